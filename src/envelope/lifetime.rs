@@ -1,0 +1,95 @@
+//! When a new envelope goes stale, and whether Redis may ever delete it.
+
+use crate::error::Failure;
+use crate::time::duration;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Expiry {
+    pub at: i64,
+    /// The user gave this very moment, so its milliseconds are kept.
+    pub exact: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Term {
+    For(i64),
+    Until(i64),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Jitter {
+    Share(f64),
+    Millis(i64),
+}
+
+impl Default for Jitter {
+    fn default() -> Self {
+        Jitter::Millis(0)
+    }
+}
+
+impl Jitter {
+    pub fn parse(text: &str) -> Result<Jitter, Failure> {
+        let Some(percent) = text.trim().strip_suffix('%') else {
+            let length = duration::parse(text).map_err(|e| e.fix("write it as 10% or 5m"))?;
+            return Ok(Jitter::Millis(duration::millis(length)));
+        };
+        match percent.trim().parse::<f64>() {
+            Ok(percent @ 0.0..=1000.0) => Ok(Jitter::Share(percent / 100.0)),
+            _ => Err(Failure::usage("not a percentage from 0% to 1000%")),
+        }
+    }
+
+    /// The most that is added to a lifetime of `ms`.
+    pub fn most(self, ms: i64) -> i64 {
+        match self {
+            Jitter::Share(share) => (ms.max(0) as f64 * share) as i64,
+            Jitter::Millis(most) => most,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lifetime {
+    pub term: Term,
+    pub jitter: Jitter,
+    pub hard_ttl: Option<i64>,
+    /// A key's jitter follows from its name and this, so that writing it again gives the same bytes.
+    pub seed: u64,
+}
+
+impl Lifetime {
+    /// The lifetime before jitter, which a row's `own` replaces.
+    pub fn length(&self, now: i64, own: Option<i64>) -> i64 {
+        match (own, self.term) {
+            (Some(ms), _) | (None, Term::For(ms)) => ms,
+            (None, Term::Until(at)) => at - now,
+        }
+    }
+
+    pub fn expiry(&self, key: &[u8], now: i64, own: Option<i64>) -> Expiry {
+        let length = self.length(now, own);
+        let added = match self.jitter.most(length) {
+            0 => 0,
+            most => {
+                (xxhash_rust::xxh3::xxh3_64_with_seed(key, self.seed) % (most as u64 + 1)) as i64
+            }
+        };
+        let exact = own.is_none() && added == 0 && matches!(self.term, Term::Until(_));
+        Expiry { at: now + length + added, exact }
+    }
+
+    /// Refuses a Redis TTL that would delete a key with this lifetime while it is still fresh.
+    pub fn check_hard_ttl(&self, length: i64) -> Result<(), Failure> {
+        let longest = length + self.jitter.most(length);
+        match self.hard_ttl {
+            Some(hard) if hard <= longest => Err(Failure::usage(format!(
+                "--hard-ttl {} does not outlast the logical lifetime of up to {}",
+                duration::show(hard),
+                duration::show(longest)
+            ))
+            .fix("Redis would delete keys that are still fresh; raise --hard-ttl or leave it out")),
+            _ => Ok(()),
+        }
+    }
+}

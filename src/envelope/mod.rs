@@ -1,0 +1,14 @@
+//! Envelopes: telling them from other values, and writing them as the application does. Pure.
+
+mod foreign;
+mod layout;
+mod lifetime;
+mod read;
+mod spelling;
+mod splice;
+#[cfg(test)]
+mod tests;
+
+pub use layout::Layout;
+pub use lifetime::{Expiry, Jitter, Lifetime, Term};
+pub use read::{Envelope, Value, is_typed, read};

@@ -1,0 +1,89 @@
+//! Exit codes, and the error that carries one together with its fix.
+
+use std::fmt;
+
+/// How a run ended. Later variants take precedence when outcomes are mixed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    #[default]
+    Done,
+    /// It ran, and the answer is no.
+    No,
+    /// Someone else holds the lock or wrote first.
+    Contended,
+    /// Bad flags, config or input. Nothing was written.
+    Usage,
+    /// Redis or the origin failed.
+    Failed,
+    Signal(u8),
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Exit::Done => 0,
+            Exit::No => 1,
+            Exit::Usage => 2,
+            Exit::Failed => 3,
+            Exit::Contended => 4,
+            Exit::Signal(number) => 128 + number,
+        }
+    }
+}
+
+/// What happened and where, then what to do about it.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    pub exit: Exit,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Failure {
+    pub fn new(exit: Exit, message: impl Into<String>) -> Self {
+        Failure { exit, message: message.into(), fix: None }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Failure::new(Exit::Usage, message)
+    }
+
+    pub fn failed(message: impl Into<String>) -> Self {
+        Failure::new(Exit::Failed, message)
+    }
+
+    pub fn fix(mut self, fix: impl Into<String>) -> Self {
+        self.fix = Some(fix.into());
+        self
+    }
+
+    /// Puts the place where it happened in front of the message.
+    pub fn at(mut self, place: impl fmt::Display) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
+    /// Any error that is not a `Failure` comes from the machine, such as a full disk.
+    pub fn of(error: &anyhow::Error) -> Self {
+        match error.downcast_ref::<Failure>() {
+            Some(failure) => failure.clone(),
+            None => Failure::failed(format!("{error:#}")),
+        }
+    }
+
+    /// The message and the fix as one line, for a table cell or a list.
+    pub fn line(&self) -> String {
+        match &self.fix {
+            Some(fix) => format!("{}; {fix}", self.message),
+            None => self.message.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.line())
+    }
+}
+
+impl std::error::Error for Failure {}

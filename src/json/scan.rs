@@ -1,0 +1,215 @@
+//! Finds where members and items lie in JSON or near-JSON, without recursion.
+
+use std::ops::Range;
+
+pub type Span = Range<usize>;
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    /// Inside the quotes, still escaped.
+    pub name: Span,
+    pub value: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Bool,
+    Number,
+    String,
+    Array,
+    Object,
+}
+
+impl Kind {
+    pub fn of(value: &[u8]) -> Kind {
+        match value {
+            b"" | b"null" => Kind::Null,
+            b"true" | b"false" => Kind::Bool,
+            [b'"', ..] => Kind::String,
+            [b'{', ..] => Kind::Object,
+            [.., b']'] => Kind::Array,
+            _ => Kind::Number,
+        }
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Kind::Null => "null",
+            Kind::Bool => "a boolean",
+            Kind::Number => "a number",
+            Kind::String => "a string",
+            Kind::Array => "an array",
+            Kind::Object => "an object",
+        }
+    }
+}
+
+/// The span of `text` without the whitespace around it.
+pub fn trim(text: &[u8]) -> Span {
+    let start = skip_space(text, 0);
+    start..start + text[start..].trim_ascii_end().len()
+}
+
+fn skip_space(text: &[u8], mut at: usize) -> usize {
+    while text.get(at).is_some_and(u8::is_ascii_whitespace) {
+        at += 1;
+    }
+    at
+}
+
+/// Just past the quote that closes the string opening at `at`.
+pub(super) fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += 1;
+        match *text.get(at)? {
+            b'"' => return Some(at + 1),
+            b'\\' => at += 1,
+            _ => {}
+        }
+    }
+}
+
+/// Just past the value that starts at `start`. A bare word runs to the next separator.
+fn value_end(text: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0usize);
+    loop {
+        match *text.get(at)? {
+            b'"' if at == start => return string_end(text, at),
+            b'"' if depth == 0 => return None,
+            b'"' => at = string_end(text, at)? - 1,
+            b'{' | b'[' | b'(' => depth += 1,
+            b',' | b':' | b'}' | b']' | b')' if depth == 0 => {
+                let length = text[start..at].trim_ascii_end().len();
+                return (length > 0).then_some(start + length);
+            }
+            b'}' | b']' | b')' if depth == 1 => return Some(at + 1),
+            b'}' | b']' | b')' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+}
+
+/// Walks a bracketed, comma-separated list that fills `span`. `one` returns where an entry ends.
+fn entries(
+    text: &[u8],
+    span: Span,
+    [open, close]: [u8; 2],
+    mut one: impl FnMut(&[u8], usize) -> Option<usize>,
+) -> Option<()> {
+    let text = &text[..span.end];
+    if *text.get(span.start)? != open {
+        return None;
+    }
+    let mut at = skip_space(text, span.start + 1);
+    if *text.get(at)? != close {
+        loop {
+            at = skip_space(text, one(text, at)?);
+            match *text.get(at)? {
+                b',' => at = skip_space(text, at + 1),
+                byte if byte == close => break,
+                _ => return None,
+            }
+        }
+    }
+    (at + 1 == span.end).then_some(())
+}
+
+/// The members of the object that fills `span`. fastjson's bare integer names are accepted.
+pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
+    let mut found = Vec::with_capacity(8);
+    entries(text, span, *b"{}", |text, at| {
+        let name_end = value_end(text, at)?;
+        let name = match text[at] {
+            b'"' => at + 1..name_end - 1,
+            b'-' | b'0'..=b'9' => at..name_end,
+            _ => return None,
+        };
+        let colon = skip_space(text, name_end);
+        let start = skip_space(text, colon + 1);
+        let end = value_end(text, start).filter(|_| text[colon] == b':')?;
+        found.push(Member { name, value: start..end });
+        Some(end)
+    })?;
+    Some(found)
+}
+
+/// The items of the array that fills `span`.
+pub fn items(text: &[u8], span: Span) -> Option<Vec<Span>> {
+    let mut found = Vec::new();
+    entries(text, span, *b"[]", |text, at| {
+        let end = value_end(text, at)?;
+        found.push(at..end);
+        Some(end)
+    })?;
+    Some(found)
+}
+
+pub fn is_class_tag(name: &[u8]) -> bool {
+    matches!(name, b"@class" | b"@type" | b"$type")
+}
+
+/// The value inside Jackson's `["java.lang.Long",1]`.
+pub fn class_wrapped(text: &[u8], span: Span) -> Option<Span> {
+    let [class, inner] = <[Span; 2]>::try_from(items(text, span)?).ok()?;
+    let class = text[class].strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let last = &class[memchr::memrchr(b'.', class)? + 1..];
+    let javaish = |b: &u8| b.is_ascii_alphanumeric() || b"._$[;".contains(b);
+    (last.first()?.is_ascii_uppercase() && class.iter().all(javaish)).then_some(inner)
+}
+
+/// Whether `text` is a number by JSON's grammar, which `007` and `1.` are not.
+pub fn is_number(text: &[u8]) -> bool {
+    fn digits(text: &[u8]) -> Option<&[u8]> {
+        let run = text.iter().take_while(|b| b.is_ascii_digit()).count();
+        (run > 0).then(|| &text[run..])
+    }
+    let rest = match text.strip_prefix(b"-").unwrap_or(text) {
+        [b'0', rest @ ..] => Some(rest),
+        whole => digits(whole),
+    };
+    let rest = match rest {
+        Some([b'.', fraction @ ..]) => digits(fraction),
+        other => other,
+    };
+    let rest = match rest {
+        Some([b'e' | b'E', b'+' | b'-', power @ ..] | [b'e' | b'E', power @ ..]) => digits(power),
+        other => other,
+    };
+    rest.is_some_and(<[u8]>::is_empty)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn values(text: &str) -> Option<Vec<&str>> {
+        let found = members(text.as_bytes(), trim(text.as_bytes()))?;
+        Some(found.into_iter().map(|member| &text[member.value]).collect())
+    }
+
+    #[test]
+    fn fastjson_values_are_located() {
+        let text = r#" {"a": 1L ,"b":Set[1,2],"c":new Date(1),7:{8:"}\""}} "#;
+        assert_eq!(values(text).unwrap(), ["1L", "Set[1,2]", "new Date(1)", r#"{8:"}\""}"#]);
+    }
+
+    #[test]
+    fn broken_objects_are_refused() {
+        for text in [r#"{"a":1"#, r#"{"a":1 "b":2}"#, r#"{"a":}"#, r#"{"a":1,}"#, "{a:1}", "{}x"] {
+            assert_eq!(values(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn numbers_agree_with_serde_json() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let text: Vec<u8> =
+                (0..rng.usize(0..6)).map(|_| b"0019.-+eE"[rng.usize(..9)]).collect();
+            let strict = serde_json::from_slice::<serde::de::IgnoredAny>(&text).is_ok();
+            assert_eq!(is_number(&text), strict, "{}", text.escape_ascii());
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Key names: templates, the lock that belongs to a key, and a compact set of keys already seen.
+
+mod lock_name;
+mod seen;
+mod template;
+
+pub use lock_name::LockName;
+pub use seen::{Fingerprint, Seen};
+pub use template::{Template, glob_escape};
+
+pub type Key = Vec<u8>;
+
+pub const MAX_KEY_BYTES: usize = 1024;
+
+pub fn is_pattern(selector: &[u8]) -> bool {
+    selector.iter().any(|byte| b"*?[".contains(byte))
+}
+
+/// The pattern for keys that a bare `RedisTemplate` stored as Java strings under those names.
+pub fn java_serialized(pattern: &[u8]) -> Vec<u8> {
+    [b"\xac\xed\x00\x05t??", pattern].concat()
+}
+
+/// Orders `shop:2` before `shop:10`.
+pub fn natural_order(key: &[u8]) -> (&[u8], usize, &[u8]) {
+    let digits = key.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let (stem, number) = key.split_at(key.len() - digits);
+    (stem, digits, number)
+}

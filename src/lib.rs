@@ -1,0 +1,10 @@
+mod envelope;
+mod error;
+mod interrupt;
+mod json;
+mod key;
+mod progress;
+mod source;
+mod store;
+mod text;
+mod time;

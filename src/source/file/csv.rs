@@ -1,0 +1,205 @@
+//! CSV records. csv-core does the quoting, and is fed a field at a time for what it lacks: it
+//! never rejects a stray or unclosed quote, and a space before a quote defeats it.
+
+use std::sync::Arc;
+
+use csv_core::{ReadFieldResult, ReaderBuilder};
+
+use super::input::Input;
+use crate::error::Failure;
+use crate::source::MAX_COLUMNS;
+use crate::source::block::{Block, Emit, Form, Header, Record};
+
+pub struct Reader {
+    core: csv_core::Reader,
+    delimiter: u8,
+    unquoted: Vec<u8>,
+}
+
+/// How a quoted field went wrong.
+enum Misquoted {
+    OnOneLine,
+    AcrossLines { offset: usize },
+}
+
+const QUOTE_FIX: &str = "close the quote, and write a quote inside a quoted cell as two (\"\")";
+
+impl Reader {
+    pub fn new(delimiter: u8) -> Reader {
+        Reader {
+            core: ReaderBuilder::new().delimiter(delimiter).build(),
+            delimiter,
+            unquoted: Vec::new(),
+        }
+    }
+
+    /// Appends the next record that is not an empty line. False at the end of the input.
+    pub fn record(&mut self, input: &mut Input, block: &mut Block) -> Result<bool, Failure> {
+        if input.skip(|byte| matches!(byte, b'\r' | b'\n'))?.is_none() {
+            return Ok(false);
+        }
+        let first = block.fields.len();
+        loop {
+            if self.unquoted.len() < input.rest().len() {
+                self.unquoted.resize(input.rest().len(), 0);
+            }
+            block.fields.truncate(first);
+            let (used, ending) = self.fields(input.rest(), block);
+            if block.fields.len() - first > MAX_COLUMNS {
+                return Err(input
+                    .error(format!("the row has more than {MAX_COLUMNS} columns"))
+                    .fix("check the delimiter and the line ends, or export fewer columns"));
+            }
+            let offset = match ending {
+                Some(Some(Misquoted::AcrossLines { offset })) => offset,
+                Some(misquoted) => {
+                    input.within_limit(used)?;
+                    let fault = misquoted.map(|_| {
+                        Box::new(
+                            Failure::usage("a quoted cell has text after its closing quote")
+                                .fix(QUOTE_FIX),
+                        )
+                    });
+                    block.records.push(Record {
+                        line: input.line,
+                        fields: first..block.fields.len(),
+                        fault,
+                    });
+                    input.consume(used);
+                    return Ok(true);
+                }
+                None if input.more()? => continue,
+                None => used,
+            };
+            input.consume(offset);
+            return Err(input
+                .error("a quote opens here and is not closed, so it swallows the rows after it")
+                .fix(QUOTE_FIX));
+        }
+    }
+
+    /// Appends one record's fields. Gives the bytes used and, if the record ended within `text`,
+    /// what was wrong with its quotes; otherwise, where the unfinished field begins.
+    fn fields(&mut self, text: &[u8], block: &mut Block) -> (usize, Option<Option<Misquoted>>) {
+        let (mut at, mut written, mut misquoted) = (0, 0, None);
+        let (base, first) = (block.bytes.len(), block.fields.len());
+        let blank = |byte: &u8| matches!(byte, b' ' | b'\t') && *byte != self.delimiter;
+        loop {
+            at += text[at..].iter().take_while(|byte| blank(byte)).count();
+            let (result, read, wrote) = match text[at..] {
+                [] => (ReadFieldResult::InputEmpty, 0, 0),
+                // csv-core would skip a line that holds only spaces and run into the next.
+                [b'\r' | b'\n', ..] if written == 0 && block.fields.len() == first => {
+                    return (at, Some(None));
+                }
+                _ => self.core.read_field(&text[at..], &mut self.unquoted[written..]),
+            };
+            let ReadFieldResult::Field { record_end } = result else {
+                self.core.reset();
+                return (at, None);
+            };
+            let (raw, cell) = (&text[at..at + read - 1], &self.unquoted[written..written + wrote]);
+            let padding = raw.iter().rev().take_while(|byte| blank(byte)).count().min(wrote);
+            if raw.starts_with(b"\"")
+                && !well_quoted(&raw[..raw.len() - padding], &cell[..wrote - padding])
+            {
+                if memchr::memchr2(b'\n', b'\r', raw).is_some() {
+                    self.core.reset();
+                    return (at, Some(Some(Misquoted::AcrossLines { offset: at })));
+                }
+                misquoted = Some(Misquoted::OnOneLine);
+            }
+            block.fields.push(base + written..base + written + wrote - padding);
+            (at, written) = (at + read, written + wrote);
+            if record_end || block.fields.len() - first > MAX_COLUMNS {
+                block.bytes.extend_from_slice(&self.unquoted[..written]);
+                return (at, Some(misquoted));
+            }
+        }
+    }
+}
+
+/// Whether `raw` is exactly `cell` in quotes, with its own quotes doubled.
+fn well_quoted(raw: &[u8], cell: &[u8]) -> bool {
+    raw.ends_with(b"\"") && raw.len() == cell.len() + 2 + memchr::memchr_iter(b'"', cell).count()
+}
+
+pub fn rows(
+    input: &mut Input,
+    mut reader: Reader,
+    header: Header,
+    emit: &mut Emit,
+) -> Result<(), Failure> {
+    let mut block = Block::new(Form::Cells(Arc::new(header)));
+    while reader.record(input, &mut block)? {
+        block.flush(false, emit)?;
+    }
+    block.flush(true, emit)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::FileSource;
+
+    /// Each record's line and cells.
+    fn read(bytes: &[u8]) -> Result<Vec<(u64, Vec<Vec<u8>>)>, Failure> {
+        let source = FileSource {
+            path: "t.csv".into(),
+            format: None,
+            delimiter: None,
+            encoding: None,
+            root: None,
+            max_row_size: 1 << 20,
+        };
+        let mut input = Input::over(&source, std::io::Read::chain(bytes, &b"\n"[..]), 1);
+        let (mut reader, mut block) = (Reader::new(b','), Block::new(Form::Json));
+        while reader.record(&mut input, &mut block)? {}
+        let cells = |record: &Record| {
+            block.fields[record.fields.clone()]
+                .iter()
+                .map(|cell| block.bytes[cell.clone()].to_vec())
+                .collect()
+        };
+        Ok(block.records.iter().map(|record| (record.line, cells(record))).collect())
+    }
+
+    #[test]
+    fn what_is_written_reads_back_with_true_lines() {
+        let mut rng = fastrand::Rng::with_seed(5);
+        for rows in (1..200).chain([40_000]) {
+            let ending = rng.choice(["\n", "\r\n", "\r"]).unwrap();
+            let (mut text, mut line, mut expected) = (String::new(), 1, Vec::new());
+            for _ in 0..rows {
+                let piece = |rng: &mut fastrand::Rng| {
+                    rng.choice(["a", "茶", " ", ",", "\"", ending]).unwrap()
+                };
+                let cells: Vec<String> =
+                    (0..3).map(|_| (0..rng.u8(..4)).map(|_| piece(&mut rng)).collect()).collect();
+                let pad = " ".repeat(rng.usize(..2));
+                let spell = |cell: &String| match cell.contains([' ', ',', '"', '\r', '\n']) {
+                    true => format!("{pad}\"{}\"{pad}", cell.replace('"', "\"\"")),
+                    false => format!("{pad}{cell}{pad}"),
+                };
+                let row = cells.iter().map(spell).collect::<Vec<_>>().join(",")
+                    + &ending.repeat(rng.usize(1..3));
+                expected.push((line, cells.into_iter().map(String::into_bytes).collect()));
+                line += row.matches(ending).count() as u64;
+                text += &row;
+            }
+            assert!(read(text.as_bytes()).unwrap() == expected, "{rows} rows");
+        }
+    }
+
+    #[test]
+    fn an_unclosed_quote_names_the_line_where_it_opens() {
+        for text in ["a,b\r\n\r\n1,\"x\r\n2,y\r\n", "a,b\n\n1,\"x\n2,\"y\"\n"] {
+            assert!(
+                read(text.as_bytes())
+                    .unwrap_err()
+                    .message
+                    .starts_with("t.csv line 3: a quote opens")
+            );
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A window onto decoded text that knows its line number and never outgrows one row.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::FileSource;
+use crate::error::Failure;
+use crate::text::size;
+
+const CHUNK: usize = 256 * 1024;
+
+pub struct Input<'a> {
+    pub source: &'a FileSource,
+    reader: Option<Box<dyn Read + 'a>>,
+    buffer: Vec<u8>,
+    at: usize,
+    pub line: u64,
+    after_cr: bool,
+}
+
+impl<'a> Input<'a> {
+    pub fn open(source: &'a FileSource) -> Result<Input<'a>, Failure> {
+        let raw: Box<dyn Read> = match source.is_stdin() {
+            true => Box::new(io::stdin()),
+            false => {
+                Box::new(File::open(&source.path).map_err(|error| unreadable(source, &error))?)
+            }
+        };
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(source.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);
+        // The final newline spares the readers a special case for the last row.
+        let mut input = Input::over(source, decoder.build(raw).chain(&b"\n"[..]), 1);
+        input.more()?;
+        Ok(input)
+    }
+
+    pub fn over(source: &'a FileSource, reader: impl Read + 'a, line: u64) -> Input<'a> {
+        Input {
+            source,
+            reader: Some(Box::new(reader)),
+            buffer: Vec::new(),
+            at: 0,
+            line,
+            after_cr: false,
+        }
+    }
+
+    /// What has been read and not yet consumed.
+    pub fn rest(&self) -> &[u8] {
+        &self.buffer[self.at..]
+    }
+
+    /// Makes `rest` longer, for a row that runs past its end. False at the end of the input.
+    pub fn more(&mut self) -> Result<bool, Failure> {
+        self.within_limit(self.rest().len())?;
+        let Some(reader) = &mut self.reader else { return Ok(false) };
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        let held = self.buffer.len();
+        let wanted = held.min(self.source.max_row_size - held).max(CHUNK);
+        self.buffer.reserve_exact(wanted);
+        let read = reader.take(wanted as u64).read_to_end(&mut self.buffer);
+        let read = read.map_err(|error| unreadable(self.source, &error))?;
+        if read < wanted {
+            self.reader = None;
+        }
+        Ok(read > 0)
+    }
+
+    /// Reads on until `rest` is long enough to judge the file by, or is all of it.
+    pub fn look_ahead(&mut self) -> Result<(), Failure> {
+        if self.rest().len() < (CHUNK / 2).min(self.source.max_row_size) {
+            self.more()?;
+        }
+        Ok(())
+    }
+
+    /// Moves on, counting LF, CRLF and a lone CR as one line each.
+    pub fn consume(&mut self, length: usize) {
+        let gone = &self.buffer[self.at..self.at + length];
+        for at in memchr::memchr2_iter(b'\n', b'\r', gone) {
+            let after_cr = if at == 0 { self.after_cr } else { gone[at - 1] == b'\r' };
+            self.line += u64::from(gone[at] == b'\r' || !after_cr);
+        }
+        self.after_cr = gone.last().map_or(self.after_cr, |last| *last == b'\r');
+        self.at += length;
+    }
+
+    /// Consumes bytes while they are `unwanted`, and gives the first other one.
+    pub fn skip(&mut self, unwanted: impl Fn(&u8) -> bool) -> Result<Option<u8>, Failure> {
+        loop {
+            let run = self.rest().iter().take_while(|byte| unwanted(byte)).count();
+            if run > 0 {
+                self.consume(run);
+            }
+            if !self.rest().is_empty() || !self.more()? {
+                return Ok(self.rest().first().copied());
+            }
+        }
+    }
+
+    pub fn within_limit(&self, row: usize) -> Result<(), Failure> {
+        let limit = self.source.max_row_size;
+        if row <= limit {
+            return Ok(());
+        }
+        Err(self
+            .error(format!("the row is larger than {}", size(limit as u64)))
+            .fix("look for an unclosed quote or bracket there, or raise --max-row-size"))
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> Failure {
+        Failure::usage(message).at(self.source.place(self.line))
+    }
+}
+
+fn unreadable(source: &FileSource, error: &io::Error) -> Failure {
+    Failure::usage(format!("cannot read {}: {error}", source.name())).fix("check the path")
+}

@@ -1,0 +1,55 @@
+//! Rows from files, databases and commands, turned into keys and payloads.
+//!
+//! A reader cuts its input into `block`s of raw records; `prepare` gives each record its key and
+//! payload; `check` runs both over a whole source and keeps the result in a `spool` file. So what
+//! is written later is exactly what was checked, even if the file changes meanwhile. `loader`
+//! fetches one key's row.
+
+mod block;
+mod cell;
+mod check;
+mod columns;
+mod exec;
+mod file;
+mod loader;
+mod prepare;
+mod shape;
+mod spool;
+mod sql;
+
+use std::path::PathBuf;
+
+pub use cell::Type;
+pub use check::{Checked, check};
+pub use file::{FileSource, Format};
+pub use loader::{Loaded, Loader, Patience};
+pub use shape::{Rename, Shape};
+pub use spool::{Cursor, Row};
+pub use sql::{Databases, SqlSource, SqlUrl};
+
+pub const MAX_COLUMNS: usize = 4096;
+
+#[derive(Clone)]
+pub enum Source {
+    File(FileSource),
+    Sql(SqlSource),
+    Exec { command: String, folder: Option<PathBuf>, max_row_size: usize },
+}
+
+impl Source {
+    /// What messages call it.
+    pub fn name(&self) -> String {
+        match self {
+            Source::File(file) => file.name(),
+            Source::Sql(_) => "the query".to_owned(),
+            Source::Exec { .. } => "the --exec command".to_owned(),
+        }
+    }
+
+    fn place(&self, position: u64) -> String {
+        match self {
+            Source::File(file) => file.place(position),
+            _ => format!("row {position} of {}", self.name()),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! A database's own text for a value, as JSON.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::json;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Kind {
+    Text,
+    Number,
+    /// PostgreSQL's `t` and `f`, or 0 and 1. Any other number stays a number.
+    Bool,
+    Json,
+    Binary,
+    /// PostgreSQL's `\x0102`.
+    Hex,
+    /// MySQL's BIT, a big-endian number; a boolean when it is one bit wide.
+    Bits {
+        single: bool,
+    },
+    Array(Box<Kind>),
+}
+
+#[derive(Clone)]
+pub struct Column {
+    pub name: String,
+    pub kind: Kind,
+}
+
+pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
+    let Some(value) = value else { return out.extend_from_slice(b"null") };
+    match (kind, value) {
+        (Kind::Bool, b"t" | b"1") | (Kind::Bits { single: true }, [1]) => {
+            out.extend_from_slice(b"true")
+        }
+        (Kind::Bool, b"f" | b"0") | (Kind::Bits { single: true }, [0]) => {
+            out.extend_from_slice(b"false")
+        }
+        (Kind::Number | Kind::Bool, _) if json::is_number(unpadded(value)) => {
+            out.extend_from_slice(unpadded(value))
+        }
+        (Kind::Json, _) if crate::source::cell::is_json(value) => out.extend_from_slice(value),
+        (Kind::Binary, _) => json::quote(BASE64_STANDARD.encode(value).as_bytes(), out),
+        (Kind::Hex, [b'\\', b'x', digits @ ..]) => {
+            let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u8;
+            let bytes: Vec<u8> = digits
+                .chunks(2)
+                .map(|pair| pair.iter().fold(0, |byte, d| byte << 4 | digit(d)))
+                .collect();
+            write(Some(&bytes), &Kind::Binary, out);
+        }
+        (Kind::Bits { .. }, _) => {
+            let number = value.iter().fold(0u64, |number, byte| number << 8 | u64::from(*byte));
+            out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        }
+        (Kind::Array(element), _) => {
+            let start = out.len();
+            if array(value, element, out).is_none() {
+                out.truncate(start);
+                json::quote(value, out);
+            }
+        }
+        // Also NaN and Infinity, for which JSON has no number.
+        _ => json::quote(value, out),
+    }
+}
+
+/// Without the zeros of ZEROFILL.
+fn unpadded(mut number: &[u8]) -> &[u8] {
+    while let [b'0', b'0'..=b'9', ..] = number {
+        number = &number[1..];
+    }
+    number
+}
+
+/// PostgreSQL's `{1,"a \"b\"",NULL,{2}}`, which may be preceded by its bounds.
+fn array(text: &[u8], element: &Kind, out: &mut Vec<u8>) -> Option<()> {
+    let mut bytes = text[memchr::memchr(b'{', text)?..].iter().copied().peekable();
+    while let Some(byte) = bytes.next() {
+        let mut item = Vec::new();
+        match byte {
+            b'{' => out.push(b'['),
+            b'}' => out.push(b']'),
+            b',' => out.push(b','),
+            b'"' => {
+                while let Some(byte) = Some(bytes.next()?).filter(|byte| *byte != b'"') {
+                    item.push(if byte == b'\\' { bytes.next()? } else { byte });
+                }
+                write(Some(&item), element, out);
+            }
+            first => {
+                item.push(first);
+                item.extend(std::iter::from_fn(|| {
+                    bytes.next_if(|byte| !matches!(byte, b',' | b'}'))
+                }));
+                write(Some(&item[..]).filter(|item| item != b"NULL"), element, out);
+            }
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,149 @@
+//! Commands encoded once into one buffer, so that a retry sends the very same bytes.
+
+use std::ops::Range;
+
+use redis::Value;
+
+pub(super) const SLOTS: usize = 16384;
+
+/// A batch is sent once it holds this much. One value may be larger.
+pub const BATCH_BYTES: usize = 256 * 1024;
+pub const BATCH_KEYS: usize = 500;
+
+#[derive(Clone, Copy)]
+pub(super) enum Route<'a> {
+    Key(&'a [u8]),
+    Slot(u16),
+}
+
+#[derive(Clone)]
+pub(super) struct Command {
+    pub bytes: Range<usize>,
+    pub slot: u16,
+}
+
+#[derive(Default)]
+pub struct Batch {
+    pub(super) bytes: Vec<u8>,
+    pub(super) commands: Vec<Command>,
+    /// Keys are hashed only for a cluster.
+    pub(super) slotted: bool,
+    /// An error reply is an answer, not a failure.
+    pub(super) optional: bool,
+}
+
+impl Batch {
+    pub fn len(&self) -> usize {
+        self.commands.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
+    }
+
+    pub(super) fn push(&mut self, route: Route, words: &[&[u8]]) {
+        self.push_many(route, words.len(), words.iter().copied());
+    }
+
+    pub(super) fn push_many<'a>(
+        &mut self,
+        route: Route,
+        count: usize,
+        words: impl Iterator<Item = &'a [u8]>,
+    ) {
+        let start = self.bytes.len();
+        self.header(b'*', count);
+        for word in words {
+            self.header(b'$', word.len());
+            self.bytes.extend_from_slice(word);
+            self.bytes.extend_from_slice(b"\r\n");
+        }
+        let slot = match route {
+            Route::Key(key) if self.slotted => slot(key),
+            Route::Key(_) => 0,
+            Route::Slot(slot) => slot,
+        };
+        self.commands.push(Command { bytes: start..self.bytes.len(), slot });
+    }
+
+    fn header(&mut self, kind: u8, length: usize) {
+        self.bytes.push(kind);
+        self.bytes.extend_from_slice(itoa::Buffer::new().format(length).as_bytes());
+        self.bytes.extend_from_slice(b"\r\n");
+    }
+
+    /// The name of a command, for an error message.
+    pub(super) fn name(&self, index: usize) -> String {
+        let mut lines = self.bytes[self.commands[index].bytes.clone()].split(|byte| *byte == b'\n');
+        String::from_utf8_lossy(lines.nth(2).unwrap_or_default().trim_ascii_end()).into_owned()
+    }
+}
+
+pub(super) fn slot(key: &[u8]) -> u16 {
+    let tag = memchr::memchr(b'{', key).and_then(|open| {
+        let inside = &key[open + 1..];
+        Some(&inside[..memchr::memchr(b'}', inside)?]).filter(|tag| !tag.is_empty())
+    });
+    crc16::State::<crc16::XMODEM>::calculate(tag.unwrap_or(key)) % SLOTS as u16
+}
+
+/// A server's answer. The accessors give `None` for any other shape, so none can cause a panic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Nil,
+    Ok,
+    Int(i64),
+    Bytes(Vec<u8>),
+    List(Vec<Reply>),
+    Error(String),
+}
+
+impl From<Value> for Reply {
+    fn from(value: Value) -> Reply {
+        match value {
+            Value::Okay => Reply::Ok,
+            Value::Int(number) => Reply::Int(number),
+            Value::BulkString(bytes) => Reply::Bytes(bytes),
+            Value::SimpleString(text) => Reply::Bytes(text.into_bytes()),
+            Value::Array(items) => Reply::List(items.into_iter().map(Reply::from).collect()),
+            Value::ServerError(error) => {
+                Reply::Error(format!("{} {}", error.code(), error.details().unwrap_or("")))
+            }
+            _ => Reply::Nil,
+        }
+    }
+}
+
+impl Reply {
+    pub fn int(&self) -> Option<i64> {
+        if let Reply::Int(number) = self { Some(*number) } else { None }
+    }
+
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        if let Reply::Bytes(bytes) = self { Some(bytes) } else { None }
+    }
+
+    pub(super) fn text(&self) -> Option<&str> {
+        if let Reply::Bytes(bytes) = self { str::from_utf8(bytes).ok() } else { None }
+    }
+
+    pub(super) fn list(&self) -> &[Reply] {
+        if let Reply::List(items) = self { items } else { &[] }
+    }
+
+    pub(super) fn into_list(self) -> Vec<Reply> {
+        if let Reply::List(items) = self { items } else { Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::slot;
+
+    #[test]
+    fn slots_follow_the_cluster_specification() {
+        assert_eq!(slot(b"123456789"), 0x31c3);
+        assert_eq!(slot(b"a{123456789}{b}"), 0x31c3);
+        assert_ne!(slot(b"{}{123456789}"), 0x31c3);
+    }
+}

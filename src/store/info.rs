@@ -1,0 +1,85 @@
+//! Questions about the server itself. Any of them may be disabled, so each answer is optional.
+
+use std::collections::HashMap;
+
+use super::batch::{Batch, Reply, Route};
+use super::{Kind, Shard, Store};
+use crate::error::Failure;
+
+/// The fields of INFO.
+pub struct Info(HashMap<String, String>);
+
+impl Info {
+    pub fn text(&self, field: &str) -> Option<&str> {
+        self.0.get(field).map(String::as_str)
+    }
+
+    pub fn number(&self, field: &str) -> Option<u64> {
+        self.text(field)?.parse().ok()
+    }
+
+    /// `None` when there is no limit.
+    pub fn memory_limit(&self) -> Option<u64> {
+        self.number("maxmemory").filter(|limit| *limit > 0)
+    }
+
+    /// What counts against the limit.
+    pub fn memory_used(&self) -> u64 {
+        let spared = self.number("mem_not_counted_for_evict").unwrap_or(0);
+        self.number("used_memory").unwrap_or(0).saturating_sub(spared)
+    }
+
+    pub fn eviction_policy(&self) -> &str {
+        self.text("maxmemory_policy").unwrap_or("unknown")
+    }
+
+    /// Valkey reports a fixed `redis_version`, so this is for people and never for decisions.
+    pub fn product(&self) -> String {
+        match self.text("valkey_version") {
+            Some(version) => format!("Valkey {version}"),
+            None => format!("Redis {}", self.text("redis_version").unwrap_or("of unknown version")),
+        }
+    }
+}
+
+impl Store {
+    /// The reply to a command that the server may refuse; a refusal is `Reply::Error`.
+    fn optional(&mut self, route: Route, words: &[&[u8]]) -> Result<Reply, Failure> {
+        let mut batch = Batch { optional: true, ..self.batch() };
+        batch.push(route, words);
+        Ok(self.run(batch)?.pop().unwrap_or(Reply::Nil))
+    }
+
+    pub fn info(&mut self, shard: &Shard) -> Result<Option<Info>, Failure> {
+        if self.kind() == Kind::Proxy {
+            return Ok(None);
+        }
+        let reply = self.optional(Route::Slot(shard.slot), &[b"INFO"])?;
+        let field =
+            |line: &str| line.split_once(':').map(|(name, value)| (name.into(), value.into()));
+        let text = reply.into_bytes().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(text.map(|text| Info(text.lines().filter_map(field).collect())))
+    }
+
+    /// The clock of the server that holds `key`, in milliseconds.
+    pub fn time(&mut self, key: &[u8]) -> Result<Option<i64>, Failure> {
+        let mut batch = Batch { optional: true, ..self.batch() };
+        batch.time_by_script(key);
+        if self.kind() != Kind::Proxy {
+            batch.push(Route::Key(key), &[b"TIME"]);
+        }
+        let part = |reply: &Reply| reply.text()?.parse::<u32>().ok().map(i64::from);
+        Ok(self.run(batch)?.iter().find_map(|reply| match reply.list() {
+            [seconds, micros] => Some(part(seconds)? * 1000 + part(micros)? / 1000),
+            _ => None,
+        }))
+    }
+
+    /// Runs a command to see whether it is allowed, and returns the server's objection.
+    pub fn objection(&mut self, key: &[u8], words: &[&[u8]]) -> Result<Option<String>, Failure> {
+        match self.optional(Route::Key(key), words)? {
+            Reply::Error(objection) => Ok(Some(objection)),
+            _ => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The only code that speaks to Redis.
+//!
+//! The redis crate supplies the sockets, TLS and the reply parser. Its cluster and sentinel
+//! clients are not used: their pipelines do not follow redirects, lose every reply at one error,
+//! and resend without a time limit. Instead there is a plain connection to each primary, and
+//! `pipeline` sends again only what went unanswered. Every write here is safe to send twice.
+
+mod batch;
+mod info;
+mod link;
+mod pipeline;
+mod read;
+mod scan;
+mod scripts;
+mod server;
+mod topology;
+mod trouble;
+mod write;
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
+pub use info::Info;
+pub use pipeline::Ticket;
+pub use read::{Found, Held, Reading, Stored};
+pub use scan::Scan;
+pub use scripts::{Action, Lease, LockKind, Swap, Ttl};
+pub use server::{Address, Node, Server, Tls};
+pub use topology::{Kind, Shard};
+pub use write::{Acknowledged, Writing};
+
+use crate::error::Failure;
+use crate::text::{count, printable};
+use pipeline::Lines;
+use topology::Topology;
+
+pub struct Store {
+    server: Arc<Server>,
+    topology: Topology,
+    lines: Lines,
+    round_trip: Duration,
+    faults: u64,
+    /// Set once retrying has run out, and shared with siblings so that none of them waits again.
+    gave_up: Arc<OnceLock<Failure>>,
+}
+
+impl Store {
+    /// Tries once: a server that is down before the work begins is an answer, not a fault.
+    pub fn connect(server: Server) -> Result<Store, Failure> {
+        let (topology, link, round_trip) = Topology::discover(&server).map_err(|t| t.failure)?;
+        let mut store = Store {
+            server: Arc::new(server),
+            topology,
+            lines: Lines::default(),
+            round_trip,
+            faults: 0,
+            gave_up: Arc::default(),
+        };
+        store.adopt(link);
+        Ok(store)
+    }
+
+    /// The same server for another thread. It connects when first used.
+    pub fn sibling(&self) -> Store {
+        Store {
+            server: self.server.clone(),
+            topology: self.topology.clone(),
+            lines: Lines::default(),
+            round_trip: self.round_trip,
+            faults: 0,
+            gave_up: self.gave_up.clone(),
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.topology.kind
+    }
+
+    pub fn shards(&self) -> Vec<Shard> {
+        self.topology.shards()
+    }
+
+    /// The position in [`Self::shards`] of the primary that holds `key`.
+    pub fn shard_of(&self, key: &[u8]) -> usize {
+        if self.kind() == Kind::Cluster { self.topology.owner(batch::slot(key)) } else { 0 }
+    }
+
+    /// Counts lost connections and changes of primary, after which acknowledged keys may be gone.
+    pub fn faults(&self) -> u64 {
+        self.faults
+    }
+
+    /// How many batches to keep in flight so that the link's delay is hidden.
+    pub fn window(&self) -> usize {
+        (3 + self.round_trip.as_micros() as usize / 250).min(48)
+    }
+
+    pub fn batch(&self) -> Batch {
+        Batch { slotted: self.kind() == Kind::Cluster, ..Batch::default() }
+    }
+
+    /// Whether one command may name many keys.
+    fn multi_key(&self) -> bool {
+        matches!(self.kind(), Kind::Single | Kind::Sentinel)
+    }
+
+    /// Asks who the primaries are now, waiting out a failover in progress. An old primary goes on
+    /// accepting writes for a while, so only this shows that they were lost.
+    pub fn settle(&mut self) -> Result<(), Failure> {
+        let deadline = Instant::now() + self.server.retry_for;
+        loop {
+            let failure = match self.rediscover(None, deadline) {
+                Ok(true) => return Ok(()),
+                Ok(false) => Failure::failed("a Sentinel failover is still in progress")
+                    .fix("run the command again when it has ended"),
+                Err(trouble) => trouble.failure,
+            };
+            if Instant::now() >= deadline {
+                return Err(failure);
+            }
+            crate::interrupt::sleep(Duration::from_millis(100))?;
+        }
+    }
+
+    /// The server as a person would name it, without credentials.
+    pub fn name(&self) -> String {
+        let address = &self.server.address;
+        let primaries = &self.topology.primaries;
+        let mut notes = Vec::new();
+        let node = match (self.kind(), &address.service) {
+            (Kind::Cluster, _) => {
+                notes.push(format!("cluster, {}", count(primaries.len() as u64, "shard")));
+                &address.nodes[0]
+            }
+            (kind, service) => {
+                notes.extend(service.iter().map(|name| format!("primary of {}", printable(name))));
+                notes.extend((kind == Kind::Proxy).then(|| "proxy".to_owned()));
+                &primaries[0]
+            }
+        };
+        notes.extend((address.db != 0).then(|| format!("database {}", address.db)));
+        notes.extend(address.tls.then(|| "TLS".to_owned()));
+        if notes.is_empty() { node.to_string() } else { format!("{node} ({})", notes.join(", ")) }
+    }
+}
+
+fn unexpected(command: &str) -> Failure {
+    Failure::failed(format!("the server's answer to {command} is not one that Redis gives"))
+        .fix("check that --url names a Redis server")
+}

@@ -1,0 +1,330 @@
+//! Sends batches to the nodes that own their keys, and sees each command through redirects,
+//! lost connections and failovers for a bounded time.
+//!
+//! Sending and waiting are separate, so that several batches can be in flight. They may be waited
+//! for in any order.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::{Duration, Instant};
+
+use super::batch::{Batch, Reply};
+use super::link::Link;
+use super::trouble::Trouble;
+use super::{Kind, Node, Store};
+use crate::error::Failure;
+use crate::interrupt;
+
+const ASKING: &[u8] = b"*1\r\n$6\r\nASKING\r\n";
+/// Redirects that are followed at once. After that the cluster gets time to agree with itself.
+const FREE_REDIRECTS: u32 = 4;
+
+struct Line {
+    link: Link,
+    /// Each part sent and not yet read, with its number of replies.
+    owed: VecDeque<(u64, usize)>,
+}
+
+#[derive(Default)]
+pub(super) struct Lines {
+    open: HashMap<Node, Line>,
+    arrived: HashMap<u64, Vec<Reply>>,
+    next_part: u64,
+    /// While set, nothing more is sent or read, so that a stalled server costs one timeout and not
+    /// one for each batch in flight.
+    broken: Option<(Node, Trouble)>,
+}
+
+/// The commands of a batch that went to one node.
+struct Part {
+    id: u64,
+    node: Node,
+    commands: Vec<usize>,
+    asking: bool,
+}
+
+#[must_use]
+pub struct Ticket {
+    batch: Batch,
+    parts: Vec<Part>,
+}
+
+/// A reply for each command that got one, and why the others did not.
+pub(super) struct Replies {
+    pub each: Vec<Option<Reply>>,
+    pub failure: Option<Failure>,
+}
+
+/// What one round of reading left to do.
+#[derive(Default)]
+struct Unanswered {
+    commands: Vec<usize>,
+    redirected: Vec<(Node, bool, usize)>,
+    trouble: Option<(Node, Trouble)>,
+}
+
+impl Store {
+    pub fn send(&mut self, batch: Batch) -> Ticket {
+        let parts = self.route(&batch, 0..batch.len());
+        Ticket { batch, parts }
+    }
+
+    /// Every reply, or the first failure. A key of the wrong type is a reply.
+    pub fn wait(&mut self, ticket: Ticket) -> Result<Vec<Reply>, Failure> {
+        let Replies { each, failure } = self.wait_for_each(ticket);
+        failure.map_or_else(|| Ok(each.into_iter().flatten().collect()), Err)
+    }
+
+    pub fn run(&mut self, batch: Batch) -> Result<Vec<Reply>, Failure> {
+        let ticket = self.send(batch);
+        self.wait(ticket)
+    }
+
+    pub(super) fn wait_for_each(&mut self, Ticket { batch, mut parts }: Ticket) -> Replies {
+        let mut replies = Replies { each: vec![None; batch.len()], failure: None };
+        let mut deadline = None;
+        for round in 0.. {
+            let mut left = Unanswered::default();
+            for part in parts {
+                self.sort_replies(&batch, &part, &mut replies, &mut left);
+            }
+            if replies.failure.is_some() || left.commands.is_empty() && left.redirected.is_empty() {
+                break;
+            }
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + self.server.retry_for);
+            if let Err(failure) = self.recover(&mut left, round, deadline) {
+                replies.failure = Some(failure);
+                break;
+            }
+            parts = self.route(&batch, left.commands.into_iter());
+            while let Some((node, asking, _)) = left.redirected.first().cloned() {
+                let same =
+                    left.redirected.extract_if(.., |other| other.0 == node && other.1 == asking);
+                let commands = same.map(|redirect| redirect.2).collect();
+                parts.push(self.transmit(&batch, node, commands, asking));
+            }
+        }
+        replies
+    }
+
+    fn route(&mut self, batch: &Batch, commands: impl Iterator<Item = usize>) -> Vec<Part> {
+        let mut groups = vec![Vec::new(); self.topology.primaries.len()];
+        for index in commands {
+            groups[self.topology.owner(batch.commands[index].slot)].push(index);
+        }
+        let groups = self.topology.primaries.clone().into_iter().zip(groups);
+        let groups = groups.filter(|(_, commands)| !commands.is_empty());
+        groups.map(|(node, commands)| self.transmit(batch, node, commands, false)).collect()
+    }
+
+    fn transmit(&mut self, batch: &Batch, node: Node, commands: Vec<usize>, asking: bool) -> Part {
+        self.lines.next_part += 1;
+        let part = Part { id: self.lines.next_part, node, commands, asking };
+        if self.lines.broken.is_some() || self.gave_up.get().is_some() {
+            return part;
+        }
+        let mut gathered = Vec::new();
+        let bytes = if part.commands.len() == batch.len() && !asking {
+            &batch.bytes
+        } else {
+            for index in &part.commands {
+                gathered.extend_from_slice(if asking { ASKING } else { b"" });
+                gathered.extend_from_slice(&batch.bytes[batch.commands[*index].bytes.clone()]);
+            }
+            &gathered
+        };
+        let sent = self.line(&part.node).and_then(|line| {
+            line.owed.push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
+            line.link.send(bytes)
+        });
+        if let Err(trouble) = sent {
+            self.break_line(&part.node, trouble);
+        }
+        part
+    }
+
+    fn line(&mut self, node: &Node) -> Result<&mut Line, Trouble> {
+        if !self.lines.open.contains_key(node) {
+            let link = Link::open(&self.server, node, self.server.timeout)?;
+            self.lines.open.insert(node.clone(), self.prepare(link)?);
+        }
+        Ok(self.lines.open.get_mut(node).expect("inserted above"))
+    }
+
+    fn prepare(&self, mut link: Link) -> Result<Line, Trouble> {
+        if self.kind() == Kind::Sentinel
+            && link.ask(&["ROLE"])?.list().first().is_some_and(|role| role.text() != Some("master"))
+        {
+            let message = format!("the sentinels name {}, which is not a primary", link.node());
+            return Err(Trouble::passing(message, "run the command again after the failover"));
+        }
+        if self.kind() != Kind::Proxy && !self.server.touch {
+            // Servers before 7.2 refuse this, and there is nothing else to try.
+            link.ask(&["CLIENT", "NO-TOUCH", "ON"])?;
+        }
+        Ok(Line { link, owed: VecDeque::new() })
+    }
+
+    /// Keeps the connection that discovery made.
+    pub(super) fn adopt(&mut self, link: Link) {
+        let node = link.node().clone();
+        match self.prepare(link) {
+            Ok(line) => _ = self.lines.open.insert(node, line),
+            // Some proxies answer CLUSTER and hang up on CLIENT.
+            Err(trouble) if trouble.hung_up => {
+                std::sync::Arc::make_mut(&mut self.server).touch = true
+            }
+            Err(trouble) => self.break_line(&node, trouble),
+        }
+    }
+
+    fn break_line(&mut self, node: &Node, trouble: Trouble) {
+        self.lines.open.remove(node);
+        self.lines.broken.get_or_insert((node.clone(), trouble));
+        self.faults += 1;
+    }
+
+    /// The replies to a part. There are too few if its connection was lost.
+    fn receive(&mut self, part: &Part) -> Vec<Reply> {
+        loop {
+            if let Some(replies) = self.lines.arrived.remove(&part.id) {
+                return replies;
+            }
+            let line = self.lines.open.get_mut(&part.node);
+            let Some(line) = line.filter(|line| line.owed.iter().any(|owed| owed.0 == part.id))
+            else {
+                return Vec::new();
+            };
+            let stalled = self.lines.broken.as_ref().is_some_and(|broken| broken.1.timed_out);
+            let Some((id, count)) = line.owed.pop_front().filter(|_| !stalled) else {
+                self.lines.open.remove(&part.node);
+                return Vec::new();
+            };
+            let mut replies = Vec::with_capacity(count);
+            let read =
+                (0..count).try_for_each(|_| line.link.receive().map(|reply| replies.push(reply)));
+            self.lines.arrived.insert(id, replies);
+            if let Err(trouble) = read {
+                self.break_line(&part.node, trouble);
+            }
+        }
+    }
+
+    fn sort_replies(
+        &mut self,
+        batch: &Batch,
+        part: &Part,
+        out: &mut Replies,
+        left: &mut Unanswered,
+    ) {
+        let stride = 1 + usize::from(part.asking);
+        let mut replies = self.receive(part).into_iter().skip(stride - 1).step_by(stride);
+        for &index in &part.commands {
+            let error = match replies.next() {
+                None => {
+                    left.commands.push(index);
+                    continue;
+                }
+                Some(Reply::Error(error)) if !error.starts_with("WRONGTYPE") => error,
+                reply => {
+                    out.each[index] = reply;
+                    continue;
+                }
+            };
+            let trouble = match self.redirect(&part.node, &error) {
+                Some((node, asking)) => {
+                    left.redirected.push((node, asking, index));
+                    continue;
+                }
+                None => self.diagnose(&part.node, &error),
+            };
+            match trouble {
+                Some(trouble) if trouble.passing => {
+                    left.commands.push(index);
+                    left.trouble = Some((part.node.clone(), trouble));
+                }
+                None if batch.optional => out.each[index] = Some(Reply::Error(error)),
+                trouble => {
+                    let refusal = || Trouble::from_refusal(&part.node, &batch.name(index), &error);
+                    out.failure.get_or_insert_with(|| trouble.unwrap_or_else(refusal).failure);
+                }
+            }
+        }
+    }
+
+    fn redirect(&self, from: &Node, error: &str) -> Option<(Node, bool)> {
+        let [kind @ ("MOVED" | "ASK"), _, to] = error.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let to = Node::parse(to, 6379).filter(|_| self.kind() == Kind::Cluster)?;
+        Some((to.or_host_of(from), kind == "ASK"))
+    }
+
+    fn diagnose(&self, node: &Node, error: &str) -> Option<Trouble> {
+        let backend_lost =
+            ["Connection", "Broken pipe", "timed out"].iter().any(|w| error.contains(w));
+        if self.kind() == Kind::Proxy && backend_lost {
+            let message = format!("the proxy at {node} cannot reach a server: {error}");
+            return Some(Trouble::passing(message, "check the servers behind it"));
+        }
+        let mut trouble = Trouble::from_reply(node, error)?;
+        // Where another node can take over, a primary that turned replica is a failover.
+        trouble.passing |=
+            error.contains("READONLY") && matches!(self.kind(), Kind::Sentinel | Kind::Cluster);
+        Some(trouble)
+    }
+
+    /// Gets ready to send again, or gives up.
+    fn recover(
+        &mut self,
+        left: &mut Unanswered,
+        round: u32,
+        deadline: Instant,
+    ) -> Result<(), Failure> {
+        if let Some(failure) = self.gave_up.get() {
+            return Err(failure.clone());
+        }
+        let circling =
+            left.redirected.first().filter(|_| round >= FREE_REDIRECTS).map(|(node, ..)| {
+                let message = format!("the cluster keeps redirecting to and from {node}");
+                (node.clone(), Trouble::passing(message, "check it with redis-cli --cluster check"))
+            });
+        let Some((node, trouble)) = self.lines.broken.take().or(left.trouble.take()).or(circling)
+        else {
+            // The redirect itself says where to go, so a failure to learn more does no harm.
+            if left.redirected.iter().any(|(_, asking, _)| !asking) {
+                let _ = self.rediscover(None, deadline);
+            }
+            return Ok(());
+        };
+        self.faults += 1;
+        let pause = Duration::from_millis(10 << round.min(5));
+        let mut worth_trying = trouble.passing && Instant::now() + pause < deadline;
+        if worth_trying {
+            // The first retry is never cut short, so that Ctrl-C can still release its locks.
+            if round > 0 {
+                interrupt::sleep(pause)?;
+            }
+            let _ = self.rediscover(Some(&node), deadline);
+            worth_trying = Instant::now() < deadline;
+        }
+        if !worth_trying {
+            return Err(self.gave_up.get_or_init(|| trouble.failure).clone());
+        }
+        left.commands.extend(left.redirected.drain(..).map(|redirect| redirect.2));
+        Ok(())
+    }
+
+    /// Whether the answer is final, which it is not during a Sentinel failover.
+    pub(super) fn rediscover(
+        &mut self,
+        suspect: Option<&Node>,
+        deadline: Instant,
+    ) -> Result<bool, Trouble> {
+        let (topology, settled) = self.topology.again(&self.server, suspect, deadline)?;
+        if !topology.same_owners(&self.topology) {
+            self.faults += 1;
+            self.topology = topology;
+        }
+        Ok(settled)
+    }
+}

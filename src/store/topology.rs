@@ -1,0 +1,210 @@
+//! Finds out what is behind a URL, and which primary owns each slot.
+
+use std::time::{Duration, Instant};
+
+use super::batch::{Reply, SLOTS};
+use super::link::Link;
+use super::trouble::Trouble;
+use super::{Node, Server};
+use crate::text::printable;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Single,
+    /// Such as twemproxy, which hangs up on anything but commands on named keys.
+    Proxy,
+    Sentinel,
+    Cluster,
+}
+
+#[derive(Clone)]
+pub(super) struct Topology {
+    pub kind: Kind,
+    pub primaries: Vec<Node>,
+    /// An index into `primaries` for each slot. Empty when there is no cluster.
+    owners: Vec<u16>,
+    /// Whom to ask again: every node of a cluster.
+    members: Vec<Node>,
+}
+
+/// A primary, addressed by one of its slots so that a failover is followed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Shard {
+    pub node: Node,
+    pub(super) slot: u16,
+}
+
+impl Topology {
+    fn of_one(kind: Kind, node: &Node) -> Topology {
+        Topology { kind, primaries: vec![node.clone()], owners: vec![], members: vec![] }
+    }
+
+    /// Also returns the connection that it made, and the round-trip time.
+    pub fn discover(server: &Server) -> Result<(Topology, Link, Duration), Trouble> {
+        let node = match &server.address.service {
+            Some(service) => ask_sentinels(server, service)?.primary,
+            None => server.address.nodes[0].clone(),
+        };
+        // One hang-up can be a killed connection; two in a row are a proxy's way of refusing.
+        for _ in 0..2 {
+            let mut link = Link::open(server, &node, server.timeout)?;
+            let asked = Instant::now();
+            let topology = match link.ask(&["CLUSTER", "SLOTS"]) {
+                Ok(slots @ Reply::List(_)) => Topology::from_slots(&slots, &node)?,
+                Ok(_) if server.address.service.is_some() => {
+                    Topology::of_one(Kind::Sentinel, &node)
+                }
+                Ok(_) => Topology::of_one(Kind::Single, &node),
+                Err(trouble) if trouble.hung_up => continue,
+                Err(trouble) => return Err(trouble),
+            };
+            return Ok((topology, link, asked.elapsed()));
+        }
+        let mut link = Link::open(server, &node, server.timeout)?;
+        let asked = Instant::now();
+        link.ask(&["PING"])?;
+        Ok((Topology::of_one(Kind::Proxy, &node), link, asked.elapsed()))
+    }
+
+    fn from_slots(reply: &Reply, asked: &Node) -> Result<Topology, Trouble> {
+        let (mut primaries, mut members) = (Vec::new(), Vec::new());
+        let mut owners = vec![0; SLOTS];
+        let node = |entry: &Reply| match entry.list() {
+            [host, Reply::Int(port), ..] => {
+                let host = host.text().filter(|host| *host != "?").unwrap_or("");
+                Some(Node::Tcp(host.to_owned(), u16::try_from(*port).ok()?).or_host_of(asked))
+            }
+            _ => None,
+        };
+        for range in reply.list() {
+            let [Reply::Int(first), Reply::Int(last), nodes @ ..] = range.list() else { continue };
+            let Some(primary) = nodes.first().and_then(node) else { continue };
+            let owner = index_of(&mut primaries, primary);
+            let slots = owners.get_mut(*first as usize..(*last as usize).saturating_add(1));
+            slots.unwrap_or_default().fill(owner);
+            for member in nodes.iter().filter_map(node) {
+                index_of(&mut members, member);
+            }
+        }
+        if primaries.is_empty() {
+            let message = format!("the cluster at {asked} has no slots assigned");
+            return Err(Trouble::passing(message, "finish creating the cluster"));
+        }
+        Ok(Topology { kind: Kind::Cluster, primaries, owners, members })
+    }
+
+    /// Asks again who the primaries are, leaving `suspect` for last. The flag is false while
+    /// they are about to change.
+    pub fn again(
+        &self,
+        server: &Server,
+        suspect: Option<&Node>,
+        deadline: Instant,
+    ) -> Result<(Topology, bool), Trouble> {
+        if let Some(service) = &server.address.service {
+            let view = ask_sentinels(server, service)?;
+            return Ok((Topology::of_one(self.kind, &view.primary), !view.failing_over));
+        }
+        let mut members: Vec<&Node> = self.members.iter().collect();
+        members.sort_by_key(|member| Some(*member) == suspect);
+        let mut answer = Ok(self.clone());
+        for member in members {
+            let patience = deadline.saturating_duration_since(Instant::now()).min(server.timeout);
+            if answer.is_err() && patience < Duration::from_millis(10) {
+                break;
+            }
+            let patience = patience.max(server.timeout / 4);
+            let slots = Link::open(server, member, patience)
+                .and_then(|mut link| link.ask(&["CLUSTER", "SLOTS"]));
+            answer = slots.and_then(|slots| Topology::from_slots(&slots, member));
+            if answer.is_ok() {
+                break;
+            }
+        }
+        Ok((answer?, true))
+    }
+
+    pub fn owner(&self, slot: u16) -> usize {
+        self.owners.get(usize::from(slot)).map_or(0, |owner| usize::from(*owner))
+    }
+
+    pub fn same_owners(&self, other: &Topology) -> bool {
+        let slots = 0..self.owners.len().max(1) as u16;
+        slots.into_iter().all(|s| self.primaries[self.owner(s)] == other.primaries[other.owner(s)])
+    }
+
+    pub fn shards(&self) -> Vec<Shard> {
+        let shard = |(index, node): (usize, &Node)| {
+            let slot = self.owners.iter().position(|owner| usize::from(*owner) == index);
+            Shard { node: node.clone(), slot: slot.unwrap_or(0) as u16 }
+        };
+        self.primaries.iter().enumerate().map(shard).collect()
+    }
+}
+
+fn index_of(nodes: &mut Vec<Node>, node: Node) -> u16 {
+    let index = nodes.iter().position(|known| *known == node).unwrap_or_else(|| {
+        nodes.push(node);
+        nodes.len() - 1
+    });
+    index as u16
+}
+
+struct SentinelView {
+    primary: Node,
+    failing_over: bool,
+}
+
+/// Takes the first sentinel that answers. They share the timeout, so a silent one cannot use it up.
+fn ask_sentinels(server: &Server, service: &str) -> Result<SentinelView, Trouble> {
+    let sentinels = &server.address.nodes;
+    let patience = (server.timeout / sentinels.len() as u32).max(Duration::from_millis(1));
+    let mut answer = ask_sentinel(server, &sentinels[0], service, patience);
+    for sentinel in &sentinels[1..] {
+        answer = answer.or_else(|_| ask_sentinel(server, sentinel, service, patience));
+    }
+    answer
+}
+
+fn ask_sentinel(
+    server: &Server,
+    sentinel: &Node,
+    service: &str,
+    patience: Duration,
+) -> Result<SentinelView, Trouble> {
+    let mut link = Link::dial(server, sentinel, patience)?;
+    let question = ["SENTINEL", "GET-MASTER-ADDR-BY-NAME", service];
+    let address = match (link.ask(&question), &server.sentinel_password, &server.address.password) {
+        (Err(trouble), Some(password), _) | (Err(trouble), None, Some(password))
+            if !trouble.passing =>
+        {
+            let user =
+                server.address.user.as_deref().filter(|_| server.sentinel_password.is_none());
+            link.log_in(user, password).map_err(|trouble| Trouble {
+                failure: trouble
+                    .failure
+                    .fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
+                ..trouble
+            })?;
+            link.ask(&question)?
+        }
+        (reply, ..) => reply?,
+    };
+    let primary = match address.list() {
+        [host, port] => host.text().zip(port.text().and_then(|port| port.parse().ok())),
+        _ => None,
+    };
+    let Some((host, port)) = primary else {
+        return Err(Trouble::lasting(
+            format!(
+                "{sentinel} is not a sentinel that knows a primary named {}",
+                printable(service)
+            ),
+            "check the name in the URL against SENTINEL MASTERS",
+        ));
+    };
+    let state = link.ask(&["SENTINEL", "MASTER", service])?;
+    let mut words = state.list().iter().filter_map(Reply::text);
+    let failing_over = words.any(|word| word.contains("failover_in_progress"));
+    Ok(SentinelView { primary: Node::Tcp(host.to_owned(), port), failing_over })
+}

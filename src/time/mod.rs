@@ -1,0 +1,178 @@
+//! Moments, as milliseconds since the epoch. The only module that knows chrono and jiff.
+
+pub mod duration;
+mod zone;
+
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike, Utc};
+
+use crate::error::Failure;
+pub use zone::Zone;
+
+pub const SECOND: i64 = 1000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+pub const YEAR: i64 = 365 * DAY + DAY / 4;
+
+pub fn now() -> i64 {
+    Utc::now().timestamp_millis()
+}
+
+/// A time as it was written, before any zone is assumed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stamp {
+    Instant(i64),
+    /// What a wall clock showed, counted as though it hung in UTC.
+    Wall(i64),
+}
+
+impl Stamp {
+    pub fn instant(self, zone: &Zone) -> i64 {
+        match self {
+            Stamp::Instant(ms) => ms,
+            Stamp::Wall(wall) => zone.instant(wall),
+        }
+    }
+}
+
+/// Year, month, day, hour, minute, second and nanosecond.
+pub type Fields = [i64; 7];
+
+pub fn wall_from_fields(fields: Fields) -> Option<i64> {
+    let [year, month, day, hour, minute, second, nano] = fields.map(|n| u32::try_from(n).ok());
+    let date = NaiveDate::from_ymd_opt(i32::try_from(year?).ok()?, month?, day?)?;
+    Some(date.and_hms_nano_opt(hour?, minute?, second?, nano?)?.and_utc().timestamp_millis())
+}
+
+pub fn fields(wall: i64) -> Fields {
+    let t = naive(wall);
+    let year = t.year().unsigned_abs();
+    [year, t.month(), t.day(), t.hour(), t.minute(), t.second(), t.nanosecond()].map(i64::from)
+}
+
+fn naive(wall: i64) -> NaiveDateTime {
+    let limit = if wall < 0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };
+    DateTime::from_timestamp_millis(wall).unwrap_or(limit).naive_utc()
+}
+
+/// `2030-01-02T03:04:05`, with the given separator and optionally milliseconds.
+pub fn wall_text(wall: i64, separator: char, fraction: bool) -> String {
+    let [year, month, day, hour, minute, second, nano] = fields(wall);
+    let whole =
+        format!("{year:04}-{month:02}-{day:02}{separator}{hour:02}:{minute:02}:{second:02}");
+    if fraction { format!("{whole}.{:03}", nano / 1_000_000) } else { whole }
+}
+
+/// `+08:00`.
+pub fn offset_text(seconds: i32) -> String {
+    let minutes = seconds.abs() / 60;
+    format!("{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
+}
+
+/// Seconds east of UTC from `+08:00`, `+0800`, `+08` or `+8`.
+pub fn parse_offset(text: &str) -> Option<i32> {
+    let (sign, rest) = match text.split_at_checked(1)? {
+        ("+", rest) => (1, rest),
+        ("-", rest) => (-1, rest),
+        _ => return None,
+    };
+    let (hours, minutes) = match rest.split_once(':') {
+        Some(parts) => parts,
+        None if rest.len() == 4 => rest.split_at_checked(2)?,
+        None => (rest, "0"),
+    };
+    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
+    (hours <= 18 && minutes < 60)
+        .then(|| sign * (i32::from(hours) * 3600 + i32::from(minutes) * 60))
+}
+
+/// RFC 3339 in UTC, for JSON output. `None` past the years that RFC 3339 can spell.
+pub fn rfc3339(ms: i64) -> Option<String> {
+    (0..253_402_300_800_000).contains(&ms).then(|| wall_text(ms, 'T', true) + "Z")
+}
+
+/// An ISO 8601 date and time, with the habits of whoever wrote it.
+#[derive(Clone, Copy, Debug)]
+pub struct Iso {
+    pub stamp: Stamp,
+    pub separator: char,
+    pub fraction: bool,
+    /// Seconds east of UTC, when written as a number and not as `Z`.
+    pub offset: Option<i32>,
+}
+
+pub fn parse_iso(text: &str) -> Option<Iso> {
+    let (date, rest) = text.split_once(['T', 't', ' '])?;
+    let separator = if text.as_bytes()[date.len()] == b' ' { ' ' } else { 'T' };
+    // Java's ZonedDateTime appends the zone's name to the offset.
+    let rest = rest.split_once('[').map_or(rest, |(rest, _)| rest);
+    let (clock, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
+    let (clock, fraction) = clock.trim_end().split_once('.').unwrap_or((clock.trim_end(), ""));
+
+    let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit());
+    let parts: Vec<&str> = date.split('-').chain(clock.split(':')).collect();
+    let shaped = date.find('-') == Some(4) && date.matches('-').count() == 2;
+    if !shaped || !(5..=6).contains(&parts.len()) || !digits(fraction) {
+        return None;
+    }
+    let mut fields = [0; 7];
+    for (field, part) in fields.iter_mut().zip(parts) {
+        *field = part.parse().ok().filter(|_| digits(part))?;
+    }
+    fields[6] = format!("{fraction:0<3.3}").parse::<i64>().ok()? * 1_000_000;
+    let wall = wall_from_fields(fields)?;
+
+    let (stamp, offset) = match zone {
+        "" => (Stamp::Wall(wall), None),
+        "Z" | "z" => (Stamp::Instant(wall), None),
+        _ => {
+            let offset = parse_offset(zone)?;
+            (Stamp::Instant(wall - i64::from(offset) * SECOND), Some(offset))
+        }
+    };
+    Some(Iso { stamp, separator, fraction: !fraction.is_empty(), offset })
+}
+
+/// A moment given as a flag.
+pub fn parse_moment(text: &str) -> Result<Stamp, Failure> {
+    let iso = parse_iso(text.trim()).or_else(|| parse_iso(&format!("{} 00:00", text.trim())));
+    let in_range = |stamp: &Stamp| {
+        let (Stamp::Instant(ms) | Stamp::Wall(ms)) = *stamp;
+        (10 * YEAR..8000 * YEAR).contains(&ms)
+    };
+    iso.map(|iso| iso.stamp).filter(in_range).ok_or_else(|| {
+        Failure::usage("not a moment after 1980")
+            .fix("write it as '2030-01-02 10:00' or 2030-01-02T10:00:00+08:00")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn iso_forms_read_to_the_millisecond() {
+        let instant = Some(Stamp::Instant(1_893_524_645_678));
+        for text in [
+            "2030-01-01T19:04:05.678Z",
+            "2030-01-02T03:04:05.678901+08:00",
+            "2030-01-02T03:04:05.678+0800",
+            "2030-01-02T03:04:05.678+08:00[Asia/Shanghai]",
+            "2030-01-01 14:04:05.678-05",
+        ] {
+            assert_eq!(parse_iso(text).map(|iso| iso.stamp), instant, "{text}");
+        }
+        for text in ["2030-02-30T00:00", "2030-01-02", "01-02-2030 10:00", "2030-01-02T10", "茶 馆"]
+        {
+            assert!(parse_iso(text).is_none(), "{text}");
+        }
+    }
+
+    #[test]
+    fn named_zones_follow_daylight_saving() {
+        let berlin = Zone::parse("Europe/Berlin").unwrap();
+        let at = |text| parse_moment(text).unwrap().instant(&berlin);
+        assert_eq!(at("2030-01-02 10:00"), at("2030-01-02T09:00:00Z"));
+        assert_eq!(at("2030-07-02 10:00"), at("2030-07-02T08:00:00Z"));
+    }
+}

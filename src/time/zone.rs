@@ -1,0 +1,70 @@
+//! Time zones, from the system's database: chrono-tz's own copy is frozen.
+
+use std::sync::LazyLock;
+
+use jiff::Timestamp;
+use jiff::tz::{Offset, TimeZone};
+
+use super::{SECOND, offset_text, parse_offset, wall_text};
+use crate::error::Failure;
+
+static LOCAL: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+
+/// The zone of the application's clock. The default is this machine's, which is only a guess.
+#[derive(Clone, Debug, Default)]
+pub struct Zone {
+    named: Option<(String, TimeZone)>,
+}
+
+impl Zone {
+    pub fn parse(name: &str) -> Result<Zone, Failure> {
+        let rules = if name.eq_ignore_ascii_case("local") {
+            Some(LOCAL.clone())
+        } else if let Some(seconds) = parse_offset(name) {
+            Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
+        } else {
+            TimeZone::get(if name == "Z" { "UTC" } else { name }).ok()
+        };
+        let unknown = || {
+            Failure::usage("this machine's zone database has no such zone")
+                .fix("use a name such as Asia/Shanghai, an offset such as +08:00, or local")
+        };
+        Ok(Zone { named: Some((name.to_owned(), rules.ok_or_else(unknown)?)) })
+    }
+
+    /// The name that the user gave, if any.
+    pub fn name(&self) -> Option<&str> {
+        self.named.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    fn rules(&self) -> &TimeZone {
+        self.named.as_ref().map_or_else(|| &*LOCAL, |(_, rules)| rules)
+    }
+
+    /// Seconds east of UTC at that instant.
+    pub fn offset(&self, ms: i64) -> i32 {
+        let instant = Timestamp::from_millisecond(ms).unwrap_or(Timestamp::MAX);
+        self.rules().to_offset(instant).seconds()
+    }
+
+    pub fn wall(&self, ms: i64) -> i64 {
+        ms.saturating_add(i64::from(self.offset(ms)) * SECOND)
+    }
+
+    /// A wall time that occurs twice means the first, and a skipped one moves forward, as in Java.
+    pub fn instant(&self, wall: i64) -> i64 {
+        Timestamp::from_millisecond(wall)
+            .and_then(|utc| self.rules().to_timestamp(Offset::UTC.to_datetime(utc)))
+            .map_or(wall, |instant| instant.as_millisecond())
+    }
+
+    /// `2030-01-02 03:04:05 +08:00`.
+    pub fn show(&self, ms: i64) -> String {
+        format!("{} {}", self.show_wall(ms), offset_text(self.offset(ms)))
+    }
+
+    /// `2030-01-02 03:04:05`.
+    pub fn show_wall(&self, ms: i64) -> String {
+        wall_text(self.wall(ms), ' ', false)
+    }
+}
