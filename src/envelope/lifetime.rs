@@ -59,11 +59,11 @@ pub struct Lifetime {
 }
 
 impl Lifetime {
-    /// The lifetime before jitter, which a row's `own` replaces.
+    /// The lifetime before jitter, which a row's `own` replaces unless a moment was given.
     pub fn length(&self, now: i64, own: Option<i64>) -> i64 {
         match (own, self.term) {
+            (_, Term::Until(at)) => at - now,
             (Some(ms), _) | (None, Term::For(ms)) => ms,
-            (None, Term::Until(at)) => at - now,
         }
     }
 
@@ -75,7 +75,7 @@ impl Lifetime {
                 (xxhash_rust::xxh3::xxh3_64_with_seed(key, self.seed) % (most as u64 + 1)) as i64
             }
         };
-        let exact = own.is_none() && added == 0 && matches!(self.term, Term::Until(_));
+        let exact = added == 0 && matches!(self.term, Term::Until(_));
         Expiry { at: now + length + added, exact }
     }
 

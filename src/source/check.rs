@@ -14,7 +14,7 @@ use super::spool::{self, Cursor, Spool, Typing};
 use super::{Shape, Source, Type};
 use crate::error::Failure;
 use crate::interrupt;
-use crate::key::Seen;
+use crate::key::{Key, Seen};
 use crate::progress::Progress;
 use crate::text::{count, printable};
 
@@ -33,7 +33,10 @@ pub struct Checked {
     pub columns: Vec<(String, Type)>,
     /// The shortest and the longest of the rows' own lifetimes.
     pub own_ttls: Option<(i64, i64)>,
+    pub rows_with_ttl: u64,
     pub keys: Seen,
+    /// The first keys, then ever fewer from the rest of the source.
+    pub sample: Vec<Key>,
 }
 
 impl Checked {
@@ -118,7 +121,9 @@ pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<
         bad: Vec::new(),
         columns: Vec::new(),
         own_ttls: None,
+        rows_with_ttl: 0,
         keys: Seen::default(),
+        sample: Vec::new(),
     };
     let (mut header, mut tallies) = (None::<Arc<Header>>, Vec::<Tally>::new());
     let mut lacking = None::<(Vec<String>, Vec<String>)>;
@@ -180,8 +185,12 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     for row in good {
         let record = spool::read_record(&records[row.bytes.clone()]);
         if checked.keys.insert(row.key) {
+            if checked.rows & ((checked.rows / 32).next_power_of_two() - 1) == 0 {
+                checked.sample.push(record.key.to_vec());
+            }
             checked.rows += 1;
             if let Some(ttl) = record.ttl {
+                checked.rows_with_ttl += 1;
                 let (shortest, longest) = checked.own_ttls.unwrap_or((ttl, ttl));
                 checked.own_ttls = Some((shortest.min(ttl), longest.max(ttl)));
             }

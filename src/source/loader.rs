@@ -78,7 +78,7 @@ impl Loader {
                 drop(checked.keys);
                 let (mut index, mut cursor) =
                     (Vec::with_capacity(checked.rows as usize), checked.spool.rows());
-                while let (offset, Some(row)) = (cursor.offset(), cursor.next()?) {
+                while let (offset, Some(row)) = (cursor.offset(), cursor.next_key()?) {
                     index.push((Fingerprint::of(row.key), offset));
                 }
                 index.sort_unstable();
@@ -164,6 +164,14 @@ impl Loader {
             ))
             .fix("make it give one row a key, or add a field to --key")),
         }
+    }
+}
+
+impl Loaded {
+    /// A payload given directly, which must be JSON.
+    pub fn from_json(text: &str) -> Result<Loaded, Failure> {
+        let (payload, ttl) = Preparer::new(&Shape::default(), false).payload_of(text)?;
+        Ok(Loaded { payload, ttl })
     }
 }
 

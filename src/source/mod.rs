@@ -21,10 +21,10 @@ use std::path::PathBuf;
 
 pub use cell::Type;
 pub use check::{Checked, check};
-pub use file::{FileSource, Format};
+pub use file::{FileSource, Format, decoded};
 pub use loader::{Loaded, Loader, Patience};
 pub use shape::{Rename, Shape};
-pub use spool::{Cursor, Row};
+pub use spool::Cursor;
 pub use sql::{Databases, SqlSource, SqlUrl};
 
 pub const MAX_COLUMNS: usize = 4096;

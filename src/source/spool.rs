@@ -102,6 +102,10 @@ impl Cursor<'_> {
         self.offset
     }
 
+    pub fn is_done(&self) -> bool {
+        self.offset >= self.spool.length
+    }
+
     fn fill(&mut self, needed: usize) -> Result<(), Failure> {
         if self.buffer.len() - self.at < needed {
             let left = (self.spool.length - self.offset) as usize;
@@ -113,7 +117,16 @@ impl Cursor<'_> {
     }
 
     pub fn next(&mut self) -> Result<Option<Row<'_>>, Failure> {
-        if self.offset >= self.spool.length {
+        self.advance(true)
+    }
+
+    /// The next row with an empty payload, which is quicker.
+    pub fn next_key(&mut self) -> Result<Option<Row<'_>>, Failure> {
+        self.advance(false)
+    }
+
+    fn advance(&mut self, with_payload: bool) -> Result<Option<Row<'_>>, Failure> {
+        if self.is_done() {
             return Ok(None);
         }
         self.fill(HEAD)?;
@@ -123,6 +136,9 @@ impl Cursor<'_> {
         self.at += length;
         self.offset += length as u64;
         let row = read_record(&self.buffer[self.at - length..self.at]);
+        if !with_payload {
+            return Ok(Some(Row { payload: &[], ..row }));
+        }
         let Some(typing) = &self.spool.typing else { return Ok(Some(row)) };
 
         self.payload.clear();

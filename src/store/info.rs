@@ -61,6 +61,15 @@ impl Store {
         Ok(text.map(|text| Info(text.lines().filter_map(field).collect())))
     }
 
+    /// How many keys the database holds in all.
+    pub fn size(&mut self) -> Result<Option<u64>, Failure> {
+        let mut batch = Batch { optional: true, ..self.batch() };
+        for shard in if self.kind() == Kind::Proxy { Vec::new() } else { self.shards() } {
+            batch.push(Route::Slot(shard.slot), &[b"DBSIZE"]);
+        }
+        Ok(self.run(batch)?.iter().map(|size| size.int().map(i64::unsigned_abs)).sum())
+    }
+
     /// The clock of the server that holds `key`, in milliseconds.
     pub fn time(&mut self, key: &[u8]) -> Result<Option<i64>, Failure> {
         let mut batch = Batch { optional: true, ..self.batch() };

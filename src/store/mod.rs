@@ -23,12 +23,12 @@ use std::time::{Duration, Instant};
 pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
 pub use info::Info;
 pub use pipeline::Ticket;
-pub use read::{Found, Held, Reading, Stored};
-pub use scan::Scan;
+pub use read::{Found, Stored};
+pub use scan::{PAGE_KEYS, Scan};
 pub use scripts::{Action, Lease, LockKind, Swap, Ttl};
 pub use server::{Address, Node, Server, Tls};
 pub use topology::{Kind, Shard};
-pub use write::{Acknowledged, Writing};
+pub use write::Acknowledged;
 
 use crate::error::Failure;
 use crate::text::{count, printable};

@@ -13,7 +13,8 @@ use crate::error::Failure;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::text::excerpt;
 
-const PAGE: &[u8] = b"1000";
+/// About how many keys the server looks at for one page.
+pub const PAGE_KEYS: u64 = 1000;
 /// Ascending cursors in a row that show the order. By chance, 1 server in 40,320 would pass.
 const PROOF: u32 = 8;
 const MOST_RESTARTS: u32 = 5;
@@ -122,9 +123,16 @@ impl Scan {
     }
 
     fn ask(&mut self, store: &mut Store, lane: Lane) {
+        let count = PAGE_KEYS.to_string();
         let mut batch = Batch { optional: true, ..store.batch() };
-        let words =
-            [b"SCAN", &lane.cursor[..], b"MATCH", &self.patterns[lane.pattern], b"COUNT", PAGE];
+        let words = [
+            b"SCAN",
+            &lane.cursor[..],
+            b"MATCH",
+            &self.patterns[lane.pattern],
+            b"COUNT",
+            count.as_bytes(),
+        ];
         batch.push(Route::Slot(lane.slot), &words);
         self.asked.push_back((lane, store.send(batch)));
     }

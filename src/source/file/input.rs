@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::FileSource;
@@ -10,6 +11,12 @@ use crate::error::Failure;
 use crate::text::size;
 
 const CHUNK: usize = 256 * 1024;
+
+/// Bytes as UTF-8. A byte-order mark outranks `encoding`; with neither, they pass unchecked.
+pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(encoding).bom_override(true).strip_bom(true).utf8_passthru(true).build(raw)
+}
 
 pub struct Input<'a> {
     pub source: &'a FileSource,
@@ -28,10 +35,8 @@ impl<'a> Input<'a> {
                 Box::new(File::open(&source.path).map_err(|error| unreadable(source, &error))?)
             }
         };
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(source.encoding).bom_override(true).strip_bom(true).utf8_passthru(true);
         // The final newline spares the readers a special case for the last row.
-        let mut input = Input::over(source, decoder.build(raw).chain(&b"\n"[..]), 1);
+        let mut input = Input::over(source, decoded(raw, source.encoding).chain(&b"\n"[..]), 1);
         input.more()?;
         Ok(input)
     }

@@ -16,6 +16,7 @@ use super::block::Emit;
 use crate::error::Failure;
 use crate::text::printable;
 use input::Input;
+pub use input::decoded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -1,0 +1,68 @@
+//! `cachectl expire`
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::shared::{Bare, Bulk, BulkFlags, Context};
+use crate::cache::Cache;
+use crate::cache::edits::Edit;
+use crate::cache::outcome::Outcome;
+use crate::config::Need;
+use crate::config::flags::{CacheFlags, SpreadFlags};
+use crate::envelope::{Lifetime, Term};
+use crate::error::Exit;
+use crate::time::{self, Stamp, duration};
+
+const EXAMPLES: &str =
+    "Only the expiry's bytes change. Given a pattern it only reports, until --yes.
+
+Examples:
+  cachectl expire cache:shop:1
+  cachectl expire 'cache:shop:*' --in 2h --jitter 30m --extend-only --yes";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("jitter", |arg| arg.requires("when")))]
+pub struct Args {
+    #[command(flatten)]
+    bulk: BulkFlags,
+    /// Go stale this long from now, instead of at once
+    #[arg(long = "in", value_name = "DURATION", value_parser = duration::parse, group = "when")]
+    after: Option<Duration>,
+    /// Go stale at this moment, such as '2030-01-02 10:00'
+    #[arg(long, value_name = "MOMENT", value_parser = time::parse_moment, group = "when")]
+    at: Option<Stamp>,
+    /// Never bring an expiry forward
+    #[arg(long, requires = "when")]
+    extend_only: bool,
+    #[command(flatten)]
+    _spread: SpreadFlags,
+    #[command(flatten)]
+    _cache: CacheFlags,
+}
+
+impl Args {
+    pub fn run(&self, context: &mut Context) -> Result<Exit> {
+        let mut caches = context.settings.caches(Need::Nothing)?;
+        let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
+        let term = |cache: &Cache| match self.at {
+            Some(at) => Term::Until(at.instant(&cache.zone)),
+            None => Term::For(duration::millis(self.after.unwrap_or_default())),
+        };
+        let moves = self.at.is_some() || self.after.is_some();
+        for cache in selection.caches(&caches)?.into_iter().filter(|_| moves) {
+            cache.lifetime.check_hard_ttl(
+                Lifetime { term: term(cache), ..cache.lifetime }.length(time::now(), None),
+            )?;
+        }
+        let mut store = context.connect(&mut caches)?;
+        let bulk = Bulk {
+            command: "expire",
+            flags: &self.bulk,
+            preview: self.bulk.is_preview(&selection),
+            edit: Edit::Expire { term: moves.then_some(&term), extend_only: self.extend_only },
+            outcomes: &[Outcome::Expired, Outcome::Moved],
+        };
+        Ok(bulk.run(context, &mut store, &selection, &caches)?)
+    }
+}

@@ -1,0 +1,122 @@
+//! One key in full, for people.
+
+use crate::cache::census::{Inspected, Mark};
+use crate::envelope::{Layout, Value};
+use crate::error::Failure;
+use crate::json;
+use crate::key::Key;
+use crate::output::Output;
+use crate::store::Store;
+use crate::text::{count, excerpt, list, printable};
+use crate::time::{self, duration};
+
+const MOST_LINES: usize = 500;
+
+/// What is looked up only for a single key.
+pub struct Details {
+    pub lock: Key,
+    pub holder: Option<Vec<u8>>,
+    pub layout: Option<Layout>,
+}
+
+impl Details {
+    pub fn fetch(store: &mut Store, key: &Inspected) -> Result<Details, Failure> {
+        let (found, cache) = (&key.entry.found, key.entry.cache);
+        let lock = cache.lock.of(&found.key)?;
+        let holder = if found.lock.is_some() { store.holder(&lock)? } else { None };
+        let layout = if let Some(Value::Envelope(envelope)) = &key.value {
+            envelope.layout(&cache.layout).ok()
+        } else {
+            None
+        };
+        Ok(Details { lock, holder, layout })
+    }
+}
+
+pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) {
+    let (found, cache) = (&key.entry.found, key.entry.cache);
+    let mut fact = |label: &str, text: String| output.paragraph(&format!("{label:<11}"), &text);
+    fact(
+        "key",
+        printable(&found.key)
+            + &cache
+                .name
+                .as_ref()
+                .map_or(String::new(), |name| format!(" (cache {})", printable(name))),
+    );
+    fact("state", format!("{}: {}", key.state.name(), key.state.meaning()));
+    if let Some(detail) = key.detail() {
+        fact(if key.state == Mark::Foreign { "value" } else { "problem" }, printable(detail));
+    }
+    for finding in &key.findings {
+        fact("finding", format!("{}: {}", finding.name(), finding.meaning()));
+    }
+    if let Some(Value::Envelope(envelope)) =
+        key.value.as_ref().filter(|_| key.has_any(&[Mark::ExtraMembers]))
+    {
+        fact("members", list(envelope.extra_members()));
+    }
+    if let Some(at) = key.expires_at {
+        let moment = time::rfc3339(at).map_or_else(|| at.to_string(), |_| cache.zone.show(at));
+        fact("expiry", format!("{moment} ({})", duration::relative(at.saturating_sub(now))));
+    }
+    if key.state != Mark::Missing {
+        fact("Redis TTL", found.ttl.map_or("none".to_owned(), duration::show));
+    }
+    let held = found.lock.map_or("free".to_owned(), |lock| {
+        let until = lock
+            .ttl
+            .map_or("with no TTL".to_owned(), |ttl| format!("for {} more", duration::show(ttl)));
+        format!("held by {} {until}", excerpt(details.holder.as_deref().unwrap_or(b"someone"), 80))
+    });
+    fact("lock", format!("{}, {held}", printable(&details.lock)));
+    if let Some(bytes) = found.stored.bytes() {
+        fact("size", count(bytes.len() as u64, "byte"));
+    }
+
+    if let Some(payload) = key.payload() {
+        let structured = key.state != Mark::Malformed
+            && matches!(payload.trim_ascii_start().first(), Some(b'{' | b'['));
+        let text = if structured {
+            json::pretty(&payload[..payload.len().min(1 << 18)])
+        } else {
+            payload.into_owned()
+        };
+        let mut lines = text.split(|byte| *byte == b'\n');
+        output.line("");
+        lines.by_ref().take(MOST_LINES).for_each(|line| output.line(excerpt(line, 2000)));
+        if lines.next().is_some() {
+            output.line("... (cut; --json has all of it)");
+        }
+    }
+    if let Some(layout) = &details.layout {
+        output.line("\nThis layout in cachectl.toml:");
+        output.line(format!("  envelope = {}", toml_string(&layout.to_string())));
+        if layout.is_double_encoded() {
+            output.line("  double-encoded = true");
+        }
+        match layout.zone_setting(&cache.zone) {
+            Some(zone) => output.line(format!("  zone = \"{}\"", printable(zone))),
+            None if layout.needs_zone() => {
+                output.line("  # zone = \"Asia/Shanghai\"  # required: the application's own")
+            }
+            None => {}
+        }
+    }
+}
+
+/// A literal string where that is possible, which spares escaping the JSON's quotes.
+fn toml_string(text: &str) -> String {
+    let special = |c: char| printable(c.to_string()) != c.to_string();
+    if !text.contains(|c| c == '\'' || special(c)) {
+        return format!("'{text}'");
+    }
+    let escape = |c: char| {
+        if special(c) || "\"\\".contains(c) {
+            format!("\\u{:04x}", c as u32)
+        } else {
+            c.to_string()
+        }
+    };
+    format!("\"{}\"", text.chars().map(escape).collect::<String>())
+}

@@ -1,0 +1,137 @@
+//! The subcommands. Each file has its flags, turns them into a plan, runs it and reports.
+//!
+//! Shared flags are flattened into a command under a name that starts with `_`. They are read not
+//! from there but through `Settings`, which merges them with the config file.
+
+mod completions;
+mod delete;
+mod doctor;
+mod expire;
+mod get;
+mod inspect;
+mod man;
+mod preheat;
+mod promote;
+mod put;
+mod refresh;
+mod restore;
+mod shared;
+mod sweep;
+mod unlock;
+mod verify;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, Parser, Subcommand};
+
+use crate::config::Settings;
+use crate::config::flags::ServerFlags;
+use crate::error::Exit;
+use crate::output::{Console, Format, Output};
+use shared::Context;
+
+const EXAMPLES: &str = "Examples:
+  cachectl preheat shops.csv --key 'cache:shop:{id}' --ttl 30m --jitter 10%
+  cachectl inspect 'cache:shop:*'
+  cachectl refresh cache:shop:1 --exec './load-shop.sh'
+  cachectl simulate";
+
+/// Warm, inspect, refresh and simulate Redis caches that use logical expiry
+#[derive(Parser)]
+#[command(name = "cachectl", version, after_help = EXAMPLES, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    _server: ServerFlags,
+    /// How results are printed [default: table]
+    #[arg(long, global = true, help_heading = "General")]
+    format: Option<Format>,
+    /// The same as --format json
+    #[arg(long, global = true, help_heading = "General", conflicts_with = "format")]
+    json: bool,
+    /// No progress or notes; results, warnings and errors remain
+    #[arg(long, short, global = true, help_heading = "General")]
+    pub quiet: bool,
+    /// The config file [default: cachectl.toml, if it exists]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
+    config: Option<PathBuf>,
+    /// Work on this configured cache only
+    #[arg(long, global = true, value_name = "NAME", help_heading = "General")]
+    cache: Option<String>,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Write every row of a file or a query as an envelope
+    Preheat(Box<preheat::Args>),
+    /// Show one key in full, or the state of many and when they go stale
+    Inspect(Box<inspect::Args>),
+    /// Reload keys from their source, under the application's lock
+    Refresh(Box<refresh::Args>),
+    /// Check that every row of a source has its envelope
+    Verify(Box<verify::Args>),
+    /// Print a key's payload, loading it if a source is given
+    Get(Box<get::Args>),
+    /// Write new data for a key after a database update
+    Put(Box<put::Args>),
+    /// Delete named keys now
+    Delete(Box<delete::Args>),
+    /// Mark envelopes stale, or move and spread their expiries
+    Expire(Box<expire::Args>),
+    /// Wrap plain JSON entries in envelopes
+    Promote(Box<promote::Args>),
+    /// Delete envelopes that nobody has refreshed for a long time
+    Sweep(Box<sweep::Args>),
+    /// Remove a key's stuck lock
+    Unlock(Box<unlock::Args>),
+    /// Undo a run from the file that its --backup wrote
+    Restore(Box<restore::Args>),
+    /// Check that the server suits logical expiry, and say what to fix
+    Doctor(Box<doctor::Args>),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Write the manual pages into a folder
+    Man(man::Args),
+}
+
+impl Cli {
+    pub fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format.unwrap_or_default() }
+    }
+
+    pub fn run(
+        &self,
+        matches: &ArgMatches,
+        output: &mut Output,
+        console: &Console,
+    ) -> Result<Exit> {
+        // These two must work beside a broken config file.
+        match &self.command {
+            Command::Completions(args) => return args.run(output),
+            Command::Man(args) => return args.run(output),
+            _ => {}
+        }
+        let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
+        let settings = Settings::load(matches, self.config.as_deref(), self.cache.as_deref())?;
+        let context = &mut Context { settings, output, console };
+        match &self.command {
+            Command::Preheat(args) => args.run(context),
+            Command::Inspect(args) => args.run(context),
+            Command::Refresh(args) => args.run(context),
+            Command::Verify(args) => args.run(context),
+            Command::Get(args) => args.run(context),
+            Command::Put(args) => args.run(context),
+            Command::Delete(args) => args.run(context),
+            Command::Expire(args) => args.run(context),
+            Command::Promote(args) => args.run(context),
+            Command::Sweep(args) => args.run(context),
+            Command::Unlock(args) => args.run(context),
+            Command::Restore(args) => args.run(context),
+            Command::Doctor(args) => args.run(context),
+            Command::Completions(_) | Command::Man(_) => Ok(Exit::Done),
+        }
+    }
+}

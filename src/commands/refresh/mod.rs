@@ -1,0 +1,196 @@
+//! `cachectl refresh`
+
+mod every;
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::shared::{AllowFlag, Bare, Context, Guard, Outcomes, Selectors, open_loader};
+use crate::cache::outcome::Outcome;
+use crate::cache::refresh::Refresh;
+use crate::cache::survey::Selection;
+use crate::cache::{Cache, Caches, OnGone};
+use crate::config::Need;
+use crate::config::flags::{
+    CacheFlags, FromFlags, RateFlag, RebuildFlags, RefreshFlags, SourceFlags, SpreadFlags,
+    TermFlags,
+};
+use crate::error::{Exit, Failure};
+use crate::interrupt;
+use crate::progress::Progress;
+use crate::source::{Loader, Patience, Source};
+use crate::store::Store;
+use crate::time::{self, duration};
+
+const EXAMPLES: &str =
+    "For each key it takes the lock, reads, loads, writes by compare-and-set and releases. \
+A failed load leaves the old value, and a value that someone changed meanwhile is kept.
+
+Examples:
+  cachectl refresh cache:shop:1 --from shops.csv --key 'cache:shop:{id}'
+  cachectl refresh 'cache:shop:*' --stale --key 'cache:shop:{id}' \\
+      --exec 'curl -sf \"http://shops.internal/$CACHECTL_FIELD_ID\"'
+  cachectl refresh --cache shop --every 30s --within 2m";
+
+const OUTCOMES: [Outcome; 7] = [
+    Outcome::Refreshed,
+    Outcome::Skipped,
+    Outcome::Gone,
+    Outcome::Refused,
+    Outcome::Locked,
+    Outcome::Superseded,
+    Outcome::Failed,
+];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    selectors: Selectors,
+    /// Only keys that are stale
+    #[arg(long)]
+    stale: bool,
+    /// Only keys that are stale or will be within this time
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    within: Option<Duration>,
+    /// Keep the keys warm: start a round this often, until stopped
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
+    every: Option<Duration>,
+    /// Let --on-gone delete or null keys that a pattern matched
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    allow: AllowFlag,
+    #[command(flatten)]
+    _rate: RateFlag,
+    #[command(flatten)]
+    _from: FromFlags,
+    #[command(flatten)]
+    _source: SourceFlags,
+    #[command(flatten)]
+    _rebuild: RebuildFlags,
+    #[command(flatten)]
+    _refresh: RefreshFlags,
+    #[command(flatten)]
+    _term: TermFlags,
+    #[command(flatten)]
+    _spread: SpreadFlags,
+    #[command(flatten)]
+    _cache: CacheFlags,
+}
+
+struct Plan<'a> {
+    refresh: Refresh<'a>,
+    selection: &'a Selection,
+    caches: &'a Caches,
+    loaders: Vec<(&'a Cache, Loader)>,
+}
+
+impl Plan<'_> {
+    /// Finds a bad query or login before any lock is taken.
+    fn rehearse(&self) -> Result<(), Failure> {
+        self.loaders.iter().try_for_each(|(cache, loader)| {
+            loader.rehearse(&mut Patience::new(cache.load_timeout, &mut || Ok(())))
+        })
+    }
+
+    fn round(
+        &self,
+        store: &mut Store,
+        sink: &mut crate::cache::outcome::Sink,
+    ) -> Result<(), Failure> {
+        let ended = self.refresh.many(store, self.selection, self.caches, &self.loaders, sink);
+        self.loaders
+            .iter()
+            .flat_map(|(_, loader)| loader.notes())
+            .for_each(|note| self.refresh.progress.warn(&note));
+        ended
+    }
+}
+
+impl Args {
+    pub fn run(&self, context: &mut Context) -> Result<Exit> {
+        let mut caches = context.settings.caches(Need::OneRow)?;
+        let within = self.within.map(duration::millis).or(self.stale.then_some(0));
+        // Reloading every configured key must not be what a slip of the hand does.
+        let bare = if within.is_some() || context.settings.cache_is_chosen() {
+            Bare::Caches
+        } else {
+            Bare::Nothing
+        };
+        let selection = self.selectors.selection(&caches, bare)?;
+        interrupt::watch();
+        if caches.needs_server() {
+            context.connect(&mut caches)?;
+        }
+
+        let mut loaders = Vec::new();
+        for cache in selection.caches(&caches)? {
+            self.check(cache, &selection, within, context.console)?;
+            loaders.extend(open_loader(cache, context.console)?.map(|loader| (cache, loader)));
+        }
+        if loaders.is_empty() && (selection.names.len() > 0 || !selection.patterns.is_empty()) {
+            Err(Failure::usage("there is no source to refresh from").fix(
+                "give --exec, --sql-url and --query, or --from FILE\n\
+                 a configured from is not used: a file is a snapshot, and could bring an old price back",
+            ))?;
+        }
+        let refresh = Refresh {
+            within,
+            null_is_due: true,
+            any_layout: self.allow.allows(Guard::Layout),
+            wait: None,
+            on_gone: None,
+            most_failures: self.every.map(|_| every::MOST_FAILURES),
+            progress: context.console,
+        };
+        let plan = Plan { refresh, selection: &selection, caches: &caches, loaders };
+        if let Some(every) = self.every {
+            return Ok(every::keep_warm(&plan, every, context)?);
+        }
+
+        plan.rehearse()?;
+        let mut store = Store::connect(context.settings.server()?)?;
+        context.announce(&store)?;
+        let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
+        let ended = plan.round(&mut store, &mut |report| outcomes.add(report, context.output));
+        Ok(outcomes.finish(ended, context.output, context.console)?)
+    }
+
+    fn check(
+        &self,
+        cache: &Cache,
+        selection: &Selection,
+        within: Option<i64>,
+        progress: &dyn Progress,
+    ) -> Result<(), Failure> {
+        let Some(source) = cache.source()? else { return Ok(()) };
+        let length = cache.lifetime.length(time::now(), None);
+        cache.check_lifetime(length, progress)?;
+        if cache.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !self.yes {
+            return Err(Failure::usage("with a pattern, --on-gone delete or null removes every key that the source lacks")
+                .fix("pass --yes if the source is complete; without --on-gone such keys are only reported"));
+        }
+        if let Source::File(file) = source {
+            if file.is_stdin() && self.selectors.reads_stdin() {
+                return Err(Failure::usage("--from and --keys-from cannot both read stdin")
+                    .fix("give one of them a file"));
+            }
+            if self.every.is_some() && !self.allow.allows(Guard::Snapshot) {
+                return Err(Failure::usage(format!(
+                    "--every would keep writing back {} as it is now, over any later change",
+                    file.name()
+                ))
+                .fix("use --query or --exec, or pass --allow snapshot"));
+            }
+        }
+        match (self.every.map(duration::millis), within) {
+            (Some(_), None) => progress.warn("without --within, every round reloads every key, and two copies double the origin's load"),
+            (Some(_), Some(within)) if within >= length => progress.warn("--within is not shorter than the lifetime, so every round reloads every key"),
+            (Some(every), Some(within @ 1..)) if within < every => progress.warn("--within is shorter than --every, so keys can go stale between rounds"),
+            _ => {}
+        }
+        Ok(())
+    }
+}

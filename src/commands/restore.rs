@@ -1,0 +1,58 @@
+//! `cachectl restore`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::shared::{Context, Outcomes};
+use crate::cache::outcome::Outcome;
+use crate::cache::restore;
+use crate::config::flags::RateFlag;
+use crate::error::Exit;
+use crate::interrupt;
+use crate::progress::Progress;
+use crate::store::Store;
+use crate::text::printable;
+use crate::time::{self, duration};
+
+const EXAMPLES: &str = "It puts back old bytes, Redis TTLs and absence. A key that someone has changed since is kept, and reported.
+
+Examples:
+  cachectl preheat shops.csv --key 'cache:shop:{id}' --backup before.jsonl
+  cachectl restore before.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The file that --backup wrote
+    #[arg(value_name = "FILE")]
+    backup: PathBuf,
+    #[command(flatten)]
+    rate: RateFlag,
+}
+
+impl Args {
+    pub fn run(&self, context: &mut Context) -> Result<Exit> {
+        interrupt::watch();
+        let (header, records) = restore::check(&self.backup)?;
+        let mut store = Store::connect(context.settings.server()?)?;
+        context.announce(&store)?;
+        let age = duration::show(time::now().saturating_sub(header.created_at_ms));
+        context.console.note(&format!("undoing the {} of {age} ago", printable(&header.command)));
+        if header.server != store.name() {
+            context.console.warn(&format!("the backup was made on {}", printable(&header.server)));
+        }
+
+        let outcomes = [Outcome::Restored, Outcome::Kept, Outcome::Skipped, Outcome::Failed];
+        let mut outcomes = Outcomes::listed(&outcomes, context.output);
+        if records == 0 {
+            context.output.line("that run changed no keys");
+            return Ok(outcomes.conclude(Ok(()), context.output)?);
+        }
+        context.console.stage("restoring", Some(records));
+        let sink = &mut |report| outcomes.add(report, context.output);
+        let ended =
+            restore::restore(&mut store, &self.backup, self.rate.rate, context.console, sink);
+        Ok(outcomes.finish(ended, context.output, context.console)?)
+    }
+}

@@ -1,0 +1,85 @@
+//! `cachectl verify`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::shared::{Context, Outcomes, check_rows, row_caches};
+use crate::cache::outcome::Outcome;
+use crate::cache::verify::Verify;
+use crate::config::flags::{CacheFlags, IgnoreFlag, MinRowsFlag, RateFlag, SourceFlags};
+use crate::error::Exit;
+use crate::time::{self, Stamp, duration};
+
+const EXAMPLES: &str = "It works from the rows, because a scan cannot see a key that is missing. It exits 1 if any key fails.
+
+Examples:
+  cachectl verify shops.csv --key 'cache:shop:{id}' --fresh-for 20m --min-rows 1000
+  cachectl verify --compare-data --ignore-field updateTime --json";
+
+const OUTCOMES: [Outcome; 10] = [
+    Outcome::Ok,
+    Outcome::Missing,
+    Outcome::Stale,
+    Outcome::Different,
+    Outcome::HasTtl,
+    Outcome::NoData,
+    Outcome::Null,
+    Outcome::Plain,
+    Outcome::Malformed,
+    Outcome::Foreign,
+];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
+    file: Option<PathBuf>,
+    /// Each key must stay fresh, and in Redis, for this long
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    fresh_for: Option<Duration>,
+    /// Each key must stay fresh, and in Redis, until this moment
+    #[arg(long, value_name = "MOMENT", value_parser = time::parse_moment, conflicts_with = "fresh_for")]
+    fresh_until: Option<Stamp>,
+    /// Each payload must equal its row
+    #[arg(long)]
+    compare_data: bool,
+    #[command(flatten)]
+    _ignore: IgnoreFlag,
+    #[command(flatten)]
+    _min_rows: MinRowsFlag,
+    #[command(flatten)]
+    _rate: RateFlag,
+    #[command(flatten)]
+    _source: SourceFlags,
+    #[command(flatten)]
+    _cache: CacheFlags,
+}
+
+impl Args {
+    pub fn run(&self, context: &mut Context) -> Result<Exit> {
+        let mut caches = row_caches(context)?;
+        crate::interrupt::watch();
+        let rows = caches.all()?.into_iter().map(|cache| check_rows(cache, None, context.console));
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let mut store = context.connect(&mut caches)?;
+
+        let (mut outcomes, mut passed) = (Outcomes::listed(&OUTCOMES, context.output), 0);
+        let after = self.fresh_for.map(|length| time::now() + duration::millis(length));
+        let ended = caches.all()?.into_iter().zip(&rows).try_for_each(|(cache, rows)| {
+            let fresh_until = after.or(self.fresh_until.map(|moment| moment.instant(&cache.zone)));
+            let verify = Verify {
+                cache,
+                fresh_until,
+                compare_data: self.compare_data,
+                progress: context.console,
+            };
+            verify.run(&mut store, rows, &mut passed, &mut |report| {
+                outcomes.add(report, context.output)
+            })
+        });
+        outcomes.add_unlisted(Outcome::Ok, passed);
+        Ok(outcomes.finish(ended, context.output, context.console)?)
+    }
+}

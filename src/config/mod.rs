@@ -1,0 +1,62 @@
+//! `cachectl.toml`, and how it merges with flags and the environment into a server and caches.
+
+mod caches;
+mod file;
+pub mod flags;
+mod layer;
+mod server;
+pub mod values;
+
+use std::path::Path;
+
+use clap::{ArgMatches, CommandFactory};
+
+pub use caches::Need;
+
+use crate::error::Failure;
+use file::ConfigFile;
+use flags::{CacheOptions, ServerFlags};
+use layer::Layer;
+
+const DEFAULT_FILE: &str = "cachectl.toml";
+
+pub struct Settings<'a> {
+    matches: &'a ArgMatches,
+    file: ConfigFile,
+    /// `--cache`.
+    chosen: Option<&'a str>,
+}
+
+impl<'a> Settings<'a> {
+    /// `matches` are the subcommand's.
+    pub fn load(
+        matches: &'a ArgMatches,
+        config: Option<&Path>,
+        chosen: Option<&'a str>,
+    ) -> Result<Settings<'a>, Failure> {
+        let path = config.or(Some(Path::new(DEFAULT_FILE)).filter(|path| path.exists()));
+        Ok(Settings {
+            matches,
+            file: path.map(ConfigFile::read).transpose()?.unwrap_or_default(),
+            chosen,
+        })
+    }
+
+    fn typed_server(&self) -> Layer {
+        Layer::typed(self.matches, &ServerFlags::command())
+    }
+
+    fn typed_cache(&self) -> Layer {
+        let mut layer = Layer::typed(self.matches, &CacheOptions::command());
+        // `preheat FILE` and `verify FILE` are `--from FILE` by another spelling.
+        if let Ok(Some(mut file)) = self.matches.try_get_raw("file") {
+            layer.0.insert("from".to_owned(), vec![layer::argument("from", file.next())]);
+        }
+        layer
+    }
+}
+
+/// An empty variable counts as unset.
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

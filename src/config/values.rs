@@ -1,0 +1,52 @@
+//! Parsers for the values of shared flags.
+
+use clap::ValueEnum;
+use encoding_rs::Encoding;
+
+use crate::source::Type;
+
+pub fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" => Ok(b'\t'),
+        [byte] if !b"\"\r\n".contains(byte) => Ok(*byte),
+        _ => Err("give one ASCII character other than a quote, or tab"),
+    }
+}
+
+pub fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    Encoding::for_label_no_replacement(name.as_bytes())
+        .ok_or("use a name such as gbk, gb18030, big5, shift_jis, windows-1252 or utf-16le")
+}
+
+/// Up to the largest value that Redis takes.
+pub fn size(text: &str) -> Result<usize, &'static str> {
+    let (digits, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let scale = match unit.trim().to_ascii_lowercase().as_str() {
+        "" | "b" => Some(1),
+        "k" | "kb" | "kib" => Some(1 << 10),
+        "m" | "mb" | "mib" => Some(1 << 20),
+        _ => None,
+    };
+    let bytes = digits
+        .parse::<usize>()
+        .ok()
+        .zip(scale)
+        .and_then(|(amount, scale)| amount.checked_mul(scale));
+    bytes
+        .filter(|bytes| (1..=512 << 20).contains(bytes))
+        .ok_or("give a size such as 64KiB or 32MiB, of at most 512MiB")
+}
+
+pub fn column_type(text: &str) -> Result<(String, Type), &'static str> {
+    let typed = text.rsplit_once('=').and_then(|(name, kind)| {
+        Some((name.trim().to_owned(), Type::from_str(kind.trim(), true).ok()?))
+    });
+    typed.ok_or("write COLUMN=string, COLUMN=number, COLUMN=bool or COLUMN=json")
+}
+
+pub fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.trim_end_matches("/s").parse().ok();
+    rate.filter(|rate| (0.001..=1e9).contains(rate))
+        .ok_or("give a number a second, from 0.001 to 1000000000")
+}

@@ -1,0 +1,143 @@
+//! stderr: the progress bar, notes, warnings and the final error.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+
+use crate::error::Failure;
+use crate::progress::Progress;
+use crate::text::{number, printable, without_credentials};
+
+/// A stage that ends sooner than this shows no bar.
+const BAR_DELAY: Duration = Duration::from_millis(150);
+const MOST_MESSAGES: usize = 50;
+
+struct State {
+    out: Box<dyn Write + Send>,
+    said: HashSet<String>,
+    /// With when it is to appear, until it has.
+    bar: Option<(ProgressBar, Option<Instant>)>,
+}
+
+pub struct Console {
+    quiet: bool,
+    bars: bool,
+    colour: bool,
+    state: Mutex<State>,
+}
+
+impl Console {
+    pub fn new(out: Box<dyn Write + Send>, is_terminal: bool, quiet: bool) -> Console {
+        let state = Mutex::new(State { out, said: HashSet::new(), bar: None });
+        Console {
+            quiet,
+            bars: is_terminal && !quiet,
+            colour: is_terminal && super::colour_is_welcome(),
+            state,
+        }
+    }
+
+    /// For when results stream to the same terminal.
+    pub fn hide_bars(&mut self) {
+        self.bars = false;
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes the bar away before results are printed.
+    pub fn end_stage(&self) {
+        if let Some((bar, _)) = self.state().bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn print(&self, label: &str, colour: u8, text: &str) {
+        let label = match label {
+            "" => String::new(),
+            _ if self.colour => format!("\x1b[1;{colour}m{label}:\x1b[0m "),
+            _ => format!("{label}: "),
+        };
+        let lines: Vec<String> = without_credentials(text).lines().map(printable).collect();
+        let State { out, bar, .. } = &mut *self.state();
+        // There is nowhere left to report that stderr is closed.
+        let mut write = || _ = out.write_all(format!("{label}{}\n", lines.join("\n  ")).as_bytes());
+        match bar {
+            Some((bar, _)) => bar.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn is_new(&self, text: &str) -> bool {
+        let said = &mut self.state().said;
+        said.len() < MOST_MESSAGES && !said.contains(text) && said.insert(text.to_owned())
+    }
+
+    /// A line that `--quiet` hides.
+    pub fn say(&self, text: &str) {
+        if !self.quiet {
+            self.print("", 0, text);
+        }
+    }
+
+    /// One of a series of warnings, each of which is shown.
+    pub fn complain(&self, text: &str) {
+        self.print("warning", 33, text);
+    }
+
+    pub fn error(&self, failure: &Failure) {
+        self.end_stage();
+        let fix = failure.fix.as_ref().map_or(String::new(), |fix| format!("\n{fix}"));
+        self.print("error", 31, &format!("{}{fix}", failure.message));
+    }
+}
+
+impl Progress for Console {
+    fn stage(&self, name: &str, total: Option<u64>) {
+        self.end_stage();
+        if !self.bars {
+            return;
+        }
+        let template = match total {
+            Some(_) => "{prefix:<10} {wide_bar} {human_pos}/{human_len}  {rate}  {eta} left",
+            None => "{prefix:<10} {spinner} {human_pos}  {rate}",
+        };
+        let rate = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            _ = write!(out, "{}/s", number(state.per_sec() as u64))
+        };
+        let style =
+            ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
+        let bar = bar.with_style(style.with_key("rate", rate)).with_prefix(name.to_owned());
+        self.state().bar = Some((bar, Some(Instant::now() + BAR_DELAY)));
+    }
+
+    fn advance(&self, steps: u64) {
+        if let Some((bar, appears)) = &mut self.state().bar {
+            if appears.take_if(|at| *at <= Instant::now()).is_some() {
+                bar.set_draw_target(ProgressDrawTarget::stderr());
+            }
+            bar.inc(
+                steps.min(
+                    bar.length().map_or(steps, |length| length.saturating_sub(bar.position())),
+                ),
+            );
+        }
+    }
+
+    fn note(&self, text: &str) {
+        if !self.quiet && self.is_new(text) {
+            self.print("note", 36, text);
+        }
+    }
+
+    fn warn(&self, text: &str) {
+        if self.is_new(text) {
+            self.complain(text);
+        }
+    }
+}

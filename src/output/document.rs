@@ -1,0 +1,173 @@
+//! Results. JSON is streamed, so that a million keys need no more memory than one, and is closed
+//! properly however the run ends.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::error::Failure;
+use crate::text::without_credentials;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Table,
+    /// One document
+    Json,
+    /// One record a line
+    Jsonl,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Unopened,
+    Members,
+    List {
+        empty: bool,
+    },
+    /// JSON Lines with a list, whose records are then all that is printed.
+    Records,
+}
+
+pub struct Output {
+    pub format: Format,
+    /// The terminal's width, when there is one.
+    pub width: Option<u16>,
+    pub colour: bool,
+    out: BufWriter<Box<dyn Write>>,
+    state: State,
+    error: Option<io::Error>,
+}
+
+impl Output {
+    pub fn new(format: Format, out: Box<dyn Write>, is_terminal: bool) -> Output {
+        Output {
+            format,
+            width: is_terminal.then(|| {
+                comfy_table::Table::new().width().filter(|width| *width >= 40).unwrap_or(80)
+            }),
+            colour: is_terminal && super::colour_is_welcome(),
+            out: BufWriter::with_capacity(64 * 1024, out),
+            state: State::Unopened,
+            error: None,
+        }
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.format == Format::Table
+    }
+
+    /// Nobody is reading any more. A listing stops; a write or a check goes on to its true result.
+    pub fn is_closed(&self) -> bool {
+        self.error.is_some()
+    }
+
+    /// Bytes as they are, in any format.
+    pub fn raw(&mut self, bytes: &[u8]) {
+        if self.error.is_none() {
+            self.error = self.out.write_all(bytes).err();
+        }
+    }
+
+    pub fn flush(&mut self) {
+        if self.error.is_none() {
+            self.error = self.out.flush().err();
+        }
+    }
+
+    /// A line for people. It is left out of JSON.
+    pub fn line(&mut self, text: impl AsRef<str>) {
+        if self.is_table() {
+            self.raw(text.as_ref().as_bytes());
+            self.raw(b"\n");
+        }
+    }
+
+    /// Prose for people, wrapped to the terminal under a hanging label.
+    pub fn paragraph(&mut self, label: &str, text: &str) {
+        let indent = " ".repeat(textwrap::core::display_width(label));
+        let options = textwrap::Options::new(
+            self.width.map_or(usize::MAX, |width| usize::from(width).min(100)),
+        );
+        let options = options.initial_indent(label).subsequent_indent(&indent).break_words(false);
+        self.line(textwrap::fill(
+            text,
+            options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+        ));
+    }
+
+    fn value(&mut self, value: &impl Serialize) {
+        if self.error.is_none() {
+            self.error = serde_json::to_writer(&mut self.out, value).err().map(io::Error::from);
+        }
+    }
+
+    fn name(&mut self, name: &str) {
+        self.raw(match self.state {
+            State::Unopened => b"{",
+            State::List { .. } => b"],",
+            _ => b",",
+        });
+        self.value(&name);
+        self.raw(b":");
+        self.state = State::Members;
+    }
+
+    pub fn member(&mut self, name: &str, value: &impl Serialize) {
+        if !self.is_table() && self.state != State::Records {
+            self.name(name);
+            self.value(value);
+        }
+    }
+
+    /// Starts the document's list of records. It comes before any member.
+    pub fn list(&mut self, name: &str) {
+        match self.format {
+            Format::Table => {}
+            Format::Jsonl => self.state = State::Records,
+            Format::Json => {
+                self.name(name);
+                self.raw(b"[");
+                self.state = State::List { empty: true };
+            }
+        }
+    }
+
+    pub fn record(&mut self, record: &impl Serialize) {
+        match self.state {
+            State::List { empty } => {
+                self.raw(if empty { b"\n" } else { b",\n" });
+                self.value(record);
+                self.state = State::List { empty: false };
+            }
+            State::Records => {
+                self.value(record);
+                self.raw(b"\n");
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the document. A reader that went away, as `head` does, is not a failure.
+    pub fn finish(mut self, failure: Option<&Failure>) -> Result<(), Failure> {
+        let has_members = matches!(self.state, State::Members | State::List { .. });
+        if has_members || self.format == Format::Json && failure.is_some() {
+            let error = failure.map(|failure| {
+                let (message, fix) = (
+                    without_credentials(&failure.message),
+                    failure.fix.as_deref().map(without_credentials),
+                );
+                json!({ "code": failure.exit.code(), "message": message, "fix": fix })
+            });
+            self.member("error", &error);
+            self.raw(b"}\n");
+        }
+        self.flush();
+        match self.error.filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+            Some(error) => Err(Failure::failed(format!("cannot write the output: {error}"))),
+            None => Ok(()),
+        }
+    }
+}

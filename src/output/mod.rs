@@ -1,0 +1,16 @@
+//! Everything that the user sees: results on stdout, and progress and messages on stderr.
+
+pub mod chart;
+mod console;
+mod document;
+pub mod record;
+pub mod table;
+
+pub use console::Console;
+pub use document::{Format, Output};
+
+/// Whether a stream that is a terminal may be coloured.
+fn colour_is_welcome() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+}
