@@ -25,6 +25,7 @@ mod json;
 mod key;
 mod output;
 mod progress;
+mod simulate;
 mod source;
 mod store;
 mod text;

@@ -98,11 +98,7 @@ impl Cache {
 
     /// An envelope's expiry, for reading only: it may rest on a guess at the zone, and says so.
     pub fn expiry_of(&self, envelope: &Envelope, progress: &dyn Progress) -> i64 {
-        if envelope.needs_zone() && self.zone.name().is_none() {
-            progress.note(
-                "these expiries carry no zone, so this machine's is assumed; pass --zone if the application's differs",
-            );
-        }
+        note_assumed_zone(envelope, &self.zone, progress);
         envelope.expires_at(&self.zone)
     }
 
@@ -147,6 +143,14 @@ impl Cache {
         };
         self.layout_is_named = true;
         Ok(())
+    }
+}
+
+pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, progress: &dyn Progress) {
+    if envelope.needs_zone() && zone.name().is_none() {
+        progress.note(
+                "these expiries carry no zone, so this machine's is assumed; pass --zone if the application's differs",
+            );
     }
 }
 

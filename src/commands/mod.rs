@@ -16,6 +16,7 @@ mod put;
 mod refresh;
 mod restore;
 mod shared;
+mod simulate;
 mod sweep;
 mod unlock;
 mod verify;
@@ -71,6 +72,8 @@ enum Command {
     Inspect(Box<inspect::Args>),
     /// Reload keys from their source, under the application's lock
     Refresh(Box<refresh::Args>),
+    /// Compare a mutex, logical expiry and other strategies under your load
+    Simulate(Box<simulate::Args>),
     /// Check that every row of a source has its envelope
     Verify(Box<verify::Args>),
     /// Print a key's payload, loading it if a source is given
@@ -121,6 +124,7 @@ impl Cli {
             Command::Preheat(args) => args.run(context),
             Command::Inspect(args) => args.run(context),
             Command::Refresh(args) => args.run(context),
+            Command::Simulate(args) => args.run(context),
             Command::Verify(args) => args.run(context),
             Command::Get(args) => args.run(context),
             Command::Put(args) => args.run(context),

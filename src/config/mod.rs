@@ -9,7 +9,7 @@ pub mod values;
 
 use std::path::Path;
 
-use clap::{ArgMatches, CommandFactory};
+use clap::{ArgMatches, CommandFactory, Parser};
 
 pub use caches::Need;
 
@@ -40,6 +40,23 @@ impl<'a> Settings<'a> {
             file: path.map(ConfigFile::read).transpose()?.unwrap_or_default(),
             chosen,
         })
+    }
+
+    /// Flags that the config file has no say in: what was typed, over a `preset` of arguments.
+    /// Also gives the typed ones back, as words.
+    pub fn over_preset<T: Parser>(&self, preset: &str) -> Result<(T, Vec<String>), Failure> {
+        let named = |word: &str| {
+            (
+                word.trim_start_matches('-').split('=').next().unwrap_or(word).to_owned(),
+                vec![word.into()],
+            )
+        };
+        let typed = Layer::typed(self.matches, &T::command());
+        let flags = Layer(preset.split_whitespace().map(named).collect()).under(&typed).parse()?;
+        Ok((
+            flags,
+            typed.0.values().flatten().map(|word| word.to_string_lossy().into_owned()).collect(),
+        ))
     }
 
     fn typed_server(&self) -> Layer {

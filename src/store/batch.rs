@@ -37,10 +37,6 @@ impl Batch {
         self.commands.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.commands.is_empty()
-    }
-
     pub(super) fn push(&mut self, route: Route, words: &[&[u8]]) {
         self.push_many(route, words.len(), words.iter().copied());
     }

@@ -91,6 +91,10 @@ impl Store {
         self.faults
     }
 
+    pub fn round_trip(&self) -> Duration {
+        self.round_trip
+    }
+
     /// How many batches to keep in flight so that the link's delay is hidden.
     pub fn window(&self) -> usize {
         (3 + self.round_trip.as_micros() as usize / 250).min(48)

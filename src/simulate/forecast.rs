@@ -1,0 +1,62 @@
+//! Reads when the keys of a real cache expire, for the model to start from.
+
+use super::setup::MOST_KEYS;
+use crate::envelope::{self, Layout, Value};
+use crate::error::Failure;
+use crate::interrupt;
+use crate::key::LockName;
+use crate::progress::Progress;
+use crate::store::{Scan, Store};
+use crate::text::{number, printable};
+use crate::time::{self, YEAR, Zone};
+
+/// Milliseconds from now for each envelope, and for each other value with a Redis TTL. Which of
+/// them is popular is not known, so their order is shuffled by `seed`.
+pub fn expiries(
+    store: &mut Store,
+    pattern: &str,
+    layout: Option<&Layout>,
+    zone: &Zone,
+    seed: u64,
+    progress: &dyn Progress,
+) -> Result<Vec<i64>, Failure> {
+    progress.stage("reading", None);
+    let (mut scan, mut moments) = (Scan::new(vec![pattern.into()]), Vec::new());
+    while let Some(keys) = scan.next(store)? {
+        interrupt::check()?;
+        progress.advance(keys.len() as u64);
+        for keys in keys.chunks(250) {
+            for found in store.read(keys.to_vec())? {
+                moments.extend(match found.stored.bytes().map(|raw| envelope::read(raw, layout)) {
+                    Some(Value::Envelope(envelope)) => {
+                        crate::cache::note_assumed_zone(&envelope, zone, progress);
+                        Some(envelope.expires_at(zone))
+                    }
+                    Some(Value::Plain) if !LockName::is_common(&found.key) => {
+                        found.ttl.map(|ttl| time::now().saturating_add(ttl))
+                    }
+                    _ => None,
+                });
+            }
+        }
+        if moments.len() > MOST_KEYS as usize {
+            return Err(Failure::usage(format!(
+                "--from-cache matches over {} keys",
+                number(MOST_KEYS.into())
+            ))
+            .fix("narrow the pattern"));
+        }
+    }
+    if moments.is_empty() {
+        return Err(Failure::usage(format!(
+            "no key that matches {} has an expiry",
+            printable(pattern)
+        ))
+        .fix("check it with cachectl inspect"));
+    }
+    let now = time::now();
+    moments.iter_mut().for_each(|at| *at = at.saturating_sub(now).clamp(-50 * YEAR, 50 * YEAR));
+    moments.sort_unstable();
+    fastrand::Rng::with_seed(seed).shuffle(&mut moments);
+    Ok(moments)
+}

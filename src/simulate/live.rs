@@ -1,0 +1,190 @@
+//! The engine with a real Redis and the wall clock, using cachectl's own envelopes and locks.
+//!
+//! Whatever the tasks asked for since the last round trip goes out as one pipeline.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use super::engine::{Answer, Engine, Entry, Op};
+use super::tasks::TaskId;
+use super::workload::Id;
+use super::{MILLI, Setup, Time, nanos};
+use crate::envelope::{self, Layout, Value};
+use crate::error::Failure;
+use crate::key::Key;
+use crate::store::{BATCH_KEYS, Batch, Lease, LockKind, Reply, Store};
+use crate::time::{self, MINUTE, Zone, duration};
+use crate::{interrupt, json};
+
+pub struct Live<'a> {
+    store: &'a mut Store,
+    setup: &'a Setup,
+    prefix: String,
+    layout: Layout,
+    zone: Zone,
+    /// Time zero, on both clocks.
+    zero: (Instant, i64),
+    batch: Batch,
+    asked: Vec<(TaskId, Op)>,
+    /// The latest claim on each lock that succeeded, and those not yet answered.
+    leases: HashMap<u64, Lease>,
+    holders: HashMap<Id, u64>,
+    written: HashSet<Id>,
+    locked: HashSet<Id>,
+}
+
+impl<'a> Live<'a> {
+    pub fn new(store: &'a mut Store, setup: &'a Setup) -> Live<'a> {
+        Live {
+            batch: store.batch(),
+            store,
+            setup,
+            prefix: format!("cachectl-sim:{:012x}:", fastrand::u64(..1 << 48)),
+            layout: Layout::default(),
+            zone: Zone::default(),
+            zero: (Instant::now(), time::now()),
+            asked: Vec::new(),
+            leases: HashMap::new(),
+            holders: HashMap::new(),
+            written: HashSet::new(),
+            locked: HashSet::new(),
+        }
+    }
+
+    fn key(&self, kind: &str, id: Id) -> Key {
+        [&self.prefix, kind, itoa::Buffer::new().format(id)].concat().into_bytes()
+    }
+
+    fn lease(&self, id: Id) -> Lease {
+        Lease::new(self.key("lock:", id), LockKind::String, duration::millis(self.setup.lock_ttl))
+    }
+
+    /// Logical entries get a Redis TTL that outlasts the run, in case it is killed.
+    fn set(&mut self, id: Id, entry: Entry) {
+        let mut value = Vec::new();
+        if let Some(version) = entry.version {
+            let payload = format!("[{version},{},{}]", entry.took, u8::from(entry.logical));
+            self.layout.write(
+                payload.as_bytes(),
+                self.zero.1 + entry.expires_at / MILLI,
+                &self.zone,
+                &mut value,
+            );
+        }
+        let last = duration::millis(self.setup.duration + self.setup.request_timeout) + 10 * MINUTE;
+        let ttl =
+            if entry.logical { last } else { ((entry.expires_at - self.now()) / MILLI).min(last) };
+        self.written.insert(id);
+        self.batch.set(&self.key("item:", id), &value, Some(ttl));
+    }
+
+    fn entry(&self, raw: &[u8]) -> Option<Entry> {
+        let Value::Envelope(envelope) = envelope::read(raw, None) else {
+            return Some(Entry { expires_at: Time::MAX, ..Entry::default() });
+        };
+        let payload = envelope.payload()?;
+        let items = json::items(&payload, 0..payload.len())?;
+        let number = |index: usize| {
+            str::from_utf8(&payload[items.get(index)?.clone()]).ok()?.parse::<i64>().ok()
+        };
+        let expires_at =
+            envelope.expires_at(&self.zone).saturating_sub(self.zero.1).saturating_mul(MILLI);
+        Some(Entry {
+            version: u32::try_from(number(0)?).ok(),
+            took: number(1)?,
+            logical: number(2)? == 1,
+            expires_at,
+        })
+    }
+
+    fn flush(&mut self) -> Result<Vec<Reply>, Failure> {
+        let batch = std::mem::replace(&mut self.batch, self.store.batch());
+        self.store.run(batch)
+    }
+
+    /// Removes every key that the run made. It needs no SCAN, so it works behind a proxy.
+    pub fn clean_up(mut self) -> Result<(), Failure> {
+        self.batch = self.store.batch();
+        let (written, locked) =
+            (std::mem::take(&mut self.written), std::mem::take(&mut self.locked));
+        for (kind, id) in written
+            .into_iter()
+            .map(|id| ("item:", id))
+            .chain(locked.into_iter().map(|id| ("lock:", id)))
+        {
+            self.batch.delete(&self.key(kind, id));
+            if self.batch.len() == BATCH_KEYS {
+                self.flush()?;
+            }
+        }
+        self.flush().map(drop)
+    }
+}
+
+impl Engine for Live<'_> {
+    fn start(&mut self, entries: &mut dyn Iterator<Item = (Id, Entry)>) -> Result<(), Failure> {
+        // Time zero is set far enough ahead for the entries to be written first.
+        let batches = self.setup.keys.div_ceil(BATCH_KEYS as u32);
+        let lead = Duration::from_millis(20)
+            + (Duration::from_millis(5) + 2 * self.store.round_trip()) * batches;
+        self.zero = (Instant::now() + lead, time::now() + duration::millis(lead));
+        for (id, entry) in entries {
+            self.set(id, entry);
+            if self.batch.len() == BATCH_KEYS {
+                interrupt::check()?;
+                self.flush()?;
+            }
+        }
+        self.flush().map(drop)
+    }
+
+    fn now(&self) -> Time {
+        let now = Instant::now();
+        nanos(now.saturating_duration_since(self.zero.0))
+            - nanos(self.zero.0.saturating_duration_since(now))
+    }
+
+    fn submit(&mut self, task: TaskId, op: Op) {
+        match op {
+            Op::Get(id) => self.batch.get(&self.key("item:", id)),
+            Op::Set(id, entry) => self.set(id, entry),
+            Op::Lock(id, token) => {
+                let lease = self.lease(id);
+                self.batch.take_lock(&lease);
+                self.leases.insert(token, lease);
+                self.locked.insert(id);
+            }
+            // A claim that has been forgotten has lapsed, so any other token fails just as it would.
+            Op::Unlock(id, token) => {
+                let lease = self.leases.remove(&token).unwrap_or_else(|| self.lease(id));
+                self.batch.release_lock(&lease);
+            }
+        }
+        self.asked.push((task, op));
+    }
+
+    fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
+        if self.asked.is_empty() {
+            return interrupt::sleep(Duration::from_nanos(
+                (until - self.now()).max(0).unsigned_abs(),
+            ));
+        }
+        for ((task, op), reply) in std::mem::take(&mut self.asked).into_iter().zip(self.flush()?) {
+            let answer = match reply {
+                Reply::Bytes(raw) => self.entry(&raw).map_or(Answer::No, Answer::Found),
+                Reply::Ok | Reply::Int(1) => Answer::Yes,
+                _ => Answer::No,
+            };
+            if let Op::Lock(id, token) = op {
+                let lapsed = if let Answer::Yes = answer {
+                    self.holders.insert(id, token)
+                } else {
+                    Some(token)
+                };
+                lapsed.and_then(|token| self.leases.remove(&token));
+            }
+            answers.push((task, answer));
+        }
+        Ok(())
+    }
+}
