@@ -65,6 +65,8 @@ impl ConfigFile {
             let (place, name) = (reader.place(name.span().start), name.get_ref());
             match value.get_ref() {
                 DeValue::Table(caches) if name == "cache" => {
+                    let mut caches: Vec<_> = caches.iter().collect();
+                    caches.sort_by_key(|(name, _)| name.span().start);
                     for (name, options) in caches {
                         file.caches.push((
                             name.get_ref().to_string(),

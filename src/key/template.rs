@@ -89,6 +89,12 @@ impl Template {
         rest.is_empty().then_some(values)
     }
 
+    /// The key in which each field is `value`.
+    pub fn with_every_field(&self, value: &str) -> Vec<u8> {
+        let parts = self.parts.iter().flat_map(|(_, after)| [value, after]);
+        [self.prefix.as_str()].into_iter().chain(parts).flat_map(str::bytes).collect()
+    }
+
     /// The SCAN pattern that covers every key of this template.
     pub fn pattern(&self) -> Vec<u8> {
         let mut pattern = glob_escape(self.prefix.as_bytes());

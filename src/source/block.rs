@@ -48,9 +48,6 @@ impl Block {
     }
 
     pub fn push(&mut self, line: u64, fields: &[&[u8]]) {
-        if self.bytes.is_empty() {
-            self.bytes.reserve(BLOCK_BYTES + 1024);
-        }
         let first = self.fields.len();
         for field in fields {
             self.fields.push(self.bytes.len()..self.bytes.len() + field.len());
@@ -63,7 +60,13 @@ impl Block {
     pub fn flush(&mut self, last: bool, emit: &mut Emit) -> Result<(), Failure> {
         let weight = self.bytes.len() + self.fields.len();
         if weight >= BLOCK_BYTES || last && !self.records.is_empty() {
-            emit(std::mem::replace(self, Block::new(self.form.clone())))?;
+            let next = Block {
+                form: self.form.clone(),
+                bytes: Vec::with_capacity(BLOCK_BYTES + 1024),
+                fields: Vec::with_capacity(self.fields.len() + 64),
+                records: Vec::with_capacity(self.records.len() + 8),
+            };
+            emit(std::mem::replace(self, next))?;
         }
         Ok(())
     }

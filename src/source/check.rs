@@ -182,9 +182,11 @@ fn receive<T>(results: &Receiver<Message<T>>) -> Message<T> {
 fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result<(), Failure> {
     let Prepared { spool: records, good, mut bad, .. } = prepared;
     let mut kept_from = 0;
-    for row in good {
+    // In a loop of their own, the table's cache misses overlap.
+    let firsts: Vec<bool> = good.iter().map(|row| checked.keys.insert(row.key)).collect();
+    for (row, is_first) in good.into_iter().zip(firsts) {
         let record = spool::read_record(&records[row.bytes.clone()]);
-        if checked.keys.insert(row.key) {
+        if is_first {
             if checked.rows & ((checked.rows / 32).next_power_of_two() - 1) == 0 {
                 checked.sample.push(record.key.to_vec());
             }

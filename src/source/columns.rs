@@ -48,7 +48,8 @@ fn one_group(cell: &[u8], mark: u8) -> bool {
 }
 
 fn is_formatted(cell: &[u8]) -> bool {
-    let Ok(text) = str::from_utf8(cell) else { return false };
+    let plausible = cell.iter().all(|byte| !matches!(byte, b' ' | b':' | b'/' | b'A'..=b'z'));
+    let Some(Ok(text)) = plausible.then(|| str::from_utf8(cell)) else { return false };
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let text = text.trim_start_matches('-');
     let whole = text

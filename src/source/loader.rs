@@ -52,7 +52,7 @@ enum Origin {
         folder: Option<PathBuf>,
         most: usize,
     },
-    Sql(sql::Lookup),
+    Sql(Box<sql::Lookup>),
 }
 
 pub struct Loader {
@@ -71,7 +71,7 @@ impl Loader {
             Source::Exec { command, folder, max_row_size } => {
                 Origin::Exec { command, folder, most: max_row_size }
             }
-            Source::Sql(sql) => Origin::Sql(sql::Lookup::new(sql, shape)?),
+            Source::Sql(sql) => Origin::Sql(Box::new(sql::Lookup::new(sql, shape)?)),
             Source::File(_) => {
                 let checked = check(source, shape, progress)?;
                 checked.all_good(false)?;

@@ -7,17 +7,14 @@ use crate::key::Key;
 use crate::store::{Kind, Store};
 use crate::text::{excerpt, list, printable};
 
+/// The permission that is being tried, the key, and the command.
+type Probe<'a> = (&'a str, &'a [u8], Vec<&'a [u8]>);
+
 /// A key that fits the cache's template and that no application has.
 pub fn probe_key(cache: &Cache) -> Key {
     let unique = format!("cachectl-doctor-{:016x}", fastrand::u64(..));
-    let mut key = Vec::new();
-    match cache.template().filter(|template| !template.fields().is_empty()) {
-        Some(template) => {
-            _ = template.fill(&mut key, |_, key| Ok::<_, ()>(key.extend(unique.bytes())))
-        }
-        None => key = format!("cache:{unique}").into_bytes(),
-    }
-    key
+    let template = cache.template().filter(|template| !template.fields().is_empty());
+    template.map_or_else(|| format!("cache:{unique}").into_bytes(), |t| t.with_every_field(&unique))
 }
 
 /// Whether the cache's keys can be read.
@@ -34,7 +31,7 @@ pub fn check(
         format!("redis.call('DEL',KEYS[1]) redis.call({write}) return redis.call('DEL',KEYS[1])")
     };
     let (mset, hset) = (undone("'MSET',KEYS[1],''"), undone("'HSET',KEYS[1],'a',1"));
-    let mut probes: Vec<(&str, &[u8], Vec<&[u8]>)> = vec![
+    let mut probes: Vec<Probe> = vec![
         ("get", key, vec![b"GET", key]),
         ("mget", key, vec![b"MGET", key]),
         ("pttl", key, vec![b"PTTL", key]),

@@ -1,5 +1,5 @@
-//! CSV records. csv-core does the quoting, and is fed a field at a time for what it lacks: it
-//! never rejects a stray or unclosed quote, and a space before a quote defeats it.
+//! CSV records. csv-core reads the quoted cells. It is given one at a time because it never
+//! rejects a stray or unclosed quote, and a space before a quote defeats it.
 
 use std::sync::Arc;
 
@@ -16,10 +16,20 @@ pub struct Reader {
     unquoted: Vec<u8>,
 }
 
-/// How a quoted field went wrong.
-enum Misquoted {
-    OnOneLine,
-    AcrossLines { offset: usize },
+/// Where reading a record stopped.
+enum Cut {
+    Whole {
+        length: usize,
+        misquoted: bool,
+    },
+    /// The text ran out in the field that starts here.
+    Short {
+        field: usize,
+    },
+    /// The quote here closes on a later line, and not at the end of a cell.
+    Runaway {
+        field: usize,
+    },
 }
 
 const QUOTE_FIX: &str = "close the quote, and write a quote inside a quoted cell as two (\"\")";
@@ -38,23 +48,20 @@ impl Reader {
         if input.skip(|byte| matches!(byte, b'\r' | b'\n'))?.is_none() {
             return Ok(false);
         }
-        let first = block.fields.len();
+        let (first, base) = (block.fields.len(), block.bytes.len());
         loop {
-            if self.unquoted.len() < input.rest().len() {
-                self.unquoted.resize(input.rest().len(), 0);
-            }
             block.fields.truncate(first);
-            let (used, ending) = self.fields(input.rest(), block);
+            block.bytes.truncate(base);
+            let cut = self.fields(input.rest(), block);
             if block.fields.len() - first > MAX_COLUMNS {
                 return Err(input
                     .error(format!("the row has more than {MAX_COLUMNS} columns"))
                     .fix("check the delimiter and the line ends, or export fewer columns"));
             }
-            let offset = match ending {
-                Some(Some(Misquoted::AcrossLines { offset })) => offset,
-                Some(misquoted) => {
-                    input.within_limit(used)?;
-                    let fault = misquoted.map(|_| {
+            match cut {
+                Cut::Whole { length, misquoted } => {
+                    input.within_limit(length)?;
+                    let fault = misquoted.then(|| {
                         Box::new(
                             Failure::usage("a quoted cell has text after its closing quote")
                                 .fix(QUOTE_FIX),
@@ -65,55 +72,54 @@ impl Reader {
                         fields: first..block.fields.len(),
                         fault,
                     });
-                    input.consume(used);
+                    input.consume(length);
                     return Ok(true);
                 }
-                None if input.more()? => continue,
-                None => used,
-            };
-            input.consume(offset);
-            return Err(input
-                .error("a quote opens here and is not closed, so it swallows the rows after it")
-                .fix(QUOTE_FIX));
+                Cut::Short { .. } if input.more()? => {}
+                Cut::Short { field } | Cut::Runaway { field } => {
+                    input.consume(field);
+                    let message =
+                        "a quote opens here and is not closed, so it swallows the rows after it";
+                    return Err(input.error(message).fix(QUOTE_FIX));
+                }
+            }
         }
     }
 
-    /// Appends one record's fields. Gives the bytes used and, if the record ended within `text`,
-    /// what was wrong with its quotes; otherwise, where the unfinished field begins.
-    fn fields(&mut self, text: &[u8], block: &mut Block) -> (usize, Option<Option<Misquoted>>) {
-        let (mut at, mut written, mut misquoted) = (0, 0, None);
-        let (base, first) = (block.bytes.len(), block.fields.len());
-        let blank = |byte: &u8| matches!(byte, b' ' | b'\t') && *byte != self.delimiter;
+    /// Appends the fields of the record that starts `text`, without the blanks around them.
+    fn fields(&mut self, text: &[u8], block: &mut Block) -> Cut {
+        let (delimiter, first) = (self.delimiter, block.fields.len());
+        let blank = |byte: &&u8| matches!(byte, b' ' | b'\t') && **byte != delimiter;
+        let (mut at, mut misquoted) = (0, false);
         loop {
-            at += text[at..].iter().take_while(|byte| blank(byte)).count();
-            let (result, read, wrote) = match text[at..] {
-                [] => (ReadFieldResult::InputEmpty, 0, 0),
-                // csv-core would skip a line that holds only spaces and run into the next.
-                [b'\r' | b'\n', ..] if written == 0 && block.fields.len() == first => {
-                    return (at, Some(None));
-                }
-                _ => self.core.read_field(&text[at..], &mut self.unquoted[written..]),
-            };
-            let ReadFieldResult::Field { record_end } = result else {
+            at += text[at..].iter().take_while(blank).count();
+            let rest = &text[at..];
+            let (raw, cell) = if rest.starts_with(b"\"") {
+                self.unquoted.resize(self.unquoted.len().max(rest.len()), 0);
+                let (result, read, wrote) = self.core.read_field(rest, &mut self.unquoted);
                 self.core.reset();
-                return (at, None);
+                let ReadFieldResult::Field { .. } = result else { return Cut::Short { field: at } };
+                (&rest[..read - 1], &self.unquoted[..wrote])
+            } else {
+                let end = rest
+                    .iter()
+                    .position(|byte| *byte == delimiter || matches!(byte, b'\r' | b'\n'));
+                let Some(end) = end else { return Cut::Short { field: at } };
+                (&rest[..end], &rest[..end])
             };
-            let (raw, cell) = (&text[at..at + read - 1], &self.unquoted[written..written + wrote]);
-            let padding = raw.iter().rev().take_while(|byte| blank(byte)).count().min(wrote);
-            if raw.starts_with(b"\"")
-                && !well_quoted(&raw[..raw.len() - padding], &cell[..wrote - padding])
-            {
+            let padding = raw.iter().rev().take_while(blank).count().min(cell.len());
+            let cell = &cell[..cell.len() - padding];
+            if raw.starts_with(b"\"") && !well_quoted(&raw[..raw.len() - padding], cell) {
                 if memchr::memchr2(b'\n', b'\r', raw).is_some() {
-                    self.core.reset();
-                    return (at, Some(Some(Misquoted::AcrossLines { offset: at })));
+                    return Cut::Runaway { field: at };
                 }
-                misquoted = Some(Misquoted::OnOneLine);
+                misquoted = true;
             }
-            block.fields.push(base + written..base + written + wrote - padding);
-            (at, written) = (at + read, written + wrote);
-            if record_end || block.fields.len() - first > MAX_COLUMNS {
-                block.bytes.extend_from_slice(&self.unquoted[..written]);
-                return (at, Some(misquoted));
+            block.fields.push(block.bytes.len()..block.bytes.len() + cell.len());
+            block.bytes.extend_from_slice(cell);
+            at += raw.len() + 1;
+            if text[at - 1] != delimiter || block.fields.len() - first > MAX_COLUMNS {
+                return Cut::Whole { length: at, misquoted };
             }
         }
     }
@@ -142,8 +148,10 @@ mod tests {
     use super::*;
     use crate::source::FileSource;
 
-    /// Each record's line and cells.
-    fn read(bytes: &[u8]) -> Result<Vec<(u64, Vec<Vec<u8>>)>, Failure> {
+    /// A record's line and cells.
+    type Row = (u64, Vec<Vec<u8>>);
+
+    fn read(bytes: &[u8]) -> Result<Vec<Row>, Failure> {
         let source = FileSource {
             path: "t.csv".into(),
             format: None,

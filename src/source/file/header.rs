@@ -36,13 +36,19 @@ impl Line {
     }
 }
 
-/// The first rows as one delimiter would cut them, without consuming anything.
-fn sample(input: &Input, delimiter: u8) -> Vec<Line> {
-    let head = &input.rest()[..input.rest().len().min(input.source.max_row_size.max(4096))];
-    let (mut copy, mut reader) =
-        (Input::over(input.source, head, input.line), Reader::new(delimiter));
-    let lines = std::iter::from_fn(|| Line::read(&mut copy, &mut reader).ok()?);
-    lines.filter(|line| line.filled() > 0).take(SAMPLE_ROWS).collect()
+/// The first rows as one delimiter would cut them, without consuming anything. It fails only if
+/// not even one row can be read.
+fn sample(input: &Input, delimiter: u8) -> Result<Vec<Line>, Failure> {
+    let mut copy = Input::over(input.source, input.rest(), input.line);
+    let (mut reader, mut lines) = (Reader::new(delimiter), Vec::new());
+    while lines.len() < SAMPLE_ROWS {
+        match Line::read(&mut copy, &mut reader) {
+            Ok(Some(line)) => lines.extend((line.filled() > 0).then_some(line)),
+            Err(failure) if lines.is_empty() => return Err(failure),
+            _ => break,
+        }
+    }
+    Ok(lines)
 }
 
 /// The number of cells that most of `lines` have. A tie goes to `usual`, then to the wider.
@@ -82,14 +88,16 @@ pub fn find(
 ) -> Result<(Reader, Header), Failure> {
     let known = declared_delimiter(input);
     let candidates = given.or(known).map_or(DELIMITERS.to_vec(), |delimiter| vec![delimiter]);
+    let mut unreadable = None;
     let judged = candidates.iter().enumerate().filter_map(|(preference, delimiter)| {
-        let lines = sample(input, *delimiter);
+        let lines = sample(input, *delimiter).map_err(|failure| unreadable = Some(failure)).ok()?;
         let (index, named) = best_row(&lines, shape)?;
         Some(((named, lines[index].filled(), Reverse(preference)), *delimiter, lines, index))
     });
-    let (delimiter, lines, index) = match judged.max_by_key(|candidate| candidate.0) {
-        Some((_, delimiter, lines, index)) => (delimiter, lines, index),
-        None => (candidates[0], Vec::new(), 0),
+    let (delimiter, lines, index) = match (judged.max_by_key(|candidate| candidate.0), unreadable) {
+        (Some(((false, ..), ..)), Some(failure)) => return Err(failure),
+        (Some((_, delimiter, lines, index)), _) => (delimiter, lines, index),
+        (None, _) => (candidates[0], Vec::new(), 0),
     };
 
     let mut reader = Reader::new(delimiter);

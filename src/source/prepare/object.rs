@@ -1,0 +1,193 @@
+//! A JSON row.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::key::{fill_key, lifetime};
+use super::{Preparer, misfit};
+use crate::error::Failure;
+use crate::json::{self, Kind, MAX_DEPTH};
+use crate::source::cell::{self, Type};
+use crate::source::shape::Keying;
+
+impl Preparer<'_> {
+    pub(super) fn json(
+        &mut self,
+        text: &str,
+        keying: Keying,
+        member: &str,
+        line: &mut u64,
+    ) -> Result<Option<i64>, Failure> {
+        let quick = self.binding.as_ref().and_then(|_| flat_values(text.as_bytes(), &self.names));
+        let values = match quick {
+            Some(values) => Some(values),
+            None => self.rebind(text, keying, line)?,
+        };
+        let (is_object, values) = (values.is_some(), values.unwrap_or_default());
+        let binding = self.binding.as_ref().expect("bound above");
+        let scalar = |field: usize| match Kind::of(values[field]) {
+            Kind::String => json::unquote(values[field]),
+            Kind::Number | Kind::Bool => Some(Cow::Borrowed(values[field])),
+            _ => None,
+        };
+        if keying != Keying::Known {
+            fill_key(self.shape, binding, &self.names, member, scalar, &mut self.key)?;
+        }
+        let ttl = binding.ttl.map_or(Ok(None), |field| {
+            lifetime(&scalar(field).unwrap_or(values[field].into()), &self.names[field])
+        })?;
+
+        let (out, mut depth) = (&mut self.payload, 0);
+        out.clear();
+        for slot in &binding.slots {
+            let value = values[slot.field];
+            out.extend_from_slice(&slot.prefix);
+            match (slot.kind, Kind::of(value)) {
+                (None | Some(Type::Either), _)
+                | (_, Kind::Null)
+                | (Some(Type::String), Kind::String) => {
+                    depth =
+                        depth.max(json::compact(value, out) + usize::from(!slot.prefix.is_empty()));
+                }
+                (Some(Type::Number), Kind::Bool) => {
+                    out.push(if value == b"true" { b'1' } else { b'0' })
+                }
+                (Some(kind), _) => {
+                    let cell = json::unquote(value).unwrap_or(value.into());
+                    if !cell::write(&cell, kind, false, out) {
+                        return Err(misfit(&self.names[slot.field], &cell, kind));
+                    }
+                }
+            }
+        }
+        match binding.slots.first() {
+            None if is_object => out.extend(b"{}"),
+            None => depth = json::compact(text.trim().as_bytes(), out),
+            Some(slot) if slot.prefix.is_empty() => {}
+            Some(_) => out.push(b'}'),
+        }
+        if depth > MAX_DEPTH { Err(cell::too_deep()) } else { Ok(ttl) }
+    }
+
+    /// Parses any row, and binds the shape to its names. `None` for a value that is not an object.
+    fn rebind<'t>(
+        &mut self,
+        text: &'t str,
+        keying: Keying,
+        line: &mut u64,
+    ) -> Result<Option<Vec<&'t [u8]>>, Failure> {
+        let members = parse(text).map_err(|error| {
+            *line += error.line().saturating_sub(1) as u64;
+            let reason = error.to_string();
+            let reason = reason.rsplit_once(" at line ").map_or(&*reason, |parts| parts.0);
+            Failure::usage(format!("broken JSON: {reason}")).fix("mend it there")
+        })?;
+        let is_object = members.is_some();
+        if !is_object && keying == Keying::Fields {
+            let found = Kind::of(text.trim().as_bytes()).noun();
+            return Err(Failure::usage(format!("the row is {found}, not an object"))
+                .fix("each row is a JSON object"));
+        }
+        let members = members.unwrap_or_default();
+        if self.binding.is_none()
+            || !self.names.iter().map(String::as_bytes).eq(members.iter().map(|m| &*m.0))
+        {
+            self.binding = None;
+            self.names = members
+                .iter()
+                .map(|member| String::from_utf8_lossy(&member.0).into_owned())
+                .collect();
+            self.binding = Some(self.shape.bind(&self.names, keying)?);
+        }
+        Ok(is_object.then(|| members.into_iter().map(|(_, value)| value).collect()))
+    }
+}
+
+/// The values of the usual row: one with the same `names` as the last, no nesting and no escapes.
+/// Such rows are checked in half the time that serde_json takes; it is the judge of all others.
+fn flat_values<'t>(text: &'t [u8], names: &[String]) -> Option<Vec<&'t [u8]>> {
+    fn after(text: &[u8], byte: u8) -> Option<&[u8]> {
+        let spaces = |text: &[u8]| {
+            text.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
+        };
+        let rest = text[spaces(text)..].strip_prefix(&[byte])?;
+        Some(&rest[spaces(rest)..])
+    }
+    fn string_length(text: &[u8]) -> Option<usize> {
+        let inside = text.strip_prefix(b"\"")?;
+        let length = inside.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        (inside[length] == b'"').then_some(length + 2)
+    }
+    let (mut rest, mut values) = (text, Vec::with_capacity(names.len()));
+    for name in names {
+        rest = after(rest, if values.is_empty() { b'{' } else { b',' })?;
+        let (quoted, tail) = rest.split_at(string_length(rest)?);
+        rest = after(tail, b':').filter(|_| quoted[1..quoted.len() - 1] == *name.as_bytes())?;
+        let length = string_length(rest).or_else(|| {
+            let word =
+                &rest[..rest.iter().position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?];
+            (json::is_number(word) || matches!(word, b"true" | b"false" | b"null"))
+                .then_some(word.len())
+        })?;
+        values.push(&rest[..length]);
+        rest = &rest[length..];
+    }
+    (after(rest, b'}')?.is_empty() && !values.is_empty()).then_some(values)
+}
+
+type Members<'a> = Vec<(Cow<'a, [u8]>, &'a [u8])>;
+
+/// Strict JSON: an object's members with their values as written, or `None` for another value.
+fn parse(text: &str) -> serde_json::Result<Option<Members<'_>>> {
+    struct Collect;
+    impl<'de> Visitor<'de> for Collect {
+        type Value = Members<'de>;
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+            let mut members = Vec::with_capacity(16);
+            while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+                let name = name.get().as_bytes();
+                members.push((json::unquote(name).unwrap_or(name.into()), value.get().as_bytes()));
+            }
+            Ok(members)
+        }
+    }
+    if !text.trim_start().starts_with('{') {
+        return serde_json::from_str::<&RawValue>(text).map(|_| None);
+    }
+    let mut reader = serde_json::Deserializer::from_str(text);
+    let members = reader.deserialize_map(Collect)?;
+    reader.end().map(|()| Some(members))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_path_accepts_only_what_serde_json_reads_the_same() {
+        let names = ["id", "n", "on"].map(str::to_owned);
+        let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..50_000 {
+            let mut row = br#"{"id":-10.5e3, "n": "a b","on":true }"#.to_vec();
+            for _ in 0..rng.usize(..3) {
+                let (at, byte) =
+                    (rng.usize(..row.len()), *rng.choice(b"{}[]\",:\\ \t\x0c\x010.e-a").unwrap());
+                if rng.bool() { row.insert(at, byte) } else { row[at] = byte }
+            }
+            if let Some(values) = flat_values(&row, &names) {
+                let members = parse(str::from_utf8(&row).unwrap()).unwrap().unwrap();
+                assert_eq!(values, members.iter().map(|member| member.1).collect::<Vec<_>>());
+                accepted += 1;
+            }
+        }
+        assert!(accepted > 10_000);
+    }
+}
