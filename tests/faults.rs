@@ -1,0 +1,299 @@
+//! Servers that refuse, stall, restart or change places in mid-run.
+
+use std::io::{Read, Write};
+use std::net::TcpListener;
+
+use rustix::process::Signal;
+
+use crate::support::*;
+
+const ROWS: u64 = 6000;
+
+/// A preheat that is under way and has a few seconds to go.
+fn loading(cli: &Cli, flags: &str, written: impl Fn() -> u64) -> Running {
+    let running = cli
+        .write("a.csv", shops(ROWS as u32))
+        .spawn(&format!("preheat a.csv $K --rate 2000 --jitter 5m --json {flags}"));
+    wait_until("it is under way", || written() > 200);
+    running
+}
+
+fn complete(cli: &Cli) {
+    cli.run("verify a.csv $K --compare-data --json").ok().counts(&[("ok", ROWS)]);
+}
+
+#[test]
+fn killed_connections_cost_no_keys() {
+    let (redis, cli) = setup();
+    let running = loading(&cli, "", || redis.size());
+    redis.set("cache:shop:1", envelope(&shop(1), 1_893_524_645_678));
+    for more in [1000, 2000, 3000] {
+        redis.tell("CLIENT KILL TYPE normal");
+        wait_until("it goes on", || redis.size() > more);
+    }
+    assert_eq!(running.wait().ok().says("every key is being checked").json()["written"], ROWS);
+    assert_eq!(parts(&redis, "cache:shop:1").1, 1_893_524_645_678);
+    complete(&cli);
+}
+
+#[test]
+fn keys_lost_in_a_restart_are_written_again() {
+    let (mut redis, cli) = setup();
+    let running = loading(&cli, "--retry-for 60s", || redis.size());
+    redis.restart();
+    assert_eq!(running.wait().ok().says("lost key").json()["lost"], 0);
+    complete(&cli);
+}
+
+#[test]
+fn old_values_that_a_restart_brings_back_are_a_failure() {
+    let (mut redis, cli) = setup();
+    redis.set("cache:shop:1", envelope(&shop(99), PAST));
+    redis.tell("SAVE");
+    let running = loading(&cli, "--retry-for 60s", || redis.size());
+    redis.restart();
+    assert_eq!(running.wait().exits(3).says("cache:shop:1").json()["lost"], 1);
+    cli.run("preheat a.csv $K").ok();
+    complete(&cli);
+}
+
+#[test]
+fn a_server_that_stays_away_gives_a_true_count() {
+    let mut redis = Redis::with("appendonly yes\nappendfsync always");
+    let cli = Cli::at(&redis.url());
+    let running = loading(&cli, "--retry-for 300ms", || redis.size());
+    redis.daemon.kill();
+    let written =
+        running.wait().exits(3).says(&redis.port.to_string()).json()["written"].as_u64().unwrap();
+    redis.restart();
+    // One batch may have been written without its reply getting out.
+    assert!((written..=written + 100).contains(&redis.size()) && written < ROWS, "{written}");
+    cli.run("preheat a.csv $K").ok();
+    complete(&cli);
+}
+
+#[test]
+fn a_sentinel_failover_is_followed() {
+    for crash in [false, true] {
+        let mut watched = Watched::start();
+        let cli = Cli::at(&watched.url());
+        let running = loading(&cli, "--retry-for 60s", || watched.replica.size());
+        if crash {
+            watched.primary.daemon.kill()
+        } else {
+            watched.sentinel.tell("SENTINEL FAILOVER main")
+        }
+        running.wait().ok();
+        assert_eq!(
+            (watched.replica.info("role"), watched.replica.size()),
+            ("master".to_owned(), ROWS)
+        );
+        complete(&cli);
+    }
+}
+
+#[test]
+fn a_cluster_failover_is_followed() {
+    let mut cluster = Cluster::start();
+    cluster.add_replica_of(0);
+    let cli = Cli::at(&cluster.url());
+    let running = loading(&cli, "--retry-for 60s", || cluster.0[3].size());
+    cluster.0[0].daemon.kill();
+    running.wait().ok();
+    complete(&cli.with("CACHECTL_URL", &cluster.0[1].url()));
+}
+
+#[test]
+fn a_migrating_slot_is_followed() {
+    let cluster = Cluster::start();
+    let (cli, key) = (Cli::at(&cluster.url()), "--key {{b}}:{id}");
+    let [from, to, third] = [&cluster.0[0], &cluster.0[1], &cluster.0[2]];
+    let slot: u16 = from.ask("CLUSTER KEYSLOT b");
+    let running =
+        cli.write("a.csv", shops(ROWS as u32)).spawn(&format!("preheat a.csv {key} --rate 1500"));
+    wait_until("it is under way", || from.size() > 200);
+    to.tell(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", cluster.id(0)));
+    from.tell(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", cluster.id(1)));
+    wait_until("ASK has been followed", || to.size() > 200);
+    cli.run("inspect {b}:1 --json").ok().counts(&[("fresh", 1)]);
+    while let keys @ [_, ..] =
+        &from.ask::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 500"))[..]
+    {
+        from.tell(&format!("MIGRATE 127.0.0.1 {} '' 0 10000 KEYS {}", to.port, keys.join(" ")));
+    }
+    [to, from, third]
+        .iter()
+        .for_each(|node| node.tell(&format!("CLUSTER SETSLOT {slot} NODE {}", cluster.id(1))));
+    running.wait().ok();
+    assert_eq!(to.size(), ROWS);
+    cli.run(&format!("verify a.csv {key} --compare-data")).ok();
+}
+
+#[test]
+fn a_write_whose_reply_is_lost_counts_once() {
+    // The lock, the compare-and-set, and a deletion.
+    for (text, command, outcome) in [
+        ("'NX'", "refresh cache:a --exec 'echo 2' --wait 0", "refreshed"),
+        ("KEEPTTL", "refresh cache:a --exec 'echo 2'", "refreshed"),
+        ("KEEPTTL", "sweep cache:a", "deleted"),
+        ("DEL", "delete cache:a", "deleted"),
+    ] {
+        let redis = Redis::start();
+        let relay = Relay::start(redis.port, Default::default());
+        redis.set("cache:a", envelope("1", PAST));
+        relay.before(text, || Then::LoseTheReply);
+        Cli::at(&relay.url()).run(&format!("{command} --json")).ok().counts(&[(outcome, 1)]);
+        assert!(relay.has_fired());
+        assert_eq!(redis.size(), u64::from(outcome == "refreshed"));
+    }
+}
+
+#[test]
+fn a_scan_that_is_cut_off_still_counts_each_key_once() {
+    let (redis, cli) = setup();
+    cli.write("a.csv", shops(20_000)).run("preheat a.csv $K").ok();
+    let relay = Relay::start(redis.port, Default::default());
+    relay.before("cache:shop:12345\r\n", || Then::LoseTheReply);
+    Cli::at(&relay.url()).run("inspect --summary --json").ok().counts(&[("fresh", 20_000)]);
+    assert!(relay.has_fired());
+}
+
+const EVERY_COMMAND: [&str; 12] = [
+    "preheat a.csv $K",
+    "verify a.csv $K",
+    "inspect",
+    "refresh a --exec 'echo 1'",
+    "get a",
+    "put a 1",
+    "delete a",
+    "expire a",
+    "promote a",
+    "sweep a",
+    "unlock a",
+    "doctor",
+];
+
+#[test]
+fn a_paused_server_ends_every_command() {
+    let (redis, cli) = setup();
+    let running = loading(&cli, "--timeout 1s", || redis.size());
+    signal(&redis.daemon.0, Signal::STOP);
+    for command in EVERY_COMMAND.into_iter().chain(["simulate --live"]) {
+        cli.run(&format!("{command} --timeout 100ms"))
+            .exits(3)
+            .says(&format!("127.0.0.1:{} timed out", redis.port));
+    }
+    assert!(running.wait().exits(3).says("timed out").json()["written"].as_u64() < Some(ROWS));
+}
+
+#[test]
+fn each_refusal_has_its_own_message() {
+    let (redis, cli) = setup();
+    cli.write("a.csv", shops(3));
+    let writers = |cli: &Cli, cause: &str| {
+        for command in ["preheat a.csv $K --allow memory", "put a 1", "refresh a --exec 'echo 1'"] {
+            cli.run(command).exits(3).says(cause);
+        }
+    };
+    let replica = replica_of(&redis);
+    let on_replica = Cli::at(&replica.url());
+    writers(on_replica.write("a.csv", shops(3)), "read-only replica");
+    drop(replica);
+    redis.tell("CONFIG SET maxmemory 1");
+    writers(&cli, "out of memory");
+    redis.tell("CONFIG SET maxmemory 0");
+    redis.tell("ACL SETUSER default -set -mset");
+    writers(&cli, "permission");
+    cli.run(&format!("inspect --url 127.0.0.1:{}", free_port())).exits(3).says("cannot connect");
+}
+
+#[test]
+fn a_server_that_is_loading_says_so() {
+    let mut redis = Redis::with("key-load-delay 1000\nloading-process-events-interval-bytes 1024");
+    let cli = Cli::at(&redis.url());
+    cli.write("a.csv", shops(60_000)).run("preheat a.csv $K").ok();
+    redis.tell("SAVE");
+    redis.restart_until("Loading RDB");
+    cli.run("inspect cache:shop:1 --retry-for 200ms").exits(3).says("still loading");
+}
+
+#[test]
+fn no_answer_from_a_server_causes_a_panic() {
+    let answers = [
+        "HTTP/1.1 400 Bad Request\r\n\r\n",
+        "+OK\r\n",
+        ":-7\r\n",
+        "$-1\r\n",
+        "*0\r\n",
+        "*2\r\n:1\r\n*1\r\n:2\r\n",
+        "$99999999999999\r\n",
+        "-MOVED 1 nowhere\r\n",
+        "*1\r\n*3\r\n:9\r\n:-5\r\n*2\r\n$0\r\n\r\n:99999\r\n",
+        "-ERR \x1b[2J\r\n",
+    ];
+    for answer in answers {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let cli = Cli::at(&listener.local_addr().unwrap().to_string());
+        std::thread::spawn(move || {
+            for mut client in listener.incoming().flatten() {
+                std::thread::spawn(move || {
+                    let mut request = [0; 1 << 16];
+                    while let Ok(length @ 1..) = client.read(&mut request) {
+                        let commands =
+                            1 + memchr::memmem::find_iter(&request[..length], b"\r\n*").count();
+                        let _ = client.write_all(answer.repeat(commands).as_bytes());
+                    }
+                });
+            }
+        });
+        cli.write("a.csv", shops(3));
+        for command in EVERY_COMMAND {
+            let ran = cli
+                .run(&format!(
+                    "{command} --timeout 100ms --retry-for 0{}",
+                    if command.starts_with("refresh") { " --wait 0" } else { "" }
+                ))
+                .never("\x1b");
+            assert!(matches!(ran.code, Some(0..=4)), "{ran}");
+        }
+    }
+}
+
+#[test]
+fn a_password_is_in_no_output() {
+    const SECRET: &str = "s3cr#t";
+    let redis = Redis::with("requirepass right");
+    let renamed = Redis::with("rename-command AUTH \"\"");
+    let (port, closed) = (redis.port, free_port());
+    let urls = [
+        format!("redis://:{SECRET}@127.0.0.1:{port}"),
+        format!("redis://{SECRET}@127.0.0.1:{port}"),
+        format!("redis://app:{SECRET}@127.0.0.1:{closed}"),
+        format!("redis://:{SECRET}@127.0.0.1:{}", renamed.port),
+        format!("rediss://:{SECRET}@127.0.0.1:{port}"),
+        format!("redis+sentinel://:{SECRET}@127.0.0.1:{port}/main"),
+        format!("redis://:{SECRET}@127.0.0.1:{port}/x"),
+        format!("redis://app:{SECRET}"),
+        format!("ftp://:{SECRET}@127.0.0.1:{closed}"),
+    ];
+    let hidden = |ran: Ran| assert!(matches!(ran.never("s3cr").code, Some(2 | 3)));
+    for url in &urls {
+        for command in ["inspect --timeout 300ms", "doctor --timeout 300ms --json"] {
+            hidden(Cli::offline().run(&format!("{command} --url '{url}'")));
+            hidden(Cli::at(url).run(command));
+            hidden(Cli::offline().write("cachectl.toml", format!("url = '{url}'")).run(command));
+        }
+    }
+    let cli = Cli::at(&redis.url())
+        .with("CACHECTL_PASSWORD", SECRET)
+        .with("REDISCLI_AUTH", SECRET)
+        .with("CACHECTL_SQL_URL", &urls[0]);
+    hidden(cli.run("inspect").says("refused the password"));
+    hidden(cli.run(&format!("doctor '{}'", urls[0])));
+    hidden(cli.run("preheat $K --query 'select 1'"));
+    cli.run("preheat --help").ok().never("s3cr");
+    cli.write("password", "right\n").run("inspect --password-file password").ok();
+    hidden(cli.write("cachectl.toml", format!("url = {}", urls[0])).run("inspect"));
+    hidden(cli.write("cachectl.toml", format!("password = '{SECRET}'")).run("inspect"));
+    Cli::at(&redis.url()).run("inspect").exits(3).says("needs a password");
+}

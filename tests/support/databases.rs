@@ -1,0 +1,146 @@
+//! MariaDB, PostgreSQL and SQLite, each with a database `shop`. The servers offer TLS, and have a
+//! user `app` with the password [`SQL_PASSWORD`].
+
+use std::os::unix::fs::chown;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::process::{Signal, geteuid};
+use tempfile::TempDir;
+
+use super::{Daemon, certificates, free_port, program, signal, succeed};
+
+pub const SQL_PASSWORD: &str = "hunter#2/pw";
+const NOBODY: u32 = 65534;
+
+pub struct Database {
+    pub url: String,
+    /// The administrator's command-line client, and the flag that comes before a statement.
+    client: (PathBuf, Vec<String>),
+    daemon: Option<(Daemon, Signal)>,
+    pub folder: TempDir,
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split_whitespace().map(str::to_owned).collect()
+}
+
+impl Database {
+    pub fn sqlite() -> Database {
+        let folder = TempDir::new().unwrap();
+        let path = format!("{}/shop.db", folder.path().display());
+        Database {
+            url: format!("sqlite:{path}"),
+            client: (program("sqlite3"), vec!["-bail".into(), path]),
+            daemon: None,
+            folder,
+        }
+    }
+
+    /// Its zone is +08:00.
+    pub fn mariadb() -> Database {
+        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        certificates(folder.path());
+        let home = folder.path().display();
+        let user = if geteuid().is_root() { "--user=root" } else { "" };
+        let common = words(&format!(
+            "--no-defaults --datadir={home}/data --tmpdir={home} --innodb-log-file-size=32M {user}"
+        ));
+        let mut install = Command::new(program("mariadb-install-db"));
+        succeed(
+            install
+                .args(&common)
+                .args(["--auth-root-authentication-method=normal", "--skip-test-db"]),
+        );
+        let mut server = Command::new(program("mariadbd"));
+        server.args(common).args(words(&format!(
+            "--bind-address=127.0.0.1 --port={port} --socket={home}/socket --skip-name-resolve --default-time-zone=+08:00 \
+             --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem"
+        )));
+        let daemon =
+            Daemon::start(&mut server, &folder.path().join("log"), "ready for connections");
+        let client = words(&format!(
+            "--no-defaults --socket={home}/socket -uroot --default-character-set=utf8mb4 -BN --quick"
+        ));
+        let setup = format!(
+            "create database shop; create user app identified by '{SQL_PASSWORD}'; grant all on shop.* to app"
+        );
+        succeed(Command::new(program("mariadb")).args(&client).args(["-e", &setup]));
+        Database {
+            url: format!("mysql://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
+            client: (program("mariadb"), [client, words("shop -e")].concat()),
+            daemon: Some((daemon, Signal::KILL)),
+            folder,
+        }
+    }
+
+    /// Its zone is Asia/Shanghai.
+    pub fn postgres() -> Database {
+        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        certificates(folder.path());
+        let home = folder.path().display();
+        // PostgreSQL refuses to run as root.
+        let as_owner = |name: &str| {
+            let mut command = Command::new(program(name));
+            if geteuid().is_root() {
+                [folder.path(), &folder.path().join("key.pem")]
+                    .iter()
+                    .for_each(|path| chown(path, Some(NOBODY), None).unwrap());
+                command.uid(NOBODY).gid(NOBODY);
+            }
+            command.current_dir(&folder).env("TZ", "Asia/Shanghai");
+            command
+        };
+        succeed(as_owner("initdb").args(words("-D data -U admin -E UTF8 --no-locale --no-sync --auth-local=trust --auth-host=scram-sha-256")));
+        let options = words(&format!(
+            "-D data -h 127.0.0.1 -p {port} -k {home} -F -l -c ssl_cert_file={home}/cert.pem -c ssl_key_file={home}/key.pem"
+        ));
+        let daemon = Daemon::start(
+            as_owner("postgres").args(options),
+            &folder.path().join("log"),
+            "ready to accept connections",
+        );
+        let client = words(&format!("-X -h {home} -p {port} -U admin -v ON_ERROR_STOP=1 -qAt"));
+        let user = format!(
+            "create user app password '{SQL_PASSWORD}' in role pg_read_all_data, pg_write_all_data"
+        );
+        succeed(Command::new(program("psql")).args(&client).args([
+            "postgres",
+            "-c",
+            "create database shop",
+            "-c",
+            &user,
+        ]));
+        Database {
+            url: format!("postgres://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
+            client: (program("psql"), [client, words("shop -c")].concat()),
+            daemon: Some((daemon, Signal::QUIT)),
+            folder,
+        }
+    }
+
+    pub fn client(&self, sql: &str) -> Command {
+        let mut command = Command::new(&self.client.0);
+        command.args(&self.client.1).arg(sql).env("PGCLIENTENCODING", "UTF8");
+        command
+    }
+
+    #[track_caller]
+    pub fn run(&self, sql: &str) -> String {
+        succeed(&mut self.client(sql)).trim().to_owned()
+    }
+
+    pub fn stop(&mut self) {
+        if let Some((mut daemon, how)) = self.daemon.take() {
+            signal(&daemon.0, how);
+            daemon.0.wait().unwrap();
+        }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

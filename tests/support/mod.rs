@@ -1,0 +1,15 @@
+//! Real servers in private folders, and the real binary run against them.
+
+mod cli;
+mod databases;
+mod process;
+mod redis;
+mod relay;
+mod topologies;
+
+pub use self::redis::*;
+pub use cli::*;
+pub use databases::*;
+pub use process::*;
+pub use relay::*;
+pub use topologies::*;

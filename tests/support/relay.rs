@@ -1,0 +1,91 @@
+//! A TCP relay in front of a server, to hold a client at a known point or to delay its replies.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// What becomes of the request that a hook has seen.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Then {
+    PassItOn,
+    /// The server runs it, and the client never hears.
+    LoseTheReply,
+}
+
+type Hook = Option<(&'static str, Box<dyn FnOnce() -> Then + Send>)>;
+
+pub struct Relay {
+    port: u16,
+    hook: Arc<Mutex<Hook>>,
+}
+
+impl Relay {
+    /// Each round trip takes `delay` longer.
+    pub fn start(server: u16, delay: Duration) -> Relay {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let relay = Relay { port: listener.local_addr().unwrap().port(), hook: Arc::default() };
+        let hook = relay.hook.clone();
+        thread::spawn(move || {
+            for client in listener.incoming().flatten() {
+                let Ok(server) = TcpStream::connect(("127.0.0.1", server)) else { continue };
+                [&client, &server].iter().for_each(|stream| stream.set_nodelay(true).unwrap());
+                replies(server.try_clone().unwrap(), client.try_clone().unwrap(), delay);
+                let hook = hook.clone();
+                thread::spawn(move || requests(client, server, &hook));
+            }
+        });
+        relay
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    /// Runs `action` once, just before the server sees the first request that holds `text`.
+    pub fn before(&self, text: &'static str, action: impl FnOnce() -> Then + Send + 'static) {
+        *self.hook.lock().unwrap() = Some((text, Box::new(action)));
+    }
+
+    pub fn has_fired(&self) -> bool {
+        self.hook.lock().unwrap().is_none()
+    }
+}
+
+fn requests(mut client: TcpStream, mut server: TcpStream, hook: &Mutex<Hook>) {
+    let mut buffer = vec![0; 1 << 18];
+    while let Ok(length @ 1..) = client.read(&mut buffer) {
+        let bytes = &buffer[..length];
+        let due = hook
+            .lock()
+            .unwrap()
+            .take_if(|(text, _)| memchr::memmem::find(bytes, text.as_bytes()).is_some());
+        if due.is_some_and(|(_, action)| action() == Then::LoseTheReply) {
+            let _ = client.shutdown(Shutdown::Write).and_then(|()| server.write_all(bytes));
+            break;
+        }
+        if server.write_all(bytes).is_err() {
+            break;
+        }
+    }
+    let _ = server.shutdown(Shutdown::Write);
+}
+
+fn replies(mut server: TcpStream, mut client: TcpStream, delay: Duration) {
+    let (send, receive) = channel();
+    thread::spawn(move || {
+        let mut buffer = vec![0; 1 << 18];
+        while let Ok(length @ 1..) = server.read(&mut buffer) {
+            let _ = send.send((Instant::now() + delay, buffer[..length].to_vec()));
+        }
+    });
+    thread::spawn(move || {
+        let _ = receive.into_iter().try_for_each(|(due, bytes): (Instant, Vec<u8>)| {
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            client.write_all(&bytes)
+        });
+        client.shutdown(Shutdown::Both)
+    });
+}
