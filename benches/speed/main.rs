@@ -1,0 +1,273 @@
+//! `cargo bench` runs every part but `scale`; `cargo bench -- preheat scale` runs those named.
+//!
+//! Each part starts its own servers, alternates cachectl with its peer, and prints the median of
+//! the ratios. docs/performance.md has the method.
+
+mod data;
+mod measure;
+mod neighbours;
+mod simulation;
+// The tests' servers, of which this needs only some.
+#[allow(dead_code, unused_imports)]
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+use std::fs::File;
+use std::process::Command;
+use std::time::Duration;
+
+use data::{Files, KEY};
+use measure::{Sample, cachectl, compare, many_times, redis_cli, timed};
+use support::{Cluster, Database, Redis, Relay};
+
+const ROWS: u64 = 1_000_000;
+const ROUNDS: usize = 5;
+
+type Part = (&'static str, fn(&Files));
+
+fn main() {
+    let named: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [Part; 9] = [
+        ("preheat", preheat),
+        ("cluster", cluster),
+        ("read", read),
+        ("delay", delay),
+        ("neighbours", neighbours::run),
+        ("sql", sql),
+        ("simulate", simulation::speed),
+        ("agreement", simulation::agreement),
+        ("scale", scale),
+    ];
+    assert!(
+        named.iter().all(|name| parts.iter().any(|part| part.0 == name)),
+        "the parts are {:?}",
+        parts.map(|part| part.0)
+    );
+    let files = Files::write(ROWS, true);
+    println!(
+        "{} rows of {} bytes; envelopes of {} bytes",
+        ROWS, files.row_bytes, files.envelope_bytes
+    );
+    println!(
+        "| Work | Peer | cachectl | Peer | Ratio (range) | Peak memory |\n|---|---|---|---|---|---|"
+    );
+    for (name, part) in parts {
+        if named.iter().any(|named| named == name) || named.is_empty() && name != "scale" {
+            part(&files);
+        }
+    }
+}
+
+fn load(redis: &Redis, url: &str, files: &Files, name: &str) -> Sample {
+    redis.tell("FLUSHALL SYNC");
+    let sample = timed(cachectl(url).arg("preheat").arg(files.path(name)).args(KEY), None);
+    assert_eq!(redis.size(), files.rows);
+    sample
+}
+
+fn pipe(redis: &Redis, files: &Files) -> Sample {
+    redis.tell("FLUSHALL SYNC");
+    let sample =
+        timed(redis_cli(redis).arg("--pipe"), Some(File::open(files.path("sets.resp")).unwrap()));
+    assert_eq!(redis.size(), files.rows);
+    sample
+}
+
+fn preheat(files: &Files) {
+    let redis = Redis::start();
+    for (work, name) in
+        [("`preheat` from CSV", "rows.csv"), ("`preheat` from JSON Lines", "rows.jsonl")]
+    {
+        compare(
+            work,
+            "`redis-cli --pipe`",
+            ROUNDS,
+            || load(&redis, &redis.url(), files, name),
+            || pipe(&redis, files),
+        );
+    }
+}
+
+fn cluster(files: &Files) {
+    let (cluster, single) = (Cluster::start(), Redis::start());
+    let into_cluster = || {
+        cluster.0.iter().for_each(|node| node.tell("FLUSHALL SYNC"));
+        let sample = timed(
+            cachectl(&cluster.url()).arg("preheat").arg(files.path("rows.csv")).args(KEY),
+            None,
+        );
+        assert_eq!(cluster.size(), files.rows);
+        sample
+    };
+    compare("`preheat` into 3 primaries", "into one server", ROUNDS, into_cluster, || {
+        load(&single, &single.url(), files, "rows.csv")
+    });
+}
+
+fn census(url: &str) -> Sample {
+    timed(
+        cachectl(url).args([
+            "inspect",
+            "cache:shop:*",
+            "--summary",
+            "--fail-on",
+            "stale,malformed",
+        ]),
+        None,
+    )
+}
+
+fn read(files: &Files) {
+    let (redis, other) = (Redis::start(), Redis::start());
+    load(&redis, &redis.url(), files, "rows.csv");
+    // Some keys with a TTL and some held locks, so that neither check has nothing to find.
+    for id in (1..files.rows).step_by(10_000) {
+        redis.tell(&format!("EXPIRE cache:shop:{id} 3600"));
+        redis.tell(&format!("SET lock:shop:{id} 1 EX 3600"));
+    }
+    let ours = |words: &[&str]| timed(cachectl(&redis.url()).args(words), None);
+    compare(
+        "`inspect --summary`",
+        "`redis-cli --bigkeys`",
+        3,
+        || census(&redis.url()),
+        || timed(redis_cli(&redis).arg("--bigkeys"), None),
+    );
+    let busy = || {
+        ["used_cpu_user", "used_cpu_sys"]
+            .map(|field| redis.info(field).parse::<f64>().unwrap())
+            .iter()
+            .sum::<f64>()
+    };
+    redis.tell("CONFIG RESETSTAT");
+    let (before, wall) = (busy(), census(&redis.url()).seconds);
+    let inside = ["scan", "mget", "pttl", "exists"]
+        .map(|command| format!("{command} {:.2} s", redis.command_stat(command, "usec") / 1e6));
+    println!(
+        "| of {wall:.2} s, the server was busy for {:.2} s; inside commands: {} |",
+        busy() - before,
+        inside.join(", ")
+    );
+    let csv = files.path("rows.csv");
+    let verify =
+        |more: &[&str]| ours(&[&["verify", csv.to_str().unwrap()], &KEY[..], more].concat());
+    compare("`verify`", "`redis-cli --pipe`", ROUNDS, || verify(&[]), || pipe(&other, files));
+    compare(
+        "`verify --fresh-for --compare-data`",
+        "`redis-cli --pipe`",
+        3,
+        || verify(&["--fresh-for", "1m", "--compare-data"]),
+        || pipe(&other, files),
+    );
+    for command in ["inspect", "get"] {
+        let ours = || many_times(cachectl(&redis.url()).args([command, "cache:shop:7"]));
+        compare(&format!("`{command} KEY`"), "`redis-cli get`", ROUNDS, ours, || {
+            many_times(redis_cli(&redis).args(["get", "cache:shop:7"]))
+        });
+    }
+    let sweep = || {
+        timed(
+            cachectl(&other.url())
+                .arg("preheat")
+                .arg(&csv)
+                .args(KEY)
+                .args(["--expire-at", "2020-01-01"]),
+            None,
+        );
+        let sample = timed(cachectl(&other.url()).args(["sweep", "cache:shop:*", "--yes"]), None);
+        assert_eq!(other.size(), 0);
+        sample
+    };
+    compare("`sweep --yes` of every key", "`redis-cli --pipe`", 3, sweep, || pipe(&other, files));
+}
+
+/// Both sides go through a relay, so that its own cost cancels out.
+fn delay(files: &Files) {
+    let redis = Redis::start();
+    let [far, near] = [5, 0].map(|ms| Relay::start(redis.port, Duration::from_millis(ms)));
+    let [to_far, to_near] =
+        [&far, &near].map(|relay| || load(&redis, &relay.url(), files, "rows.csv"));
+    compare("`preheat`, 5 ms away", "no delay", ROUNDS, to_far, to_near);
+    compare(
+        "`inspect --summary`, 5 ms away",
+        "no delay",
+        ROUNDS,
+        || census(&far.url()),
+        || census(&near.url()),
+    );
+}
+
+fn sql(files: &Files) {
+    let redis = Redis::start();
+    let servers = [
+        (
+            "MariaDB",
+            Database::mariadb as fn() -> Database,
+            "(select seq as n from seq_1_to_1000000) as numbers",
+            "select * from shop",
+        ),
+        (
+            "PostgreSQL",
+            Database::postgres,
+            "generate_series(1, 1000000) as n",
+            "copy shop to stdout csv",
+        ),
+    ];
+    for (name, start, numbers, export) in servers {
+        let database = start();
+        database.run(&data::table(numbers));
+        let ours = || {
+            redis.tell("FLUSHALL SYNC");
+            let url = format!(
+                "{}?sslmode={}",
+                database.url,
+                if name == "MariaDB" { "disabled" } else { "disable" }
+            );
+            let sample = timed(
+                cachectl(&redis.url())
+                    .args(["preheat", "--sql-url", &url, "--query", "select * from shop"])
+                    .args(KEY),
+                None,
+            );
+            assert_eq!(redis.size(), ROWS);
+            sample
+        };
+        let peer = || {
+            let mut to_file = Command::new("sh");
+            let client = database.client(export);
+            to_file
+                .args(["-c", r#"exec "$@" > "$0""#])
+                .arg(files.path("export"))
+                .arg(client.get_program())
+                .args(client.get_args());
+            let exported = timed(&mut to_file, None);
+            Sample { seconds: exported.seconds + pipe(&redis, files).seconds, ..exported }
+        };
+        compare(&format!("`preheat` from {name}"), "its client, then `--pipe`", ROUNDS, ours, peer);
+    }
+}
+
+fn scale(small: &Files) {
+    let (large, redis, other) = (Files::write(10 * ROWS, false), Redis::start(), Redis::start());
+    let [ten, one] = [(&redis, &large), (&other, small)]
+        .map(|(redis, files)| move || load(redis, &redis.url(), files, "rows.csv"));
+    compare("`preheat` of 10,000,000", "of 1,000,000", 3, ten, one);
+    compare(
+        "`inspect --summary` of 10,000,000",
+        "of 1,000,000",
+        3,
+        || census(&redis.url()),
+        || census(&other.url()),
+    );
+    let verify = |redis: &Redis, files: &Files| {
+        timed(cachectl(&redis.url()).arg("verify").arg(files.path("rows.csv")).args(KEY), None)
+    };
+    compare(
+        "`verify` of 10,000,000",
+        "of 1,000,000",
+        3,
+        || verify(&redis, &large),
+        || verify(&other, small),
+    );
+}
