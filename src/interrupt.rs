@@ -1,38 +1,45 @@
 //! Ctrl-C and SIGTERM. The first asks the work to stop at its next safe point; the second leaves.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use signal_hook::iterator::Signals;
 
 use crate::error::{Exit, Failure};
 
 /// How often a waiting thread looks up to see whether it should stop.
 pub const POLL: Duration = Duration::from_millis(20);
 
-static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+/// Signals this close together are one request: `timeout` signals its child and then its group.
+const ECHO: Duration = Duration::from_millis(300);
+
+static SIGNAL: AtomicU8 = AtomicU8::new(0);
 
 /// Starts deferring signals. Until this is called they end the process at once, which is what a
 /// user wants while it is blocked on a terminal's stdin and has nothing to clean up.
 pub fn watch() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let asked = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM] {
-            // Registration fails only for signals that cannot be caught.
-            let _ = flag::register_conditional_shutdown(signal, 128 + signal, asked.clone());
-            let _ = flag::register(signal, asked.clone());
-            let _ = flag::register_usize(signal, SIGNAL.clone(), signal as usize);
-        }
+        // If this fails, signals go on ending the process at once.
+        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
+        std::thread::spawn(move || {
+            let mut first = None;
+            for signal in &mut signals {
+                SIGNAL.store(signal as u8, Ordering::Relaxed);
+                if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+                    std::process::exit(128 + signal);
+                }
+            }
+        });
     });
 }
 
 pub fn check() -> Result<(), Failure> {
     match SIGNAL.load(Ordering::Relaxed) {
         0 => Ok(()),
-        signal => Err(Failure::new(Exit::Signal(signal as u8), "interrupted")),
+        signal => Err(Failure::new(Exit::Signal(signal), "interrupted")),
     }
 }
 

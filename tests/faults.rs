@@ -209,12 +209,13 @@ fn each_refusal_has_its_own_message() {
 
 #[test]
 fn a_server_that_is_loading_says_so() {
-    let mut redis = Redis::with("key-load-delay 1000\nloading-process-events-interval-bytes 1024");
+    let mut redis = Redis::with("key-load-delay 1000000\nrdbcompression no");
     let cli = Cli::at(&redis.url());
-    cli.write("a.csv", shops(60_000)).run("preheat a.csv $K").ok();
+    // While loading, a server answers after every 2 MiB.
+    (0..30).for_each(|id| redis.tell(&format!("SETRANGE large:{id} 2100000 x")));
     redis.tell("SAVE");
     redis.restart_until("Loading RDB");
-    cli.run("inspect cache:shop:1 --retry-for 200ms").exits(3).says("still loading");
+    cli.run("inspect cache:shop:1 --timeout 20s --retry-for 200ms").exits(3).says("still loading");
 }
 
 #[test]

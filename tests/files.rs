@@ -99,6 +99,8 @@ fn an_odd_cell_never_turns_numbers_into_text() {
         ("1,5\n2,#REF!\n", 3, "price"),
         ("1,\"1,234.5\"\n", 2, "price"),
         ("1,5\n2,$6\n3,7\n", 3, "price"),
+        ("1,¥19.90\n2,\"¥1,200.00\"\n", 2, "price"),
+        ("1,19.90\n2,+5\n", 3, "price"),
         ("-,EUR\n1,5\n2,6\n", 2, "id"),
         ("1,5\n2,6\nAll shops,11\n", 4, "id"),
     ] {
@@ -107,6 +109,9 @@ fn an_odd_cell_never_turns_numbers_into_text() {
             .says(&format!("rows line {line}: column {column}"))
             .says(&format!("--type {column}=string"));
     }
+    dry_run("id,zip\n1,10001\n2,10002\n3,02134\n", "")
+        .ok()
+        .says("line 4: 02134 makes column zip text");
     dry_run("id,price\na,5\nb,6\nTotal,11\n", "").exits(2).says("line 4").says("totals row");
     assert_eq!(
         payloads("id,price\n1,5\n2,n/a\n", "--type price=string")[0],

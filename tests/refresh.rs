@@ -153,7 +153,8 @@ fn a_timeout_or_a_signal_leaves_no_lock_and_no_child() {
             "refresh {KEY} --exec 'sleep 600 & echo $$ $! > pids; wait' --json {flags}"
         ));
         wait_until("the load has begun", || cli.read("pids").ends_with('\n'));
-        stop.inspect(|stop| signal(&running.child, *stop));
+        // Twice, as `timeout` does.
+        [stop, stop].into_iter().flatten().for_each(|stop| signal(&running.child, stop));
         assert_eq!(running.wait().exits(code).json()["error"]["code"], code);
         assert_eq!(redis.snapshot(), before);
         cli.read("pids")

@@ -8,7 +8,8 @@ use crate::text::{count, excerpt, shell_word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Class {
-    Number,
+    Integer,
+    Fraction,
     /// `1.234`, which has thousands in it where commas are decimal.
     MaybeDotThousands,
     /// `1.23457E+18`, which has probably lost digits.
@@ -22,7 +23,7 @@ enum Class {
     Json,
     /// `007` or `+8610`: a code, which makes its column text.
     Code,
-    /// `1,234.5`: a number as a person reads it.
+    /// `1,234.5` or `$5`: a number as a person reads it.
     Formatted,
     /// `n/a` or `#REF!`: where a number should have been.
     Gap,
@@ -31,8 +32,9 @@ enum Class {
 }
 
 const CLASSES: usize = Class::NullWord as usize + 1;
-const NUMBERS: [Class; 5] = [
-    Class::Number,
+const NUMBERS: [Class; 6] = [
+    Class::Integer,
+    Class::Fraction,
     Class::MaybeDotThousands,
     Class::Rounded,
     Class::DecimalComma,
@@ -62,6 +64,24 @@ fn is_formatted(cell: &[u8]) -> bool {
     grouped || whole.is_empty() && !text.is_empty() || cell::from_decimal_comma(cell).is_some()
 }
 
+/// What a spreadsheet's currency format exports.
+fn is_money(cell: &[u8]) -> bool {
+    const SIGNS: [&str; 6] = ["$", "€", "£", "¥", "￥", "元"];
+    let cell = cell.strip_prefix(b"-").unwrap_or(cell);
+    // Most text is told apart by its two ends alone.
+    let (Some(first), Some(last)) = (cell.first(), cell.last()) else { return false };
+    let prefixed = matches!(first, b'$' | 0xc2 | 0xe2 | 0xef) && last.is_ascii_digit();
+    let suffixed = first.is_ascii_digit() && (*last == b'$' || !last.is_ascii());
+    let amount =
+        |sign: &str| cell.strip_prefix(sign.as_bytes()).or(cell.strip_suffix(sign.as_bytes()));
+    (prefixed || suffixed)
+        && SIGNS
+            .into_iter()
+            .filter_map(amount)
+            .map(<[u8]>::trim_ascii)
+            .any(|amount| json::is_number(amount) || is_formatted(amount))
+}
+
 fn classify(cell: &[u8], decimal_commas: bool, may_be_json: bool) -> Class {
     let is = |word: &str| cell.eq_ignore_ascii_case(word.as_bytes());
     if matches!(cell[0], b'0'..=b'9' | b'-' | b'+' | b'.') {
@@ -69,7 +89,8 @@ fn classify(cell: &[u8], decimal_commas: bool, may_be_json: bool) -> Class {
             return match cell {
                 [.., b'E', b'+', b'1'..=b'9', _] => Class::Rounded,
                 _ if decimal_commas && one_group(cell, b'.') => Class::MaybeDotThousands,
-                _ => Class::Number,
+                _ if cell.contains(&b'.') => Class::Fraction,
+                _ => Class::Integer,
             };
         } else if cell.len() > 1 && cell[0] != b'.' && cell[1..].iter().all(u8::is_ascii_digit) {
             return Class::Code;
@@ -86,6 +107,7 @@ fn classify(cell: &[u8], decimal_commas: bool, may_be_json: bool) -> Class {
     match cell {
         [b'{' | b'[', ..] if may_be_json && cell::is_json(cell) => Class::Json,
         [b'#', .., b'!' | b'?'] | b"#N/A" => Class::Gap,
+        _ if is_money(cell) => Class::Formatted,
         _ if cell.len() > 6 => Class::Text,
         b"t" | b"f" => Class::Letter,
         _ if is("true") || is("false") => Class::Bool,
@@ -179,7 +201,9 @@ impl Tally {
         let words = self.count(&[Class::Text, Class::Letter, Class::Json]);
         let numeric = numbers + self.count(&[Class::Formatted]);
         let (kind, noun, fitting, usual): (_, _, u64, &[Class]) = match () {
-            () if codes > 0 => return Ok(Type::String),
+            () if codes > self.count(&[Class::Fraction, Class::DecimalComma]) => {
+                return Ok(Type::String);
+            }
             () if numeric > 0 && numeric >= words + bools => {
                 ("number", "number", numbers, &NUMBERS)
             }
@@ -213,6 +237,14 @@ impl Tally {
             (Type::Number, _, Some((line, cell))) => Some(format!(
                 "line {line}: {cell} in column {name} looks like a long number that a spreadsheet has rounded"
             )),
+            (Type::String, ..)
+                if self.count(&NUMBERS) > self.count(&[Class::Code, Class::Text]) =>
+            {
+                let (line, cell) = self.first_of(Class::Code)?;
+                Some(format!(
+                    "line {line}: {cell} makes column {name} text; pass --type {name}=string if that is meant"
+                ))
+            }
             _ => None,
         }
     }

@@ -184,7 +184,7 @@ impl std::fmt::Display for Ran {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
-            "`{}` gave {:?}\n--- stdout\n{:.3000}\n--- stderr\n{:.3000}",
+            "`{}` gave {:?}\n--- stdout\n{:.3000}\n--- stderr\n{:.6000}",
             self.line, self.code, self.stdout, self.stderr
         )
     }
