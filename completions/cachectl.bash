@@ -409,7 +409,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__expire)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --backup --rate --in --at --extend-only --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --jitter --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --in --at --extend-only --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --jitter --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1141,7 +1141,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1192,6 +1192,10 @@ _cachectl() {
                     return 0
                     ;;
                 --cache)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1331,7 +1335,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__promote)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --backup --rate --hottest --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --hottest --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1571,7 +1575,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --from --exec --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1642,6 +1646,10 @@ _cachectl() {
                     return 0
                     ;;
                 --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-rows)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2069,7 +2077,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --backup --rate --stale-for --load --from --exec --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2136,6 +2144,10 @@ _cachectl() {
                     return 0
                     ;;
                 --stale-for)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-rows)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2345,7 +2357,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --input-format --delimiter --encoding --root --max-row-size --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2396,6 +2408,10 @@ _cachectl() {
                     return 0
                     ;;
                 --cache)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --from)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -74,6 +74,7 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l from -d 'The same as FILE' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l only -d 'Write only some of the keys' -r -f -a "missing\t'Absent keys'
 stale\t'Absent keys, null markers and stale envelopes'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
@@ -176,7 +177,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l zone -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l summary -d 'Only the counts and the histogram'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l data -d 'Also show each key\'s payload'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l double-encoded -d 'The whole envelope is inside a JSON string'
@@ -202,6 +203,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l allow -d '
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l rate -d 'At most this many keys a second' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
@@ -247,7 +249,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l zone -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l stale -d 'Only keys that are stale'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s y -l yes -d 'Let --on-gone delete or null keys that a pattern matched'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l double-encoded -d 'The whole envelope is inside a JSON string'
@@ -334,6 +336,7 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l from -d 'The same as FILE' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l fresh-for -d 'Each key must stay fresh, and in Redis, for this long' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l fresh-until -d 'Each key must stay fresh, and in Redis, until this moment' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ignore-field -d 'Leave these members out of the comparison, by name or by dotted path' -r
@@ -489,7 +492,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l rate -d 'At
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -523,8 +526,9 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l jitter -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l extend-only -d 'Never bring an expiry forward'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -564,8 +568,9 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l zone -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
@@ -586,6 +591,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l keys-from -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l stale-for -d 'How long an envelope must have been stale [default: 24h]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
@@ -620,8 +626,9 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l zone -d 'The
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load -d 'Spare what the configured query or command still has'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s h -l help -d 'Print help (see more with \'--help\')'
@@ -652,7 +659,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l zone -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
-complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l literal -d 'No selector is a pattern'
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s y -l yes -d 'Act on a pattern; for a named key, remove its lock even if that has a TTL'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s h -l help -d 'Print help (see more with \'--help\')'

@@ -1,10 +1,11 @@
 //! Ctrl-C and SIGTERM. The first asks the work to stop at its next safe point; the second leaves.
 
+use std::io::{self, IsTerminal};
 use std::sync::Once;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::error::{Exit, Failure};
@@ -22,8 +23,12 @@ static SIGNAL: AtomicU8 = AtomicU8::new(0);
 pub fn watch() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
+        // nohup takes the terminal away, and its wish to ignore a hang-up must stand.
+        let hang_up = io::stderr().is_terminal().then_some(SIGHUP);
         // If this fails, signals go on ending the process at once.
-        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM]) else { return };
+        let Ok(mut signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) else {
+            return;
+        };
         std::thread::spawn(move || {
             let mut first = None;
             for signal in &mut signals {

@@ -85,7 +85,11 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
         || arguments.windows(2).any(|pair| pair == ["--format", "json"]);
     let (output, console) = streams(if wants_json { Format::Json } else { Format::Table }, false);
     let (message, rest) = complaint.split_once("\n\n").unwrap_or((complaint, ""));
-    let fix: Vec<&str> = rest.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let fix: Vec<&str> = rest
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with("tip: to pass"))
+        .collect();
     conclude(
         output,
         &console,

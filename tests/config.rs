@@ -97,3 +97,54 @@ fn mistakes_name_their_line() {
     }
     cli.run("inspect --config absent.toml").exits(2).says("absent.toml");
 }
+
+#[test]
+fn a_chosen_cache_leaves_its_neighbours_keys_alone() {
+    let (redis, cli) = configured();
+    redis.set("cache:shop:kind:1", envelope("1", PAST));
+    redis.set("cache:shop:1", envelope("1", PAST));
+    cli.run("inspect --cache shop --json").ok().counts(&[("stale", 1)]);
+    cli.run("sweep --cache shop --from shops.csv --yes --json").ok().counts(&[("kept", 1)]);
+    cli.run("refresh $K --exec 'echo 2' --json").ok().counts(&[("refreshed", 1)]);
+    cli.run("put cache:shop:kind:1 2 --cache shop").exits(2).says("belongs to the cache kind");
+    cli.run("put other 2 --cache shop").exits(2).says("does not fit");
+
+    // With no config to tell, the colon in what would be its id is the only sign.
+    let cli = Cli::at(&redis.url());
+    cli.write("a.csv", shops(1))
+        .run("sweep $K --from a.csv --yes --json")
+        .ok()
+        .counts(&[("skipped", 2)]);
+    cli.run("refresh $K --from a.csv --on-gone delete --yes").exits(1).prints("another cache's");
+    assert_eq!(parts(&redis, "cache:shop:kind:1"), ("1".to_owned(), PAST));
+}
+
+#[test]
+fn a_typed_moment_is_not_moved_by_a_configured_jitter() {
+    let (redis, cli) = setup();
+    cli.write("cachectl.toml", "jitter = '10%'");
+    cli.run("put a 1 --expire-at 2030-01-01T19:04:05Z").ok();
+    assert_eq!(parts(&redis, "a").1, 1_893_524_645_000);
+    cli.run("expire a --at 2030-01-01T19:04:06Z").ok();
+    assert_eq!(parts(&redis, "a").1, 1_893_524_646_000);
+}
+
+#[test]
+fn a_typed_source_serves_one_cache_and_must_be_whole() {
+    let (redis, cli) = configured();
+    ["cache:shop:9", "cache:shop:kind:1"]
+        .iter()
+        .for_each(|key| redis.set(key, envelope("1", PAST)));
+    let before = redis.snapshot();
+    for command in ["refresh --stale --on-gone delete", "sweep"] {
+        cli.write("cachectl.toml", TWO_CACHES)
+            .run(&format!("{command} --from shops.csv --yes"))
+            .exits(2)
+            .says("--cache NAME");
+        cli.write("cachectl.toml", format!("min-rows = 100\n{TWO_CACHES}"));
+        cli.run(&format!("{command} --cache shop --from shops.csv --yes"))
+            .exits(2)
+            .says("fewer than");
+    }
+    assert_eq!(redis.snapshot(), before);
+}

@@ -1,5 +1,6 @@
 //! `expire`, `promote` and `sweep`.
 
+use crate::refresh::{HELD, loads};
 use crate::support::*;
 
 #[test]
@@ -31,6 +32,9 @@ fn expire_marks_stale_or_moves_the_expiry() {
     );
     assert_eq!((data(&redis, "cache:shop:1"), redis.pttl("cache:shop:1")), (shop(1), -1));
     cli.run("expire cache:shop:1 --in 2h --hard-ttl 1h").exits(2).says("does not outlast");
+    cli.run("expire cache:shop:1 60").exits(2).says("--in 60s");
+    cli.run("expire cache:shop:1 --dry-run --json").ok().counts(&[("planned", 1)]);
+    cli.run("expire cache:shop:1 --in 1h --jitter 0.1").exits(2).says("10%");
     cli.run("expire cache:shop:1 --jitter 1m").exits(2).says("--in");
 }
 
@@ -141,4 +145,16 @@ fn a_coupon_and_a_lock_come_through_untouched() {
             .counts(&[("refused", 3)]);
     }
     assert_eq!(redis.snapshot(), before);
+}
+
+#[test]
+fn expiring_a_stale_key_defeats_a_refresh_that_is_loading() {
+    let (redis, cli) = setup();
+    redis.set("cache:a", envelope("1", PAST));
+    let refresh = cli.spawn(&format!("refresh cache:a {HELD}"));
+    wait_until("the load has begun", || loads(&cli) == 1);
+    cli.run("expire cache:a").ok();
+    cli.write("go", "");
+    refresh.wait().exits(4);
+    assert!(parts(&redis, "cache:a").1 < PAST);
 }

@@ -5,6 +5,7 @@ use std::net::TcpListener;
 
 use rustix::process::Signal;
 
+use crate::refresh::{HELD, loads};
 use crate::support::*;
 
 const ROWS: u64 = 6000;
@@ -292,9 +293,27 @@ fn a_password_is_in_no_output() {
     hidden(cli.run("inspect").says("refused the password"));
     hidden(cli.run(&format!("doctor '{}'", urls[0])));
     hidden(cli.run("preheat $K --query 'select 1'"));
+    hidden(cli.run(&format!(
+        "preheat $K --query 'select 1' --sql-url 'mysql://127.0.0.1:{closed}/db;password=s3cr'"
+    )));
     cli.run("preheat --help").ok().never("s3cr");
     cli.write("password", "right\n").run("inspect --password-file password").ok();
     hidden(cli.write("cachectl.toml", format!("url = {}", urls[0])).run("inspect"));
     hidden(cli.write("cachectl.toml", format!("password = '{SECRET}'")).run("inspect"));
     Cli::at(&redis.url()).run("inspect").exits(3).says("needs a password");
+}
+
+#[test]
+fn a_dead_shard_does_not_keep_locks_on_the_others() {
+    let mut cluster = Cluster::start();
+    cluster.0.iter().for_each(|node| node.tell("CONFIG SET cluster-require-full-coverage no"));
+    let cli = Cli::at(&cluster.url());
+    // `b` is on the first node and `a` on the third.
+    let running =
+        cli.spawn(&format!("refresh {{a}} {{b}} {HELD} --lock-ttl 10m --retry-for 200ms"));
+    wait_until("both are loading", || loads(&cli) == 2);
+    cluster.0[2].daemon.kill();
+    cli.write("go", "");
+    running.wait().exits(3);
+    assert_eq!(cluster.0[0].ask::<Vec<String>>("KEYS *"), ["{b}"]);
 }

@@ -133,7 +133,7 @@ fn decimal_commas_are_numbers_only_where_that_is_certain() {
 
 #[test]
 fn a_damaged_id_is_refused() {
-    for id in ["1.23457E+18", "12.0", "1E+15"] {
+    for id in ["1.23457E+18", "12.0", "1E+15", "'007", "=\"007\""] {
         dry_run(format!("id,a\n{id},x\n"), "").exits(2).says("line 2").says("spreadsheet");
     }
     dry_run(r#"[{"id":12.0}]"#, "").exits(2).says("spreadsheet");
@@ -194,4 +194,14 @@ fn limits_are_refusals() {
     dry_run(wide(4096), "").ok();
     dry_run(wide(4097), "").exits(2).says("4096 columns");
     dry_run(format!("id\n{}\n", "k".repeat(1024)), "").exits(2).says("1 KiB");
+}
+
+#[test]
+fn rows_are_never_dropped_in_search_of_a_header() {
+    dry_run("id,v\n1,1\n2,2\nid,v,note\n4,4,\n", "").exits(2).says("line 4");
+    dry_run("id,v\n1,1\nid,a,b,c\n4,4,4,4\n", "").exits(2).says("line 2");
+    assert_eq!(payloads(",id,meaning\nr0,apple,fruit\nr1,id,unit\n", "--columns id").len(), 2);
+    dry_run("Shops\nid,v\n1,1\n", "").ok().says("skipped 1 row");
+    dry_run("id,sex\n1,f\n", "").ok().says("holds only f");
+    dry_run(r#"{"id":"request-1","rows":[{"id":1}]}"#, "").exits(2).says("--root /rows");
 }

@@ -136,6 +136,7 @@ fn java_serialized_keys_are_pointed_out() {
     redis.set(b"\xac\xed\x00\x05t\x00\x0ccache:shop:1", "x");
     cli.run("inspect 'cache:shop:*'").ok().says("Java-serialized");
     cli.run("inspect cache:shop:1").exits(1).says("Java-serialized");
+    cli.write("a.csv", shops(1)).run("preheat --from a.csv $K").ok().says("Java-serialized");
     cli.run("inspect 'cache:user:*'").ok().never("Java");
 }
 

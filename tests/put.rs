@@ -87,3 +87,11 @@ fn unlock_leaves_a_lock_that_was_taken_anew() {
     Cli::at(&relay.url()).run("unlock cache:a --json").exits(4).counts(&[("superseded", 1)]);
     assert!(redis.pttl("lock:a") > 0);
 }
+
+#[test]
+fn a_payload_of_another_shape_gets_a_warning() {
+    let (redis, cli) = setup();
+    redis.set("a", envelope(&shop(1), PAST));
+    cli.run("put a [1]").ok().says("an array where the live data is an object");
+    cli.run(&format!("put b '{}'", envelope("1", PAST))).ok().says("itself an envelope");
+}

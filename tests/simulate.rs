@@ -254,6 +254,7 @@ fn with_no_flags_it_makes_the_trade_plain() {
 #[test]
 fn assertions_gate_ci_and_absurd_input_is_refused() {
     let cli = Cli::offline();
+    cli.write("shops.csv", shops(1));
     cli.run("simulate --assert logical.p99_ms<5 --assert 'mutex.origin_loads <= 10' --assert logical.max_ms<mutex.max_ms").ok();
     let ran = cli
         .run("simulate --assert none.origin_loads<=10 --assert logical.failed==0 --json")
@@ -269,6 +270,7 @@ fn assertions_gate_ci_and_absurd_input_is_refused() {
         ("--assert xfetch.p99_ms<5", "not being run"),
         ("--assert mutex.p99_ms", "not an assertion"),
         ("--strategy lru", "no strategy lru"),
+        ("--report shops.csv", "would overwrite"),
         ("--rate 0", "--rate"),
         ("--rate NaN", "--rate"),
         ("--rate 1e7 --duration 100000s", "limit"),

@@ -315,3 +315,19 @@ fn one_configured_query_serves_every_command() {
     assert_eq!(cli.run("get cache:shop:3 --load").ok().stdout, "{\"id\":3,\"sold\":0}\n");
     cli.run("verify --compare-data --fresh-for 5m").ok();
 }
+
+#[test]
+fn a_doubtful_key_is_not_taken_for_gone_and_exit_2_means_nothing_was_written() {
+    let Bench { redis, cli, database } = Bench::new(Database::sqlite());
+    database.run("insert into shop values (3, 'new-york', 0)");
+    let source = "--key s:{name}-{id} --query 'select * from shop'";
+    cli.run(&format!("preheat {source}")).ok();
+    cli.run(&format!("refresh s:new-york-3 {source} --on-gone delete"))
+        .exits(3)
+        .says("several ways");
+    assert!(redis.get("s:new-york-3").is_some());
+    redis.set("n:1", envelope("1", PAST));
+    cli.run("refresh n:1 n:7 --key n:{sold} --query 'select * from shop' --on-gone delete")
+        .exits(3)
+        .says("more than one row");
+}

@@ -62,7 +62,8 @@ fn sentinel() {
     whole_life(&cli, true);
     cli.run("preheat a.csv $K --wait-replicas 1").ok();
     assert_eq!(watched.replica.size(), ROWS);
-    cli.run("put cache:shop:1 1 --wait-replicas 2 --timeout 1s")
+    cli.run("put cache:shop:1 1 --wait-replicas 2 --timeout 1s --json")
+        .counts(&[("written", 1)])
         .exits(3)
         .says("only 1 replica of 2");
     cli.run(&format!("inspect --url {}x", watched.url())).exits(3).says("mainx");

@@ -44,7 +44,7 @@ impl Mark {
         ("foreign", "not JSON text in a Redis string: logical-expiry code cannot read it"),
         ("has-ttl", "Redis will delete this envelope, and readers then find nothing"),
         ("no-data", "the envelope's data is null or absent: readers get nothing"),
-        ("locked", "its lock is held: someone is rebuilding it"),
+        ("locked", "its lock is held, so nobody else can rebuild it"),
         ("stuck-lock", "its lock has no TTL, so it can never be rebuilt; see cachectl unlock"),
         ("far-future", "over 10 years ahead, likely a mix-up of units: it will never be rebuilt"),
         (

@@ -1,12 +1,27 @@
 //! Warns when new payloads are not shaped like the live ones.
 
+use crate::envelope::{self, Value};
 use crate::json::{self, Kind};
 use crate::progress::Progress;
 use crate::text::{excerpt, list};
 
 /// The members seen in some payloads, each with its first kind other than null.
 #[derive(Default)]
-pub struct Members(Vec<(String, Kind)>);
+pub struct Members {
+    members: Vec<(String, Kind)>,
+    /// Of the first payload as a whole.
+    kind: Option<Kind>,
+}
+
+/// A dump of live values, given as payloads, would be wrapped a second time.
+pub fn warn_if_wrapped(payload: &[u8], progress: &dyn Progress) {
+    if let Value::Envelope(inner) = envelope::read(payload, None)
+        && inner.has_data()
+        && inner.extra_members().len() == 0
+    {
+        progress.warn("the payload is itself an envelope, and gets a second one around it; give only its data");
+    }
+}
 
 impl Members {
     pub fn of(payload: &[u8]) -> Members {
@@ -18,15 +33,18 @@ impl Members {
     pub fn add(&mut self, payload: &[u8]) {
         let whole = json::trim(payload);
         let object = json::class_wrapped(payload, whole.clone()).unwrap_or(whole);
+        self.kind = self
+            .kind
+            .or(Some(Kind::of(&payload[object.clone()])).filter(|kind| *kind != Kind::Null));
         for member in json::members(payload, object).into_iter().flatten().take(256) {
             let name = excerpt(&payload[member.name], 60);
             let kind = Kind::of(
                 &payload
                     [json::class_wrapped(payload, member.value.clone()).unwrap_or(member.value)],
             );
-            match self.0.iter_mut().find(|known| known.0 == name) {
+            match self.members.iter_mut().find(|known| known.0 == name) {
                 Some(known) if known.1 == Kind::Null => known.1 = kind,
-                None if !json::is_class_tag(name.as_bytes()) => self.0.push((name, kind)),
+                None if !json::is_class_tag(name.as_bytes()) => self.members.push((name, kind)),
                 _ => {}
             }
         }
@@ -34,15 +52,23 @@ impl Members {
 
     fn like(&self, name: &str) -> Option<&(String, Kind)> {
         let folded = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
-        self.0
+        self.members
             .iter()
             .find(|known| known.0 == name)
-            .or_else(|| self.0.iter().find(|known| folded(&known.0) == folded(name)))
+            .or_else(|| self.members.iter().find(|known| folded(&known.0) == folded(name)))
     }
 
     /// Members spelled or typed otherwise than in `live`.
     pub fn warn_of_mismatches(&self, live: &Members, progress: &dyn Progress) {
-        for (name, kind) in &self.0 {
+        if let Some((kind, usual)) = self.kind.zip(live.kind).filter(|(kind, usual)| kind != usual)
+        {
+            progress.warn(&format!(
+                "the payload is {} where the live data is {}",
+                kind.noun(),
+                usual.noun()
+            ));
+        }
+        for (name, kind) in &self.members {
             match live.like(name) {
                 Some((spelled, _)) if spelled != name => {
                     let fix =
@@ -66,13 +92,13 @@ impl Members {
     pub fn warn_of_strangers(&self, live: &Members, progress: &dyn Progress) {
         let only_in = |these: &Members, those: &Members| -> Vec<String> {
             let strangers = these
-                .0
+                .members
                 .iter()
                 .filter(|member| member.1 != Kind::Null && those.like(&member.0).is_none());
             strangers.map(|member| member.0.clone()).collect()
         };
         let (added, dropped) = (only_in(self, live), only_in(live, self));
-        if !added.is_empty() && !live.0.is_empty() {
+        if !added.is_empty() && !live.members.is_empty() {
             progress.warn(&format!(
                 "the live values have no {}, and Jackson throws on a member that it does not know; see --columns",
                 list(added)

@@ -122,15 +122,21 @@ impl Run<'_> {
         outcome: Outcome,
     ) -> Decision {
         let ttl = replace::redis_ttl(entry.cache, entry.found.ttl, at, self.progress);
+        let old =
+            duration::relative(envelope.expires_at(&entry.cache.zone).saturating_sub(time::now()));
         (
             Some(Action::Set(envelope.with_expiry(at, &entry.cache.zone), ttl)),
-            report(entry, outcome).expiring(at),
+            report(entry, outcome).expiring(at).because(format!("old expiry: {old}")),
         )
     }
 
     /// Never writes 0, which Hutool reads as null.
     fn mark_stale(&self, entry: &Entry, envelope: &Envelope) -> Decision {
         let (now, old) = (time::now(), envelope.expires_at(&entry.cache.zone));
+        if old <= now && entry.named && old > 10 * time::YEAR {
+            // The bytes must change all the same, or a refresh that is loading the old row would win.
+            return self.with_expiry(entry, envelope, old - time::SECOND, Outcome::Expired);
+        }
         if old <= now {
             return (None, report(entry, Outcome::Skipped).because("already stale").expiring(old));
         }
@@ -204,7 +210,8 @@ fn sweep(
     }
     let own =
         living.iter().find(|(known, _)| std::ptr::eq(*known, cache)).map(|(_, living)| living);
-    let alive = match own.filter(|_| cache.shape.read_key(key).is_some()) {
+    let covered = cache.surely_owns(key) || entry.named && cache.shape.read_key(key).is_some();
+    let alive = match own.filter(|_| covered) {
         None if living.is_empty() => false,
         None => return spared(Outcome::Skipped, "the source does not cover this key"),
         Some(Living::Keys(keys)) => keys.contains(Fingerprint::of(key)),

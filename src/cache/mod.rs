@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use crate::envelope::{self, Envelope, Layout, Lifetime, Value};
 use crate::error::Failure;
-use crate::key::{Key, LockName, Template};
+use crate::key::{Fit, Key, LockName, Template};
 use crate::progress::Progress;
 use crate::source::{Shape, Source};
 use crate::store::{LockKind, Store, Stored};
@@ -77,6 +77,11 @@ impl Cache {
 
     pub fn source(&self) -> Result<Option<&Source>, Failure> {
         self.source.as_ref().map(Option::as_ref).map_err(Failure::clone)
+    }
+
+    /// Whether its absence from the source shows that a scanned key's item is gone.
+    pub fn surely_owns(&self, key: &[u8]) -> bool {
+        self.template().is_none_or(|template| template.fit(key) == Some(Fit::Tight))
     }
 
     /// The rate for work that spans several caches.
@@ -160,6 +165,8 @@ pub struct Caches {
     pub configured: Vec<Cache>,
     /// For every other key. Flags that suit the configured caches need not suit this one.
     pub other: Result<Cache, Failure>,
+    /// Configured caches that `--cache` or `--key` has put out of play. Their keys are not `other`'s.
+    pub left_out: Vec<(String, Template)>,
 }
 
 impl Caches {
@@ -176,12 +183,12 @@ impl Caches {
         self.other.as_ref().map_err(Failure::clone)
     }
 
-    /// `cache:shop:type:1` fits `cache:shop:{id}` too, so a fit with no colon in its fields wins.
+    /// The cache whose template fits best.
     pub fn of(&self, key: &[u8]) -> Result<&Cache, Failure> {
-        let fit = |cache: &Cache| {
-            let fields = cache.template()?.read(key)?;
-            Some(fields.iter().all(|field| !field.contains(&b':')))
-        };
+        let fit = |cache: &Cache| cache.template()?.fit(key);
+        if self.configured.is_empty() {
+            return self.unless_left_out(self.other()?, key);
+        }
         let best = self.configured.iter().filter_map(fit).max();
         let mut fitting =
             self.configured.iter().filter(|cache| best.is_some() && fit(cache) == best);
@@ -194,6 +201,20 @@ impl Caches {
                     .fix("choose one with --cache"))
             }
         }
+    }
+
+    fn unless_left_out<'a>(&self, only: &'a Cache, key: &[u8]) -> Result<&'a Cache, Failure> {
+        let Some(template) = only.template() else { return Ok(only) };
+        let own = template.fit(key);
+        let better = self.left_out.iter().find(|(_, other)| own.is_some() && other.fit(key) > own);
+        let why = match (better, &only.name) {
+            (Some((name, _)), _) => format!("belongs to the cache {name}"),
+            (None, Some(name)) if own.is_none() => {
+                format!("does not fit the cache {name}, whose keys are {template}")
+            }
+            _ => return Ok(only),
+        };
+        Err(Failure::usage(format!("{} {why}", printable(key))).fix("leave out --cache and --key"))
     }
 
     /// The caches whose keys a pattern could match.

@@ -1,11 +1,12 @@
 //! Rebuilding keys as the application does: lock, read, load, compare-and-set, release.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{TrySendError, channel, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::drift::Members;
+use super::change::{self, Change};
 use super::flow::Pace;
 use super::lock::Lock;
 use super::outcome::{Outcome, Report, Sink};
@@ -15,7 +16,7 @@ use crate::envelope::Value;
 use crate::error::{Exit, Failure};
 use crate::progress::Progress;
 use crate::source::{Loaded, Loader, Patience};
-use crate::store::{Action, Found, Store, Stored, Swap, Ttl};
+use crate::store::{Action, Found, Store, Stored, Ttl};
 use crate::text::printable;
 use crate::time::{self, duration};
 use crate::{interrupt, json};
@@ -131,7 +132,7 @@ impl Refresh<'_> {
                 Ok(renewal) => renewal,
                 Err(why) => return Ok(Report::refused(key, cache, &why)),
             },
-            Ok(None) => match self.farewell(cache, &found) {
+            Ok(None) => match self.farewell(cache, &found, named) {
                 (Some(action), report) => (action, report),
                 (None, report) => return Ok(report),
             },
@@ -140,13 +141,7 @@ impl Refresh<'_> {
                 return Ok(Report { exit: failure.exit, ..report });
             }
         };
-        if store.swap_one(Swap { key, expected: &found.stored, action: &action })? {
-            return Ok(report);
-        }
-        Ok(report.turned(
-            Outcome::Superseded,
-            "someone changed or deleted it during the load, and that was kept",
-        ))
+        change::apply_one(store, Change { found, action, report })
     }
 
     fn renewal(
@@ -163,10 +158,6 @@ impl Refresh<'_> {
             Some(Value::Envelope(envelope)) => {
                 let old = envelope.payload().unwrap_or(b"null".into());
                 report.differences = json::differences(&old, &loaded.payload, &[]);
-                if !report.differences.is_empty() {
-                    Members::of(&loaded.payload)
-                        .warn_of_mismatches(&Members::of(&old), self.progress);
-                }
             }
             _ if named && !cache.layout_is_named => {
                 report.detail = Some("created in the default layout".to_owned())
@@ -177,11 +168,17 @@ impl Refresh<'_> {
     }
 
     /// What to do about a key whose item the origin no longer has.
-    fn farewell(&self, cache: &Cache, found: &Found) -> (Option<Action>, Report) {
+    fn farewell(&self, cache: &Cache, found: &Found, named: bool) -> (Option<Action>, Report) {
         let report = Report::new(&found.key, Some(cache), Outcome::Gone);
         let dealt_with =
             |report: Report, how: &str| Report { exit: Exit::Done, ..report.because(how) };
         match self.on_gone.unwrap_or(cache.on_gone) {
+            _ if !named && !cache.surely_owns(&found.key) => {
+                (None, report.because("it was kept: with a colon in its id it may be another cache's; name it to be sure"))
+            }
+            OnGone::Keep if matches!(cache.read(&found.stored), Some(Value::Null)) => {
+                (None, dealt_with(report, "its null marker already says so"))
+            }
             OnGone::Keep if found.stored == Stored::Absent => {
                 (None, report.because("the source does not have it"))
             }
@@ -260,7 +257,13 @@ impl Refresh<'_> {
                                     jobs.lock().ok().and_then(|jobs| jobs.recv().ok())
                                 {
                                     let Entry { found, cache, named, .. } = entry;
-                                    match self.one(&mut store, cache, loader, &found.key, named) {
+                                    // A worker that died would leave the dispatcher waiting for ever.
+                                    let one = AssertUnwindSafe(|| {
+                                        self.one(&mut store, cache, loader, &found.key, named)
+                                    });
+                                    match catch_unwind(one)
+                                        .unwrap_or_else(|_| Err(Failure::failed("internal error")))
+                                    {
                                         Ok(report) => _ = tell.send(report),
                                         Err(failure) => _ = stopped.set(failure),
                                     }

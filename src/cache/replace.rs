@@ -2,6 +2,7 @@
 //! layout, and under which Redis TTL.
 
 use super::Cache;
+use super::drift::{self, Members};
 use crate::envelope::{self, Envelope, Value};
 use crate::error::Failure;
 use crate::progress::Progress;
@@ -85,9 +86,13 @@ pub fn with_new_data(
     may_replace(cache, value.as_ref(), any_layout)?;
     cache.lifetime.check_hard_ttl(cache.lifetime.length(now, loaded.ttl))?;
     let expiry = cache.lifetime.expiry(&found.key, now, loaded.ttl);
+    drift::warn_if_wrapped(&loaded.payload, progress);
     if let Some(Value::Envelope(envelope)) = value {
-        let holds_typed = envelope.payload().is_some_and(|old| envelope::is_typed(&old));
-        may_hold(envelope.is_tagged() || holds_typed, &loaded.payload, any_layout)?;
+        let old = envelope.payload().unwrap_or_default();
+        may_hold(envelope.is_tagged() || envelope::is_typed(&old), &loaded.payload, any_layout)?;
+        if *old != loaded.payload {
+            Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), progress);
+        }
         let at = envelope.settle(expiry);
         let bytes = envelope.with_data(&loaded.payload, at, &cache.zone, &cache.layout);
         return Ok((Action::Set(bytes, redis_ttl(cache, found.ttl, at, progress)), at));

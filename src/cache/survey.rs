@@ -164,6 +164,9 @@ impl Survey {
         };
         read_ahead(store, Pace::new(self.rate), self.ttls, next, |store, found, (homes, named)| {
             let entries = found.into_iter().zip(homes).filter_map(|(found, home)| {
+                if home.is_err() && !named && caches.configured.is_empty() {
+                    return None;
+                }
                 let (cache, unplaced) =
                     home.map_or_else(|failure| (stand_in, Some(failure)), |cache| (cache, None));
                 // A scanned key that is absent has been deleted since the scan.
@@ -190,21 +193,16 @@ pub fn is_lock(found: &Found, cache: &Cache, caches: &Caches) -> bool {
     }
 }
 
-/// A note for a selection that found nothing, if its keys exist as Java-serialized names.
-pub fn java_keys_note(store: &mut Store, selection: &Selection) -> Option<String> {
-    let named = selection.names.iter().take(1).map(key::glob_escape);
-    let patterns = selection
-        .patterns
-        .iter()
-        .cloned()
-        .chain(named)
-        .map(|pattern| key::java_serialized(&pattern));
-    let mut scan = Scan::new(patterns.collect());
-    // A pattern has just cost a whole scan anyway; a named key must stay quick.
-    let pages = if selection.patterns.is_empty() { 5 } else { usize::MAX };
-    let mut pages =
-        (0..pages).map_while(|_| scan.next(store).ok()?.filter(|_| interrupt::check().is_ok()));
-    let example = pages.find_map(|page| page.into_iter().next())?;
+/// A note if keys that match exist under Java-serialized names, within that many pages of a scan.
+pub fn java_keys_note(store: &mut Store, patterns: Vec<Vec<u8>>, pages: usize) -> Option<String> {
+    let mut scan =
+        Scan::new(patterns.iter().map(|pattern| key::java_serialized(pattern)).collect());
+    let next = |_| scan.next(store).ok()?.filter(|_| interrupt::check().is_ok());
+    let example = (0..pages)
+        .map_while(next)
+        .find_map(|page| page.into_iter().find(|key| key.starts_with(key::JAVA_STRING)));
+    scan.abandon(store);
+    let example = example?;
     Some(format!(
         "keys of that name exist as Java-serialized strings, such as {}; a bare RedisTemplate writes those. \
          Give it a StringRedisSerializer for keys, or use StringRedisTemplate",

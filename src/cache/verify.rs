@@ -93,7 +93,7 @@ impl Verify<'_> {
         }
         let until = self.fresh_until?;
         if self.cache.expiry_of(envelope, self.progress) <= until {
-            return Some(report(Outcome::Stale));
+            return Some(report(Outcome::Stale).because("not fresh for as long as asked"));
         }
         let ttl = found.ttl.filter(|ttl| time::now().saturating_add(*ttl) <= until)?;
         Some(

@@ -1,5 +1,6 @@
 //! `put` and `delete`: the writes that follow a change in the database, and take no lock.
 
+use super::change::{self, Change};
 use super::flow::Pace;
 use super::outcome::{Outcome, Report, Sink};
 use super::survey::Selection;
@@ -8,7 +9,7 @@ use crate::error::Failure;
 use crate::interrupt;
 use crate::progress::Progress;
 use crate::source::Loaded;
-use crate::store::{Acknowledged, Store, Swap};
+use crate::store::{Acknowledged, Store};
 
 const MOST_TRIES: usize = 100;
 
@@ -30,8 +31,10 @@ pub fn put(
             Ok(change) => change,
             Err(why) => return Ok(Report::refused(key, cache, &why)),
         };
-        if store.swap_one(Swap { key, expected: &found.stored, action: &action })? {
-            return Ok(Report::new(key, Some(cache), Outcome::Written).expiring(at));
+        let report = Report::new(key, Some(cache), Outcome::Written).expiring(at);
+        let report = change::apply_one(store, Change { found, action, report })?;
+        if report.outcome != Outcome::Superseded {
+            return Ok(report);
         }
     }
     Ok(Report::new(key, Some(cache), Outcome::Superseded).because("others kept writing it first"))

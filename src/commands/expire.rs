@@ -11,7 +11,7 @@ use crate::cache::outcome::Outcome;
 use crate::config::Need;
 use crate::config::flags::{CacheFlags, SpreadFlags};
 use crate::envelope::{Lifetime, Term};
-use crate::error::Exit;
+use crate::error::{Exit, Failure};
 use crate::time::{self, Stamp, duration};
 
 const EXAMPLES: &str =
@@ -27,7 +27,7 @@ pub struct Args {
     #[command(flatten)]
     bulk: BulkFlags,
     /// Go stale this long from now, instead of at once
-    #[arg(long = "in", value_name = "DURATION", value_parser = duration::parse, group = "when")]
+    #[arg(long = "in", alias = "ttl", value_name = "DURATION", value_parser = duration::parse, group = "when")]
     after: Option<Duration>,
     /// Go stale at this moment, such as '2030-01-02 10:00'
     #[arg(long, value_name = "MOMENT", value_parser = time::parse_moment, group = "when")]
@@ -45,6 +45,16 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(Need::Nothing)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
+        let is_length =
+            |word: &[u8]| str::from_utf8(word).is_ok_and(|word| duration::parse(word).is_ok());
+        if selection.names.iter().any(is_length)
+            && !(selection.patterns.is_empty() && selection.names.iter().all(is_length))
+        {
+            Err(Failure::usage(
+                "one of the keys looks like a duration, as Redis's own EXPIRE takes",
+            )
+            .fix("pass it as --in 60s; if it is a key, expire it on its own"))?;
+        }
         let term = |cache: &Cache| match self.at {
             Some(at) => Term::Until(at.instant(&cache.zone)),
             None => Term::For(duration::millis(self.after.unwrap_or_default())),

@@ -147,6 +147,7 @@ impl Args {
             return Ok((report, payload));
         }
         if payload.is_some() && self.background && std::env::var_os(DETACHED).is_none() {
+            context.announce(store)?;
             return detach(store, cache, key).map(|()| (report, payload));
         }
 

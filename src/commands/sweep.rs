@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::shared::{Bare, Bulk, BulkFlags, Context, open_loader};
+use super::shared::{Bare, Bulk, BulkFlags, Context, check_rows, one_cache_a_source, open_loader};
 use crate::cache::Cache;
 use crate::cache::edits::{Edit, Living};
 use crate::cache::outcome::Outcome;
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, FromFlags, SourceFlags, StaleForFlag};
+use crate::config::flags::{CacheFlags, FromFlags, MinRowsFlag, SourceFlags, StaleForFlag};
 use crate::error::{Exit, Failure};
 use crate::output::Console;
 use crate::progress::Progress;
-use crate::source::{self, Source};
+use crate::source::Source;
 
 const EXAMPLES: &str = "It deletes only envelopes, and only if they are unchanged since they were read. \
 Given a source, it spares the keys that the source still has. Given a pattern it only reports, until --yes.
@@ -32,6 +32,8 @@ pub struct Args {
     #[arg(long)]
     load: bool,
     #[command(flatten)]
+    _min_rows: MinRowsFlag,
+    #[command(flatten)]
     _from: FromFlags,
     #[command(flatten)]
     _source: SourceFlags,
@@ -44,6 +46,7 @@ impl Args {
         let mut caches =
             context.settings.caches(if self.load { Need::OneRow } else { Need::OneRowIfTyped })?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
+        one_cache_a_source(context, &selection.caches(&caches)?)?;
         let mut store = context.connect(&mut caches)?;
         let mut living = Vec::new();
         for cache in selection.caches(&caches)? {
@@ -79,10 +82,8 @@ fn alive(cache: &Cache, console: &Console) -> Result<Option<Living>, Failure> {
         Source::Sql(sql) => sql.lists_all(),
         Source::Exec { .. } => false,
     };
-    let Some(source) = cache.source()?.filter(lists_all) else {
+    if cache.source()?.filter(lists_all).is_none() {
         return Ok(open_loader(cache, console)?.map(|loader| Living::Ask(Box::new(loader))));
-    };
-    let rows = source::check(source, &cache.shape, console)?;
-    rows.all_good(false)?;
-    Ok(Some(Living::Keys(Box::new(rows.keys))))
+    }
+    Ok(Some(Living::Keys(Box::new(check_rows(cache, None, console)?.keys))))
 }

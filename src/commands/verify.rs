@@ -1,6 +1,5 @@
 //! `cachectl verify`
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,8 +7,11 @@ use anyhow::Result;
 use super::shared::{Context, Outcomes, check_rows, row_caches};
 use crate::cache::outcome::Outcome;
 use crate::cache::verify::Verify;
-use crate::config::flags::{CacheFlags, IgnoreFlag, MinRowsFlag, RateFlag, SourceFlags};
+use crate::config::flags::{
+    CacheFlags, FileArgument, IgnoreFlag, MinRowsFlag, RateFlag, SourceFlags,
+};
 use crate::error::Exit;
+use crate::source::Checked;
 use crate::time::{self, Stamp, duration};
 
 const EXAMPLES: &str = "It works from the rows, because a scan cannot see a key that is missing. It exits 1 if any key fails.
@@ -34,8 +36,8 @@ const OUTCOMES: [Outcome; 10] = [
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    _file: FileArgument,
     /// Each key must stay fresh, and in Redis, for this long
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     fresh_for: Option<Duration>,
@@ -61,7 +63,10 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = row_caches(context)?;
         crate::interrupt::watch();
-        let rows = caches.all()?.into_iter().map(|cache| check_rows(cache, None, context.console));
+        let rows = caches
+            .all()?
+            .into_iter()
+            .map(|cache| check_rows(cache, None, context.console).map(Checked::without_keys));
         let rows = rows.collect::<Result<Vec<_>, _>>()?;
         let mut store = context.connect(&mut caches)?;
 

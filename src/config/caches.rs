@@ -79,11 +79,20 @@ impl Settings<'_> {
         };
         let builder = Builder { settings: self, typed, need, databases: Arc::default() };
         if chosen.is_some() || builder.typed.has("key") || all.is_empty() {
-            return Ok(Caches { configured: Vec::new(), other: Ok(builder.cache(chosen)?) });
+            let others =
+                all.iter().filter(|(name, _)| chosen.is_none_or(|chosen| chosen.0 != *name));
+            let template = |layer: &Layer| layer.parse::<CacheOptions>().ok()?.cache.key;
+            let left_out =
+                others.filter_map(|(name, layer)| Some((name.clone(), template(layer)?))).collect();
+            return Ok(Caches {
+                configured: Vec::new(),
+                other: Ok(builder.cache(chosen)?),
+                left_out,
+            });
         }
         let configured =
             all.iter().map(|cache| builder.cache(Some(cache))).collect::<Result<_, _>>()?;
-        Ok(Caches { configured, other: builder.cache(None) })
+        Ok(Caches { configured, other: builder.cache(None), left_out: Vec::new() })
     }
 
     fn no_such_cache(&self, name: &str) -> Failure {

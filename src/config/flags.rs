@@ -198,6 +198,15 @@ pub struct RefreshFlags {
 }
 
 #[derive(Args)]
+pub struct FileArgument {
+    /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
+    file: Option<PathBuf>,
+    /// The same as FILE
+    #[arg(long, value_name = "FILE", conflicts_with = "file", hide_short_help = true)]
+    from: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct RateFlag {
     /// At most this many keys a second
     #[arg(long, value_name = "N", value_parser = values::rate)]

@@ -12,13 +12,14 @@ use clap::{ArgMatches, Command, Parser};
 use crate::error::Failure;
 
 /// Giving any option on the left drops those on the right from the layers below.
-const DISPLACES: [(&[&str], &[&str]); 7] = [
+const DISPLACES: [(&[&str], &[&str]); 8] = [
     (
         &["from", "exec", "query"],
         &["from", "exec", "query", "query-one", "input-format", "delimiter", "encoding", "root"],
     ),
     (&["sql-url", "query-one"], &["from", "exec"]),
     (&["ttl", "expire-at"], &["ttl", "expire-at", "ttl-field"]),
+    (&["expire-at"], &["jitter"]),
     (&["ttl-field"], &["expire-at"]),
     (&["envelope", "like"], &["envelope", "like", "double-encoded"]),
     (&["double-encoded"], &["like"]),

@@ -69,6 +69,10 @@ impl<'a> Settings<'a> {
         if let Ok(Some(mut file)) = self.matches.try_get_raw("file") {
             layer.0.insert("from".to_owned(), vec![layer::argument("from", file.next())]);
         }
+        // Like `--expire-at`, `expire --at` means that very moment unless a jitter is typed too.
+        if let Ok(Some(_)) = self.matches.try_get_raw("at") {
+            layer.0.entry("jitter".to_owned()).or_default();
+        }
         layer
     }
 }

@@ -30,6 +30,11 @@ impl Default for Jitter {
 
 impl Jitter {
     pub fn parse(text: &str) -> Result<Jitter, Failure> {
+        if text.parse::<f64>().is_ok_and(|bare| bare.fract() > 0.0) {
+            return Err(
+                Failure::usage("that could be a share or seconds").fix("write it as 10% or 100ms")
+            );
+        }
         let Some(percent) = text.trim().strip_suffix('%') else {
             let length = duration::parse(text).map_err(|e| e.fix("write it as 10% or 5m"))?;
             return Ok(Jitter::Millis(duration::millis(length)));

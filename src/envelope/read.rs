@@ -37,6 +37,7 @@ pub struct Envelope<'a> {
     /// `raw`, or what it holds when it is double-encoded. The spans index into this.
     pub(super) text: Cow<'a, [u8]>,
     pub(super) double: bool,
+    /// The object in which absent data belongs.
     pub(super) object: Span,
     pub(super) expiry: Spelled,
     pub(super) data: Option<Span>,
@@ -76,7 +77,7 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
             }
             let mut candidates = members.iter().filter(|member| is_expiry_name(name(member)));
             match (candidates.next(), candidates.next()) {
-                (None, _) => return Value::Plain,
+                (None, _) => return unrecognised(&text, &members),
                 (Some(only), None) => only.value.clone(),
                 _ if usual_data(&text, &members).is_none() => return Value::Plain,
                 (Some(a), Some(b)) => {
@@ -90,6 +91,7 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     };
     let data = named.and_then(|layout| find(&layout.data_path));
     let data = data.or_else(|| usual_data(&text, &members));
+    let data = data.filter(|data| !data.contains(&expiry.start) && !expiry.contains(&data.start));
 
     let holds = |member: &Member, part: &Span| member.value.contains(&part.start);
     let is_part =
@@ -109,6 +111,17 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
         ));
     };
     let tagged = object != whole || members.iter().any(is_tag);
+    let parents =
+        named.and_then(|layout| layout.data_path.split_last()).map_or(&[][..], |path| path.1);
+    let object = match find(parents)
+        .filter(|parent| json::members(&text, parent.clone()).is_some_and(|all| !all.is_empty()))
+    {
+        Some(parent) if parent != expiry.span => parent,
+        _ if data.is_none() && !parents.is_empty() => {
+            return Value::Malformed("it has no place for the layout's data".to_owned());
+        }
+        _ => object,
+    };
     Value::Envelope(Envelope { raw, text, double, object, expiry, data, tagged, extra })
 }
 
@@ -129,6 +142,25 @@ fn locate(text: &[u8], members: &[Member], path: &[String]) -> Option<Span> {
     let (name, rest) = path.split_first()?;
     let value = members.iter().find(|m| text[m.name.clone()] == *name.as_bytes())?.value.clone();
     if rest.is_empty() { Some(value) } else { locate(text, &json::members(text, value)?, rest) }
+}
+
+/// Data beside nothing but expiries of unknown names is an envelope, and must not be wrapped again.
+fn unrecognised(text: &[u8], members: &[Member]) -> Value<'static> {
+    let Some(data) = usual_data(text, members) else { return Value::Plain };
+    let others = members
+        .iter()
+        .filter(|member| member.value != data)
+        .map(|member| &text[member.name.clone()]);
+    let others: Vec<&[u8]> = others.filter(|name| !json::is_class_tag(name)).collect();
+    let speaks_of_expiry =
+        |name: &&[u8]| name.windows(5).any(|part| part.eq_ignore_ascii_case(b"expir"));
+    if others.is_empty() || !others.iter().all(speaks_of_expiry) {
+        return Value::Plain;
+    }
+    Value::Malformed(format!(
+        "{} is not a usual name for the expiry; name the layout with --envelope",
+        list(others)
+    ))
 }
 
 /// Text that is not a whole object: a damaged envelope if it starts like one, else a plain value.

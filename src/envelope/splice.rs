@@ -1,5 +1,6 @@
 //! Changes an envelope's expiry or data and keeps every other byte.
 
+use super::spelling::Spelling;
 use super::{Envelope, Expiry, Layout};
 use crate::error::Failure;
 use crate::json::{self, Span};
@@ -52,6 +53,17 @@ impl Envelope<'_> {
     fn expiry_edit(&self, at: i64, zone: &Zone) -> Edit {
         let mut spelled = Vec::new();
         self.expiry.spelling.write(at, zone, &mut spelled);
+        if let Spelling::Rfc3339 { .. } = self.expiry.spelling {
+            // `+0800` and `+08:00[Asia/Shanghai]` stay as the application writes them.
+            const DATE: usize = r#""2030-01-02"#.len();
+            let zone_at = |text: &[u8]| {
+                Some(DATE + text.get(DATE..)?.iter().position(|byte| b"Zz+-".contains(byte))?)
+            };
+            let old = &self.text[self.expiry.span.clone()];
+            if let Some((ours, theirs)) = zone_at(&spelled).zip(zone_at(old)) {
+                spelled.splice(ours.., old[theirs..].iter().copied());
+            }
+        }
         (self.expiry.span.clone(), spelled)
     }
 

@@ -130,7 +130,8 @@ fn damaged_values_never_panic() {
 
 #[test]
 fn other_values_are_told_apart() {
-    let values: [(&[u8], &str); 16] = [
+    let values: [(&[u8], &str); 17] = [
+        (br#"{"data":{},"expire":1893524645678}"#, "malformed"),
         (b"", "null"),
         (b"\"\"", "null"),
         (br#"{"@class":"org.springframework.cache.support.NullValue"}"#, "null"),
@@ -176,4 +177,25 @@ fn a_spelling_without_a_fraction_does_not_gain_one() {
     let at = found.settle(Expiry { at: 1_893_524_645_678, exact: false });
     let changed = found.with_expiry(at, &Zone::parse("UTC").unwrap());
     assert_eq!(changed, br#"{"data":1,"expireTime":"2030-01-01 19:04:05"}"#);
+}
+
+#[test]
+fn an_offset_keeps_its_spelling() {
+    for zone in ["+0800", "+08:00[Asia/Shanghai]"] {
+        let value =
+            |clock: &str| format!(r#"{{"data":1,"expireTime":"{clock}{zone}"}}"#).into_bytes();
+        let changed = envelope(&value("2024-01-01T00:00:00"), None)
+            .with_expiry(1_893_524_645_000, &Zone::default());
+        assert_eq!(changed, value("2030-01-02T03:04:05"));
+    }
+}
+
+#[test]
+fn absent_data_is_added_where_a_nested_layout_keeps_it() {
+    let layout = Layout::parse(r#"{"value":{"data":<data>,"expireTime":<millis>}}"#).unwrap();
+    let found = envelope(br#"{"value":{"expireTime":1}}"#, Some(&layout));
+    assert_eq!(
+        found.with_data(b"7", 2, &Zone::default(), &layout),
+        br#"{"value":{"expireTime":2,"data":7}}"#
+    );
 }

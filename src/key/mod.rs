@@ -6,7 +6,7 @@ mod template;
 
 pub use lock_name::LockName;
 pub use seen::{Fingerprint, Seen};
-pub use template::{Template, glob_escape};
+pub use template::{Fit, Template, glob_escape};
 
 pub type Key = Vec<u8>;
 
@@ -16,9 +16,12 @@ pub fn is_pattern(selector: &[u8]) -> bool {
     selector.iter().any(|byte| b"*?[".contains(byte))
 }
 
-/// The pattern for keys that a bare `RedisTemplate` stored as Java strings under those names.
+/// How the keys of a bare `RedisTemplate` start, before two bytes of length and the name itself.
+pub const JAVA_STRING: &[u8] = b"\xac\xed\x00\x05t";
+
+/// The pattern for such keys. It is plain text, since a server that refuses SCAN quotes it back.
 pub fn java_serialized(pattern: &[u8]) -> Vec<u8> {
-    [b"\xac\xed\x00\x05t??", pattern].concat()
+    [b"????t??", pattern].concat()
 }
 
 /// Orders `shop:2` before `shop:10`.

@@ -13,6 +13,15 @@ pub struct Template {
     fields: Vec<String>,
 }
 
+/// `cache:shop:type:1` fits `cache:shop:{id}` loosely: it is more likely another cache's key than
+/// a shop whose id is `type:1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fit {
+    Loose,
+    /// No field holds a colon.
+    Tight,
+}
+
 impl Template {
     pub fn parse(text: &str) -> Result<Template, Failure> {
         let bad = |what: &str| {
@@ -89,6 +98,27 @@ impl Template {
         rest.is_empty().then_some(values)
     }
 
+    /// Whether a key that fits can be read in another way too, as `new-york-1` can for `{city}-{id}`.
+    pub fn is_ambiguous(&self, key: &[u8]) -> bool {
+        let (Some(values), Some((_, suffix))) = (self.read(key), self.parts.last()) else {
+            return false;
+        };
+        // Reading from the right gives each field as much as it can have.
+        let mut rest = &key[..key.len() - suffix.len()];
+        self.parts.windows(2).rev().any(|pair| {
+            let separator = pair[0].1.as_bytes();
+            let at = memchr::memmem::rfind(&rest[..rest.len() - 1], separator).unwrap_or(0);
+            let differs = rest.get(at + separator.len()..) != Some(values[pair[1].0]);
+            rest = &rest[..at];
+            differs
+        })
+    }
+
+    pub fn fit(&self, key: &[u8]) -> Option<Fit> {
+        let has_colon = self.read(key)?.iter().any(|field| field.contains(&b':'));
+        Some(if has_colon { Fit::Loose } else { Fit::Tight })
+    }
+
     /// The key in which each field is `value`.
     pub fn with_every_field(&self, value: &str) -> Vec<u8> {
         let parts = self.parts.iter().flat_map(|(_, after)| [value, after]);
@@ -127,6 +157,16 @@ mod tests {
         assert_eq!(template.read(b"c[1]:{sh}:7:a").unwrap(), [&b"sh"[..], b"7:a"]);
         assert_eq!(template.read(b"c[1]:{sh}:"), None);
         assert_eq!(template.pattern(), br"c\[1\]:{*}:*");
+    }
+
+    #[test]
+    fn a_separator_inside_a_field_is_ambiguous() {
+        let template = Template::parse("s-{city}-{id}-{page}!").unwrap();
+        let keys = ["s-sh-1-2!", "s-new-york-1-2!", "s-sh-1--2!", "other"];
+        assert_eq!(
+            keys.map(|key| template.is_ambiguous(key.as_bytes())),
+            [false, true, true, false]
+        );
     }
 
     #[test]

@@ -26,6 +26,7 @@ pub struct Console {
     quiet: bool,
     bars: bool,
     colour: bool,
+    width: Option<u16>,
     state: Mutex<State>,
 }
 
@@ -35,6 +36,7 @@ impl Console {
         Console {
             quiet,
             bars: is_terminal && !quiet,
+            width: is_terminal.then(super::terminal_width),
             colour: is_terminal && super::colour_is_welcome(),
             state,
         }
@@ -62,13 +64,27 @@ impl Console {
             _ if self.colour => format!("\x1b[1;{colour}m{label}:\x1b[0m "),
             _ => format!("{label}: "),
         };
-        let lines: Vec<String> = without_credentials(text).lines().map(printable).collect();
+        let lines: Vec<String> = without_credentials(text)
+            .lines()
+            .flat_map(|line| self.wrapped(printable(line)))
+            .collect();
         let State { out, bar, .. } = &mut *self.state();
         // There is nowhere left to report that stderr is closed.
         let mut write = || _ = out.write_all(format!("{label}{}\n", lines.join("\n  ")).as_bytes());
         match bar {
             Some((bar, _)) => bar.suspend(write),
             None => write(),
+        }
+    }
+
+    /// A line with something to paste in it is left whole.
+    fn wrapped(&self, line: String) -> Vec<String> {
+        match self.width.filter(|_| !line.contains(" '")) {
+            Some(width) => textwrap::wrap(&line, super::wrapping(width - "warning: ".len() as u16))
+                .into_iter()
+                .map(String::from)
+                .collect(),
+            None => vec![line],
         }
     }
 

@@ -45,9 +45,7 @@ impl Output {
     pub fn new(format: Format, out: Box<dyn Write>, is_terminal: bool) -> Output {
         Output {
             format,
-            width: is_terminal.then(|| {
-                comfy_table::Table::new().width().filter(|width| *width >= 40).unwrap_or(80)
-            }),
+            width: is_terminal.then(super::terminal_width),
             colour: is_terminal && super::colour_is_welcome(),
             out: BufWriter::with_capacity(64 * 1024, out),
             state: State::Unopened,
@@ -88,14 +86,8 @@ impl Output {
     /// Prose for people, wrapped to the terminal under a hanging label.
     pub fn paragraph(&mut self, label: &str, text: &str) {
         let indent = " ".repeat(textwrap::core::display_width(label));
-        let options = textwrap::Options::new(
-            self.width.map_or(usize::MAX, |width| usize::from(width).min(100)),
-        );
-        let options = options.initial_indent(label).subsequent_indent(&indent).break_words(false);
-        self.line(textwrap::fill(
-            text,
-            options.word_splitter(textwrap::WordSplitter::NoHyphenation),
-        ));
+        let options = super::wrapping(self.width.unwrap_or(u16::MAX));
+        self.line(textwrap::fill(text, options.initial_indent(label).subsequent_indent(&indent)));
     }
 
     fn value(&mut self, value: &impl Serialize) {

@@ -16,3 +16,14 @@ fn colour_is_welcome() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }
+
+fn terminal_width() -> u16 {
+    comfy_table::Table::new().width().filter(|width| *width >= 40).unwrap_or(80)
+}
+
+/// Breaks only at spaces, so that keys and flags stay whole.
+fn wrapping<'a>(width: u16) -> textwrap::Options<'a> {
+    textwrap::Options::new(width.into())
+        .break_words(false)
+        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+}

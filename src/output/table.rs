@@ -54,9 +54,6 @@ impl Table {
         }
         let mut table = comfy_table::Table::new();
         table.load_style(NOTHING).force_no_tty();
-        if let Some(width) = output.width {
-            table.set_width(width).set_content_arrangement(ContentArrangement::Dynamic);
-        }
         if output.colour {
             table.enforce_styling();
         }
@@ -71,13 +68,22 @@ impl Table {
                 colour(text).filter(|_| *column == 1).into_iter().fold(Cell::new(text), Cell::fg)
             }));
         }
+        // Keys and short cells are never broken, so wrapping needs room beside them.
         let widths = table.column_max_content_widths();
+        let is_whole = |index: usize, width: u16| index == 0 || width <= 20;
+        let needed = widths
+            .iter()
+            .enumerate()
+            .map(|(index, width)| 2 + u32::from(if is_whole(index, *width) { *width } else { 16 }));
+        if let Some(width) = output.width.filter(|width| needed.sum::<u32>() <= u32::from(*width)) {
+            table.set_width(width).set_content_arrangement(ContentArrangement::Dynamic);
+        }
         for ((column, index), width) in table.column_iter_mut().zip(&columns).zip(widths) {
             column.set_padding((0, if Some(index) == columns.last() { 0 } else { 2 }));
             if self.numeric.contains(index) {
                 column.set_cell_alignment(CellAlignment::Right);
             }
-            if width <= 20 || *index == 0 && width <= 36 {
+            if is_whole(*index, width) {
                 column.set_constraint(ColumnConstraint::ContentWidth);
             }
         }

@@ -20,6 +20,8 @@ pub enum Form {
 
 pub struct Header {
     pub line: u64,
+    /// Rows above it that were passed over.
+    pub titles: usize,
     /// Empty for a column with no heading, which must then hold nothing.
     pub names: Vec<String>,
     /// How many cells a row has, which a trailing separator can make differ from `names`.

@@ -90,9 +90,16 @@ pub fn write(cell: &[u8], kind: Type, decimal_commas: bool, out: &mut Vec<u8>) -
     true
 }
 
-/// What a spreadsheet leaves of a long id (`1.23457E+18`), or a data frame of a short one (`12.0`).
+/// What a spreadsheet leaves of a long id (`1.23457E+18`) or needs to keep one whole (`'007`,
+/// `="007"`), and what a data frame leaves of a short one (`12.0`).
 pub fn is_damaged_id(cell: &[u8]) -> bool {
     let digits = |part: &[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
+    if let Some(guarded) = cell
+        .strip_prefix(b"'")
+        .or(cell.strip_prefix(b"=\"").and_then(|rest| rest.strip_suffix(b"\"")))
+    {
+        return digits(guarded);
+    }
     let Some(at) = cell.iter().position(|byte| !byte.is_ascii_digit()).filter(|at| *at > 0) else {
         return false;
     };

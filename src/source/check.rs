@@ -40,6 +40,11 @@ pub struct Checked {
 }
 
 impl Checked {
+    /// Frees the set of keys, which is most of the memory.
+    pub fn without_keys(self) -> Checked {
+        Checked { keys: Seen::default(), ..self }
+    }
+
     pub fn cursor(&self) -> Cursor<'_> {
         self.spool.rows()
     }
@@ -152,7 +157,22 @@ pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<
         return Err(unknown_field(field, names).at(source.name()));
     }
     if let Some(header) = header {
+        if header.titles > 0 {
+            let titles = count(header.titles as u64, "row");
+            progress.note(&format!(
+                "{} is the header; skipped {titles} above it",
+                source.place(header.line)
+            ));
+        }
         type_columns(&mut checked, &header, &tallies, source, shape, progress)?;
+    }
+    if let Some(key) =
+        shape.key.as_ref().filter(|key| key.fields().is_empty() && checked.rejected > 0)
+    {
+        return Err(Failure::usage(format!(
+            "--key {key} has no field, so every row gets the same key"
+        ))
+        .fix("name one in braces, as in 'cache:shop:{id}'"));
     }
     if checked.rows == 0 {
         checked.all_good(false)?;

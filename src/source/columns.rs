@@ -19,7 +19,8 @@ enum Class {
     MaybeCommaThousands,
     Bool,
     /// psql's `t` and `f`.
-    Letter,
+    LetterT,
+    LetterF,
     Json,
     /// `007` or `+8610`: a code, which makes its column text.
     Code,
@@ -109,7 +110,8 @@ fn classify(cell: &[u8], decimal_commas: bool, may_be_json: bool) -> Class {
         [b'#', .., b'!' | b'?'] | b"#N/A" => Class::Gap,
         _ if is_money(cell) => Class::Formatted,
         _ if cell.len() > 6 => Class::Text,
-        b"t" | b"f" => Class::Letter,
+        b"t" => Class::LetterT,
+        b"f" => Class::LetterF,
         _ if is("true") || is("false") => Class::Bool,
         _ if is("null") => Class::NullWord,
         _ if GAPS.into_iter().any(is) => Class::Gap,
@@ -190,7 +192,7 @@ impl Tally {
                 Err((*line, Failure::usage(message).fix(fix)))
             });
         }
-        if bools == total || self.count(&[Class::Letter]) == total {
+        if bools == total || self.count(&[Class::LetterT, Class::LetterF]) == total {
             return Ok(Type::Bool);
         }
         if self.count(&[Class::Json]) == total {
@@ -198,7 +200,7 @@ impl Tally {
         }
 
         let codes = self.count(&[Class::Code]);
-        let words = self.count(&[Class::Text, Class::Letter, Class::Json]);
+        let words = self.count(&[Class::Text, Class::LetterT, Class::LetterF, Class::Json]);
         let numeric = numbers + self.count(&[Class::Formatted]);
         let (kind, noun, fitting, usual): (_, _, u64, &[Class]) = match () {
             () if codes > self.count(&[Class::Fraction, Class::DecimalComma]) => {
@@ -237,6 +239,12 @@ impl Tally {
             (Type::Number, _, Some((line, cell))) => Some(format!(
                 "line {line}: {cell} in column {name} looks like a long number that a spreadsheet has rounded"
             )),
+            (Type::Bool, ..) if self.count(&[Class::LetterT]) == 0 => {
+                let (line, _) = self.first_of(Class::LetterF)?;
+                Some(format!(
+                    "line {line}: column {name} holds only f, which is read as false; see --type"
+                ))
+            }
             (Type::String, ..)
                 if self.count(&NUMBERS) > self.count(&[Class::Code, Class::Text]) =>
             {

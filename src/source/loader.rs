@@ -75,7 +75,7 @@ impl Loader {
             Source::File(_) => {
                 let checked = check(source, shape, progress)?;
                 checked.all_good(false)?;
-                drop(checked.keys);
+                let checked = checked.without_keys();
                 let (mut index, mut cursor) =
                     (Vec::with_capacity(checked.rows as usize), checked.spool.rows());
                 while let (offset, Some(row)) = (cursor.offset(), cursor.next_key()?) {
@@ -86,6 +86,11 @@ impl Loader {
             }
         };
         Ok(Loader { shape: shape.clone(), origin })
+    }
+
+    /// How many rows there are, for a file.
+    pub fn rows(&self) -> Option<u64> {
+        if let Origin::Rows(_, index) = &self.origin { Some(index.len() as u64) } else { None }
     }
 
     /// Finds a bad query or login now, before any lock is taken.
@@ -110,6 +115,18 @@ impl Loader {
 
     /// `None` when the origin no longer has the item.
     pub fn load(&self, key: &[u8], patience: &mut Patience) -> Result<Option<Loaded>, Failure> {
+        let found = self.find(key, patience)?;
+        let unsure = self.shape.key.as_ref().filter(|template| template.is_ambiguous(key));
+        match unsure.filter(|_| found.is_none() && self.rows().is_none()) {
+            Some(template) => Err(Failure::failed(format!(
+                "no row was found, but the key splits into {template} in several ways"
+            ))
+            .fix("refresh it from a file, or use a separator that the fields never hold")),
+            None => Ok(found),
+        }
+    }
+
+    fn find(&self, key: &[u8], patience: &mut Patience) -> Result<Option<Loaded>, Failure> {
         let fields = self.shape.read_key(key).unwrap_or_default();
         match &self.origin {
             Origin::Rows(spool, index) => {

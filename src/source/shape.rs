@@ -94,10 +94,6 @@ impl Shape {
         self.key_fields().iter().all(|field| self.find(names, field).is_some())
     }
 
-    pub fn key_is_member_name(&self) -> bool {
-        self.key_fields().iter().all(|field| field == "key")
-    }
-
     /// The key's fields as `key` holds them, by name.
     pub fn read_key<'k>(&self, key: &'k [u8]) -> Option<Vec<(String, &'k [u8])>> {
         let values = self.key.as_ref().map_or(Some(vec![key]), |template| template.read(key))?;

@@ -17,7 +17,8 @@ mod topology;
 mod trouble;
 mod write;
 
-use std::sync::{Arc, OnceLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
@@ -41,8 +42,8 @@ pub struct Store {
     lines: Lines,
     round_trip: Duration,
     faults: u64,
-    /// Set once retrying has run out, and shared with siblings so that none of them waits again.
-    gave_up: Arc<OnceLock<Failure>>,
+    /// Nodes for which retrying has run out, shared with siblings so that none of them waits again.
+    gave_up: Arc<Mutex<HashMap<Node, Failure>>>,
 }
 
 impl Store {

@@ -5,6 +5,7 @@
 //! for in any order.
 
 use std::collections::{HashMap, VecDeque};
+use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::batch::{Batch, Reply};
@@ -119,7 +120,7 @@ impl Store {
     fn transmit(&mut self, batch: &Batch, node: Node, commands: Vec<usize>, asking: bool) -> Part {
         self.lines.next_part += 1;
         let part = Part { id: self.lines.next_part, node, commands, asking };
-        if self.lines.broken.is_some() || self.gave_up.get().is_some() {
+        if self.lines.broken.is_some() || self.given_up().contains_key(&part.node) {
             return part;
         }
         let mut gathered = Vec::new();
@@ -177,6 +178,10 @@ impl Store {
         }
     }
 
+    fn given_up(&self) -> MutexGuard<'_, HashMap<Node, Failure>> {
+        self.gave_up.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn break_line(&mut self, node: &Node, trouble: Trouble) {
         self.lines.open.remove(node);
         self.lines.broken.get_or_insert((node.clone(), trouble));
@@ -221,6 +226,8 @@ impl Store {
         for &index in &part.commands {
             let error = match replies.next() {
                 None => {
+                    out.failure =
+                        out.failure.take().or_else(|| self.given_up().get(&part.node).cloned());
                     left.commands.push(index);
                     continue;
                 }
@@ -280,9 +287,6 @@ impl Store {
         round: u32,
         deadline: Instant,
     ) -> Result<(), Failure> {
-        if let Some(failure) = self.gave_up.get() {
-            return Err(failure.clone());
-        }
         let circling =
             left.redirected.first().filter(|_| round >= FREE_REDIRECTS).map(|(node, ..)| {
                 let message = format!("the cluster keeps redirecting to and from {node}");
@@ -308,7 +312,8 @@ impl Store {
             worth_trying = Instant::now() < deadline;
         }
         if !worth_trying {
-            return Err(self.gave_up.get_or_init(|| trouble.failure).clone());
+            self.given_up().insert(node, trouble.failure.clone());
+            return Err(trouble.failure);
         }
         left.commands.extend(left.redirected.drain(..).map(|redirect| redirect.2));
         Ok(())

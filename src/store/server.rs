@@ -91,6 +91,9 @@ impl Address {
         let mut this = Address { tls, ..Address::default() };
         let credentials = rest.rsplit_once('@').filter(|_| !(unix && rest.starts_with('/')));
         let (credentials, rest) = credentials.unwrap_or(("", rest));
+        if ["?pass", "&pass"].iter().any(|option| credentials.contains(option)) {
+            return Err(bad("has an @ in its password option").fix("write it as %40"));
+        }
         let given = |text: &str| Some(decoded(text)).filter(|text| !text.is_empty());
         match credentials.split_once(':') {
             Some((user, password)) => (this.user, this.password) = (given(user), given(password)),
@@ -176,8 +179,13 @@ mod tests {
 
     #[test]
     fn errors_do_not_quote_the_url() {
-        for url in ["http://:secret@h", "redis://u:secret", "redis://h/secret", "redis://h?secret"]
-        {
+        for url in [
+            "http://:secret@h",
+            "redis://u:secret",
+            "redis://h/secret",
+            "redis://h?secret",
+            "redis://h?password=a@secret",
+        ] {
             assert!(!Address::parse(url).err().unwrap().line().contains("secret"), "{url}");
         }
     }

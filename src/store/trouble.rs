@@ -120,10 +120,10 @@ impl Trouble {
     pub fn from_refusal(node: &Node, command: &str, reply: &str) -> Trouble {
         let said = excerpt(reply, 200);
         let denials = ["NOPERM", "ACL failure", "The user executing the script"];
-        if reply.starts_with("MOVED") {
+        if reply.starts_with("MOVED") || reply.starts_with("CROSSSLOT") {
             return Trouble::lasting(
                 format!("Redis at {node} is part of a cluster that this user may not look at"),
-                "grant it +cluster|slots with ACL SETUSER",
+                "allow CLUSTER SLOTS, as with ACL SETUSER <user> +cluster|slots",
             );
         }
         if denials.iter().any(|denial| reply.contains(denial)) {

@@ -90,11 +90,6 @@ impl Store {
         Acknowledged { failure: failure.or_else(|| wrote.then(|| self.replicate().err())?), done }
     }
 
-    pub fn swap_one(&mut self, swap: Swap) -> Result<bool, Failure> {
-        let Acknowledged { done, failure } = self.swap(&[swap]);
-        failure.map_or(Ok(done == [Some(true)]), Err)
-    }
-
     /// Runs one command that is answered with 1 or 0.
     pub fn agrees(&mut self, command: impl FnOnce(&mut Batch)) -> Result<bool, Failure> {
         let mut batch = self.batch();

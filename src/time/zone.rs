@@ -20,7 +20,9 @@ impl Zone {
     pub fn parse(name: &str) -> Result<Zone, Failure> {
         let rules = if name.eq_ignore_ascii_case("local") {
             Some(LOCAL.clone())
-        } else if let Some(seconds) = parse_offset(name) {
+        } else if let Some(seconds) =
+            parse_offset(name.trim_start_matches("GMT").trim_start_matches("UTC"))
+        {
             Offset::from_seconds(seconds).ok().map(TimeZone::fixed)
         } else {
             TimeZone::get(if name == "Z" { "UTC" } else { name }).ok()

@@ -2,13 +2,13 @@
 //!
 //! A restart, a failover or an eviction takes acknowledged keys without any error.
 
-use super::{Encoded, Encoder, Load, overwriting};
+use super::{Encoded, Encoder, Load, is_due, overwriting};
 use crate::cache::change;
 use crate::cache::flow::{Pace, Wanted, read_ahead};
 use crate::error::Failure;
 use crate::key::Key;
 use crate::progress::Progress;
-use crate::store::{Info, Shard, Store, Stored};
+use crate::store::{Found, Info, Shard, Store, Stored};
 use crate::text::{count, list, number};
 
 const MOST_PASSES: usize = 4;
@@ -133,15 +133,19 @@ fn pass(
         encoder.fill(&mut batch, most, now)?;
         Ok(Wanted { keys: batch.keys(), locks: Vec::new(), with: batch })
     };
-    // A load that keeps some keys cannot tell those from keys that were rolled back.
-    let compare = rolled_back && load.counts.kept + load.counts.superseded == 0;
+    // Under `--only`, other bytes may be a key that was kept, unless that key is due.
+    let (cache, only, compare) =
+        (load.cache, load.only, rolled_back && load.counts.superseded == 0);
+    let is_suspect = |found: &Found| compare && only.is_none_or(|only| is_due(cache, found, only));
     load.counts.lost = 0;
     read_ahead(store, Pace::new(None), false, next, |store, found, batch| {
         progress.advance(found.len() as u64);
         let mut changes = Vec::new();
         for (index, found) in found.into_iter().enumerate() {
             let absent = found.stored == Stored::Absent;
-            if !absent && (!compare || found.stored.bytes() == Some(batch.value(index).0)) {
+            if !absent
+                && (found.stored.bytes() == Some(batch.value(index).0) || !is_suspect(&found))
+            {
                 continue;
             }
             *(if absent { &mut shortfall.absent } else { &mut shortfall.different }) += 1;

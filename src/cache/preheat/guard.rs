@@ -1,7 +1,7 @@
 //! Stops a preheat that the application could not read, judging by what it has written itself.
 
 use super::Load;
-use crate::cache::drift::Members;
+use crate::cache::drift::{self, Members};
 use crate::cache::{Cache, Caches, replace, survey};
 use crate::envelope::{self, Layout, Value};
 use crate::error::{Exit, Failure};
@@ -15,7 +15,8 @@ const MOST_PAGES: usize = 30;
 const ROWS_COMPARED: usize = 50;
 
 /// What needs no server: the zone, and class tags.
-pub fn check_rows(load: &Load, any_layout: bool) -> Result<(), Failure> {
+pub fn check_rows(load: &Load, any_layout: bool, progress: &dyn Progress) -> Result<(), Failure> {
+    load.rows.cursor().next()?.inspect(|row| drift::warn_if_wrapped(row.payload, progress));
     load.cache.knows_zone(load.layout.needs_zone())?;
     check_tags(load, load.layout.is_tagged() && !any_layout)
 }
@@ -51,6 +52,11 @@ pub fn check_live(
                 .into_iter()
                 .filter(|found| telling(found) && !survey::is_lock(found, cache, caches)),
         );
+    }
+
+    if let Some(template) = cache.template().filter(|_| sample.is_empty()) {
+        survey::java_keys_note(store, vec![template.pattern()], MOST_PAGES)
+            .inspect(|note| progress.warn(note));
     }
 
     let (mut live, mut typed) = (Members::default(), false);
@@ -111,10 +117,7 @@ fn siblings(
 ) -> Result<Vec<Key>, Failure> {
     let Some(template) = cache.template() else { return Ok(Vec::new()) };
     let is_sibling = |key: &Key| {
-        let plain_fields = template
-            .read(key)
-            .is_some_and(|fields| fields.iter().all(|field| !field.contains(&b':')));
-        plain_fields && caches.of(key).is_ok_and(|own| own.name == cache.name)
+        cache.surely_owns(key) && caches.of(key).is_ok_and(|own| own.name == cache.name)
     };
     let (mut scan, mut found) = (Scan::new(vec![template.pattern()]), Vec::new());
     for _ in 0..MOST_PAGES {

@@ -7,15 +7,17 @@ mod record;
 use anyhow::Result;
 
 use super::shared::{Bare, Context, Selectors};
-use crate::cache::Cache;
 use crate::cache::census::{Census, Inspected, Mark};
-use crate::cache::survey::{self, Survey};
+use crate::cache::survey::{self, Selection, Survey};
+use crate::cache::{Cache, Caches};
 use crate::config::Need;
 use crate::config::flags::{CacheFlags, RateFlag};
 use crate::error::{Exit, Failure};
+use crate::key::glob_escape;
 use crate::output::Format;
 use crate::progress::Progress;
-use crate::text::number;
+use crate::store::Store;
+use crate::text::{number, printable};
 use crate::time;
 
 const EXAMPLES: &str = "States: fresh, stale, missing, null, plain, malformed, foreign.
@@ -108,10 +110,8 @@ impl Args {
         }
         record::summary(&census, output);
         ended?;
-        if census.total == census.count(Mark::Missing)
-            && let Some(note) = survey::java_keys_note(&mut store, &selection)
-        {
-            console.warn(&note);
+        if census.total == census.count(Mark::Missing) {
+            hint(&mut store, &selection, &caches).inspect(|hint| console.warn(hint));
         }
         self.verdict(&census)
     }
@@ -130,4 +130,28 @@ impl Args {
             Err(Failure::new(Exit::No, format!("--fail-on: {}", found.join(", "))).into())
         }
     }
+}
+
+/// Why nothing may have been found.
+fn hint(store: &mut Store, selection: &Selection, caches: &Caches) -> Option<String> {
+    let Some(key) = selection.names.get(0).filter(|_| selection.patterns.is_empty()) else {
+        return survey::java_keys_note(store, selection.patterns.clone(), usize::MAX);
+    };
+    if caches
+        .configured
+        .iter()
+        .any(|cache| cache.name.as_ref().is_some_and(|name| name.as_bytes() == key))
+    {
+        return Some(format!(
+            "that was taken for a key; for the cache, pass --cache {}",
+            printable(key)
+        ));
+    }
+    if key.ends_with(b"{id}") {
+        return Some(
+            "that was taken for a key; for many keys, write * in place of {id}".to_owned(),
+        );
+    }
+    // A pattern has just cost a whole scan anyway, but a named key must stay quick.
+    survey::java_keys_note(store, vec![glob_escape(key)], 5)
 }

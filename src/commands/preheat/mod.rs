@@ -2,7 +2,6 @@
 
 mod report;
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
@@ -12,10 +11,11 @@ use crate::cache::backup::Backup;
 use crate::cache::preheat::{self, Load, Only, Servers, guard, memory};
 use crate::cache::{Cache, Caches};
 use crate::config::flags::{
-    CacheFlags, MinRowsFlag, RateFlag, SourceFlags, SpreadFlags, TermFlags,
+    CacheFlags, FileArgument, MinRowsFlag, RateFlag, SourceFlags, SpreadFlags, TermFlags,
 };
 use crate::error::{Exit, Failure};
 use crate::output::Console;
+use crate::progress::Progress;
 use crate::store::Store;
 use crate::text::count;
 use crate::{interrupt, time};
@@ -32,8 +32,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
-    file: Option<PathBuf>,
+    #[command(flatten)]
+    _file: FileArgument,
     /// Write only some of the keys
     #[arg(long, value_name = "WHICH")]
     only: Option<Only>,
@@ -100,7 +100,13 @@ impl Args {
         if cache.shape.ttl_field.is_none() && cache.template().is_some() {
             cache.lifetime.check_hard_ttl(usual)?;
         }
-        let rows = check_rows(cache, Some(self.skip_bad), console)?;
+        let template = cache.template().map(ToString::to_string).unwrap_or_default();
+        if template.contains("${") || template.contains("#{") {
+            console.warn(&format!(
+                "the $ or # in {template} becomes part of each key; a field is just {{name}}"
+            ));
+        }
+        let rows = check_rows(cache, Some(self.skip_bad), console)?.without_keys();
         let own = rows.own_ttls.into_iter().flat_map(<[i64; 2]>::from).map(Some);
         let own = own.chain((rows.rows_with_ttl < rows.rows).then_some(None));
         let lengths: Vec<i64> = own.map(|own| cache.lifetime.length(time::now(), own)).collect();
@@ -108,7 +114,7 @@ impl Args {
         cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), console)?;
         let mut load = Load::new(cache, rows, self.only);
         load.elapsed = started.elapsed();
-        guard::check_rows(&load, self.allow.allows(Guard::Layout))?;
+        guard::check_rows(&load, self.allow.allows(Guard::Layout), console)?;
         Ok(load)
     }
 

@@ -6,15 +6,17 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, Bare, Context, Guard, Outcomes, Selectors, open_loader};
+use super::shared::{
+    AllowFlag, Bare, Context, Guard, Outcomes, Selectors, one_cache_a_source, open_loader,
+};
 use crate::cache::outcome::Outcome;
 use crate::cache::refresh::Refresh;
 use crate::cache::survey::Selection;
 use crate::cache::{Cache, Caches, OnGone};
 use crate::config::Need;
 use crate::config::flags::{
-    CacheFlags, FromFlags, RateFlag, RebuildFlags, RefreshFlags, SourceFlags, SpreadFlags,
-    TermFlags,
+    CacheFlags, FromFlags, MinRowsFlag, RateFlag, RebuildFlags, RefreshFlags, SourceFlags,
+    SpreadFlags, TermFlags,
 };
 use crate::error::{Exit, Failure};
 use crate::interrupt;
@@ -64,6 +66,8 @@ pub struct Args {
     allow: AllowFlag,
     #[command(flatten)]
     _rate: RateFlag,
+    #[command(flatten)]
+    _min_rows: MinRowsFlag,
     #[command(flatten)]
     _from: FromFlags,
     #[command(flatten)]
@@ -119,7 +123,12 @@ impl Args {
         } else {
             Bare::Nothing
         };
+        if self.selectors.is_empty() && bare == Bare::Nothing && !caches.configured.is_empty() {
+            Err(Failure::usage("no keys were given")
+                .fix("name them, or pass --stale, --within or --cache NAME"))?;
+        }
         let selection = self.selectors.selection(&caches, bare)?;
+        one_cache_a_source(context, &selection.caches(&caches)?)?;
         interrupt::watch();
         if caches.needs_server() {
             context.connect(&mut caches)?;

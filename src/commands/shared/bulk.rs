@@ -56,6 +56,9 @@ pub struct BulkFlags {
     /// Act on a pattern, instead of only reporting what would be done
     #[arg(long, short)]
     yes: bool,
+    /// Only report, even for named keys
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
     #[command(flatten)]
     backup: BackupFlag,
     #[command(flatten)]
@@ -64,7 +67,7 @@ pub struct BulkFlags {
 
 impl BulkFlags {
     pub fn is_preview(&self, selection: &Selection) -> bool {
-        !self.yes && !selection.patterns.is_empty()
+        self.dry_run || !self.yes && !selection.patterns.is_empty()
     }
 }
 

@@ -8,7 +8,7 @@ mod sources;
 pub use bulk::{AllowFlag, BackupFlag, Bulk, BulkFlags, Guard};
 pub use outcomes::Outcomes;
 pub use selectors::{Bare, Selectors, one_key};
-pub use sources::{check_rows, open_loader, row_caches};
+pub use sources::{check_rows, one_cache_a_source, open_loader, row_caches};
 
 use crate::cache::Caches;
 use crate::config::Settings;

@@ -42,6 +42,7 @@ struct Record<'a, T> {
 pub struct Outcomes {
     counts: Vec<(Outcome, u64)>,
     exit: Exit,
+    wrote: bool,
     locks_lost: u64,
     /// The first reports for the table, where the rarer outcomes push out the commonest.
     shown: Vec<Report>,
@@ -51,7 +52,7 @@ impl Outcomes {
     /// `possible` are the outcomes that the summary always lists.
     pub fn new(possible: &[Outcome]) -> Outcomes {
         let counts = possible.iter().map(|outcome| (*outcome, 0)).collect();
-        Outcomes { counts, exit: Exit::Done, locks_lost: 0, shown: Vec::new() }
+        Outcomes { counts, exit: Exit::Done, wrote: false, locks_lost: 0, shown: Vec::new() }
     }
 
     /// The same, with each key's record going to `output` as it comes.
@@ -90,8 +91,12 @@ impl Outcomes {
     pub fn tally(&mut self, report: Report) {
         self.add_unlisted(report.outcome, 1);
         self.exit = self.exit.max(report.exit);
+        self.wrote |=
+            report.outcome.wrote() || report.outcome == Outcome::Gone && report.exit == Exit::Done;
         self.locks_lost += u64::from(report.lock_lost);
-        if self.count(report.outcome) <= MOST_ROWS as u64 {
+        if self.count(report.outcome) <= MOST_ROWS as u64
+            || report.exit >= Exit::Usage && self.first_failure().is_none()
+        {
             self.shown.push(report);
         }
     }
@@ -113,7 +118,7 @@ impl Outcomes {
 
     /// The first key that failed, with why.
     pub fn first_failure(&self) -> Option<String> {
-        let failed = self.shown.iter().find(|report| report.outcome == Outcome::Failed)?;
+        let failed = self.shown.iter().find(|report| report.exit >= Exit::Usage)?;
         Some(format!(
             "{}: {}",
             printable(&failed.key),
@@ -180,8 +185,7 @@ impl Outcomes {
     ) -> Result<Exit, Failure> {
         output.member("summary", &self.summary());
         // Exit 2 promises that nothing was written.
-        let wrote = self.counts.iter().any(|(outcome, count)| outcome.wrote() && *count > 0);
-        let honest = |exit| if exit == Exit::Usage && wrote { Exit::Failed } else { exit };
+        let honest = |exit| if exit == Exit::Usage && self.wrote { Exit::Failed } else { exit };
         ended.map_err(|failure| Failure { exit: honest(failure.exit), ..failure })?;
         match self.first_failure() {
             Some(failure) => Err(Failure::new(honest(self.exit), failure)),
@@ -243,7 +247,7 @@ fn difference(difference: &Difference, outcome: Outcome) -> String {
 
 fn in_full(report: &Report, output: &mut Output) {
     output.line(format!("{}: {}", printable(&report.key), report.outcome.name()));
-    if let Some(detail) = report.detail.as_ref().filter(|_| report.outcome != Outcome::Failed) {
+    if let Some(detail) = report.detail.as_ref().filter(|_| report.exit < Exit::Usage) {
         output.paragraph("  ", &printable(detail));
     }
     if let Some(lock) = report.lock.as_ref().filter(|_| {

@@ -20,7 +20,7 @@ pub struct Selectors {
     /// Also take keys from this file, one a line, or - for stdin
     #[arg(long, value_name = "FILE")]
     keys_from: Option<PathBuf>,
-    /// No selector is a pattern
+    /// No selector is a pattern, and spaces in --keys-from count
     #[arg(long)]
     literal: bool,
 }
@@ -56,6 +56,10 @@ fn no_patterns(pattern: &[u8]) -> Failure {
 }
 
 impl Selectors {
+    pub fn is_empty(&self) -> bool {
+        self.selectors.is_empty() && self.keys_from.is_none()
+    }
+
     pub fn reads_stdin(&self) -> bool {
         self.keys_from.as_deref() == Some(Path::new("-"))
     }
@@ -77,7 +81,7 @@ impl Selectors {
             }
         }
         if let Some(path) = &self.keys_from {
-            read_keys(path, &mut selection.names, &mut seen)?;
+            read_keys(path, self.literal, &mut selection.names, &mut seen)?;
         } else if self.selectors.is_empty() {
             let templates = caches
                 .all()?
@@ -89,9 +93,8 @@ impl Selectors {
                 (false, _) => {}
                 (true, Bare::Everything) => selection.patterns.push(b"*".to_vec()),
                 (true, _) => {
-                    return Err(Failure::usage("no keys were given").fix(
-                        "name them, as in cache:shop:1, or use --keys-from FILE; see --help",
-                    ));
+                    return Err(Failure::usage("no keys were given")
+                        .fix("name them, as in cache:shop:1, or use --keys-from FILE"));
                 }
             }
         }
@@ -99,7 +102,12 @@ impl Selectors {
     }
 }
 
-fn read_keys(path: &Path, names: &mut Names, seen: &mut Seen) -> Result<(), Failure> {
+fn read_keys(
+    path: &Path,
+    literal: bool,
+    names: &mut Names,
+    seen: &mut Seen,
+) -> Result<(), Failure> {
     let name = if path == Path::new("-") { "stdin".to_owned() } else { path.display().to_string() };
     let unreadable = |error: io::Error| {
         Failure::usage(format!("cannot read {name}: {error}")).fix("check --keys-from")
@@ -122,7 +130,8 @@ fn read_keys(path: &Path, names: &mut Names, seen: &mut Seen) -> Result<(), Fail
             break;
         }
         let place = || format!("{name} line {number}");
-        let key = line.trim_ascii();
+        let key = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
+        let key = if literal { key } else { key.trim_ascii() };
         if key.contains(&b'\r') {
             return Err(Failure::usage("the lines end in a bare carriage return")
                 .fix("save the file with LF or CRLF line ends")

@@ -12,17 +12,21 @@ use crate::source::{self, Checked, Loader, Source};
 use crate::text::{count, list, number};
 use crate::time::duration;
 
+/// Refuses a source on the command line for more than one cache: shops would be loaded into users.
+pub fn one_cache_a_source(context: &Context, caches: &[&Cache]) -> Result<(), Failure> {
+    if caches.len() < 2 || !context.settings.source_is_typed() {
+        return Ok(());
+    }
+    let names = list(caches.iter().map(|cache| cache.name.as_deref().unwrap_or("other keys")));
+    Err(Failure::usage(format!("the source could be for any of several caches ({names})"))
+        .fix("choose one with --cache NAME, or give a template with --key"))
+}
+
 /// The caches that `preheat` or `verify` covers. Each of `Caches::all` has a source.
 pub fn row_caches(context: &Context) -> Result<Caches, Failure> {
     let settings = &context.settings;
     let mut caches = settings.caches(Need::AllRows)?;
-    if settings.source_is_typed() && caches.configured.len() > 1 {
-        let names = list(caches.configured.iter().filter_map(|cache| cache.name.as_ref()));
-        return Err(Failure::usage(format!(
-            "the source could be for any of the configured caches ({names})"
-        ))
-        .fix("choose one with --cache NAME, or give a template with --key"));
-    }
+    one_cache_a_source(context, &caches.all()?)?;
     let sourceless = |cache: &Cache| matches!(cache.source, Ok(None));
     if caches.all()?.into_iter().all(sourceless) {
         if caches.configured.is_empty() && !io::stdin().is_terminal() {
@@ -47,29 +51,31 @@ pub fn check_rows(
     console: &Console,
 ) -> Result<Checked, Failure> {
     let source = cache.source()?.ok_or_else(|| Failure::usage("there is no source of rows"))?;
-    let mut rows = source::check(source, &cache.shape, console)?;
-    rows.keys = Default::default();
+    let rows = source::check(source, &cache.shape, console)?;
     if skip_bad != Some(true) {
         rows.all_good(skip_bad.is_some())?;
     }
-    if rows.rows < cache.min_rows {
-        let message = format!(
-            "{} has {}, fewer than --min-rows {}",
-            source.name(),
-            count(rows.rows, "good row"),
-            number(cache.min_rows)
-        );
-        return Err(
-            Failure::usage(message).fix("the export may have been cut short; make it again")
-        );
-    }
+    enough_rows(cache, source, rows.rows)?;
     Ok(rows)
+}
+
+fn enough_rows(cache: &Cache, source: &Source, rows: u64) -> Result<(), Failure> {
+    if rows >= cache.min_rows {
+        return Ok(());
+    }
+    let (name, least) = (source.name(), number(cache.min_rows));
+    Err(Failure::usage(format!(
+        "{name} has {}, fewer than --min-rows {least}",
+        count(rows, "good row")
+    ))
+    .fix("the export may have been cut short; make it again"))
 }
 
 /// `None` for a cache with no source.
 pub fn open_loader(cache: &Cache, console: &Console) -> Result<Option<Loader>, Failure> {
     let Some(source) = cache.source()? else { return Ok(None) };
     let loader = Loader::open(source, &cache.shape, console)?;
+    loader.rows().map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;
     if let Source::File(file) = source
         && let Some(age) = file.age().filter(|_| !file.is_stdin())
     {

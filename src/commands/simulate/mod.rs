@@ -82,6 +82,12 @@ impl Args {
         );
         let (mut setup, typed): (Setup, _) = context.settings.over_preset(&preset)?;
         setup.check(self.live)?;
+        let is_page =
+            |path: &&PathBuf| path.extension().is_some_and(|end| end == "html" || end == "htm");
+        if let Some(path) = self.report.as_ref().filter(|path| path.is_file() && !is_page(path)) {
+            Err(Failure::usage(format!("--report would overwrite {}", path.display()))
+                .fix("give a name that ends in .html"))?;
+        }
         interrupt::watch();
         let expiries = self
             .from_cache

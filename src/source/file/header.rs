@@ -58,11 +58,13 @@ fn commonest_width(lines: &[Line], usual: usize) -> usize {
     widths.max_by_key(|width| (votes(*width), *width == usual, *width)).unwrap_or(usual)
 }
 
-/// The widest row that names the key's fields or, failing that, the first full one.
+/// The first row that names the key's fields and is not a mere title beside a later one that does
+/// or, failing that, the first full row.
 fn best_row(lines: &[Line], shape: &Shape) -> Option<(usize, bool)> {
-    let named = lines.iter().enumerate().filter(|(_, line)| shape.finds_key_in(&line.cells));
-    let widest = named.max_by_key(|(index, line)| (line.filled(), Reverse(*index)));
-    widest.map(|(index, _)| (index, true)).or_else(|| {
+    let named = || lines.iter().enumerate().filter(|(_, line)| shape.finds_key_in(&line.cells));
+    let widest = named().map(|(_, line)| line.filled()).max().unwrap_or(0);
+    let first = named().find(|(_, line)| 2 * line.filled() > widest);
+    first.map(|(index, _)| (index, true)).or_else(|| {
         let width = commonest_width(lines, 0);
         let full = lines.iter().filter(|line| line.cells.len() == width).map(Line::filled).max()?;
         Some((lines.iter().position(|line| line.filled() >= full)?, false))
@@ -118,7 +120,7 @@ pub fn find(
     }
     let looks_like_data = |line: &&Line| {
         let starts_with_number = json::is_number(line.cells[0].as_bytes());
-        line.cells.len() == header.cells.len() && line.filled() > 1 && starts_with_number
+        line.filled() > 1 && starts_with_number
     };
     if let Some(row) =
         lines[..index].iter().find(looks_like_data).filter(|_| shape.finds_key_in(&header.cells))
@@ -139,5 +141,14 @@ pub fn find(
     }
     let mut names = header.cells;
     names.resize(width, String::new());
-    Ok((reader, Header { line: header.number, names, width, decimal_commas: delimiter == b';' }))
+    Ok((
+        reader,
+        Header {
+            line: header.number,
+            titles: index,
+            names,
+            width,
+            decimal_commas: delimiter == b';',
+        },
+    ))
 }

@@ -10,6 +10,7 @@ use crate::text::{excerpt, list, shell_word};
 
 /// How far into an object an array of rows is looked for.
 const WRAPPER_DEPTH: usize = 4;
+const LIST_NAMES: [&str; 6] = ["rows", "records", "data", "list", "result", "results"];
 
 pub fn lines(input: &mut Input, emit: &mut Emit) -> Result<(), Failure> {
     let mut block = Block::new(Form::Json);
@@ -229,9 +230,17 @@ fn is_keyed(input: &Input, pointer: &str, shape: &Shape) -> Result<bool, Failure
         &mut rows_at,
     );
     match rows_at {
-        _ if shape.finds_key_in(&names) && (rows_at.is_none() || !shape.key_is_member_name()) => {
+        None if shape.finds_key_in(&names) => Ok(false),
+        // A row may hold a list of objects, but a wrapper may have an id too.
+        Some(found)
+            if shape.finds_key_in(&names)
+                && !LIST_NAMES
+                    .iter()
+                    .any(|name| found.eq_ignore_ascii_case(&format!("{pointer}/{name}"))) =>
+        {
             Ok(false)
         }
+        _ if shape.key.is_none() && shape.finds_key_in(&names) => Ok(false),
         None => Ok(true),
         Some(found) => Err(Failure::usage(format!(
             "{}: the rows seem to be wrapped, at {found}",

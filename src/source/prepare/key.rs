@@ -37,7 +37,7 @@ pub fn fill_key<'c>(
                 "the key field {name} is empty or not a plain value"
             ))
             .fix("fill it in, or remove the row"));
-        } else if !vouched && numeric && cell::is_damaged_id(&value) {
+        } else if !vouched && cell::is_damaged_id(&value) {
             return refuse("an id that a spreadsheet has damaged", "export that column as text");
         } else if !vouched
             && !numeric

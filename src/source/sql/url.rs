@@ -79,7 +79,11 @@ impl SqlUrl {
             "{scheme}://{}{separator}{place}",
             utf8_percent_encode(credentials, IN_CREDENTIALS)
         );
-        Ok(SqlUrl::Server { dialect, url, host: printable(address) })
+        Ok(SqlUrl::Server {
+            dialect,
+            url,
+            host: printable(address.split(['/', ';', '&']).next().unwrap_or(address)),
+        })
     }
 
     pub(super) fn dialect(&self) -> Dialect {
