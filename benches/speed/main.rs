@@ -21,7 +21,7 @@ use measure::{Sample, cachectl, compare, many_times, redis_cli, timed};
 use support::{Cluster, Database, Redis, Relay};
 
 const ROWS: u64 = 1_000_000;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 
 type Part = (&'static str, fn(&Files));
 

@@ -85,6 +85,15 @@ impl Shape {
             .or_else(|| names.iter().position(|name| self.renamed(name) == wanted))
     }
 
+    /// Whether a row's payload is the row as it is.
+    pub fn keeps_rows_whole(&self) -> bool {
+        self.key.is_some()
+            && self.value.is_none()
+            && self.rename.is_none()
+            && self.columns.is_empty()
+            && self.types.is_empty()
+    }
+
     /// The fields that make the key.
     pub fn key_fields(&self) -> Vec<String> {
         self.key.as_ref().map_or_else(|| vec!["key".to_owned()], |key| key.fields().to_vec())

@@ -1,5 +1,5 @@
-//! CSV records. csv-core reads the quoted cells. It is given one at a time because it never
-//! rejects a stray or unclosed quote, and a space before a quote defeats it.
+//! CSV records. csv-core reads the cells that have quotes inside their quotes. It is given one at
+//! a time because it never rejects a stray or unclosed quote, and a space before a quote defeats it.
 
 use std::sync::Arc;
 
@@ -94,22 +94,27 @@ impl Reader {
         loop {
             at += text[at..].iter().take_while(blank).count();
             let rest = &text[at..];
-            let (raw, cell) = if rest.starts_with(b"\"") {
+            let ends = |byte: &u8| *byte == delimiter || matches!(byte, b'\r' | b'\n');
+            let closing = rest.strip_prefix(b"\"").and_then(|inside| memchr::memchr(b'"', inside));
+            let simple = closing.filter(|length| rest.get(length + 2).is_some_and(ends));
+            let (raw, cell) = if let Some(length) = simple {
+                (&rest[..length + 2], &rest[1..=length])
+            } else if rest.starts_with(b"\"") {
                 self.unquoted.resize(self.unquoted.len().max(rest.len()), 0);
                 let (result, read, wrote) = self.core.read_field(rest, &mut self.unquoted);
                 self.core.reset();
                 let ReadFieldResult::Field { .. } = result else { return Cut::Short { field: at } };
                 (&rest[..read - 1], &self.unquoted[..wrote])
             } else {
-                let end = rest
-                    .iter()
-                    .position(|byte| *byte == delimiter || matches!(byte, b'\r' | b'\n'));
-                let Some(end) = end else { return Cut::Short { field: at } };
+                let Some(end) = rest.iter().position(ends) else { return Cut::Short { field: at } };
                 (&rest[..end], &rest[..end])
             };
             let padding = raw.iter().rev().take_while(blank).count().min(cell.len());
             let cell = &cell[..cell.len() - padding];
-            if raw.starts_with(b"\"") && !well_quoted(&raw[..raw.len() - padding], cell) {
+            if simple.is_none()
+                && raw.starts_with(b"\"")
+                && !well_quoted(&raw[..raw.len() - padding], cell)
+            {
                 if memchr::memchr2(b'\n', b'\r', raw).is_some() {
                     return Cut::Runaway { field: at };
                 }

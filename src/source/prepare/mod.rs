@@ -41,6 +41,8 @@ pub struct Preparer<'a> {
     decoded: bool,
     /// The binding of the last row, which the next nearly always shares.
     names: Vec<String>,
+    /// The same names as JSON strings.
+    spelled: Vec<Vec<u8>>,
     binding: Option<Binding>,
     key: Vec<u8>,
     payload: Vec<u8>,
@@ -59,6 +61,7 @@ impl<'a> Preparer<'a> {
             shape,
             decoded,
             names: Vec::new(),
+            spelled: Vec::new(),
             binding: None,
             key: Vec::new(),
             payload: Vec::new(),

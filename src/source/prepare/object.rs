@@ -21,7 +21,15 @@ impl Preparer<'_> {
         member: &str,
         line: &mut u64,
     ) -> Result<Option<i64>, Failure> {
-        let quick = self.binding.as_ref().and_then(|_| flat_values(text.as_bytes(), &self.names));
+        let quick = self.binding.as_ref().and_then(|_| flat_values(text.as_bytes(), &self.spelled));
+        let tokens = |values: &Vec<&[u8]>| {
+            values
+                .iter()
+                .zip(&self.spelled)
+                .map(|(value, name)| value.len() + name.len() + 2)
+                .sum::<usize>()
+        };
+        let is_compact = quick.as_ref().is_some_and(|values| tokens(values) + 1 == text.len());
         let values = match quick {
             Some(values) => Some(values),
             None => self.rebind(text, keying, line)?,
@@ -42,6 +50,10 @@ impl Preparer<'_> {
 
         let (out, mut depth) = (&mut self.payload, 0);
         out.clear();
+        if is_compact && self.shape.keeps_rows_whole() && binding.slots.len() == values.len() {
+            out.extend_from_slice(text.as_bytes());
+            return Ok(ttl);
+        }
         for slot in &binding.slots {
             let value = values[slot.field];
             out.extend_from_slice(&slot.prefix);
@@ -100,15 +112,22 @@ impl Preparer<'_> {
                 .iter()
                 .map(|member| String::from_utf8_lossy(&member.0).into_owned())
                 .collect();
+            self.spelled = self.names.iter().map(|name| quoted(name)).collect();
             self.binding = Some(self.shape.bind(&self.names, keying)?);
         }
         Ok(is_object.then(|| members.into_iter().map(|(_, value)| value).collect()))
     }
 }
 
-/// The values of the usual row: one with the same `names` as the last, no nesting and no escapes.
-/// Such rows are checked in half the time that serde_json takes; it is the judge of all others.
-fn flat_values<'t>(text: &'t [u8], names: &[String]) -> Option<Vec<&'t [u8]>> {
+fn quoted(name: &str) -> Vec<u8> {
+    let mut quoted = Vec::new();
+    json::quote(name.as_bytes(), &mut quoted);
+    quoted
+}
+
+/// The values of the usual row: one with the same quoted `names` as the last, no nesting and no escapes.
+/// Such rows are checked much faster than serde_json can; it is the judge of all others.
+fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
     fn after(text: &[u8], byte: u8) -> Option<&[u8]> {
         let spaces = |text: &[u8]| {
             text.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
@@ -124,8 +143,7 @@ fn flat_values<'t>(text: &'t [u8], names: &[String]) -> Option<Vec<&'t [u8]>> {
     let (mut rest, mut values) = (text, Vec::with_capacity(names.len()));
     for name in names {
         rest = after(rest, if values.is_empty() { b'{' } else { b',' })?;
-        let (quoted, tail) = rest.split_at(string_length(rest)?);
-        rest = after(tail, b':').filter(|_| quoted[1..quoted.len() - 1] == *name.as_bytes())?;
+        rest = after(rest.strip_prefix(&name[..])?, b':')?;
         let length = string_length(rest).or_else(|| {
             let word =
                 &rest[..rest.iter().position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?];
@@ -173,7 +191,7 @@ mod tests {
 
     #[test]
     fn the_quick_path_accepts_only_what_serde_json_reads_the_same() {
-        let names = ["id", "n", "on"].map(str::to_owned);
+        let names = ["id", "n", "on"].map(quoted);
         let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
         for _ in 0..50_000 {
             let mut row = br#"{"id":-10.5e3, "n": "a b","on":true }"#.to_vec();
