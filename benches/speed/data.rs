@@ -18,7 +18,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn write(rows: u64, every_format: bool) -> Files {
+    pub fn write(rows: u64) -> Files {
         let folder = TempDir::new().unwrap();
         let create = |name| BufWriter::new(File::create(folder.path().join(name)).unwrap());
         let [mut csv, mut jsonl, mut sets] = ["rows.csv", "rows.jsonl", "sets.resp"].map(create);
@@ -38,16 +38,14 @@ impl Files {
             (row_bytes, envelope_bytes) =
                 (row_bytes + row.len() as u64, envelope_bytes + value.len() as u64);
             csv.write_all(row.as_bytes()).unwrap();
-            if every_format {
-                writeln!(jsonl, "{json}").unwrap();
-                write!(
-                    sets,
-                    "*3\r\n$3\r\nSET\r\n${}\r\n{key}\r\n${}\r\n{value}\r\n",
-                    key.len(),
-                    value.len()
-                )
-                .unwrap();
-            }
+            writeln!(jsonl, "{json}").unwrap();
+            write!(
+                sets,
+                "*3\r\n$3\r\nSET\r\n${}\r\n{key}\r\n${}\r\n{value}\r\n",
+                key.len(),
+                value.len()
+            )
+            .unwrap();
         }
         // On disk now, so that writing them back does not disturb a measurement.
         [csv, jsonl, sets]

@@ -6,6 +6,7 @@
 mod data;
 mod measure;
 mod neighbours;
+mod profile;
 mod simulation;
 // The tests' servers, of which this needs only some.
 #[allow(dead_code, unused_imports)]
@@ -28,13 +29,14 @@ type Part = (&'static str, fn(&Files));
 fn main() {
     let named: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [Part; 9] = [
+    let parts: [Part; 10] = [
         ("preheat", preheat),
         ("cluster", cluster),
         ("read", read),
         ("delay", delay),
-        ("neighbours", neighbours::run),
         ("sql", sql),
+        ("profile", profile::run),
+        ("neighbours", neighbours::run),
         ("simulate", simulation::speed),
         ("agreement", simulation::agreement),
         ("scale", scale),
@@ -44,7 +46,7 @@ fn main() {
         "the parts are {:?}",
         parts.map(|part| part.0)
     );
-    let files = Files::write(ROWS, true);
+    let files = Files::write(ROWS);
     println!(
         "{} rows of {} bytes; envelopes of {} bytes",
         ROWS, files.row_bytes, files.envelope_bytes
@@ -133,21 +135,6 @@ fn read(files: &Files) {
         3,
         || census(&redis.url()),
         || timed(redis_cli(&redis).arg("--bigkeys"), None),
-    );
-    let busy = || {
-        ["used_cpu_user", "used_cpu_sys"]
-            .map(|field| redis.info(field).parse::<f64>().unwrap())
-            .iter()
-            .sum::<f64>()
-    };
-    redis.tell("CONFIG RESETSTAT");
-    let (before, wall) = (busy(), census(&redis.url()).seconds);
-    let inside = ["scan", "mget", "pttl", "exists"]
-        .map(|command| format!("{command} {:.2} s", redis.command_stat(command, "usec") / 1e6));
-    println!(
-        "| of {wall:.2} s, the server was busy for {:.2} s; inside commands: {} |",
-        busy() - before,
-        inside.join(", ")
     );
     let csv = files.path("rows.csv");
     let verify =
@@ -249,7 +236,14 @@ fn sql(files: &Files) {
 }
 
 fn scale(small: &Files) {
-    let (large, redis, other) = (Files::write(10 * ROWS, false), Redis::start(), Redis::start());
+    let (large, redis, other) = (Files::write(10 * ROWS), Redis::start(), Redis::start());
+    compare(
+        "`--pipe` of 10,000,000",
+        "of 1,000,000",
+        3,
+        || pipe(&redis, &large),
+        || pipe(&other, small),
+    );
     let [ten, one] = [(&redis, &large), (&other, small)]
         .map(|(redis, files)| move || load(redis, &redis.url(), files, "rows.csv"));
     compare("`preheat` of 10,000,000", "of 1,000,000", 3, ten, one);
@@ -270,4 +264,6 @@ fn scale(small: &Files) {
         || verify(&redis, &large),
         || verify(&other, small),
     );
+    drop((redis, other));
+    profile::run(&large);
 }
