@@ -61,9 +61,13 @@ fn main() {
     }
 }
 
+fn warm(url: &str, files: &Files, name: &str) -> Sample {
+    timed(cachectl(url).arg("preheat").arg(files.path(name)).args(KEY), None)
+}
+
 fn load(redis: &Redis, url: &str, files: &Files, name: &str) -> Sample {
     redis.tell("FLUSHALL SYNC");
-    let sample = timed(cachectl(url).arg("preheat").arg(files.path(name)).args(KEY), None);
+    let sample = warm(url, files, name);
     assert_eq!(redis.size(), files.rows);
     sample
 }
@@ -95,10 +99,7 @@ fn cluster(files: &Files) {
     let (cluster, single) = (Cluster::start(), Redis::start());
     let into_cluster = || {
         cluster.0.iter().for_each(|node| node.tell("FLUSHALL SYNC"));
-        let sample = timed(
-            cachectl(&cluster.url()).arg("preheat").arg(files.path("rows.csv")).args(KEY),
-            None,
-        );
+        let sample = warm(&cluster.url(), files, "rows.csv");
         assert_eq!(cluster.size(), files.rows);
         sample
     };

@@ -1,8 +1,9 @@
 //! Where the time goes: how much of a run the server's one thread was busy, and in which commands.
 
-use crate::data::{Files, KEY};
-use crate::measure::{Sample, cachectl, timed};
+use crate::data::Files;
+use crate::measure::Sample;
 use crate::support::Redis;
+use crate::{census, warm};
 
 const COMMANDS: [&str; 5] = ["mset", "scan", "mget", "pttl", "exists"];
 
@@ -34,9 +35,7 @@ pub fn run(files: &Files) {
     let redis = Redis::start();
     println!("\n| Work | Keys | Wall | Server busy | Inside commands |\n|---|---|---|---|---|");
     for (name, file) in [("`preheat`, CSV", "rows.csv"), ("`preheat`, JSON Lines", "rows.jsonl")] {
-        let preheat =
-            || timed(cachectl(&redis.url()).arg("preheat").arg(files.path(file)).args(KEY), None);
-        row(&redis, name, || redis.tell("FLUSHALL SYNC"), preheat);
+        row(&redis, name, || redis.tell("FLUSHALL SYNC"), || warm(&redis.url(), files, file));
     }
-    row(&redis, "`inspect --summary`", || (), || crate::census(&redis.url()));
+    row(&redis, "`inspect --summary`", || (), || census(&redis.url()));
 }
