@@ -121,6 +121,11 @@ fn census(url: &str) -> Sample {
     )
 }
 
+fn verify(redis: &Redis, files: &Files, more: &[&str]) -> Sample {
+    let csv = files.path("rows.csv");
+    timed(cachectl(&redis.url()).arg("verify").arg(csv).args(KEY).args(more), None)
+}
+
 fn read(files: &Files) {
     let (redis, other) = (Redis::start(), Redis::start());
     load(&redis, &redis.url(), files, "rows.csv");
@@ -129,7 +134,6 @@ fn read(files: &Files) {
         redis.tell(&format!("EXPIRE cache:shop:{id} 3600"));
         redis.tell(&format!("SET lock:shop:{id} 1 EX 3600"));
     }
-    let ours = |words: &[&str]| timed(cachectl(&redis.url()).args(words), None);
     compare(
         "`inspect --summary`",
         "`redis-cli --bigkeys`",
@@ -137,15 +141,18 @@ fn read(files: &Files) {
         || census(&redis.url()),
         || timed(redis_cli(&redis).arg("--bigkeys"), None),
     );
-    let csv = files.path("rows.csv");
-    let verify =
-        |more: &[&str]| ours(&[&["verify", csv.to_str().unwrap()], &KEY[..], more].concat());
-    compare("`verify`", "`redis-cli --pipe`", ROUNDS, || verify(&[]), || pipe(&other, files));
+    compare(
+        "`verify`",
+        "`redis-cli --pipe`",
+        ROUNDS,
+        || verify(&redis, files, &[]),
+        || pipe(&other, files),
+    );
     compare(
         "`verify --fresh-for --compare-data`",
         "`redis-cli --pipe`",
         3,
-        || verify(&["--fresh-for", "1m", "--compare-data"]),
+        || verify(&redis, files, &["--fresh-for", "1m", "--compare-data"]),
         || pipe(&other, files),
     );
     for command in ["inspect", "get"] {
@@ -158,7 +165,7 @@ fn read(files: &Files) {
         timed(
             cachectl(&other.url())
                 .arg("preheat")
-                .arg(&csv)
+                .arg(files.path("rows.csv"))
                 .args(KEY)
                 .args(["--expire-at", "2020-01-01"]),
             None,
@@ -255,15 +262,12 @@ fn scale(small: &Files) {
         || census(&redis.url()),
         || census(&other.url()),
     );
-    let verify = |redis: &Redis, files: &Files| {
-        timed(cachectl(&redis.url()).arg("verify").arg(files.path("rows.csv")).args(KEY), None)
-    };
     compare(
         "`verify` of 10,000,000",
         "of 1,000,000",
         3,
-        || verify(&redis, &large),
-        || verify(&other, small),
+        || verify(&redis, &large, &[]),
+        || verify(&other, small, &[]),
     );
     drop((redis, other));
     profile::run(&large);

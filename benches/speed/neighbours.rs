@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::data::{Files, KEY};
+use crate::data::Files;
 use crate::measure::{cachectl, median, timed};
 use crate::support::Redis;
 
@@ -31,13 +31,12 @@ fn felt(redis: &Redis, work: impl FnOnce()) -> [f64; 3] {
 
 pub fn run(files: &Files) {
     let redis = Redis::start();
-    let ours = |words: &[&str]| _ = timed(cachectl(&redis.url()).args(words), None);
-    let csv = files.path("rows.csv");
+    let inspect = || _ = timed(cachectl(&redis.url()).args(["inspect", "--summary"]), None);
     let works: [(&str, &dyn Fn(), bool, &str); 4] = [
         ("nothing", &|| std::thread::sleep(Duration::from_secs(1)), true, "get"),
         ("`redis-cli --pipe`", &|| _ = crate::pipe(&redis, files), true, "set"),
-        ("`preheat`", &|| ours(&["preheat", csv.to_str().unwrap(), KEY[0], KEY[1]]), true, "mset"),
-        ("`inspect --summary`", &|| ours(&["inspect", "--summary"]), false, "scan"),
+        ("`preheat`", &|| _ = crate::warm(&redis.url(), files, "rows.csv"), true, "mset"),
+        ("`inspect --summary`", &inspect, false, "scan"),
     ];
     println!("\n| Beside | p50 | p99 | Max | Its main command, mean |\n|---|---|---|---|---|");
     for (name, work, from_empty, command) in works {
