@@ -14,6 +14,7 @@ mod interface;
 mod preheat;
 mod put;
 mod refresh;
+mod released;
 mod restore;
 mod simulate;
 mod sql;
