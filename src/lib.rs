@@ -16,24 +16,27 @@
 //! | `time`, `interrupt`, `progress`, `text`, `error` | Small things that all may use |
 
 mod cache;
+mod cancel;
 mod commands;
 mod config;
-mod envelope;
 mod error;
-mod interrupt;
+mod event;
 mod json;
 mod key;
 mod output;
-mod progress;
+mod run;
 mod simulate;
 mod source;
 mod store;
 mod text;
 mod time;
+mod unix;
+mod value;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches};
 
@@ -50,6 +53,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
             Err(error) => return refuse(&error, &arguments),
         };
     let (mut output, console) = streams(cli.format(), cli.quiet);
+    let console = Arc::new(console);
     let result = cli.run(&matches, &mut output, &console);
     console.end_stage();
     conclude(output, &console, result.map_err(|error| Failure::of(&error)))

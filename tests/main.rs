@@ -3,14 +3,20 @@
 mod support;
 
 mod config;
+mod databases;
 mod doctor;
 mod edits;
 mod envelopes;
+mod exports;
 mod faults;
 mod files;
+mod follow;
 mod get;
+mod hazards;
+mod init;
 mod inspect;
 mod interface;
+mod payloads;
 mod preheat;
 mod put;
 mod refresh;
@@ -18,5 +24,6 @@ mod released;
 mod restore;
 mod simulate;
 mod sql;
+mod sync;
 mod topologies;
 mod verify;

@@ -2,9 +2,8 @@
 //!
 //! Records reach the disk before their keys are written, so a run that is killed can be undone.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -108,12 +107,10 @@ pub struct Backup {
 impl Backup {
     /// Never overwrites: the file that is there may be the only way to undo an earlier run.
     pub fn create(path: &Path, command: &str, store: &Store) -> Result<Backup, Failure> {
-        let file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(path).map_err(
-            |error| {
-                Failure::usage(format!("cannot create the backup {}: {error}", path.display()))
-                    .fix("name a new file in a folder that you can write to")
-            },
-        )?;
+        let file = crate::unix::create_private(path).map_err(|error| {
+            Failure::usage(format!("cannot create the backup {}: {error}", path.display()))
+                .fix("name a new file in a folder that you can write to")
+        })?;
         let mut backup = Backup { path: path.into(), file };
         let header = Header {
             format: FORMAT.into(),

@@ -6,9 +6,9 @@ use std::collections::HashMap;
 use clap::ValueEnum;
 
 use super::survey::Entry;
-use crate::envelope::Value;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::time::{HOUR, SECOND, YEAR};
+use crate::value::envelope::Value;
 
 /// A key has one state and any number of findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -80,13 +80,13 @@ pub struct Inspected<'a> {
 }
 
 impl<'a> Inspected<'a> {
-    pub fn new(entry: &'a Entry<'a>, now: i64, progress: &dyn Progress) -> Inspected<'a> {
+    pub fn new(entry: &'a Entry<'a>, now: i64, run: &Run) -> Inspected<'a> {
         let (found, value) = (&entry.found, entry.cache.read(&entry.found.stored));
         let (mut findings, mut expires_at) = (Vec::new(), None);
         let mut find = |finding, holds: bool| findings.extend(holds.then_some(finding));
         let state = match &value {
             Some(Value::Envelope(envelope)) => {
-                let at = *expires_at.insert(entry.cache.expiry_of(envelope, progress));
+                let at = *expires_at.insert(entry.cache.expiry_of(envelope, run));
                 find(Mark::HasTtl, found.ttl.is_some());
                 find(Mark::NoData, !envelope.has_data());
                 find(Mark::FarFuture, at > now + 10 * YEAR);

@@ -1,9 +1,9 @@
 //! Warns when new payloads are not shaped like the live ones.
 
-use crate::envelope::{self, Value};
 use crate::json::{self, Kind};
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::text::{excerpt, list};
+use crate::value::envelope::{self, Value};
 
 /// The members seen in some payloads, each with its first kind other than null.
 #[derive(Default)]
@@ -14,12 +14,12 @@ pub struct Members {
 }
 
 /// A dump of live values, given as payloads, would be wrapped a second time.
-pub fn warn_if_wrapped(payload: &[u8], progress: &dyn Progress) {
+pub fn warn_if_wrapped(payload: &[u8], run: &Run) {
     if let Value::Envelope(inner) = envelope::read(payload, None)
         && inner.has_data()
         && inner.extra_members().len() == 0
     {
-        progress.warn("the payload is itself an envelope, and gets a second one around it; give only its data");
+        run.warn("the payload is itself an envelope, and gets a second one around it; give only its data");
     }
 }
 
@@ -59,10 +59,10 @@ impl Members {
     }
 
     /// Members spelled or typed otherwise than in `live`.
-    pub fn warn_of_mismatches(&self, live: &Members, progress: &dyn Progress) {
+    pub fn warn_of_mismatches(&self, live: &Members, run: &Run) {
         if let Some((kind, usual)) = self.kind.zip(live.kind).filter(|(kind, usual)| kind != usual)
         {
-            progress.warn(&format!(
+            run.warn(&format!(
                 "the payload is {} where the live data is {}",
                 kind.noun(),
                 usual.noun()
@@ -73,13 +73,13 @@ impl Members {
                 Some((spelled, _)) if spelled != name => {
                     let fix =
                         if spelled.contains('_') { "--rename snake" } else { "--rename camel" };
-                    progress.warn(&format!(
+                    run.warn(&format!(
                         "the payload has {name} where the live values have {spelled}; try {fix}"
                     ));
                 }
                 Some((_, usual)) if usual != kind && ![usual, kind].contains(&&Kind::Null) => {
                     let (kind, usual) = (kind.noun(), usual.noun());
-                    progress.warn(&format!(
+                    run.warn(&format!(
                         "{name} is {kind} in the payload but {usual} in the live values; see --type"
                     ));
                 }
@@ -89,7 +89,7 @@ impl Members {
     }
 
     /// Members that only one side has. It takes several samples, since many writers omit nulls.
-    pub fn warn_of_strangers(&self, live: &Members, progress: &dyn Progress) {
+    pub fn warn_of_strangers(&self, live: &Members, run: &Run) {
         let only_in = |these: &Members, those: &Members| -> Vec<String> {
             let strangers = these
                 .members
@@ -99,14 +99,13 @@ impl Members {
         };
         let (added, dropped) = (only_in(self, live), only_in(live, self));
         if !added.is_empty() && !live.members.is_empty() {
-            progress.warn(&format!(
+            run.warn(&format!(
                 "the live values have no {}, and Jackson throws on a member that it does not know; see --columns",
                 list(added)
             ));
         }
         if !dropped.is_empty() {
-            progress
-                .warn(&format!("the payload lacks {}, which the live values have", list(dropped)));
+            run.warn(&format!("the payload lacks {}, which the live values have", list(dropped)));
         }
     }
 }

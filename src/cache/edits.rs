@@ -8,14 +8,14 @@ use super::change::{self, Change};
 use super::outcome::{Outcome, Report, Sink};
 use super::survey::{self, Entry, Keys, Selection, Survey};
 use super::{Cache, Caches, replace};
-use crate::envelope::{Envelope, Expiry, Lifetime, Term, Value};
 use crate::error::Failure;
 use crate::json;
 use crate::key::{Fingerprint, Key, Seen};
-use crate::progress::Progress;
-use crate::source::{Loaded, Loader, Patience};
+use crate::run::Run;
+use crate::source::{LoadTimer, Loaded, Loader};
 use crate::store::{Action, BATCH_KEYS, Store, Stored};
 use crate::time::{self, duration};
+use crate::value::envelope::{Envelope, Expiry, Lifetime, Term, Value};
 
 /// A change to make, if any, and what to say of the key.
 type Decision = (Option<Action>, Report);
@@ -40,12 +40,12 @@ pub enum Edit<'a> {
     },
 }
 
-pub struct Run<'a> {
+pub struct Editor<'a> {
     pub edit: Edit<'a>,
     pub preview: bool,
     pub rate: Option<f64>,
     pub backup: Option<Backup>,
-    pub progress: &'a dyn Progress,
+    pub run: &'a Run,
 }
 
 fn report(entry: &Entry, outcome: Outcome) -> Report {
@@ -62,7 +62,7 @@ fn unsuitable(entry: &Entry, why: &str) -> Decision {
     (None, report(entry, outcome).because(why))
 }
 
-impl Run<'_> {
+impl Editor<'_> {
     pub fn over(
         &mut self,
         store: &mut Store,
@@ -71,7 +71,7 @@ impl Run<'_> {
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         let survey = Survey { ttls: true, locks: false, rate: self.rate };
-        survey.run(store, selection, caches, self.progress, |store, entries| {
+        survey.run(store, selection, caches, self.run, |store, entries| {
             let mut changes = Vec::new();
             for entry in entries {
                 match self.decide(&entry)? {
@@ -106,7 +106,7 @@ impl Run<'_> {
                 Ok(unsuitable(entry, &why.line()))
             }
             (Err(why), _) => Ok(refuse(&why)),
-            (Ok(()), Edit::Sweep { living }) => sweep(entry, envelope, living),
+            (Ok(()), Edit::Sweep { living }) => sweep(entry, envelope, living, self.run),
             (Ok(()), Edit::Expire { term: Some(term), extend_only }) => {
                 Ok(self.shift(entry, envelope, term(cache), *extend_only))
             }
@@ -121,7 +121,7 @@ impl Run<'_> {
         at: i64,
         outcome: Outcome,
     ) -> Decision {
-        let ttl = replace::redis_ttl(entry.cache, entry.found.ttl, at, self.progress);
+        let ttl = replace::redis_ttl(entry.cache, entry.found.ttl, at, self.run);
         let old =
             duration::relative(envelope.expires_at(&entry.cache.zone).saturating_sub(time::now()));
         (
@@ -180,7 +180,7 @@ impl Run<'_> {
         let loaded = Loaded { payload: payload.to_vec(), ttl: None };
         let wrapped = replace::may_hold(entry.cache.layout.is_tagged(), payload, any_layout)
             .and_then(|()| {
-                replace::with_new_data(entry.cache, &entry.found, &loaded, true, self.progress)
+                replace::with_new_data(entry.cache, &entry.found, &loaded, true, self.run)
             });
         match wrapped {
             Ok((action, at)) => (Some(action), report(entry, Outcome::Promoted).expiring(at)),
@@ -198,6 +198,7 @@ fn sweep(
     entry: &Entry,
     envelope: &Envelope,
     living: &[(&Cache, Living)],
+    run: &Run,
 ) -> Result<Decision, Failure> {
     let (cache, key) = (entry.cache, &entry.found.key);
     let at = envelope.expires_at(&cache.zone);
@@ -215,9 +216,9 @@ fn sweep(
         None if living.is_empty() => false,
         None => return spared(Outcome::Skipped, "the source does not cover this key"),
         Some(Living::Keys(keys)) => keys.contains(Fingerprint::of(key)),
-        Some(Living::Ask(loader)) => {
-            loader.load(key, &mut Patience::new(cache.load_timeout, &mut || Ok(())))?.is_some()
-        }
+        Some(Living::Ask(loader)) => loader
+            .load(key, &mut LoadTimer::new(cache.load_timeout, &run.cancel, &mut || Ok(())))?
+            .is_some(),
     };
     if alive {
         return spared(Outcome::Kept, "the source still has it");
@@ -231,14 +232,14 @@ pub fn hottest(
     selection: &Selection,
     caches: &Caches,
     count: usize,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Selection, Failure> {
     let no_counters = || {
         Failure::usage("--hottest needs LFU counters, and this server keeps none or does not show them")
             .fix("they exist under maxmemory-policy allkeys-lfu or volatile-lfu; otherwise name the keys")
     };
     let (mut keys, mut best) =
-        (Keys::new(store, selection, progress)?, BinaryHeap::<Reverse<(i64, Key)>>::new());
+        (Keys::new(store, selection, run)?, BinaryHeap::<Reverse<(i64, Key)>>::new());
     loop {
         let (batch, _) = keys.next(store, BATCH_KEYS / 5)?;
         if batch.is_empty() {

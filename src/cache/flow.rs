@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use crate::error::Failure;
-use crate::interrupt;
 use crate::key::Key;
 use crate::store::{BATCH_BYTES, BATCH_KEYS, Found, Store};
 
@@ -29,10 +28,10 @@ impl Pace {
     }
 
     /// Waits until `keys` more may go. Time lost to a stall is not made up with a burst.
-    pub fn admit(&mut self, keys: usize) -> Result<(), Failure> {
-        let Some(rate) = self.rate else { return interrupt::check() };
+    pub fn admit(&mut self, keys: usize, cancel: &crate::cancel::Cancel) -> Result<(), Failure> {
+        let Some(rate) = self.rate else { return cancel.check() };
         let now = Instant::now();
-        interrupt::sleep(self.next.saturating_duration_since(now))?;
+        cancel.sleep(self.next.saturating_duration_since(now))?;
         self.next = self.next.max(now) + Duration::from_secs_f64(keys as f64 / rate);
         Ok(())
     }
@@ -63,7 +62,7 @@ pub fn read_ahead<T>(
             let Wanted { keys, locks, with } = next(store, most)?;
             ended = keys.is_empty();
             if !ended {
-                pace.admit(keys.len())?;
+                pace.admit(keys.len(), store.cancel())?;
                 in_flight.push_back((store.begin_read(keys, ttls, locks), with));
             }
         }
@@ -73,7 +72,7 @@ pub fn read_ahead<T>(
             found.iter().filter_map(|found| found.stored.bytes()).map(<[u8]>::len).sum();
         most = (BATCH_BYTES * found.len() / bytes.max(1)).clamp(1, pace.batch_keys());
         window = pace.window(store);
-        interrupt::check()?;
+        store.cancel().check()?;
         each(store, found, with)?;
     }
 }

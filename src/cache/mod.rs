@@ -21,14 +21,14 @@ pub mod write_through;
 
 use std::time::Duration;
 
-use crate::envelope::{self, Envelope, Layout, Lifetime, Value};
 use crate::error::Failure;
 use crate::key::{Fit, Key, LockName, Template};
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::{Shape, Source};
 use crate::store::{LockKind, Store, Stored};
 use crate::text::{list, printable};
 use crate::time::{self, Zone};
+use crate::value::envelope::{self, Envelope, Layout, Lifetime, Value};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OnGone {
@@ -102,8 +102,8 @@ impl Cache {
     }
 
     /// An envelope's expiry, for reading only: it may rest on a guess at the zone, and says so.
-    pub fn expiry_of(&self, envelope: &Envelope, progress: &dyn Progress) -> i64 {
-        note_assumed_zone(envelope, &self.zone, progress);
+    pub fn expiry_of(&self, envelope: &Envelope, run: &Run) -> i64 {
+        note_assumed_zone(envelope, &self.zone, run);
         envelope.expires_at(&self.zone)
     }
 
@@ -117,12 +117,12 @@ impl Cache {
     }
 
     /// Refuses, before any work, a lifetime that would doom keys, and warns of one that is unwise.
-    pub fn check_lifetime(&self, length: i64, progress: &dyn Progress) -> Result<(), Failure> {
+    pub fn check_lifetime(&self, length: i64, run: &Run) -> Result<(), Failure> {
         self.lifetime.check_hard_ttl(length)?;
         if length <= 0 {
-            progress.warn("the expiry is not in the future, so the keys are stale as soon as they are written");
+            run.warn("the expiry is not in the future, so the keys are stale as soon as they are written");
         } else if length < 30 * time::SECOND {
-            progress.warn(&format!(
+            run.warn(&format!(
                 "a logical lifetime of {} is under 30s, so the cache will rebuild almost constantly",
                 time::duration::show(length)
             ));
@@ -151,9 +151,9 @@ impl Cache {
     }
 }
 
-pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, progress: &dyn Progress) {
+pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, run: &Run) {
     if envelope.needs_zone() && zone.name().is_none() {
-        progress.note(
+        run.note(
                 "these expiries carry no zone, so this machine's is assumed; pass --zone if the application's differs",
             );
     }

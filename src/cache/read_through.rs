@@ -2,18 +2,18 @@
 
 use super::outcome::{Outcome, Report};
 use super::{Cache, replace};
-use crate::envelope::Value;
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::Store;
 use crate::time;
+use crate::value::envelope::Value;
 
 /// The payload comes with the outcomes `fresh` and `stale`.
 pub fn look(
     store: &mut Store,
     cache: &Cache,
     key: &[u8],
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(Report, Option<Vec<u8>>), Failure> {
     let found = store.read_one(key)?;
     let report = |outcome| Report::new(key, Some(cache), outcome);
@@ -24,10 +24,10 @@ pub fn look(
         }
         Some(Value::Envelope(envelope)) => {
             if envelope.extra_members().len() > 0 {
-                progress.warn("the value has members beyond data and expiry, so it may not be an envelope; see cachectl inspect");
+                run.warn("the value has members beyond data and expiry, so it may not be an envelope; see cachectl inspect");
             }
             let (at, payload) = (
-                cache.expiry_of(&envelope, progress),
+                cache.expiry_of(&envelope, run),
                 envelope.payload().map(|payload| payload.into_owned()),
             );
             let report = match payload {

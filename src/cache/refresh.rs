@@ -12,14 +12,14 @@ use super::lock::Lock;
 use super::outcome::{Outcome, Report, Sink};
 use super::survey::{Entry, Selection, Survey};
 use super::{Cache, Caches, OnGone, replace};
-use crate::envelope::Value;
 use crate::error::{Exit, Failure};
-use crate::progress::Progress;
-use crate::source::{Loaded, Loader, Patience};
+use crate::json;
+use crate::run::Run;
+use crate::source::{LoadTimer, Loaded, Loader};
 use crate::store::{Action, Found, Store, Stored, Ttl};
 use crate::text::printable;
 use crate::time::{self, duration};
-use crate::{interrupt, json};
+use crate::value::envelope::Value;
 
 /// How long to sleep between tries for a lock, as applications do.
 const RETRY: Duration = Duration::from_millis(50);
@@ -36,7 +36,7 @@ pub struct Refresh<'a> {
     pub on_gone: Option<OnGone>,
     /// Give up on the rest after this many failed loads with none that succeeded.
     pub most_failures: Option<u64>,
-    pub progress: &'a dyn Progress,
+    pub run: &'a Run,
 }
 
 impl Refresh<'_> {
@@ -82,7 +82,7 @@ impl Refresh<'_> {
         };
         let (wait, started) = (self.wait.unwrap_or(cache.wait), Instant::now());
         let mut lock = loop {
-            interrupt::check()?;
+            self.run.cancel.check()?;
             if let Some(lock) = Lock::try_take(store, cache, name.clone())? {
                 break lock;
             }
@@ -93,7 +93,7 @@ impl Refresh<'_> {
             if started.elapsed() >= wait {
                 return held_by_another(store, cache, key, name);
             }
-            interrupt::sleep(RETRY.min(wait.saturating_sub(started.elapsed())))?;
+            self.run.cancel.sleep(RETRY.min(wait.saturating_sub(started.elapsed())))?;
         };
         let report = self.under_lock(store, &mut lock, cache, loader, key, named);
         let kept = lock.release(store);
@@ -124,8 +124,9 @@ impl Refresh<'_> {
         let mut redis_failure = None;
         let mut renew =
             || lock.keep(store).inspect_err(|failure| redis_failure = Some(failure.clone()));
-        let loaded = loader.load(key, &mut Patience::new(cache.load_timeout, &mut renew));
-        redis_failure.map_or_else(interrupt::check, Err)?;
+        let loaded =
+            loader.load(key, &mut LoadTimer::new(cache.load_timeout, &self.run.cancel, &mut renew));
+        redis_failure.map_or_else(|| self.run.cancel.check(), Err)?;
 
         let (action, report) = match loaded {
             Ok(Some(loaded)) => match self.renewal(cache, &found, &loaded, named) {
@@ -151,8 +152,7 @@ impl Refresh<'_> {
         loaded: &Loaded,
         named: bool,
     ) -> Result<(Action, Report), Failure> {
-        let (action, at) =
-            replace::with_new_data(cache, found, loaded, self.any_layout, self.progress)?;
+        let (action, at) = replace::with_new_data(cache, found, loaded, self.any_layout, self.run)?;
         let mut report = Report::new(&found.key, Some(cache), Outcome::Refreshed).expiring(at);
         match cache.read(&found.stored) {
             Some(Value::Envelope(envelope)) => {
@@ -232,7 +232,7 @@ impl Refresh<'_> {
         thread::scope(|scope| {
             let mut workers = 0;
             let dispatched =
-                Survey::default().run(store, selection, caches, self.progress, |store, entries| {
+                Survey::default().run(store, selection, caches, self.run, |store, entries| {
                     for entry in entries {
                         reports.try_iter().for_each(&mut *sink);
                         let loader = match self.loader_for(&entry, loaders) {
@@ -242,7 +242,7 @@ impl Refresh<'_> {
                                 continue;
                             }
                         };
-                        pace.admit(1)?;
+                        pace.admit(1, store.cancel())?;
                         stopped.get().cloned().map_or(Ok(()), Err)?;
                         // A worker is started only when none is free, so one key costs one connection.
                         let Err(TrySendError::Full(job)) = give.try_send((entry, loader)) else {

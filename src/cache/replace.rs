@@ -3,13 +3,13 @@
 
 use super::Cache;
 use super::drift::{self, Members};
-use crate::envelope::{self, Envelope, Value};
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::Loaded;
 use crate::store::{Action, Found, Ttl};
 use crate::text::list;
 use crate::time;
+use crate::value::envelope::{self, Envelope, Value};
 
 /// Completes "it ...".
 pub fn describe(value: Option<&Value>) -> String {
@@ -60,11 +60,11 @@ pub fn may_hold(tagged: bool, payload: &[u8], any_layout: bool) -> Result<(), Fa
 }
 
 /// The Redis TTL for an envelope that is rewritten to go stale at `at`.
-pub fn redis_ttl(cache: &Cache, own: Option<i64>, at: i64, progress: &dyn Progress) -> Ttl {
+pub fn redis_ttl(cache: &Cache, own: Option<i64>, at: i64, run: &Run) -> Ttl {
     match (cache.lifetime.hard_ttl, own) {
         (Some(hard), _) => Ttl::Millis(hard),
         (None, Some(own)) if time::now() + own < at => {
-            progress.warn(
+            run.warn(
                 "a key keeps a Redis TTL that ends before its new logical expiry, so Redis will delete it; \
                  pass a longer --hard-ttl, or preheat it to remove the TTL",
             );
@@ -80,22 +80,22 @@ pub fn with_new_data(
     found: &Found,
     loaded: &Loaded,
     any_layout: bool,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(Action, i64), Failure> {
     let (value, now) = (cache.read(&found.stored), time::now());
     may_replace(cache, value.as_ref(), any_layout)?;
     cache.lifetime.check_hard_ttl(cache.lifetime.length(now, loaded.ttl))?;
     let expiry = cache.lifetime.expiry(&found.key, now, loaded.ttl);
-    drift::warn_if_wrapped(&loaded.payload, progress);
+    drift::warn_if_wrapped(&loaded.payload, run);
     if let Some(Value::Envelope(envelope)) = value {
         let old = envelope.payload().unwrap_or_default();
         may_hold(envelope.is_tagged() || envelope::is_typed(&old), &loaded.payload, any_layout)?;
         if *old != loaded.payload {
-            Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), progress);
+            Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), run);
         }
         let at = envelope.settle(expiry);
         let bytes = envelope.with_data(&loaded.payload, at, &cache.zone, &cache.layout);
-        return Ok((Action::Set(bytes, redis_ttl(cache, found.ttl, at, progress)), at));
+        return Ok((Action::Set(bytes, redis_ttl(cache, found.ttl, at, run)), at));
     }
     may_hold(cache.layout.is_tagged(), &loaded.payload, any_layout)?;
     let (at, mut bytes) = (cache.layout.settle(expiry), Vec::new());

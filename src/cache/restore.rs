@@ -7,15 +7,15 @@ use super::change::{self, Change};
 use super::flow::{Pace, Wanted, read_ahead};
 use super::outcome::{Outcome, Report, Sink};
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Action, BATCH_BYTES, Found, Store, Stored};
-use crate::{interrupt, time};
+use crate::time;
 
 /// Reads the whole file, so that a damaged one changes nothing, and counts its records.
-pub fn check(path: &Path) -> Result<(Header, u64), Failure> {
+pub fn check(path: &Path, run: &Run) -> Result<(Header, u64), Failure> {
     let ((mut reader, header), mut records) = (Reader::open(path)?, 0);
     while reader.next()?.is_some() {
-        interrupt::check()?;
+        run.cancel.check()?;
         records += 1;
     }
     Ok((header, records))
@@ -25,7 +25,7 @@ pub fn restore(
     store: &mut Store,
     path: &Path,
     rate: Option<f64>,
-    progress: &dyn Progress,
+    run: &Run,
     sink: &mut Sink,
 ) -> Result<(), Failure> {
     let (mut reader, _) = Reader::open(path)?;
@@ -43,7 +43,7 @@ pub fn restore(
         })
     };
     read_ahead(store, Pace::new(rate), false, next, |store, found, records| {
-        progress.advance(records.len() as u64);
+        run.advance(records.len() as u64);
         let changes = found
             .into_iter()
             .zip(records)

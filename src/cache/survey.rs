@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 
 use super::flow::{Pace, Wanted, read_ahead};
 use super::{Cache, Caches};
-use crate::envelope::Value;
 use crate::error::Failure;
-use crate::interrupt;
 use crate::key::{self, Key, LockName};
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Found, PAGE_KEYS, Scan, Store};
+use crate::value::envelope::Value;
 
 /// Keys back to back, since a file may name millions.
 #[derive(Default)]
@@ -73,7 +72,7 @@ impl Selection {
 /// The selected keys: first the named ones, then what the patterns match.
 pub struct Keys<'a> {
     selection: &'a Selection,
-    progress: &'a dyn Progress,
+    run: &'a Run,
     named: usize,
     scan: Scan,
     scanned: VecDeque<Key>,
@@ -84,7 +83,7 @@ impl<'a> Keys<'a> {
     pub fn new(
         store: &mut Store,
         selection: &'a Selection,
-        progress: &'a dyn Progress,
+        run: &'a Run,
     ) -> Result<Keys<'a>, Failure> {
         let patterns = selection.patterns.len() as u64;
         let mut scan = Scan::new(selection.patterns.clone());
@@ -96,8 +95,8 @@ impl<'a> Keys<'a> {
             scanned.extend(scan.next(store)?.into_iter().flatten());
             size = store.size()?;
         }
-        progress.stage("reading", size.map(|size| size * patterns + selection.names.len() as u64));
-        Ok(Keys { selection, progress, named: 0, scan, scanned })
+        run.stage("reading", size.map(|size| size * patterns + selection.names.len() as u64));
+        Ok(Keys { selection, run, named: 0, scan, scanned })
     }
 
     /// Up to `most` keys, and whether they were named. None are left when it gives none.
@@ -107,13 +106,13 @@ impl<'a> Keys<'a> {
         let names: Vec<Key> = names.map(<[u8]>::to_vec).collect();
         if !names.is_empty() {
             self.named += names.len();
-            self.progress.advance(names.len() as u64);
+            self.run.advance(names.len() as u64);
             return Ok((names, true));
         }
         while self.scanned.len() < most {
-            interrupt::check()?;
+            store.cancel().check()?;
             let Some(page) = self.scan.next(store)? else { break };
-            self.progress.advance(PAGE_KEYS);
+            self.run.advance(PAGE_KEYS);
             self.scanned.extend(page);
         }
         Ok((self.scanned.drain(..most.min(self.scanned.len())).collect(), false))
@@ -141,12 +140,12 @@ impl Survey {
         store: &mut Store,
         selection: &Selection,
         caches: &'c Caches,
-        progress: &dyn Progress,
+        run: &Run,
         mut each: impl FnMut(&mut Store, Vec<Entry<'c>>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let stand_in =
             caches.other().or_else(|failure| caches.configured.first().ok_or(failure))?;
-        let mut keys = Keys::new(store, selection, progress)?;
+        let mut keys = Keys::new(store, selection, run)?;
         let next = |store: &mut Store, most| {
             let (keys, named) = keys.next(store, most)?;
             let homes: Vec<_> = keys.iter().map(|key| caches.of(key)).collect();
@@ -197,7 +196,7 @@ pub fn is_lock(found: &Found, cache: &Cache, caches: &Caches) -> bool {
 pub fn java_keys_note(store: &mut Store, patterns: Vec<Vec<u8>>, pages: usize) -> Option<String> {
     let mut scan =
         Scan::new(patterns.iter().map(|pattern| key::java_serialized(pattern)).collect());
-    let next = |_| scan.next(store).ok()?.filter(|_| interrupt::check().is_ok());
+    let next = |_| scan.next(store).ok()?.filter(|_| store.cancel().check().is_ok());
     let example = (0..pages)
         .map_while(next)
         .find_map(|page| page.into_iter().find(|key| key.starts_with(key::JAVA_STRING)));

@@ -3,12 +3,12 @@
 use super::Caches;
 use super::outcome::{Outcome, Report, Sink};
 use super::survey::{self, Entry, Selection, Survey};
-use crate::envelope::{self, Value};
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Acknowledged, Store, Stored};
 use crate::text::{excerpt, printable};
 use crate::time::duration;
+use crate::value::envelope::{self, Value};
 
 pub struct Unlock {
     pub preview: bool,
@@ -23,11 +23,11 @@ impl Unlock {
         store: &mut Store,
         selection: &Selection,
         caches: &Caches,
-        progress: &dyn Progress,
+        run: &Run,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         let survey = Survey { ttls: false, locks: true, rate: self.rate };
-        survey.run(store, selection, caches, progress, |store, entries| {
+        survey.run(store, selection, caches, run, |store, entries| {
             entries.iter().try_for_each(|entry| self.one(store, entry, caches).map(&mut *sink))
         })
     }

@@ -4,19 +4,19 @@ use super::Cache;
 use super::flow::{Pace, Wanted, read_ahead};
 use super::outcome::{Outcome, Report, Sink};
 use super::replace::describe;
-use crate::envelope::Value;
 use crate::error::Failure;
 use crate::json;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{BATCH_BYTES, Found, Store};
 use crate::time::{self, duration};
+use crate::value::envelope::Value;
 
 pub struct Verify<'a> {
     pub cache: &'a Cache,
     pub fresh_until: Option<i64>,
     pub compare_data: bool,
-    pub progress: &'a dyn Progress,
+    pub run: &'a Run,
 }
 
 impl Verify<'_> {
@@ -28,7 +28,7 @@ impl Verify<'_> {
         passed: &mut u64,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
-        self.progress.stage("verifying", Some(rows.rows));
+        self.run.stage("verifying", Some(rows.rows));
         let mut cursor = rows.cursor();
         let next = |_: &mut Store, most| {
             let (mut keys, mut payloads, mut bytes) = (Vec::with_capacity(most), Vec::new(), 0);
@@ -50,7 +50,7 @@ impl Verify<'_> {
             self.fresh_until.is_some(),
             next,
             |_, found, payloads| {
-                self.progress.advance(found.len() as u64);
+                self.run.advance(found.len() as u64);
                 for (index, found) in found.iter().enumerate() {
                     match self.failure(found, payloads.get(index)) {
                         Some(report) => sink(report),
@@ -77,7 +77,7 @@ impl Verify<'_> {
             return Some(report(outcome).because(format!("it {}", describe(value.as_ref()))));
         };
         if envelope.extra_members().len() > 0 {
-            self.progress.warn("some values have members beyond data and expiry, and may not be envelopes; see cachectl inspect");
+            self.run.warn("some values have members beyond data and expiry, and may not be envelopes; see cachectl inspect");
         }
         let report = |outcome| report(outcome).expiring(envelope.expires_at(&self.cache.zone));
         if !envelope.has_data() {
@@ -92,7 +92,7 @@ impl Verify<'_> {
             }
         }
         let until = self.fresh_until?;
-        if self.cache.expiry_of(envelope, self.progress) <= until {
+        if self.cache.expiry_of(envelope, self.run) <= until {
             return Some(report(Outcome::Stale).because("not fresh for as long as asked"));
         }
         let ttl = found.ttl.filter(|ttl| time::now().saturating_add(*ttl) <= until)?;

@@ -6,8 +6,7 @@ use super::outcome::{Outcome, Report, Sink};
 use super::survey::Selection;
 use super::{Cache, Caches, replace};
 use crate::error::Failure;
-use crate::interrupt;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::Loaded;
 use crate::store::{Acknowledged, Store};
 
@@ -21,13 +20,12 @@ pub fn put(
     key: &[u8],
     loaded: &Loaded,
     any_layout: bool,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Report, Failure> {
     for _ in 0..MOST_TRIES {
-        interrupt::check()?;
+        run.cancel.check()?;
         let found = store.read_one(key)?;
-        let (action, at) = match replace::with_new_data(cache, &found, loaded, any_layout, progress)
-        {
+        let (action, at) = match replace::with_new_data(cache, &found, loaded, any_layout, run) {
             Ok(change) => change,
             Err(why) => return Ok(Report::refused(key, cache, &why)),
         };
@@ -51,7 +49,7 @@ pub fn delete(
         Pace::new(Cache::slowest(selection.names.iter().filter_map(|key| caches.of(key).ok())));
     while names.peek().is_some() {
         let keys: Vec<&[u8]> = names.by_ref().take(pace.batch_keys()).collect();
-        pace.admit(keys.len())?;
+        pace.admit(keys.len(), store.cancel())?;
         let (mut batch, faults) = (store.batch(), store.faults());
         keys.iter().for_each(|key| batch.delete(key));
         let Acknowledged { done, failure } = store.write_each(batch);

@@ -28,7 +28,7 @@ impl Args {
         let mut caches = context.settings.caches(Need::Nothing)?;
         let mut store = context.connect(&mut caches)?;
         let mut findings = Vec::new();
-        let ended = doctor::examine(&mut store, &caches, context.console, &mut findings);
+        let ended = doctor::examine(&mut store, &caches, context.run, &mut findings);
 
         let output = &mut *context.output;
         output.list("checks");

@@ -10,9 +10,9 @@ use crate::cache::edits::Edit;
 use crate::cache::outcome::Outcome;
 use crate::config::Need;
 use crate::config::flags::{CacheFlags, SpreadFlags};
-use crate::envelope::{Lifetime, Term};
 use crate::error::{Exit, Failure};
 use crate::time::{self, Stamp, duration};
+use crate::value::envelope::{Lifetime, Term};
 
 const EXAMPLES: &str =
     "Only the expiry's bytes change. Given a pattern it only reports, until --yes.

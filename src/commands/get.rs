@@ -1,7 +1,6 @@
 //! `cachectl get`
 
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -16,9 +15,7 @@ use crate::config::flags::{
     CacheFlags, FromFlags, RebuildFlags, SourceFlags, SpreadFlags, TermFlags,
 };
 use crate::error::{Exit, Failure};
-use crate::interrupt;
 use crate::output::record::Data;
-use crate::progress::Progress;
 use crate::source::Source;
 use crate::store::{Server, Store};
 use crate::text::printable;
@@ -80,8 +77,11 @@ impl Args {
         let mut caches =
             context.settings.caches(if self.load { Need::OneRow } else { Need::OneRowIfTyped })?;
         let loads = self.plan(caches.of(key)?, key, context)?;
-        interrupt::watch();
-        let mut store = Store::connect(Server { touch: true, ..context.settings.server()? })?;
+        context.catch_signals();
+        let mut store = Store::connect(
+            Server { touch: true, ..context.settings.server()? },
+            &context.run.cancel,
+        )?;
         caches.resolve(&mut store)?;
         let cache = caches.of(key)?;
 
@@ -124,7 +124,7 @@ impl Args {
             Some(_) => {
                 cache.lock.of(key)?;
                 cache
-                    .check_lifetime(cache.lifetime.length(time::now(), None), context.console)
+                    .check_lifetime(cache.lifetime.length(time::now(), None), context.run)
                     .map(|()| true)
             }
         }
@@ -138,7 +138,7 @@ impl Args {
         key: &[u8],
         loads: bool,
     ) -> Result<(Report, Option<Vec<u8>>), Failure> {
-        let (report, payload) = read_through::look(store, cache, key, context.console)?;
+        let (report, payload) = read_through::look(store, cache, key, context.run)?;
         let is_stale = report.outcome == Outcome::Stale
             || report.outcome == Outcome::Gone
                 && report.expires_at.is_some_and(|at| at <= time::now());
@@ -151,7 +151,7 @@ impl Args {
             return detach(store, cache, key).map(|()| (report, payload));
         }
 
-        let Some(loader) = open_loader(cache, context.console)? else {
+        let Some(loader) = open_loader(cache, context.run)? else {
             return Ok((report, payload));
         };
         context.announce(store)?;
@@ -162,16 +162,16 @@ impl Args {
             wait: payload.is_some().then_some(Duration::ZERO),
             on_gone: Some(OnGone::Null),
             most_failures: None,
-            progress: context.console,
+            run: context.run,
         };
         let rebuilt = refresh.one(store, cache, &loader, key, true)?;
-        loader.notes().iter().for_each(|note| context.console.warn(note));
+        loader.notes().iter().for_each(|note| context.run.warn(note));
         match (rebuilt.outcome, payload.is_some()) {
             (Outcome::Failed, _) | (Outcome::Refused | Outcome::Locked, false) => {
                 Ok((rebuilt, payload))
             }
             (Outcome::Refused, true) => {
-                context.console.warn(&format!(
+                context.run.warn(&format!(
                     "the stale value was not refreshed: {}",
                     rebuilt.detail.unwrap_or_default()
                 ));
@@ -179,7 +179,7 @@ impl Args {
             }
             (_, true) => Ok((report, payload)),
             (outcome, false) => {
-                let (mut report, payload) = read_through::look(store, cache, key, context.console)?;
+                let (mut report, payload) = read_through::look(store, cache, key, context.run)?;
                 if outcome == Outcome::Refreshed && payload.is_some() {
                     report.outcome = Outcome::Loaded;
                 }
@@ -210,8 +210,9 @@ fn detach(store: &mut Store, cache: &Cache, key: &[u8]) -> Result<(), Failure> {
     }
     let started = std::env::current_exe().and_then(|program| {
         let mut copy = Command::new(program);
-        copy.args(std::env::args_os().skip(1)).env(DETACHED, "1").process_group(0);
-        copy.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+        copy.args(std::env::args_os().skip(1)).env(DETACHED, "1");
+        copy.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        crate::unix::ProcessGroup::spawn(&mut copy)
     });
     started
         .map(drop)

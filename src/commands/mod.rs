@@ -22,14 +22,17 @@ mod unlock;
 mod verify;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{ArgMatches, Parser, Subcommand};
 
+use crate::cancel::Cancel;
 use crate::config::Settings;
 use crate::config::flags::ServerFlags;
 use crate::error::Exit;
 use crate::output::{Console, Format, Output};
+use crate::run::Run;
 use shared::Context;
 
 const EXAMPLES: &str = "Examples:
@@ -109,7 +112,7 @@ impl Cli {
         &self,
         matches: &ArgMatches,
         output: &mut Output,
-        console: &Console,
+        console: &Arc<Console>,
     ) -> Result<Exit> {
         // These two must work beside a broken config file.
         match &self.command {
@@ -119,7 +122,8 @@ impl Cli {
         }
         let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
         let settings = Settings::load(matches, self.config.as_deref(), self.cache.as_deref())?;
-        let context = &mut Context { settings, output, console };
+        let run = &Run::new(console.clone(), Cancel::default());
+        let context = &mut Context { settings, output, console, run };
         match &self.command {
             Command::Preheat(args) => args.run(context),
             Command::Inspect(args) => args.run(context),

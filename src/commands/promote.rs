@@ -44,13 +44,12 @@ impl Args {
         let mut selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {
-            cache.check_lifetime(cache.lifetime.length(time::now(), None), context.console)?;
+            cache.check_lifetime(cache.lifetime.length(time::now(), None), context.run)?;
             cache.knows_zone(cache.layout.needs_zone())?;
         }
         let preview = self.bulk.is_preview(&selection);
         if let Some(count) = self.hottest {
-            selection =
-                edits::hottest(&mut store, &selection, &caches, count.get(), context.console)?;
+            selection = edits::hottest(&mut store, &selection, &caches, count.get(), context.run)?;
         }
         let edit = Edit::Promote { any_layout: self.allow.allows(Guard::Layout) };
         let bulk = Bulk {

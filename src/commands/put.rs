@@ -52,7 +52,7 @@ impl Args {
         let key = one_key(&self.target, self.literal)?;
         let mut caches = context.settings.caches(Need::Nothing)?;
         let cache = caches.of(key)?;
-        cache.check_lifetime(cache.lifetime.length(time::now(), None), context.console)?;
+        cache.check_lifetime(cache.lifetime.length(time::now(), None), context.run)?;
         let loaded = self.payload()?;
         let mut store = context.connect_to_write(&mut caches)?;
 
@@ -61,14 +61,8 @@ impl Args {
             context.output,
         );
         let any_layout = self.allow.allows(Guard::Layout);
-        let report = write_through::put(
-            &mut store,
-            caches.of(key)?,
-            key,
-            &loaded,
-            any_layout,
-            context.console,
-        );
+        let report =
+            write_through::put(&mut store, caches.of(key)?, key, &loaded, any_layout, context.run);
         let ended = report.map(|report| outcomes.add(report, context.output));
         Ok(outcomes.finish(ended, context.output, context.console)?)
     }

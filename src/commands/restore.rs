@@ -9,9 +9,6 @@ use crate::cache::outcome::Outcome;
 use crate::cache::restore;
 use crate::config::flags::RateFlag;
 use crate::error::Exit;
-use crate::interrupt;
-use crate::progress::Progress;
-use crate::store::Store;
 use crate::text::printable;
 use crate::time::{self, duration};
 
@@ -33,14 +30,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        interrupt::watch();
-        let (header, records) = restore::check(&self.backup)?;
-        let mut store = Store::connect(context.settings.server()?)?;
+        context.catch_signals();
+        let (header, records) = restore::check(&self.backup, context.run)?;
+        let mut store = context.store()?;
         context.announce(&store)?;
         let age = duration::show(time::now().saturating_sub(header.created_at_ms));
-        context.console.note(&format!("undoing the {} of {age} ago", printable(&header.command)));
+        context.run.note(&format!("undoing the {} of {age} ago", printable(&header.command)));
         if header.server != store.name() {
-            context.console.warn(&format!("the backup was made on {}", printable(&header.server)));
+            context.run.warn(&format!("the backup was made on {}", printable(&header.server)));
         }
 
         let outcomes = [Outcome::Restored, Outcome::Kept, Outcome::Skipped, Outcome::Failed];
@@ -49,10 +46,9 @@ impl Args {
             context.output.line("that run changed no keys");
             return Ok(outcomes.conclude(Ok(()), context.output)?);
         }
-        context.console.stage("restoring", Some(records));
+        context.run.stage("restoring", Some(records));
         let sink = &mut |report| outcomes.add(report, context.output);
-        let ended =
-            restore::restore(&mut store, &self.backup, self.rate.rate, context.console, sink);
+        let ended = restore::restore(&mut store, &self.backup, self.rate.rate, context.run, sink);
         Ok(outcomes.finish(ended, context.output, context.console)?)
     }
 }

@@ -9,8 +9,7 @@ use crate::cache::outcome::Outcome;
 use crate::config::Need;
 use crate::config::flags::{CacheFlags, FromFlags, MinRowsFlag, SourceFlags, StaleForFlag};
 use crate::error::{Exit, Failure};
-use crate::output::Console;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::Source;
 
 const EXAMPLES: &str = "It deletes only envelopes, and only if they are unchanged since they were read. \
@@ -50,7 +49,7 @@ impl Args {
         let mut store = context.connect(&mut caches)?;
         let mut living = Vec::new();
         for cache in selection.caches(&caches)? {
-            living.extend(alive(cache, context.console)?.map(|alive| (cache, alive)));
+            living.extend(alive(cache, context.run)?.map(|alive| (cache, alive)));
         }
         if self.load && living.is_empty() {
             Err(Failure::usage("--load found no configured exec or query")
@@ -58,7 +57,7 @@ impl Args {
         }
         let preview = self.bulk.is_preview(&selection);
         if preview && living.is_empty() {
-            context.console.warn(
+            context.run.warn(
                 "some applications treat a missing key as \"no such item\" and never load it, so an idle but live item \
                  would vanish\ngive a source (--from, --query, --exec or --load) to spare the keys that it still has",
             );
@@ -76,14 +75,14 @@ impl Args {
 }
 
 /// One pass over a source that can list all its rows; otherwise a question for each key.
-fn alive(cache: &Cache, console: &Console) -> Result<Option<Living>, Failure> {
+fn alive(cache: &Cache, run: &Run) -> Result<Option<Living>, Failure> {
     let lists_all = |source: &&Source| match source {
         Source::File(_) => true,
         Source::Sql(sql) => sql.lists_all(),
         Source::Exec { .. } => false,
     };
     if cache.source()?.filter(lists_all).is_none() {
-        return Ok(open_loader(cache, console)?.map(|loader| Living::Ask(Box::new(loader))));
+        return Ok(open_loader(cache, run)?.map(|loader| Living::Ask(Box::new(loader))));
     }
-    Ok(Some(Living::Keys(Box::new(check_rows(cache, None, console)?.keys))))
+    Ok(Some(Living::Keys(Box::new(check_rows(cache, None, run)?.keys))))
 }

@@ -46,7 +46,7 @@ impl Args {
             &[&[Outcome::Unlocked][..], &Outcomes::OF_ANY_EDIT].concat(),
             context.output,
         );
-        let ended = unlock.over(&mut store, &selection, &caches, context.console, &mut |report| {
+        let ended = unlock.over(&mut store, &selection, &caches, context.run, &mut |report| {
             outcomes.add(report, context.output)
         });
         Ok(context.finish_edit(outcomes, ended, unlock.preview)?)

@@ -62,11 +62,11 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = row_caches(context)?;
-        crate::interrupt::watch();
+        context.catch_signals();
         let rows = caches
             .all()?
             .into_iter()
-            .map(|cache| check_rows(cache, None, context.console).map(Checked::without_keys));
+            .map(|cache| check_rows(cache, None, context.run).map(Checked::without_keys));
         let rows = rows.collect::<Result<Vec<_>, _>>()?;
         let mut store = context.connect(&mut caches)?;
 
@@ -74,12 +74,8 @@ impl Args {
         let after = self.fresh_for.map(|length| time::now() + duration::millis(length));
         let ended = caches.all()?.into_iter().zip(&rows).try_for_each(|(cache, rows)| {
             let fresh_until = after.or(self.fresh_until.map(|moment| moment.instant(&cache.zone)));
-            let verify = Verify {
-                cache,
-                fresh_until,
-                compare_data: self.compare_data,
-                progress: context.console,
-            };
+            let verify =
+                Verify { cache, fresh_until, compare_data: self.compare_data, run: context.run };
             verify.run(&mut store, rows, &mut passed, &mut |report| {
                 outcomes.add(report, context.output)
             })

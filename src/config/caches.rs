@@ -9,12 +9,12 @@ use super::flags::CacheOptions;
 use super::layer::{Layer, argument};
 use super::{Settings, environment};
 use crate::cache::{Cache, Caches};
-use crate::envelope::{self, Lifetime, Term, Value};
 use crate::error::Failure;
 use crate::key::LockName;
 use crate::source::{Databases, FileSource, Shape, Source, SqlSource, SqlUrl};
 use crate::text::{list, printable};
 use crate::time::{DAY, MINUTE, SECOND, duration};
+use crate::value::envelope::{self, Lifetime, Term, Value};
 
 /// What a command wants of a source.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,11 +8,11 @@ use encoding_rs::Encoding;
 
 use super::values;
 use crate::cache::OnGone;
-use crate::envelope::{Jitter, Layout};
 use crate::key::Template;
 use crate::source::{Format, Rename, Type};
 use crate::store::LockKind;
 use crate::time::{self, Stamp, Zone, duration};
+use crate::value::envelope::{Jitter, Layout};
 
 #[derive(Parser)]
 #[command(next_help_heading = "Server", about = None, long_about = None)]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::event::{Event, Level, Listener};
 use crate::text::{number, printable, without_credentials};
 
 /// A stage that ends sooner than this shows no bar.
@@ -112,7 +112,7 @@ impl Console {
     }
 }
 
-impl Progress for Console {
+impl Listener for Console {
     fn stage(&self, name: &str, total: Option<u64>) {
         self.end_stage();
         if !self.bars {
@@ -145,15 +145,12 @@ impl Progress for Console {
         }
     }
 
-    fn note(&self, text: &str) {
-        if !self.quiet && self.is_new(text) {
-            self.print("note", 36, text);
-        }
-    }
-
-    fn warn(&self, text: &str) {
-        if self.is_new(text) {
-            self.complain(text);
+    fn event(&self, event: &dyn Event) {
+        let text = event.text();
+        match event.level() {
+            Level::Note if !self.quiet && self.is_new(&text) => self.print("note", 36, &text),
+            Level::Warning if self.is_new(&text) => self.complain(&text),
+            _ => {}
         }
     }
 }

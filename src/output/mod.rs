@@ -1,10 +1,8 @@
 //! Everything that the user sees: results on stdout, and progress and messages on stderr.
 
 pub mod chart;
-pub mod comparison;
 mod console;
 mod document;
-pub mod html;
 pub mod record;
 pub mod table;
 

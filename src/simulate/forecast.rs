@@ -1,14 +1,13 @@
 //! Reads when the keys of a real cache expire, for the model to start from.
 
 use super::setup::MOST_KEYS;
-use crate::envelope::{self, Layout, Value};
 use crate::error::Failure;
-use crate::interrupt;
 use crate::key::LockName;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Scan, Store};
 use crate::text::{number, printable};
 use crate::time::{self, YEAR, Zone};
+use crate::value::envelope::{self, Layout, Value};
 
 /// Milliseconds from now for each envelope, and for each other value with a Redis TTL. Which of
 /// them is popular is not known, so their order is shuffled by `seed`.
@@ -18,18 +17,18 @@ pub fn expiries(
     layout: Option<&Layout>,
     zone: &Zone,
     seed: u64,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Vec<i64>, Failure> {
-    progress.stage("reading", None);
+    run.stage("reading", None);
     let (mut scan, mut moments) = (Scan::new(vec![pattern.into()]), Vec::new());
     while let Some(keys) = scan.next(store)? {
-        interrupt::check()?;
-        progress.advance(keys.len() as u64);
+        run.cancel.check()?;
+        run.advance(keys.len() as u64);
         for keys in keys.chunks(250) {
             for found in store.read(keys.to_vec())? {
                 moments.extend(match found.stored.bytes().map(|raw| envelope::read(raw, layout)) {
                     Some(Value::Envelope(envelope)) => {
-                        crate::cache::note_assumed_zone(&envelope, zone, progress);
+                        crate::cache::note_assumed_zone(&envelope, zone, run);
                         Some(envelope.expires_at(zone))
                     }
                     Some(Value::Plain) if !LockName::is_common(&found.key) => {

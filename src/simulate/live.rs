@@ -9,12 +9,12 @@ use super::engine::{Answer, Engine, Entry, Op};
 use super::tasks::TaskId;
 use super::workload::Id;
 use super::{MILLI, Setup, Time, nanos};
-use crate::envelope::{self, Layout, Value};
 use crate::error::Failure;
+use crate::json;
 use crate::key::Key;
 use crate::store::{BATCH_KEYS, Batch, Lease, LockKind, Reply, Store};
 use crate::time::{self, MINUTE, Zone, duration};
-use crate::{interrupt, json};
+use crate::value::envelope::{self, Layout, Value};
 
 pub struct Live<'a> {
     store: &'a mut Store,
@@ -131,7 +131,7 @@ impl Engine for Live<'_> {
         for (id, entry) in entries {
             self.set(id, entry);
             if self.batch.len() == BATCH_KEYS {
-                interrupt::check()?;
+                self.store.cancel().check()?;
                 self.flush()?;
             }
         }
@@ -165,9 +165,10 @@ impl Engine for Live<'_> {
 
     fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
         if self.asked.is_empty() {
-            return interrupt::sleep(Duration::from_nanos(
-                (until - self.now()).max(0).unsigned_abs(),
-            ));
+            return self
+                .store
+                .cancel()
+                .sleep(Duration::from_nanos((until - self.now()).max(0).unsigned_abs()));
         }
         for ((task, op), reply) in std::mem::take(&mut self.asked).into_iter().zip(self.flush()?) {
             let answer = match reply {

@@ -5,8 +5,10 @@
 //! that differs between the model and a live run is the `engine`: the clock and the cache.
 
 pub mod assertion;
+pub mod comparison;
 mod engine;
 pub mod forecast;
+pub mod html;
 mod live;
 mod metrics;
 mod model;

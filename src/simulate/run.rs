@@ -11,8 +11,7 @@ use super::workload::{Arrival, Arrivals, Id, exponential};
 use super::world::World;
 use super::{MILLI, Metrics, Setup, Strategy, Time, nanos, strategy};
 use crate::error::Failure;
-use crate::interrupt;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::Store;
 
 /// A live run is valid if 99% of its requests were sent within this, plus two round trips.
@@ -34,10 +33,10 @@ pub fn on_model(
     setup: &Setup,
     strategy: Strategy,
     start: Start,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Metrics, Failure> {
     let world = World::new(setup, Model::new(setup));
-    drive(&world, strategy, start, progress, &mut |_| ())?;
+    drive(&world, strategy, start, run, &mut |_| ())?;
     Ok(world.recorder.into_inner().finish(strategy.name()))
 }
 
@@ -45,13 +44,13 @@ pub fn on_redis(
     setup: &Setup,
     strategy: Strategy,
     store: &mut Store,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Metrics, Failure> {
     let tolerated = (TOLERATED_LAG + 2 * nanos(store.round_trip())) as f64 / MILLI as f64;
     let (faults, mut lags) = (store.faults(), Spread::new());
     let metrics = {
         let world = World::new(setup, Live::new(store, setup));
-        let ended = drive(&world, strategy, Start::AsSetUp, progress, &mut |lag| lags.add(lag, 1));
+        let ended = drive(&world, strategy, Start::AsSetUp, run, &mut |lag| lags.add(lag, 1));
         ended.and(world.engine.into_inner().clean_up())?;
         world.recorder.into_inner().finish(strategy.name())
     };
@@ -121,7 +120,7 @@ fn drive<E: Engine>(
     world: &World<E>,
     strategy: Strategy,
     start: Start,
-    progress: &dyn Progress,
+    run: &Run,
     lagged: &mut impl FnMut(Time),
 ) -> Result<(), Failure> {
     let setup = world.setup;
@@ -137,13 +136,13 @@ fn drive<E: Engine>(
         (nanos(setup.duration) / 100).max(1),
     );
     let mut shown = 0;
-    progress.stage(strategy.name(), Some(100));
+    run.stage(strategy.name(), Some(100));
     for turn in 0u64.. {
         let now = world.now();
         if turn % 256 == 0 {
-            interrupt::check()?;
+            run.cancel.check()?;
             let reached = (now / percent).clamp(shown, 100);
-            progress.advance((reached - std::mem::replace(&mut shown, reached)) as u64);
+            run.advance((reached - std::mem::replace(&mut shown, reached)) as u64);
         }
         while let Some((_, id)) = updates.next_if(|update| update.0 <= now) {
             world.origin.borrow_mut().versions[id as usize] += 1;

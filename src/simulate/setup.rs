@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use clap::value_parser;
 
-use crate::envelope::Jitter;
 use crate::error::Failure;
 use crate::time::duration::{parse, parse_positive};
+use crate::value::envelope::Jitter;
 
 pub const MOST_KEYS: u32 = 2_000_000;
 const MOST_EVENTS: f64 = 1e9;

@@ -12,7 +12,7 @@ use super::setup::Overflow;
 use super::tasks::Signals;
 use super::workload::{Arrival, Id, exponential};
 use super::{MILLI, Setup, Time, nanos};
-use crate::envelope::Jitter;
+use crate::value::envelope::Jitter;
 
 /// Requests waiting for a thread beyond this are refused, and rebuilds are counted but not kept.
 const MOST_WAITING: usize = 1_000_000;

@@ -13,9 +13,8 @@ use super::shape::unknown_field;
 use super::spool::{self, Cursor, Spool, Typing};
 use super::{Shape, Source, Type};
 use crate::error::Failure;
-use crate::interrupt;
 use crate::key::{Key, Seen};
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::text::{count, printable};
 
 const MOST_WORKERS: usize = 6;
@@ -117,8 +116,8 @@ fn spawn(source: &Source, shape: &Shape) -> Vec<Receiver<Message<(Form, Prepared
     receivers
 }
 
-pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<Checked, Failure> {
-    progress.stage("checking", None);
+pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failure> {
+    run.stage("checking", None);
     let mut checked = Checked {
         spool: Spool::new()?,
         rows: 0,
@@ -133,8 +132,8 @@ pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<
     let (mut header, mut tallies) = (None::<Arc<Header>>, Vec::<Tally>::new());
     let mut lacking = None::<(Vec<String>, Vec<String>)>;
     for results in spawn(source, shape).iter().cycle() {
-        let Some((form, mut prepared)) = receive(results)? else { break };
-        progress.advance((prepared.good.len() + prepared.bad.len()) as u64);
+        let Some((form, mut prepared)) = receive(results, run)? else { break };
+        run.advance((prepared.good.len() + prepared.bad.len()) as u64);
         if let Form::Cells(found) = form {
             header = Some(found);
             tallies.resize(prepared.tallies.len(), Tally::default());
@@ -159,12 +158,12 @@ pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<
     if let Some(header) = header {
         if header.titles > 0 {
             let titles = count(header.titles as u64, "row");
-            progress.note(&format!(
+            run.note(&format!(
                 "{} is the header; skipped {titles} above it",
                 source.place(header.line)
             ));
         }
-        type_columns(&mut checked, &header, &tallies, source, shape, progress)?;
+        type_columns(&mut checked, &header, &tallies, source, shape, run)?;
     }
     if let Some(key) =
         shape.key.as_ref().filter(|key| key.fields().is_empty() && checked.rejected > 0)
@@ -180,15 +179,15 @@ pub fn check(source: &Source, shape: &Shape, progress: &dyn Progress) -> Result<
             .fix("check the export or the query"));
     }
     if let Source::Sql(sql) = source {
-        sql.notes().iter().for_each(|note| progress.warn(note));
+        sql.notes().iter().for_each(|note| run.warn(note));
     }
     Ok(checked)
 }
 
-fn receive<T>(results: &Receiver<Message<T>>) -> Message<T> {
+fn receive<T>(results: &Receiver<Message<T>>, run: &Run) -> Message<T> {
     loop {
-        interrupt::check()?;
-        match results.recv_timeout(interrupt::POLL) {
+        run.cancel.check()?;
+        match results.recv_timeout(crate::cancel::POLL) {
             Ok(message) => return message,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
@@ -240,7 +239,7 @@ fn type_columns(
     tallies: &[Tally],
     source: &Source,
     shape: &Shape,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(), Failure> {
     let commas = tallies.iter().any(Tally::has_decimal_commas);
     let (mut slots, mut problems) = (Vec::new(), Vec::new());
@@ -249,7 +248,7 @@ fn type_columns(
         match slot.kind.map_or_else(|| tally.decide(name, commas), Ok) {
             Ok(kind) => {
                 if let Some(doubt) = tally.doubt(name, kind) {
-                    progress.warn(&format!("{} {doubt}", source.name()));
+                    run.warn(&format!("{} {doubt}", source.name()));
                 }
                 checked.columns.push((name.clone(), kind));
                 slots.push((slot.prefix, kind));
@@ -269,15 +268,6 @@ mod tests {
     use super::*;
     use crate::key::Template;
     use crate::source::FileSource;
-
-    struct Silent;
-
-    impl Progress for Silent {
-        fn stage(&self, _: &str, _: Option<u64>) {}
-        fn advance(&self, _: u64) {}
-        fn note(&self, _: &str) {}
-        fn warn(&self, _: &str) {}
-    }
 
     #[test]
     fn arbitrary_bytes_give_valid_json_or_a_usage_error() {
@@ -310,7 +300,7 @@ mod tests {
                 }
             }
             std::fs::write(file.path(), &bytes).unwrap();
-            match check(&source, &shape, &Silent) {
+            match check(&source, &shape, &Run::silent()) {
                 Ok(checked) => {
                     let mut cursor = checked.cursor();
                     while let Some(row) = cursor.next().unwrap() {

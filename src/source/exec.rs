@@ -1,37 +1,18 @@
 //! Runs the user's `--exec` command for one key. The key reaches it only through the environment.
 
-use std::ffi::OsStr;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
-
-use super::Patience;
+use super::LoadTimer;
+use crate::cancel::POLL;
 use crate::error::Failure;
-use crate::interrupt::POLL;
 use crate::text::{excerpt, size};
+use crate::unix::{ProcessGroup, os_text};
 
 const MOST_STDERR: usize = 4096;
-
-/// The command and whatever it started, none of which outlives this.
-struct Group(Child);
-
-impl Group {
-    /// Does not reap, so that the group's id cannot be reused before it is killed.
-    fn has_exited(&self) -> bool {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.0)), options), Ok(None))
-    }
-
-    fn kill(&self) {
-        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-    }
-}
 
 fn drain(
     pipe: Option<impl Read + Send + 'static>,
@@ -57,22 +38,21 @@ pub fn run(
     key: &[u8],
     fields: &[(String, &[u8])],
     most: usize,
-    patience: &mut Patience,
+    timer: &mut LoadTimer,
 ) -> Result<Vec<u8>, Failure> {
     let mut shell = Command::new("sh");
-    shell.arg("-c").arg(command).env("CACHECTL_KEY", OsStr::from_bytes(key));
+    shell.arg("-c").arg(command).env("CACHECTL_KEY", os_text(key));
     for (name, value) in fields {
         let name = name.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
-        shell.env(format!("CACHECTL_FIELD_{name}"), OsStr::from_bytes(value));
+        shell.env(format!("CACHECTL_FIELD_{name}"), os_text(value));
     }
     if let Some(folder) = folder {
         shell.current_dir(folder);
     }
-    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-    let spawned = shell
-        .spawn()
+    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let spawned = ProcessGroup::spawn(&mut shell)
         .map_err(|error| Failure::failed(format!("cannot start the --exec command: {error}")));
-    let mut group = Group(spawned?);
+    let mut group = spawned?;
     let stdout = drain(group.0.stdout.take(), most + 1, false);
     let stderr = drain(group.0.stderr.take(), MOST_STDERR, true);
 
@@ -81,7 +61,7 @@ pub fn run(
         while !group.has_exited()
             && output.as_ref().is_none_or(|bytes: &Vec<u8>| bytes.len() <= most)
         {
-            patience.tick()?;
+            timer.tick()?;
             match output {
                 None => output = stdout.recv_timeout(POLL).ok(),
                 Some(_) => std::thread::sleep(Duration::from_micros(500)),

@@ -7,10 +7,10 @@ use super::block::{Block, Form};
 use super::prepare::Preparer;
 use super::spool::{self, Spool};
 use super::{Shape, Source, check, exec, sql};
+use crate::cancel::Cancel;
 use crate::error::{Exit, Failure};
-use crate::interrupt;
 use crate::key::Fingerprint;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::text::printable;
 use crate::time::duration;
 
@@ -21,20 +21,25 @@ pub struct Loaded {
 }
 
 /// Bounds a load, and lets the caller do its chores, such as renewing a lock, while it waits.
-pub struct Patience<'a> {
+pub struct LoadTimer<'a> {
     started: Instant,
     limit: Duration,
+    cancel: &'a Cancel,
     chores: &'a mut dyn FnMut() -> Result<(), Failure>,
 }
 
-impl<'a> Patience<'a> {
-    pub fn new(limit: Duration, chores: &'a mut dyn FnMut() -> Result<(), Failure>) -> Self {
-        Patience { started: Instant::now(), limit, chores }
+impl<'a> LoadTimer<'a> {
+    pub fn new(
+        limit: Duration,
+        cancel: &'a Cancel,
+        chores: &'a mut dyn FnMut() -> Result<(), Failure>,
+    ) -> Self {
+        LoadTimer { started: Instant::now(), limit, cancel, chores }
     }
 
-    /// To be called about every [`interrupt::POLL`]. An error means stop.
+    /// To be called about every [`crate::cancel::POLL`]. An error means stop.
     pub(super) fn tick(&mut self) -> Result<(), Failure> {
-        interrupt::check()?;
+        self.cancel.check()?;
         if self.started.elapsed() > self.limit {
             let limit = duration::show(duration::millis(self.limit));
             return Err(Failure::failed(format!("the load timed out after {limit}"))
@@ -62,18 +67,14 @@ pub struct Loader {
 
 impl Loader {
     /// Checks a file whole. A database is not contacted until it is needed.
-    pub fn open(
-        source: &Source,
-        shape: &Shape,
-        progress: &dyn Progress,
-    ) -> Result<Loader, Failure> {
+    pub fn open(source: &Source, shape: &Shape, run: &Run) -> Result<Loader, Failure> {
         let origin = match source.clone() {
             Source::Exec { command, folder, max_row_size } => {
                 Origin::Exec { command, folder, most: max_row_size }
             }
             Source::Sql(sql) => Origin::Sql(Box::new(sql::Lookup::new(sql, shape)?)),
             Source::File(_) => {
-                let checked = check(source, shape, progress)?;
+                let checked = check(source, shape, run)?;
                 checked.all_good(false)?;
                 let checked = checked.without_keys();
                 let (mut index, mut cursor) =
@@ -94,8 +95,8 @@ impl Loader {
     }
 
     /// Finds a bad query or login now, before any lock is taken.
-    pub fn rehearse(&self, patience: &mut Patience) -> Result<(), Failure> {
-        if let Origin::Sql(lookup) = &self.origin { lookup.rehearse(patience) } else { Ok(()) }
+    pub fn rehearse(&self, timer: &mut LoadTimer) -> Result<(), Failure> {
+        if let Origin::Sql(lookup) = &self.origin { lookup.rehearse(timer) } else { Ok(()) }
     }
 
     /// What the user should know about how rows were read.
@@ -114,8 +115,8 @@ impl Loader {
     }
 
     /// `None` when the origin no longer has the item.
-    pub fn load(&self, key: &[u8], patience: &mut Patience) -> Result<Option<Loaded>, Failure> {
-        let found = self.find(key, patience)?;
+    pub fn load(&self, key: &[u8], timer: &mut LoadTimer) -> Result<Option<Loaded>, Failure> {
+        let found = self.find(key, timer)?;
         let unsure = self.shape.key.as_ref().filter(|template| template.is_ambiguous(key));
         match unsure.filter(|_| found.is_none() && self.rows().is_none()) {
             Some(template) => Err(Failure::failed(format!(
@@ -126,7 +127,7 @@ impl Loader {
         }
     }
 
-    fn find(&self, key: &[u8], patience: &mut Patience) -> Result<Option<Loaded>, Failure> {
+    fn find(&self, key: &[u8], timer: &mut LoadTimer) -> Result<Option<Loaded>, Failure> {
         let fields = self.shape.read_key(key).unwrap_or_default();
         match &self.origin {
             Origin::Rows(spool, index) => {
@@ -137,11 +138,11 @@ impl Loader {
                 Ok(spool.row_at(index[found].1).next()?.map(Loaded::from))
             }
             Origin::Exec { command, folder, most } => {
-                self.printed(&exec::run(command, folder.as_deref(), key, &fields, *most, patience)?)
+                self.printed(&exec::run(command, folder.as_deref(), key, &fields, *most, timer)?)
             }
             Origin::Sql(lookup) => {
                 let mut block = Block::new(Form::Json);
-                lookup.rows(&fields, &mut block, patience)?;
+                lookup.rows(&fields, &mut block, timer)?;
                 self.only_row(key, &block)
             }
         }

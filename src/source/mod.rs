@@ -22,7 +22,7 @@ use std::path::PathBuf;
 pub use cell::Type;
 pub use check::{Checked, check};
 pub use file::{FileSource, Format, decoded};
-pub use loader::{Loaded, Loader, Patience};
+pub use loader::{LoadTimer, Loaded, Loader};
 pub use shape::{Rename, Shape};
 pub use spool::Cursor;
 pub use sql::{Databases, SqlSource, SqlUrl};

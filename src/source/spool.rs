@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::FileExt;
 
 use super::cell::{self, Type};
 use crate::error::Failure;
@@ -111,7 +110,8 @@ impl Cursor<'_> {
             let left = (self.spool.length - self.offset) as usize;
             self.buffer.resize(needed.max(self.read_ahead.min(left)), 0);
             self.at = 0;
-            self.spool.file.read_exact_at(&mut self.buffer, self.offset).map_err(disk)?;
+            crate::unix::read_exact_at(&self.spool.file, &mut self.buffer, self.offset)
+                .map_err(disk)?;
         }
         Ok(())
     }

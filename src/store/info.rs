@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::batch::{Batch, Reply, Route};
-use super::{Kind, Shard, Store};
+use super::{Deployment, Shard, Store};
 use crate::error::Failure;
 
 /// The fields of INFO.
@@ -51,7 +51,7 @@ impl Store {
     }
 
     pub fn info(&mut self, shard: &Shard) -> Result<Option<Info>, Failure> {
-        if self.kind() == Kind::Proxy {
+        if self.deployment() == Deployment::Proxy {
             return Ok(None);
         }
         let reply = self.optional(Route::Slot(shard.slot), &[b"INFO"])?;
@@ -64,7 +64,8 @@ impl Store {
     /// How many keys the database holds in all.
     pub fn size(&mut self) -> Result<Option<u64>, Failure> {
         let mut batch = Batch { optional: true, ..self.batch() };
-        for shard in if self.kind() == Kind::Proxy { Vec::new() } else { self.shards() } {
+        for shard in if self.deployment() == Deployment::Proxy { Vec::new() } else { self.shards() }
+        {
             batch.push(Route::Slot(shard.slot), &[b"DBSIZE"]);
         }
         Ok(self.run(batch)?.iter().map(|size| size.int().map(i64::unsigned_abs)).sum())
@@ -74,7 +75,7 @@ impl Store {
     pub fn time(&mut self, key: &[u8]) -> Result<Option<i64>, Failure> {
         let mut batch = Batch { optional: true, ..self.batch() };
         batch.time_by_script(key);
-        if self.kind() != Kind::Proxy {
+        if self.deployment() != Deployment::Proxy {
             batch.push(Route::Key(key), &[b"TIME"]);
         }
         let part = |reply: &Reply| reply.text()?.parse::<u32>().ok().map(i64::from);

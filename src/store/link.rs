@@ -8,7 +8,7 @@ use redis::{Client, ClientTlsConfig, Connection, ConnectionAddr, IntoConnectionI
 use redis::{RedisConnectionInfo, RedisError, RedisResult, TlsCertificates};
 
 use super::batch::{Batch, Reply, Route};
-use super::trouble::Trouble;
+use super::fault::Fault;
 use super::{Node, Server};
 use crate::error::Failure;
 use crate::text::excerpt;
@@ -44,7 +44,7 @@ fn client(server: &Server, node: &Node) -> RedisResult<Client> {
 
 impl Link {
     /// Connects without logging in.
-    pub fn dial(server: &Server, node: &Node, timeout: Duration) -> Result<Link, Trouble> {
+    pub fn dial(server: &Server, node: &Node, timeout: Duration) -> Result<Link, Fault> {
         let tls = server.address.tls;
         let client = client(server, node).map_err(|error| {
             Failure::usage(format!("the TLS files cannot be used: {error}"))
@@ -56,12 +56,12 @@ impl Link {
             connection.set_write_timeout(Some(timeout))?;
             Ok(connection)
         };
-        let connection = connect().map_err(|error| Trouble::from_io(node, &error, timeout, tls))?;
+        let connection = connect().map_err(|error| Fault::from_io(node, &error, timeout, tls))?;
         Ok(Link { node: node.clone(), connection, timeout, tls })
     }
 
     /// Connects, logs in and selects the database.
-    pub fn open(server: &Server, node: &Node, timeout: Duration) -> Result<Link, Trouble> {
+    pub fn open(server: &Server, node: &Node, timeout: Duration) -> Result<Link, Fault> {
         let mut link = Link::dial(server, node, timeout)?;
         let address = &server.address;
         if address.password.is_some() || address.user.is_some() {
@@ -71,12 +71,12 @@ impl Link {
             let fix = "check the number in the URL; a cluster or a proxy has only database 0";
             let refused = |why: &str| {
                 let db = address.db;
-                Trouble::lasting(format!("Redis at {node} refused database {db}: {why}"), fix)
+                Fault::lasting(format!("Redis at {node} refused database {db}: {why}"), fix)
             };
             match link.ask(&["SELECT", &address.db.to_string()]) {
                 Ok(Reply::Error(reply)) => return Err(refused(&excerpt(reply, 100))),
-                Err(trouble) if trouble.hung_up => {
-                    return Err(Trouble { passing: true, ..refused("it hung up") });
+                Err(fault) if fault.hung_up => {
+                    return Err(Fault { passing: true, ..refused("it hung up") });
                 }
                 reply => _ = reply?,
             }
@@ -88,19 +88,17 @@ impl Link {
         &self.node
     }
 
-    pub fn log_in(&mut self, user: Option<&str>, password: &str) -> Result<(), Trouble> {
+    pub fn log_in(&mut self, user: Option<&str>, password: &str) -> Result<(), Fault> {
         let words: Vec<&str> = ["AUTH"].into_iter().chain(user).chain([password]).collect();
         match self.ask(&words)? {
             // A server with no password lets everyone in, so there is nothing to refuse.
             Reply::Error(reply) if reply.contains("without any password configured") => Ok(()),
-            Reply::Error(reply) if reply.contains("max number of clients") => {
-                Err(Trouble::passing(
-                    format!("Redis at {} has reached its limit of clients", self.node),
-                    "close some, or raise maxclients",
-                ))
-            }
+            Reply::Error(reply) if reply.contains("max number of clients") => Err(Fault::passing(
+                format!("Redis at {} has reached its limit of clients", self.node),
+                "close some, or raise maxclients",
+            )),
             // The reply itself is not shown: a server may quote the arguments back.
-            Reply::Error(_) => Err(Trouble::lasting(
+            Reply::Error(_) => Err(Fault::lasting(
                 format!("Redis at {} refused the password or user name", self.node),
                 "check the URL, --user, --password-file, CACHECTL_PASSWORD and REDISCLI_AUTH",
             )),
@@ -109,28 +107,28 @@ impl Link {
     }
 
     /// One command and its reply. An error that is about the server and not the command is `Err`.
-    pub fn ask(&mut self, words: &[&str]) -> Result<Reply, Trouble> {
+    pub fn ask(&mut self, words: &[&str]) -> Result<Reply, Fault> {
         let mut batch = Batch::default();
         batch.push_many(Route::Slot(0), words.len(), words.iter().map(|word| word.as_bytes()));
         self.send(&batch.bytes)?;
         match self.receive()? {
-            Reply::Error(reply) => match Trouble::from_reply(&self.node, &reply) {
-                Some(trouble) => Err(trouble),
+            Reply::Error(reply) => match Fault::from_reply(&self.node, &reply) {
+                Some(fault) => Err(fault),
                 None => Ok(Reply::Error(reply)),
             },
             reply => Ok(reply),
         }
     }
 
-    pub fn send(&mut self, bytes: &[u8]) -> Result<(), Trouble> {
-        self.connection.send_packed_command(bytes).map_err(|error| self.trouble(&error))
+    pub fn send(&mut self, bytes: &[u8]) -> Result<(), Fault> {
+        self.connection.send_packed_command(bytes).map_err(|error| self.fault(&error))
     }
 
-    pub fn receive(&mut self) -> Result<Reply, Trouble> {
-        self.connection.recv_response().map(Reply::from).map_err(|error| self.trouble(&error))
+    pub fn receive(&mut self) -> Result<Reply, Fault> {
+        self.connection.recv_response().map(Reply::from).map_err(|error| self.fault(&error))
     }
 
-    fn trouble(&self, error: &RedisError) -> Trouble {
-        Trouble::from_io(&self.node, error, self.timeout, self.tls)
+    fn fault(&self, error: &RedisError) -> Fault {
+        Fault::from_io(&self.node, error, self.timeout, self.tls)
     }
 }

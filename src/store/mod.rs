@@ -6,6 +6,7 @@
 //! `pipeline` sends again only what went unanswered. Every write here is safe to send twice.
 
 mod batch;
+mod fault;
 mod info;
 mod link;
 mod pipeline;
@@ -14,7 +15,6 @@ mod scan;
 mod scripts;
 mod server;
 mod topology;
-mod trouble;
 mod write;
 
 use std::collections::HashMap;
@@ -28,9 +28,10 @@ pub use read::{Found, Stored};
 pub use scan::{PAGE_KEYS, Scan};
 pub use scripts::{Action, Lease, LockKind, Swap, Ttl};
 pub use server::{Address, Node, Server, Tls};
-pub use topology::{Kind, Shard};
+pub use topology::{Deployment, Shard};
 pub use write::Acknowledged;
 
+use crate::cancel::Cancel;
 use crate::error::Failure;
 use crate::text::{count, printable};
 use pipeline::Lines;
@@ -42,13 +43,14 @@ pub struct Store {
     lines: Lines,
     round_trip: Duration,
     faults: u64,
+    cancel: Cancel,
     /// Nodes for which retrying has run out, shared with siblings so that none of them waits again.
     gave_up: Arc<Mutex<HashMap<Node, Failure>>>,
 }
 
 impl Store {
     /// Tries once: a server that is down before the work begins is an answer, not a fault.
-    pub fn connect(server: Server) -> Result<Store, Failure> {
+    pub fn connect(server: Server, cancel: &Cancel) -> Result<Store, Failure> {
         let (topology, link, round_trip) = Topology::discover(&server).map_err(|t| t.failure)?;
         let mut store = Store {
             server: Arc::new(server),
@@ -56,6 +58,7 @@ impl Store {
             lines: Lines::default(),
             round_trip,
             faults: 0,
+            cancel: cancel.clone(),
             gave_up: Arc::default(),
         };
         store.adopt(link);
@@ -70,12 +73,17 @@ impl Store {
             lines: Lines::default(),
             round_trip: self.round_trip,
             faults: 0,
+            cancel: self.cancel.clone(),
             gave_up: self.gave_up.clone(),
         }
     }
 
-    pub fn kind(&self) -> Kind {
-        self.topology.kind
+    pub fn deployment(&self) -> Deployment {
+        self.topology.deployment
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.cancel
     }
 
     pub fn shards(&self) -> Vec<Shard> {
@@ -84,7 +92,11 @@ impl Store {
 
     /// The position in [`Self::shards`] of the primary that holds `key`.
     pub fn shard_of(&self, key: &[u8]) -> usize {
-        if self.kind() == Kind::Cluster { self.topology.owner(batch::slot(key)) } else { 0 }
+        if self.deployment() == Deployment::Cluster {
+            self.topology.owner(batch::slot(key))
+        } else {
+            0
+        }
     }
 
     /// Counts lost connections and changes of primary, after which acknowledged keys may be gone.
@@ -102,12 +114,12 @@ impl Store {
     }
 
     pub fn batch(&self) -> Batch {
-        Batch { slotted: self.kind() == Kind::Cluster, ..Batch::default() }
+        Batch { slotted: self.deployment() == Deployment::Cluster, ..Batch::default() }
     }
 
     /// Whether one command may name many keys.
     fn multi_key(&self) -> bool {
-        matches!(self.kind(), Kind::Single | Kind::Sentinel)
+        matches!(self.deployment(), Deployment::Single | Deployment::Sentinel)
     }
 
     /// Asks who the primaries are now, waiting out a failover in progress. An old primary goes on
@@ -119,12 +131,12 @@ impl Store {
                 Ok(true) => return Ok(()),
                 Ok(false) => Failure::failed("a Sentinel failover is still in progress")
                     .fix("run the command again when it has ended"),
-                Err(trouble) => trouble.failure,
+                Err(fault) => fault.failure,
             };
             if Instant::now() >= deadline {
                 return Err(failure);
             }
-            crate::interrupt::sleep(Duration::from_millis(100))?;
+            self.cancel.sleep(Duration::from_millis(100))?;
         }
     }
 
@@ -133,14 +145,14 @@ impl Store {
         let address = &self.server.address;
         let primaries = &self.topology.primaries;
         let mut notes = Vec::new();
-        let node = match (self.kind(), &address.service) {
-            (Kind::Cluster, _) => {
+        let node = match (self.deployment(), &address.service) {
+            (Deployment::Cluster, _) => {
                 notes.push(format!("cluster, {}", count(primaries.len() as u64, "shard")));
                 &address.nodes[0]
             }
             (kind, service) => {
                 notes.extend(service.iter().map(|name| format!("primary of {}", printable(name))));
-                notes.extend((kind == Kind::Proxy).then(|| "proxy".to_owned()));
+                notes.extend((kind == Deployment::Proxy).then(|| "proxy".to_owned()));
                 &primaries[0]
             }
         };

@@ -9,11 +9,10 @@ use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::batch::{Batch, Reply};
+use super::fault::Fault;
 use super::link::Link;
-use super::trouble::Trouble;
-use super::{Kind, Node, Store};
+use super::{Deployment, Node, Store};
 use crate::error::Failure;
-use crate::interrupt;
 
 const ASKING: &[u8] = b"*1\r\n$6\r\nASKING\r\n";
 /// Redirects that are followed at once. After that the cluster gets time to agree with itself.
@@ -32,7 +31,7 @@ pub(super) struct Lines {
     next_part: u64,
     /// While set, nothing more is sent or read, so that a stalled server costs one timeout and not
     /// one for each batch in flight.
-    broken: Option<(Node, Trouble)>,
+    broken: Option<(Node, Fault)>,
 }
 
 /// The commands of a batch that went to one node.
@@ -60,7 +59,7 @@ pub(super) struct Replies {
 struct Unanswered {
     commands: Vec<usize>,
     redirected: Vec<(Node, bool, usize)>,
-    trouble: Option<(Node, Trouble)>,
+    fault: Option<(Node, Fault)>,
 }
 
 impl Store {
@@ -137,13 +136,13 @@ impl Store {
             line.owed.push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
             line.link.send(bytes)
         });
-        if let Err(trouble) = sent {
-            self.break_line(&part.node, trouble);
+        if let Err(fault) = sent {
+            self.break_line(&part.node, fault);
         }
         part
     }
 
-    fn line(&mut self, node: &Node) -> Result<&mut Line, Trouble> {
+    fn line(&mut self, node: &Node) -> Result<&mut Line, Fault> {
         if !self.lines.open.contains_key(node) {
             let link = Link::open(&self.server, node, self.server.timeout)?;
             self.lines.open.insert(node.clone(), self.prepare(link)?);
@@ -151,14 +150,14 @@ impl Store {
         Ok(self.lines.open.get_mut(node).expect("inserted above"))
     }
 
-    fn prepare(&self, mut link: Link) -> Result<Line, Trouble> {
-        if self.kind() == Kind::Sentinel
+    fn prepare(&self, mut link: Link) -> Result<Line, Fault> {
+        if self.deployment() == Deployment::Sentinel
             && link.ask(&["ROLE"])?.list().first().is_some_and(|role| role.text() != Some("master"))
         {
             let message = format!("the sentinels name {}, which is not a primary", link.node());
-            return Err(Trouble::passing(message, "run the command again after the failover"));
+            return Err(Fault::passing(message, "run the command again after the failover"));
         }
-        if self.kind() != Kind::Proxy && !self.server.touch {
+        if self.deployment() != Deployment::Proxy && !self.server.touch {
             // Servers before 7.2 refuse this, and there is nothing else to try.
             link.ask(&["CLIENT", "NO-TOUCH", "ON"])?;
         }
@@ -171,10 +170,8 @@ impl Store {
         match self.prepare(link) {
             Ok(line) => _ = self.lines.open.insert(node, line),
             // Some proxies answer CLUSTER and hang up on CLIENT.
-            Err(trouble) if trouble.hung_up => {
-                std::sync::Arc::make_mut(&mut self.server).touch = true
-            }
-            Err(trouble) => self.break_line(&node, trouble),
+            Err(fault) if fault.hung_up => std::sync::Arc::make_mut(&mut self.server).touch = true,
+            Err(fault) => self.break_line(&node, fault),
         }
     }
 
@@ -182,9 +179,9 @@ impl Store {
         self.gave_up.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn break_line(&mut self, node: &Node, trouble: Trouble) {
+    fn break_line(&mut self, node: &Node, fault: Fault) {
         self.lines.open.remove(node);
-        self.lines.broken.get_or_insert((node.clone(), trouble));
+        self.lines.broken.get_or_insert((node.clone(), fault));
         self.faults += 1;
     }
 
@@ -208,8 +205,8 @@ impl Store {
             let read =
                 (0..count).try_for_each(|_| line.link.receive().map(|reply| replies.push(reply)));
             self.lines.arrived.insert(id, replies);
-            if let Err(trouble) = read {
-                self.break_line(&part.node, trouble);
+            if let Err(fault) = read {
+                self.break_line(&part.node, fault);
             }
         }
     }
@@ -237,22 +234,22 @@ impl Store {
                     continue;
                 }
             };
-            let trouble = match self.redirect(&part.node, &error) {
+            let fault = match self.redirect(&part.node, &error) {
                 Some((node, asking)) => {
                     left.redirected.push((node, asking, index));
                     continue;
                 }
                 None => self.diagnose(&part.node, &error),
             };
-            match trouble {
-                Some(trouble) if trouble.passing => {
+            match fault {
+                Some(fault) if fault.passing => {
                     left.commands.push(index);
-                    left.trouble = Some((part.node.clone(), trouble));
+                    left.fault = Some((part.node.clone(), fault));
                 }
                 None if batch.optional => out.each[index] = Some(Reply::Error(error)),
-                trouble => {
-                    let refusal = || Trouble::from_refusal(&part.node, &batch.name(index), &error);
-                    out.failure.get_or_insert_with(|| trouble.unwrap_or_else(refusal).failure);
+                fault => {
+                    let refusal = || Fault::from_refusal(&part.node, &batch.name(index), &error);
+                    out.failure.get_or_insert_with(|| fault.unwrap_or_else(refusal).failure);
                 }
             }
         }
@@ -262,22 +259,22 @@ impl Store {
         let [kind @ ("MOVED" | "ASK"), _, to] = error.split(' ').collect::<Vec<_>>()[..] else {
             return None;
         };
-        let to = Node::parse(to, 6379).filter(|_| self.kind() == Kind::Cluster)?;
+        let to = Node::parse(to, 6379).filter(|_| self.deployment() == Deployment::Cluster)?;
         Some((to.or_host_of(from), kind == "ASK"))
     }
 
-    fn diagnose(&self, node: &Node, error: &str) -> Option<Trouble> {
+    fn diagnose(&self, node: &Node, error: &str) -> Option<Fault> {
         let backend_lost =
             ["Connection", "Broken pipe", "timed out"].iter().any(|w| error.contains(w));
-        if self.kind() == Kind::Proxy && backend_lost {
+        if self.deployment() == Deployment::Proxy && backend_lost {
             let message = format!("the proxy at {node} cannot reach a server: {error}");
-            return Some(Trouble::passing(message, "check the servers behind it"));
+            return Some(Fault::passing(message, "check the servers behind it"));
         }
-        let mut trouble = Trouble::from_reply(node, error)?;
+        let mut fault = Fault::from_reply(node, error)?;
         // Where another node can take over, a primary that turned replica is a failover.
-        trouble.passing |=
-            error.contains("READONLY") && matches!(self.kind(), Kind::Sentinel | Kind::Cluster);
-        Some(trouble)
+        fault.passing |= error.contains("READONLY")
+            && matches!(self.deployment(), Deployment::Sentinel | Deployment::Cluster);
+        Some(fault)
     }
 
     /// Gets ready to send again, or gives up.
@@ -290,9 +287,9 @@ impl Store {
         let circling =
             left.redirected.first().filter(|_| round >= FREE_REDIRECTS).map(|(node, ..)| {
                 let message = format!("the cluster keeps redirecting to and from {node}");
-                (node.clone(), Trouble::passing(message, "check it with redis-cli --cluster check"))
+                (node.clone(), Fault::passing(message, "check it with redis-cli --cluster check"))
             });
-        let Some((node, trouble)) = self.lines.broken.take().or(left.trouble.take()).or(circling)
+        let Some((node, fault)) = self.lines.broken.take().or(left.fault.take()).or(circling)
         else {
             // The redirect itself says where to go, so a failure to learn more does no harm.
             if left.redirected.iter().any(|(_, asking, _)| !asking) {
@@ -302,18 +299,18 @@ impl Store {
         };
         self.faults += 1;
         let pause = Duration::from_millis(10 << round.min(5));
-        let mut worth_trying = trouble.passing && Instant::now() + pause < deadline;
+        let mut worth_trying = fault.passing && Instant::now() + pause < deadline;
         if worth_trying {
             // The first retry is never cut short, so that Ctrl-C can still release its locks.
             if round > 0 {
-                interrupt::sleep(pause)?;
+                self.cancel.sleep(pause)?;
             }
             let _ = self.rediscover(Some(&node), deadline);
             worth_trying = Instant::now() < deadline;
         }
         if !worth_trying {
-            self.given_up().insert(node, trouble.failure.clone());
-            return Err(trouble.failure);
+            self.given_up().insert(node, fault.failure.clone());
+            return Err(fault.failure);
         }
         left.commands.extend(left.redirected.drain(..).map(|redirect| redirect.2));
         Ok(())
@@ -324,7 +321,7 @@ impl Store {
         &mut self,
         suspect: Option<&Node>,
         deadline: Instant,
-    ) -> Result<bool, Trouble> {
+    ) -> Result<bool, Fault> {
         let (topology, settled) = self.topology.again(&self.server, suspect, deadline)?;
         if !topology.same_owners(&self.topology) {
             self.faults += 1;

@@ -189,7 +189,7 @@ impl Store {
 
     /// Each key's LFU counter, or `None` where the server keeps none.
     pub fn frequencies(&mut self, keys: &[Key]) -> Result<Option<Vec<i64>>, Failure> {
-        if self.kind() == super::Kind::Proxy {
+        if self.deployment() == super::Deployment::Proxy {
             return Ok(None);
         }
         let mut batch = Batch { optional: true, ..self.batch() };

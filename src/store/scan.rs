@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 
 use super::batch::{Batch, Reply, Route};
-use super::{Kind, Store, Ticket, unexpected};
+use super::{Deployment, Store, Ticket, unexpected};
 use crate::error::Failure;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::text::excerpt;
@@ -62,10 +62,13 @@ impl Scan {
         if self.patterns.is_empty() {
             return Ok(None);
         }
-        if store.kind() == Kind::Proxy {
+        if store.deployment() == Deployment::Proxy {
             return Err(unavailable("it is a proxy"));
         }
-        if self.asked.is_empty() && self.faults.is_some() && store.kind() == Kind::Cluster {
+        if self.asked.is_empty()
+            && self.faults.is_some()
+            && store.deployment() == Deployment::Cluster
+        {
             // A slot that moved meanwhile may have gone from ahead of one cursor to behind another.
             store.settle()?;
         }

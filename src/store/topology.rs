@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use super::batch::{Reply, SLOTS};
+use super::fault::Fault;
 use super::link::Link;
-use super::trouble::Trouble;
 use super::{Node, Server};
 use crate::text::printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Deployment {
     Single,
     /// Such as twemproxy, which hangs up on anything but commands on named keys.
     Proxy,
@@ -19,7 +19,7 @@ pub enum Kind {
 
 #[derive(Clone)]
 pub(super) struct Topology {
-    pub kind: Kind,
+    pub deployment: Deployment,
     pub primaries: Vec<Node>,
     /// An index into `primaries` for each slot. Empty when there is no cluster.
     owners: Vec<u16>,
@@ -35,12 +35,12 @@ pub struct Shard {
 }
 
 impl Topology {
-    fn of_one(kind: Kind, node: &Node) -> Topology {
-        Topology { kind, primaries: vec![node.clone()], owners: vec![], members: vec![] }
+    fn of_one(deployment: Deployment, node: &Node) -> Topology {
+        Topology { deployment, primaries: vec![node.clone()], owners: vec![], members: vec![] }
     }
 
     /// Also returns the connection that it made, and the round-trip time.
-    pub fn discover(server: &Server) -> Result<(Topology, Link, Duration), Trouble> {
+    pub fn discover(server: &Server) -> Result<(Topology, Link, Duration), Fault> {
         let node = match &server.address.service {
             Some(service) => ask_sentinels(server, service)?.primary,
             None => server.address.nodes[0].clone(),
@@ -52,21 +52,21 @@ impl Topology {
             let topology = match link.ask(&["CLUSTER", "SLOTS"]) {
                 Ok(slots @ Reply::List(_)) => Topology::from_slots(&slots, &node)?,
                 Ok(_) if server.address.service.is_some() => {
-                    Topology::of_one(Kind::Sentinel, &node)
+                    Topology::of_one(Deployment::Sentinel, &node)
                 }
-                Ok(_) => Topology::of_one(Kind::Single, &node),
-                Err(trouble) if trouble.hung_up => continue,
-                Err(trouble) => return Err(trouble),
+                Ok(_) => Topology::of_one(Deployment::Single, &node),
+                Err(fault) if fault.hung_up => continue,
+                Err(fault) => return Err(fault),
             };
             return Ok((topology, link, asked.elapsed()));
         }
         let mut link = Link::open(server, &node, server.timeout)?;
         let asked = Instant::now();
         link.ask(&["PING"])?;
-        Ok((Topology::of_one(Kind::Proxy, &node), link, asked.elapsed()))
+        Ok((Topology::of_one(Deployment::Proxy, &node), link, asked.elapsed()))
     }
 
-    fn from_slots(reply: &Reply, asked: &Node) -> Result<Topology, Trouble> {
+    fn from_slots(reply: &Reply, asked: &Node) -> Result<Topology, Fault> {
         let (mut primaries, mut members) = (Vec::new(), Vec::new());
         let mut owners = vec![0; SLOTS];
         let node = |entry: &Reply| match entry.list() {
@@ -88,9 +88,9 @@ impl Topology {
         }
         if primaries.is_empty() {
             let message = format!("the cluster at {asked} has no slots assigned");
-            return Err(Trouble::passing(message, "finish creating the cluster"));
+            return Err(Fault::passing(message, "finish creating the cluster"));
         }
-        Ok(Topology { kind: Kind::Cluster, primaries, owners, members })
+        Ok(Topology { deployment: Deployment::Cluster, primaries, owners, members })
     }
 
     /// Asks again who the primaries are, leaving `suspect` for last. The flag is false while
@@ -100,21 +100,21 @@ impl Topology {
         server: &Server,
         suspect: Option<&Node>,
         deadline: Instant,
-    ) -> Result<(Topology, bool), Trouble> {
+    ) -> Result<(Topology, bool), Fault> {
         if let Some(service) = &server.address.service {
             let view = ask_sentinels(server, service)?;
-            return Ok((Topology::of_one(self.kind, &view.primary), !view.failing_over));
+            return Ok((Topology::of_one(self.deployment, &view.primary), !view.failing_over));
         }
         let mut members: Vec<&Node> = self.members.iter().collect();
         members.sort_by_key(|member| Some(*member) == suspect);
         let mut answer = Ok(self.clone());
         for member in members {
-            let patience = deadline.saturating_duration_since(Instant::now()).min(server.timeout);
-            if answer.is_err() && patience < Duration::from_millis(10) {
+            let timeout = deadline.saturating_duration_since(Instant::now()).min(server.timeout);
+            if answer.is_err() && timeout < Duration::from_millis(10) {
                 break;
             }
-            let patience = patience.max(server.timeout / 4);
-            let slots = Link::open(server, member, patience)
+            let timeout = timeout.max(server.timeout / 4);
+            let slots = Link::open(server, member, timeout)
                 .and_then(|mut link| link.ask(&["CLUSTER", "SLOTS"]));
             answer = slots.and_then(|slots| Topology::from_slots(&slots, member));
             if answer.is_ok() {
@@ -156,12 +156,12 @@ struct SentinelView {
 }
 
 /// Takes the first sentinel that answers. They share the timeout, so a silent one cannot use it up.
-fn ask_sentinels(server: &Server, service: &str) -> Result<SentinelView, Trouble> {
+fn ask_sentinels(server: &Server, service: &str) -> Result<SentinelView, Fault> {
     let sentinels = &server.address.nodes;
-    let patience = (server.timeout / sentinels.len() as u32).max(Duration::from_millis(1));
-    let mut answer = ask_sentinel(server, &sentinels[0], service, patience);
+    let timeout = (server.timeout / sentinels.len() as u32).max(Duration::from_millis(1));
+    let mut answer = ask_sentinel(server, &sentinels[0], service, timeout);
     for sentinel in &sentinels[1..] {
-        answer = answer.or_else(|_| ask_sentinel(server, sentinel, service, patience));
+        answer = answer.or_else(|_| ask_sentinel(server, sentinel, service, timeout));
     }
     answer
 }
@@ -170,21 +170,17 @@ fn ask_sentinel(
     server: &Server,
     sentinel: &Node,
     service: &str,
-    patience: Duration,
-) -> Result<SentinelView, Trouble> {
-    let mut link = Link::dial(server, sentinel, patience)?;
+    timeout: Duration,
+) -> Result<SentinelView, Fault> {
+    let mut link = Link::dial(server, sentinel, timeout)?;
     let question = ["SENTINEL", "GET-MASTER-ADDR-BY-NAME", service];
     let address = match (link.ask(&question), &server.sentinel_password, &server.address.password) {
-        (Err(trouble), Some(password), _) | (Err(trouble), None, Some(password))
-            if !trouble.passing =>
-        {
+        (Err(fault), Some(password), _) | (Err(fault), None, Some(password)) if !fault.passing => {
             let user =
                 server.address.user.as_deref().filter(|_| server.sentinel_password.is_none());
-            link.log_in(user, password).map_err(|trouble| Trouble {
-                failure: trouble
-                    .failure
-                    .fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
-                ..trouble
+            link.log_in(user, password).map_err(|fault| Fault {
+                failure: fault.failure.fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
+                ..fault
             })?;
             link.ask(&question)?
         }
@@ -195,7 +191,7 @@ fn ask_sentinel(
         _ => None,
     };
     let Some((host, port)) = primary else {
-        return Err(Trouble::lasting(
+        return Err(Fault::lasting(
             format!(
                 "{sentinel} is not a sentinel that knows a primary named {}",
                 printable(service)

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::batch::{Batch, Reply, Route};
 use super::read::KEYS_A_COMMAND;
-use super::{Kind, Store, Swap, Ticket};
+use super::{Deployment, Store, Swap, Ticket};
 use crate::error::Failure;
 use crate::text::count;
 use crate::time::duration;
@@ -99,7 +99,7 @@ impl Store {
 
     /// Refuses `--wait-replicas` where it cannot work, before anything is written.
     pub fn can_replicate(&self) -> Result<(), Failure> {
-        if self.server.wait_replicas > 0 && self.kind() == Kind::Proxy {
+        if self.server.wait_replicas > 0 && self.deployment() == Deployment::Proxy {
             return Err(Failure::usage(
                 "--wait-replicas needs WAIT, which this proxy does not pass on",
             )

@@ -4,7 +4,7 @@ use super::Finding;
 use crate::cache::Cache;
 use crate::error::Failure;
 use crate::key::Key;
-use crate::store::{Kind, Store};
+use crate::store::{Deployment, Store};
 use crate::text::{excerpt, list, printable};
 
 /// The permission that is being tried, the key, and the command.
@@ -102,7 +102,7 @@ pub fn check(
             )
         }
     });
-    let scans = store.kind() != Kind::Proxy
+    let scans = store.deployment() != Deployment::Proxy
         && store.objection(key, &[b"SCAN", b"0", b"COUNT", b"1"])?.is_none();
     if !scans {
         let fix = "name keys, or use --keys-from; with an ACL, grant +scan";

@@ -6,7 +6,7 @@ mod server;
 
 use super::Caches;
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Finding {
 pub fn examine(
     store: &mut Store,
     caches: &Caches,
-    progress: &dyn Progress,
+    run: &Run,
     findings: &mut Vec<Finding>,
 ) -> Result<(), Failure> {
     let all = caches.all()?;
@@ -62,7 +62,7 @@ pub fn examine(
         let from = findings.len();
         let readable = access::check(store, cache, &probe, findings)?;
         if readable {
-            sample::check(store, cache, caches, progress, findings)?;
+            sample::check(store, cache, caches, run, findings)?;
         }
         findings[from..].iter_mut().for_each(|finding| finding.cache.clone_from(&cache.name));
     }

@@ -4,13 +4,13 @@ use super::Finding;
 use crate::cache::census::{Inspected, Mark};
 use crate::cache::survey::{self, Entry};
 use crate::cache::{Cache, Caches};
-use crate::envelope::Value;
 use crate::error::Failure;
 use crate::key::{Key, LockName};
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{LockKind, Scan, Store, Stored};
 use crate::text::{count, printable, shell_word};
 use crate::time;
+use crate::value::envelope::Value;
 
 const MOST_KEYS: usize = 1000;
 const MOST_PAGES: usize = 100;
@@ -19,7 +19,7 @@ pub fn check(
     store: &mut Store,
     cache: &Cache,
     caches: &Caches,
-    progress: &dyn Progress,
+    run: &Run,
     findings: &mut Vec<Finding>,
 ) -> Result<(), Failure> {
     let Some(template) = cache.template() else { return Ok(()) };
@@ -46,13 +46,13 @@ pub fn check(
         ));
         return Ok(());
     }
-    layout(cache, &entries, progress, findings);
+    layout(cache, &entries, run, findings);
     locks(store, cache, &entries, findings)
 }
 
-fn layout(cache: &Cache, entries: &[Entry], progress: &dyn Progress, findings: &mut Vec<Finding>) {
+fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Finding>) {
     let sample: Vec<Inspected> =
-        entries.iter().map(|entry| Inspected::new(entry, time::now(), progress)).collect();
+        entries.iter().map(|entry| Inspected::new(entry, time::now(), run)).collect();
     let sampled = count(sample.len() as u64, "sampled key");
     let before = findings.len();
     let live = sample.iter().filter_map(|key| match &key.value {

@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 use super::Finding;
 use crate::cache::preheat::memory::consequence;
 use crate::error::Failure;
-use crate::store::{Info, Kind, Node, Store};
+use crate::store::{Deployment, Info, Node, Store};
 use crate::text::{count, size};
 use crate::time::{self, SECOND, duration};
 
 pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Result<(), Failure> {
-    let topology = match store.kind() {
-        Kind::Single => "a single server",
-        Kind::Proxy => "a proxy that passes only commands on named keys",
-        Kind::Sentinel => "a primary watched by sentinels",
-        Kind::Cluster => "a cluster",
+    let topology = match store.deployment() {
+        Deployment::Single => "a single server",
+        Deployment::Proxy => "a proxy that passes only commands on named keys",
+        Deployment::Sentinel => "a primary watched by sentinels",
+        Deployment::Cluster => "a cluster",
     };
     findings.push(Finding::ok("topology", format!("{} is {topology}", store.name())));
     for shard in store.shards() {

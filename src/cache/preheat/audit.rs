@@ -7,7 +7,7 @@ use crate::cache::change;
 use crate::cache::flow::{Pace, Wanted, read_ahead};
 use crate::error::Failure;
 use crate::key::Key;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Found, Info, Shard, Store, Stored};
 use crate::text::{count, list, number};
 
@@ -54,7 +54,7 @@ pub fn audit(
     store: &mut Store,
     before: &Servers,
     loads: &mut [Load],
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(), Failure> {
     let (mut checked_at, mut pending) = (None, false);
     for _ in 0..MOST_PASSES {
@@ -73,14 +73,14 @@ pub fn audit(
             return Ok(());
         }
         if faulted {
-            progress.note("a connection was lost or a primary changed during the load, so every key is being checked");
+            run.note("a connection was lost or a primary changed during the load, so every key is being checked");
         }
         // Writing into a full server again would only evict something else.
         let repair = faulted && evicted != Some(true);
         let rolled_back = faulted && restarted != Some(false);
         let mut shortfall = Shortfall::default();
         for load in loads.iter_mut() {
-            pass(store, load, repair, rolled_back, &mut shortfall, progress)?;
+            pass(store, load, repair, rolled_back, &mut shortfall, run)?;
         }
         let examples = list(&shortfall.examples);
         if shortfall.different > 0 {
@@ -107,7 +107,7 @@ pub fn audit(
             .fix(fix));
         }
         if shortfall.absent > 0 {
-            progress.note(&format!("wrote {} again", count(shortfall.absent, "lost key")));
+            run.note(&format!("wrote {} again", count(shortfall.absent, "lost key")));
         }
         (checked_at, pending) = (Some(now.faults), shortfall.absent > 0);
     }
@@ -122,9 +122,9 @@ fn pass(
     repair: bool,
     rolled_back: bool,
     shortfall: &mut Shortfall,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(), Failure> {
-    progress.stage("confirming", Some(load.rows.rows));
+    run.stage("confirming", Some(load.rows.rows));
     let (mut encoder, mut history) =
         (Encoder::new(load.cache, &load.layout, load.rows.cursor()), load.history.iter());
     let next = |_: &mut Store, _| {
@@ -139,7 +139,7 @@ fn pass(
     let is_suspect = |found: &Found| compare && only.is_none_or(|only| is_due(cache, found, only));
     load.counts.lost = 0;
     read_ahead(store, Pace::new(None), false, next, |store, found, batch| {
-        progress.advance(found.len() as u64);
+        run.advance(found.len() as u64);
         let mut changes = Vec::new();
         for (index, found) in found.into_iter().enumerate() {
             let absent = found.stored == Stored::Absent;

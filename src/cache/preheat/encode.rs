@@ -1,11 +1,11 @@
 //! Turns checked rows into batches of keys and envelopes.
 
 use crate::cache::Cache;
-use crate::envelope::Layout;
 use crate::error::Failure;
 use crate::key::Key;
 use crate::source::Cursor;
 use crate::store::BATCH_BYTES;
+use crate::value::envelope::Layout;
 
 struct Place {
     key: usize,

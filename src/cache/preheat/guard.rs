@@ -3,20 +3,20 @@
 use super::Load;
 use crate::cache::drift::{self, Members};
 use crate::cache::{Cache, Caches, replace, survey};
-use crate::envelope::{self, Layout, Value};
 use crate::error::{Exit, Failure};
 use crate::key::Key;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{Found, Scan, Store};
 use crate::text::printable;
+use crate::value::envelope::{self, Layout, Value};
 
 const MOST_SIBLINGS: usize = 20;
 const MOST_PAGES: usize = 30;
 const ROWS_COMPARED: usize = 50;
 
 /// What needs no server: the zone, and class tags.
-pub fn check_rows(load: &Load, any_layout: bool, progress: &dyn Progress) -> Result<(), Failure> {
-    load.rows.cursor().next()?.inspect(|row| drift::warn_if_wrapped(row.payload, progress));
+pub fn check_rows(load: &Load, any_layout: bool, run: &Run) -> Result<(), Failure> {
+    load.rows.cursor().next()?.inspect(|row| drift::warn_if_wrapped(row.payload, run));
     load.cache.knows_zone(load.layout.needs_zone())?;
     check_tags(load, load.layout.is_tagged() && !any_layout)
 }
@@ -35,7 +35,7 @@ pub fn check_live(
     store: &mut Store,
     load: &mut Load,
     caches: &Caches,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(), Failure> {
     let cache = load.cache;
     let telling = |found: &Found| !matches!(cache.read(&found.stored), None | Some(Value::Null));
@@ -45,7 +45,7 @@ pub fn check_live(
     }
     let replaced = !sample.is_empty();
     if !replaced {
-        let siblings = siblings(store, cache, caches, progress)?;
+        let siblings = siblings(store, cache, caches, run)?;
         sample.extend(
             store
                 .read(siblings)?
@@ -56,7 +56,7 @@ pub fn check_live(
 
     if let Some(template) = cache.template().filter(|_| sample.is_empty()) {
         survey::java_keys_note(store, vec![template.pattern()], MOST_PAGES)
-            .inspect(|note| progress.warn(note));
+            .inspect(|note| run.warn(note));
     }
 
     let (mut live, mut typed) = (Members::default(), false);
@@ -83,8 +83,8 @@ pub fn check_live(
     for _ in 0..ROWS_COMPARED {
         cursor.next()?.inspect(|row| ours.add(row.payload));
     }
-    ours.warn_of_mismatches(&live, progress);
-    ours.warn_of_strangers(&live, progress);
+    ours.warn_of_mismatches(&live, run);
+    ours.warn_of_strangers(&live, run);
     Ok(())
 }
 
@@ -113,7 +113,7 @@ fn siblings(
     store: &mut Store,
     cache: &Cache,
     caches: &Caches,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Vec<Key>, Failure> {
     let Some(template) = cache.template() else { return Ok(Vec::new()) };
     let is_sibling = |key: &Key| {
@@ -127,7 +127,7 @@ fn siblings(
             }
             Ok(_) => break,
             Err(failure) if failure.exit == Exit::Usage => {
-                progress.note("the keys are new and this server cannot be scanned, so no live layout was compared");
+                run.note("the keys are new and this server cannot be scanned, so no live layout was compared");
                 break;
             }
             Err(failure) => return Err(failure),

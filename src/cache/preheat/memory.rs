@@ -2,8 +2,7 @@
 
 use super::{Encoded, Load, Only, Servers};
 use crate::error::Failure;
-use crate::interrupt;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::{BATCH_KEYS, Store};
 use crate::text::size;
 use crate::time;
@@ -33,10 +32,10 @@ pub fn check(
     store: &mut Store,
     servers: &Servers,
     loads: &[Load],
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<(), Failure> {
     if servers.infos().all(|(_, info)| info.is_none()) {
-        progress.note(
+        run.note(
             "this server does not show its memory, so the load's size was not checked against it",
         );
     }
@@ -57,10 +56,10 @@ pub fn check(
     // Asking which keys are there already is needed only if the load would not fit as all new.
     let limited =
         servers.infos().any(|(_, info)| info.is_some_and(|info| info.memory_limit().is_some()));
-    if !limited || overflow(&growth(store, loads, false, progress)?).is_none() {
+    if !limited || overflow(&growth(store, loads, false, run)?).is_none() {
         return Ok(());
     }
-    overflow(&growth(store, loads, true, progress)?).map_or(Ok(()), Err)
+    overflow(&growth(store, loads, true, run)?).map_or(Ok(()), Err)
 }
 
 /// Bytes added to each shard.
@@ -68,15 +67,15 @@ fn growth(
     store: &mut Store,
     loads: &[Load],
     less_replaced: bool,
-    progress: &dyn Progress,
+    run: &Run,
 ) -> Result<Vec<u64>, Failure> {
     let (mut growth, mut batch) = (vec![0i64; store.shards().len()], Encoded::default());
-    progress.stage("sizing", Some(loads.iter().map(|load| load.rows.rows).sum()));
+    run.stage("sizing", Some(loads.iter().map(|load| load.rows.rows).sum()));
     for load in loads {
         let overhead = KEY_OVERHEAD + load.cache.lifetime.hard_ttl.map_or(0, |_| TTL_OVERHEAD);
         let mut encoder = load.encoder();
         while !encoder.is_done() {
-            interrupt::check()?;
+            run.cancel.check()?;
             encoder.fill(&mut batch, 4 * BATCH_KEYS, time::now())?;
             let old =
                 if less_replaced { store.lengths(&batch.keys())? } else { vec![0; batch.len()] };
@@ -95,7 +94,7 @@ fn growth(
                     *shard += added;
                 }
             }
-            progress.advance(batch.len() as u64);
+            run.advance(batch.len() as u64);
         }
     }
     Ok(growth.into_iter().map(|bytes| bytes.max(0) as u64).collect())

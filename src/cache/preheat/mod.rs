@@ -16,12 +16,12 @@ use super::backup::Backup;
 use super::change::{self, Change};
 use super::flow::{Pace, Wanted, read_ahead};
 use super::outcome::{Outcome, Report};
-use crate::envelope::{Layout, Value};
 use crate::error::Failure;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{Acknowledged, Action, Found, Store};
 use crate::time;
+use crate::value::envelope::{Layout, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Only {
@@ -84,20 +84,20 @@ impl<'a> Load<'a> {
         &mut self,
         store: &mut Store,
         backup: Option<&mut Backup>,
-        progress: &dyn Progress,
+        run: &Run,
     ) -> Result<(), Failure> {
-        progress.stage("writing", Some(self.rows.rows));
+        run.stage("writing", Some(self.rows.rows));
         let started = Instant::now();
         let ended = match (self.only, backup) {
-            (None, None) => self.overwrite(store, progress),
-            (_, backup) => self.compare_and_set(store, backup, progress),
+            (None, None) => self.overwrite(store, run),
+            (_, backup) => self.compare_and_set(store, backup, run),
         };
         self.elapsed += started.elapsed();
         ended
     }
 
     /// Encodes the next batch while the server works through those already sent.
-    fn overwrite(&mut self, store: &mut Store, progress: &dyn Progress) -> Result<(), Failure> {
+    fn overwrite(&mut self, store: &mut Store, run: &Run) -> Result<(), Failure> {
         let mut encoder = Encoder::new(self.cache, &self.layout, self.rows.cursor());
         let (mut pace, mut in_flight, mut batch) =
             (Pace::new(self.cache.rate), VecDeque::new(), Encoded::default());
@@ -107,7 +107,7 @@ impl<'a> Load<'a> {
                 let now = time::now();
                 first_failure = encoder
                     .fill(&mut batch, pace.batch_keys(), now)
-                    .and_then(|()| pace.admit(batch.len()))
+                    .and_then(|()| pace.admit(batch.len(), store.cancel()))
                     .err();
                 ended = encoder.is_done();
                 if first_failure.is_none() {
@@ -123,7 +123,7 @@ impl<'a> Load<'a> {
                 return first_failure.map_or(Ok(()), Err);
             };
             let Acknowledged { done, failure } = store.end_write(writing);
-            progress.advance(done);
+            run.advance(done);
             self.counts.written += done;
             self.counts.note_expiries(expiries.filter(|_| done > 0));
             first_failure = first_failure.or(failure);
@@ -134,7 +134,7 @@ impl<'a> Load<'a> {
         &mut self,
         store: &mut Store,
         mut backup: Option<&mut Backup>,
-        progress: &dyn Progress,
+        run: &Run,
     ) -> Result<(), Failure> {
         let (cache, only, counts) = (self.cache, self.only, &mut self.counts);
         let mut encoder = Encoder::new(cache, &self.layout, self.rows.cursor());
@@ -145,7 +145,7 @@ impl<'a> Load<'a> {
             Ok(Wanted { keys: batch.keys(), locks: Vec::new(), with: batch })
         };
         read_ahead(store, Pace::new(cache.rate), backup.is_some(), next, |store, found, batch| {
-            progress.advance(found.len() as u64);
+            run.advance(found.len() as u64);
             let mut changes = Vec::new();
             for (index, found) in found.into_iter().enumerate() {
                 match only {

@@ -15,7 +15,6 @@ use crate::config::flags::{CacheFlags, RateFlag};
 use crate::error::{Exit, Failure};
 use crate::key::glob_escape;
 use crate::output::Format;
-use crate::progress::Progress;
 use crate::store::Store;
 use crate::text::{number, printable};
 use crate::time;
@@ -61,7 +60,7 @@ impl Args {
         let survey =
             Survey { ttls: true, locks: true, rate: Cache::slowest(selection.caches(&caches)?) };
         let mut store = context.connect(&mut caches)?;
-        let (output, console) = (&mut *context.output, context.console);
+        let (output, run) = (&mut *context.output, context.run);
 
         let in_full = selection.is_one_key() && !self.summary;
         let limit = self.limit.unwrap_or(if output.is_table() { 50 } else { usize::MAX });
@@ -70,10 +69,10 @@ impl Args {
         if !(self.summary && output.format == Format::Jsonl) {
             output.list("keys");
         }
-        let ended = survey.run(&mut store, &selection, &caches, console, |store, entries| {
+        let ended = survey.run(&mut store, &selection, &caches, run, |store, entries| {
             let now = time::now();
             for entry in &entries {
-                let key = Inspected::new(entry, now, console);
+                let key = Inspected::new(entry, now, run);
                 census.add(&key);
                 if self.summary || !self.state.is_empty() && !key.has_any(&self.state) {
                     continue;
@@ -102,7 +101,7 @@ impl Args {
         if ended.as_ref().is_err_and(|failure| failure.exit == Exit::Done) {
             return Ok(Exit::Done);
         }
-        console.end_stage();
+        context.console.end_stage();
 
         if !in_full && (census.total > 0 || ended.is_ok()) {
             listing.print(listed, output);
@@ -111,7 +110,7 @@ impl Args {
         record::summary(&census, output);
         ended?;
         if census.total == census.count(Mark::Missing) {
-            hint(&mut store, &selection, &caches).inspect(|hint| console.warn(hint));
+            hint(&mut store, &selection, &caches).inspect(|hint| run.warn(hint));
         }
         self.verdict(&census)
     }

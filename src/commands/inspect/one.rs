@@ -1,7 +1,6 @@
 //! One key in full, for people.
 
 use crate::cache::census::{Inspected, Mark};
-use crate::envelope::{Layout, Value};
 use crate::error::Failure;
 use crate::json;
 use crate::key::Key;
@@ -9,6 +8,7 @@ use crate::output::Output;
 use crate::store::Store;
 use crate::text::{count, excerpt, list, printable};
 use crate::time::{self, duration};
+use crate::value::envelope::{Layout, Value};
 
 const MOST_LINES: usize = 500;
 

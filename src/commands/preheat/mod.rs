@@ -14,11 +14,10 @@ use crate::config::flags::{
     CacheFlags, FileArgument, MinRowsFlag, RateFlag, SourceFlags, SpreadFlags, TermFlags,
 };
 use crate::error::{Exit, Failure};
-use crate::output::Console;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::store::Store;
 use crate::text::count;
-use crate::{interrupt, time};
+use crate::time;
 
 const EXAMPLES: &str =
     "Every source is checked whole before the first write, so bad input writes nothing.
@@ -74,27 +73,27 @@ impl Args {
         if !self.dry_run {
             context.settings.server()?;
         }
-        interrupt::watch();
+        context.catch_signals();
         if caches.needs_server() {
             context.connect(&mut caches)?;
         }
-        let loads = caches.all()?.into_iter().map(|cache| self.check(cache, context.console));
+        let loads = caches.all()?.into_iter().map(|cache| self.check(cache, context.run));
         let mut loads = loads.collect::<Result<Vec<Load>, _>>().map_err(nothing_written)?;
         context.console.end_stage();
         report::bad_rows(&loads, context.console);
         if self.dry_run {
-            report::dry_run(&loads, context.output)?;
+            report::dry_run(&loads, context.output, context.run)?;
             return Ok(report::finish(&loads, started, None, context.output)?);
         }
 
         let (mut store, before, backup) =
             self.get_ready(context, &caches, &mut loads).map_err(nothing_written)?;
-        let ended = write(&mut store, &before, &mut loads, backup, context.console);
+        let ended = write(&mut store, &before, &mut loads, backup, context.run);
         context.console.end_stage();
         Ok(report::finish(&loads, started, Some(ended), context.output)?)
     }
 
-    fn check<'a>(&self, cache: &'a Cache, console: &Console) -> Result<Load<'a>, Failure> {
+    fn check<'a>(&self, cache: &'a Cache, run: &Run) -> Result<Load<'a>, Failure> {
         let started = Instant::now();
         let usual = cache.lifetime.length(time::now(), None);
         if cache.shape.ttl_field.is_none() && cache.template().is_some() {
@@ -102,19 +101,19 @@ impl Args {
         }
         let template = cache.template().map(ToString::to_string).unwrap_or_default();
         if template.contains("${") || template.contains("#{") {
-            console.warn(&format!(
+            run.warn(&format!(
                 "the $ or # in {template} becomes part of each key; a field is just {{name}}"
             ));
         }
-        let rows = check_rows(cache, Some(self.skip_bad), console)?.without_keys();
+        let rows = check_rows(cache, Some(self.skip_bad), run)?.without_keys();
         let own = rows.own_ttls.into_iter().flat_map(<[i64; 2]>::from).map(Some);
         let own = own.chain((rows.rows_with_ttl < rows.rows).then_some(None));
         let lengths: Vec<i64> = own.map(|own| cache.lifetime.length(time::now(), own)).collect();
         lengths.iter().try_for_each(|length| cache.lifetime.check_hard_ttl(*length))?;
-        cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), console)?;
+        cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), run)?;
         let mut load = Load::new(cache, rows, self.only);
         load.elapsed = started.elapsed();
-        guard::check_rows(&load, self.allow.allows(Guard::Layout), console)?;
+        guard::check_rows(&load, self.allow.allows(Guard::Layout), run)?;
         Ok(load)
     }
 
@@ -125,16 +124,16 @@ impl Args {
         caches: &Caches,
         loads: &mut [Load],
     ) -> Result<(Store, Servers, Option<Backup>), Failure> {
-        let mut store = Store::connect(context.settings.server()?)?;
+        let mut store = context.store()?;
         context.announce(&store)?;
         if !self.allow.allows(Guard::Layout) {
-            loads.iter_mut().try_for_each(|load| {
-                guard::check_live(&mut store, load, caches, context.console)
-            })?;
+            loads
+                .iter_mut()
+                .try_for_each(|load| guard::check_live(&mut store, load, caches, context.run))?;
         }
         let before = Servers::ask(&mut store)?;
         if !self.allow.allows(Guard::Memory) {
-            memory::check(&mut store, &before, loads, context.console)?;
+            memory::check(&mut store, &before, loads, context.run)?;
         }
         let backup = self.backup.create("preheat", &store)?;
         Ok((store, before, backup))
@@ -146,10 +145,10 @@ fn write(
     before: &Servers,
     loads: &mut [Load],
     mut backup: Option<Backup>,
-    console: &Console,
+    run: &Run,
 ) -> Result<(), Failure> {
-    loads.iter_mut().try_for_each(|load| load.write(store, backup.as_mut(), console))?;
-    preheat::audit(store, before, loads, console)?;
+    loads.iter_mut().try_for_each(|load| load.write(store, backup.as_mut(), run))?;
+    preheat::audit(store, before, loads, run)?;
     store.replicate()?;
     match loads.iter().map(|load| load.counts.superseded).sum() {
         0 => Ok(()),

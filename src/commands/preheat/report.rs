@@ -6,7 +6,6 @@ use serde_json::{Map, Value, json};
 
 use crate::cache::preheat::{Counts, Encoded, Load};
 use crate::error::{Exit, Failure};
-use crate::interrupt;
 use crate::output::table::Table;
 use crate::output::{Console, Format, Output};
 use crate::store::BATCH_KEYS;
@@ -28,7 +27,7 @@ pub fn bad_rows(loads: &[Load], console: &Console) {
     }
 }
 
-pub fn dry_run(loads: &[Load], output: &mut Output) -> Result<(), Failure> {
+pub fn dry_run(loads: &[Load], output: &mut Output, run: &crate::run::Run) -> Result<(), Failure> {
     let every_row = output.format == Format::Jsonl;
     output.list("keys");
     for load in loads {
@@ -46,7 +45,7 @@ pub fn dry_run(loads: &[Load], output: &mut Output) -> Result<(), Failure> {
         }
         let (mut encoder, mut batch) = (load.encoder(), Encoded::default());
         while !encoder.is_done() && !output.is_closed() {
-            interrupt::check()?;
+            run.cancel.check()?;
             encoder.fill(
                 &mut batch,
                 if every_row { BATCH_KEYS } else { FIRST_VALUES },

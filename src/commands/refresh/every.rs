@@ -8,7 +8,6 @@ use super::{OUTCOMES, Plan};
 use crate::cache::outcome::Outcome;
 use crate::commands::shared::{Context, Outcomes};
 use crate::error::{Exit, Failure};
-use crate::interrupt;
 use crate::store::Store;
 use crate::text::printable;
 use crate::time::{self, Zone, duration};
@@ -25,7 +24,7 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
         let (started, mut outcomes) = (Instant::now(), Outcomes::new(&OUTCOMES));
         let mut next_expiry = i64::MAX;
         // A new connection each round follows whatever happened to the servers in between.
-        let ended = Store::connect(server.clone()).and_then(|mut store| {
+        let ended = Store::connect(server.clone(), &context.run.cancel).and_then(|mut store| {
             if std::mem::replace(&mut target, store.name()) != store.name() {
                 context.announce(&store)?;
             }
@@ -36,7 +35,7 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
             })
         });
         context.console.end_stage();
-        let trouble = match ended {
+        let fault = match ended {
             Err(failure) if failure.exit == Exit::Usage && round == 1 => return Err(failure),
             Err(failure) if !matches!(failure.exit, Exit::Signal(_)) => Some(failure.message),
             _ => None,
@@ -44,7 +43,7 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
 
         let origin_is_down =
             outcomes.count(Outcome::Failed) > 0 && outcomes.count(Outcome::Refreshed) == 0;
-        pause = if trouble.is_some() || origin_is_down {
+        pause = if fault.is_some() || origin_is_down {
             // One key that always fails must not make the others go stale.
             let until_needed = Duration::from_millis(
                 next_expiry.saturating_sub(time::now()).max(0).unsigned_abs() / 2,
@@ -55,7 +54,7 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
         };
         let wait = if pause > every { pause } else { pause.saturating_sub(started.elapsed()) };
 
-        let error = [trouble, outcomes.first_failure()]
+        let error = [fault, outcomes.first_failure()]
             .into_iter()
             .flatten()
             .reduce(|a, b| format!("{a} ({b})"));
@@ -81,7 +80,7 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
             duration::show(elapsed)
         ));
         context.output.flush();
-        if context.output.is_closed() || interrupt::sleep(wait).is_err() {
+        if context.output.is_closed() || context.run.cancel.sleep(wait).is_err() {
             break;
         }
     }

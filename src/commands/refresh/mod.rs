@@ -19,9 +19,8 @@ use crate::config::flags::{
     SpreadFlags, TermFlags,
 };
 use crate::error::{Exit, Failure};
-use crate::interrupt;
-use crate::progress::Progress;
-use crate::source::{Loader, Patience, Source};
+use crate::run::Run;
+use crate::source::{LoadTimer, Loader, Source};
 use crate::store::Store;
 use crate::time::{self, duration};
 
@@ -95,7 +94,11 @@ impl Plan<'_> {
     /// Finds a bad query or login before any lock is taken.
     fn rehearse(&self) -> Result<(), Failure> {
         self.loaders.iter().try_for_each(|(cache, loader)| {
-            loader.rehearse(&mut Patience::new(cache.load_timeout, &mut || Ok(())))
+            loader.rehearse(&mut LoadTimer::new(
+                cache.load_timeout,
+                &self.refresh.run.cancel,
+                &mut || Ok(()),
+            ))
         })
     }
 
@@ -108,7 +111,7 @@ impl Plan<'_> {
         self.loaders
             .iter()
             .flat_map(|(_, loader)| loader.notes())
-            .for_each(|note| self.refresh.progress.warn(&note));
+            .for_each(|note| self.refresh.run.warn(&note));
         ended
     }
 }
@@ -129,15 +132,15 @@ impl Args {
         }
         let selection = self.selectors.selection(&caches, bare)?;
         one_cache_a_source(context, &selection.caches(&caches)?)?;
-        interrupt::watch();
+        context.catch_signals();
         if caches.needs_server() {
             context.connect(&mut caches)?;
         }
 
         let mut loaders = Vec::new();
         for cache in selection.caches(&caches)? {
-            self.check(cache, &selection, within, context.console)?;
-            loaders.extend(open_loader(cache, context.console)?.map(|loader| (cache, loader)));
+            self.check(cache, &selection, within, context.run)?;
+            loaders.extend(open_loader(cache, context.run)?.map(|loader| (cache, loader)));
         }
         if loaders.is_empty() && (selection.names.len() > 0 || !selection.patterns.is_empty()) {
             Err(Failure::usage("there is no source to refresh from").fix(
@@ -152,7 +155,7 @@ impl Args {
             wait: None,
             on_gone: None,
             most_failures: self.every.map(|_| every::MOST_FAILURES),
-            progress: context.console,
+            run: context.run,
         };
         let plan = Plan { refresh, selection: &selection, caches: &caches, loaders };
         if let Some(every) = self.every {
@@ -160,7 +163,7 @@ impl Args {
         }
 
         plan.rehearse()?;
-        let mut store = Store::connect(context.settings.server()?)?;
+        let mut store = context.store()?;
         context.announce(&store)?;
         let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
         let ended = plan.round(&mut store, &mut |report| outcomes.add(report, context.output));
@@ -172,11 +175,11 @@ impl Args {
         cache: &Cache,
         selection: &Selection,
         within: Option<i64>,
-        progress: &dyn Progress,
+        run: &Run,
     ) -> Result<(), Failure> {
         let Some(source) = cache.source()? else { return Ok(()) };
         let length = cache.lifetime.length(time::now(), None);
-        cache.check_lifetime(length, progress)?;
+        cache.check_lifetime(length, run)?;
         if cache.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !self.yes {
             return Err(Failure::usage("with a pattern, --on-gone delete or null removes every key that the source lacks")
                 .fix("pass --yes if the source is complete; without --on-gone such keys are only reported"));
@@ -195,9 +198,9 @@ impl Args {
             }
         }
         match (self.every.map(duration::millis), within) {
-            (Some(_), None) => progress.warn("without --within, every round reloads every key, and two copies double the origin's load"),
-            (Some(_), Some(within)) if within >= length => progress.warn("--within is not shorter than the lifetime, so every round reloads every key"),
-            (Some(every), Some(within @ 1..)) if within < every => progress.warn("--within is shorter than --every, so keys can go stale between rounds"),
+            (Some(_), None) => run.warn("without --within, every round reloads every key, and two copies double the origin's load"),
+            (Some(_), Some(within)) if within >= length => run.warn("--within is not shorter than the lifetime, so every round reloads every key"),
+            (Some(every), Some(within @ 1..)) if within < every => run.warn("--within is shorter than --every, so keys can go stale between rounds"),
             _ => {}
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Context, Outcomes, Selectors};
 use crate::cache::backup::Backup;
-use crate::cache::edits::{Edit, Run};
+use crate::cache::edits::{Edit, Editor};
 use crate::cache::outcome::Outcome;
 use crate::cache::survey::Selection;
 use crate::cache::{Cache, Caches};
@@ -95,7 +95,7 @@ impl Bulk<'_> {
             backup = self.flags.backup.create(self.command, store)?;
         }
         let mut run =
-            Run { edit: self.edit, preview: self.preview, rate, backup, progress: context.console };
+            Editor { edit: self.edit, preview: self.preview, rate, backup, run: context.run };
         let mut outcomes =
             Outcomes::listed(&[self.outcomes, &Outcomes::OF_ANY_EDIT].concat(), context.output);
         let ended =

@@ -13,20 +13,30 @@ pub use sources::{check_rows, one_cache_a_source, open_loader, row_caches};
 use crate::cache::Caches;
 use crate::config::Settings;
 use crate::error::Failure;
-use crate::interrupt;
 use crate::output::{Console, Output};
+use crate::run::Run;
 use crate::store::Store;
 
 pub struct Context<'a> {
     pub settings: Settings<'a>,
     pub output: &'a mut Output,
     pub console: &'a Console,
+    pub run: &'a Run,
 }
 
 impl Context<'_> {
+    /// From here on there may be something to clean up, so a signal asks the work to stop.
+    pub fn catch_signals(&self) {
+        crate::unix::catch_signals(&self.run.cancel);
+    }
+
+    pub fn store(&self) -> Result<Store, Failure> {
+        Store::connect(self.settings.server()?, &self.run.cancel)
+    }
+
     pub fn connect(&self, caches: &mut Caches) -> Result<Store, Failure> {
-        interrupt::watch();
-        let mut store = Store::connect(self.settings.server()?)?;
+        self.catch_signals();
+        let mut store = self.store()?;
         caches.resolve(&mut store)?;
         Ok(store)
     }

@@ -6,8 +6,7 @@ use super::Context;
 use crate::cache::{Cache, Caches};
 use crate::config::Need;
 use crate::error::Failure;
-use crate::output::Console;
-use crate::progress::Progress;
+use crate::run::Run;
 use crate::source::{self, Checked, Loader, Source};
 use crate::text::{count, list, number};
 use crate::time::duration;
@@ -39,19 +38,15 @@ pub fn row_caches(context: &Context) -> Result<Caches, Failure> {
     for name in
         caches.configured.extract_if(.., |cache| sourceless(cache)).filter_map(|cache| cache.name)
     {
-        context.console.warn(&format!("cache {name} has no from or query, so it is left out"));
+        context.run.warn(&format!("cache {name} has no from or query, so it is left out"));
     }
     Ok(caches)
 }
 
 /// Bad rows are refused unless `skip_bad` is true. It is `None` for a command without that flag.
-pub fn check_rows(
-    cache: &Cache,
-    skip_bad: Option<bool>,
-    console: &Console,
-) -> Result<Checked, Failure> {
+pub fn check_rows(cache: &Cache, skip_bad: Option<bool>, run: &Run) -> Result<Checked, Failure> {
     let source = cache.source()?.ok_or_else(|| Failure::usage("there is no source of rows"))?;
-    let rows = source::check(source, &cache.shape, console)?;
+    let rows = source::check(source, &cache.shape, run)?;
     if skip_bad != Some(true) {
         rows.all_good(skip_bad.is_some())?;
     }
@@ -72,15 +67,15 @@ fn enough_rows(cache: &Cache, source: &Source, rows: u64) -> Result<(), Failure>
 }
 
 /// `None` for a cache with no source.
-pub fn open_loader(cache: &Cache, console: &Console) -> Result<Option<Loader>, Failure> {
+pub fn open_loader(cache: &Cache, run: &Run) -> Result<Option<Loader>, Failure> {
     let Some(source) = cache.source()? else { return Ok(None) };
-    let loader = Loader::open(source, &cache.shape, console)?;
+    let loader = Loader::open(source, &cache.shape, run)?;
     loader.rows().map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;
     if let Source::File(file) = source
         && let Some(age) = file.age().filter(|_| !file.is_stdin())
     {
         let age = duration::show(duration::millis(age));
-        console.note(&format!("{} is a snapshot, saved {age} ago", file.name()));
+        run.note(&format!("{} is a snapshot, saved {age} ago", file.name()));
     }
     Ok(Some(loader))
 }

@@ -10,16 +10,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::shared::Context;
-use crate::envelope::Layout;
 use crate::error::{Exit, Failure};
-use crate::interrupt;
-use crate::output::html::{self, Page};
-use crate::progress::Progress;
 use crate::simulate::assertion::{Assertion, Checked, unknown_strategy};
+use crate::simulate::html::{self, Page};
 use crate::simulate::{self, Metrics, Scenario, Setup, Start, Strategy, forecast, verdict};
-use crate::store::Store;
 use crate::text::{count, number, shell_word};
 use crate::time::{HOUR, SECOND, Zone, duration};
+use crate::value::envelope::Layout;
 
 const EXAMPLES: &str =
     "The model uses virtual time and needs no server. The origin is simulated in live runs too.
@@ -88,14 +85,13 @@ impl Args {
             Err(Failure::usage(format!("--report would overwrite {}", path.display()))
                 .fix("give a name that ends in .html"))?;
         }
-        interrupt::watch();
+        context.catch_signals();
         let expiries = self
             .from_cache
             .as_ref()
             .map(|pattern| self.read_cache(pattern, &mut setup, &typed, context))
             .transpose()?;
-        let mut store =
-            self.live.then(|| Store::connect(context.settings.server()?)).transpose()?;
+        let mut store = self.live.then(|| context.store()).transpose()?;
         let unwritable = |error: std::io::Error| {
             Failure::usage(format!("cannot write the report: {error}")).fix("check --report")
         };
@@ -103,7 +99,7 @@ impl Args {
         match &store {
             Some(store) => context.announce(store)?,
             None if expiries.is_none() && context.settings.url_is_typed() => {
-                context.console.note(
+                context.run.note(
                     "this is the model, which does not use --url; add --live to run on that server",
                 );
             }
@@ -113,12 +109,12 @@ impl Args {
         let mut results = Vec::new();
         let ended = strategies.iter().try_for_each(|strategy| {
             let metrics = match &mut store {
-                Some(store) => simulate::on_redis(&setup, *strategy, store, context.console),
+                Some(store) => simulate::on_redis(&setup, *strategy, store, context.run),
                 None => simulate::on_model(
                     &setup,
                     *strategy,
                     expiries.as_deref().map_or(Start::AsSetUp, Start::From),
-                    context.console,
+                    context.run,
                 ),
             };
             metrics.map(|metrics| results.push(metrics))
@@ -169,7 +165,7 @@ impl Args {
         typed: &[String],
         context: &Context,
     ) -> Result<Vec<i64>, Failure> {
-        let mut store = Store::connect(context.settings.server()?)?;
+        let mut store = context.store()?;
         let zone = self.zone.clone().unwrap_or_default();
         let expiries = forecast::expiries(
             &mut store,
@@ -177,7 +173,7 @@ impl Args {
             self.envelope.as_ref(),
             &zone,
             setup.seed,
-            context.console,
+            context.run,
         )?;
         (setup.keys, setup.cold) = (expiries.len() as u32, false);
         if !typed.iter().any(|word| word.starts_with("--duration=")) {

@@ -3,9 +3,10 @@
 use clap::ValueEnum;
 use serde_json::json;
 
-use crate::output::html::Page;
 use crate::output::table::Table;
-use crate::output::{Output, chart, comparison};
+use crate::output::{Output, chart};
+use crate::simulate::comparison;
+use crate::simulate::html::Page;
 use crate::simulate::verdict::millis;
 use crate::simulate::{Moment, Scenario, Setup, Strategy};
 use crate::text::number;

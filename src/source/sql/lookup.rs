@@ -8,7 +8,7 @@ use super::session::Session;
 use super::value::{Column, Kind};
 use crate::error::{Exit, Failure};
 use crate::source::block::Block;
-use crate::source::{Patience, Shape};
+use crate::source::{LoadTimer, Shape};
 
 /// More than this can only mean that the key's fields do not identify a row.
 const MOST_ROWS: usize = 10_000;
@@ -51,25 +51,25 @@ impl Lookup {
         self.source.notes()
     }
 
-    pub fn rehearse(&self, patience: &mut Patience) -> Result<(), Failure> {
-        self.with_session(patience, |session, patience| self.plan(session, patience).map(drop))
+    pub fn rehearse(&self, timer: &mut LoadTimer) -> Result<(), Failure> {
+        self.with_session(timer, |session, timer| self.plan(session, timer).map(drop))
     }
 
     pub fn rows(
         &self,
         fields: &[(String, &[u8])],
         block: &mut Block,
-        patience: &mut Patience,
+        timer: &mut LoadTimer,
     ) -> Result<(), Failure> {
         let texts: Option<Vec<&str>> =
             fields.iter().map(|(_, value)| str::from_utf8(value).ok()).collect();
         let Some(texts) = texts else { return Ok(()) };
-        self.with_session(patience, |session, patience| {
-            let (query, columns) = self.plan(session, patience)?;
+        self.with_session(timer, |session, timer| {
+            let (query, columns) = self.plan(session, timer)?;
             let values: Vec<&str> =
                 query.holes.iter().filter_map(|field| texts.get(*field).copied()).collect();
             *block = Block::new(block.form.clone());
-            session.fetch(query, columns, &values, Some(patience), &mut |row| {
+            session.fetch(query, columns, &values, Some(timer), &mut |row| {
                 block.push(1, &[row]);
                 match block.records.len() {
                     ..=MOST_ROWS => Ok(()),
@@ -83,12 +83,12 @@ impl Lookup {
     fn plan(
         &self,
         session: &mut Session,
-        patience: &mut Patience,
+        timer: &mut LoadTimer,
     ) -> Result<&(Query, Vec<Column>), Failure> {
         if let Some(plan) = self.plan.get() {
             return Ok(plan);
         }
-        let columns = session.describe(&self.given, &self.shape, Some(patience))?;
+        let columns = session.describe(&self.given, &self.shape, Some(timer))?;
         let mut query = self.given.clone();
         if query.holes.is_empty() {
             let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
@@ -115,8 +115,8 @@ impl Lookup {
     /// than there are loads at once.
     fn with_session(
         &self,
-        patience: &mut Patience,
-        mut work: impl FnMut(&mut Session, &mut Patience) -> Result<(), Failure>,
+        timer: &mut LoadTimer,
+        mut work: impl FnMut(&mut Session, &mut LoadTimer) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         let idle = || self.source.shared.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut rested = {
@@ -127,16 +127,16 @@ impl Lookup {
         loop {
             let reused = rested.take().filter(|(id, _)| *id == self.id);
             let is_reused = reused.is_some();
-            let mut session = reused
-                .map_or_else(|| Session::open(&self.source, Some(patience)), |own| Ok(own.1))?;
-            match work(&mut session, patience) {
+            let mut session =
+                reused.map_or_else(|| Session::open(&self.source, Some(timer)), |own| Ok(own.1))?;
+            match work(&mut session, timer) {
                 Ok(()) => {
                     idle().push((self.id, session));
                     return Ok(());
                 }
                 // The server may have closed it while it was idle.
                 Err(failure)
-                    if is_reused && failure.exit == Exit::Failed && patience.tick().is_ok() => {}
+                    if is_reused && failure.exit == Exit::Failed && timer.tick().is_ok() => {}
                 Err(failure) => return Err(failure),
             }
         }

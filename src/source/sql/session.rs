@@ -13,11 +13,11 @@ use super::url::{Dialect, malformed};
 use super::value::{self, Column, Kind};
 use super::{SqlSource, SqlUrl, mysql, postgres, sqlite};
 use crate::error::Failure;
+use crate::json;
 use crate::source::shape::{Keying, unknown_field};
-use crate::source::{Patience, Shape};
+use crate::source::{LoadTimer, Shape};
 use crate::text::{excerpt, size};
 use crate::time::duration;
-use crate::{interrupt, json};
 
 pub enum Error {
     Driver(sqlx::Error),
@@ -122,12 +122,12 @@ pub struct Session {
 }
 
 impl Session {
-    /// With `patience`, the server is also told to give up on a query after the load timeout.
-    pub fn open(source: &SqlSource, patience: Option<&mut Patience>) -> Result<Session, Failure> {
+    /// With `timer`, the server is also told to give up on a query after the load timeout.
+    pub fn open(source: &SqlSource, timer: Option<&mut LoadTimer>) -> Result<Session, Failure> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
         let runtime = runtime
             .map_err(|error| Failure::failed(format!("cannot start the SQL client: {error}")))?;
-        let limit = patience.is_some().then_some(source.load_timeout);
+        let limit = timer.is_some().then_some(source.load_timeout);
         let connect = async {
             Ok(match &source.url {
                 SqlUrl::Server { dialect: Dialect::MySql, url, .. } => {
@@ -144,7 +144,7 @@ impl Session {
             async { timeout(wait, connect).await.map_err(|_| silent(source, wait, "--timeout"))? };
         let mut session =
             Session { source: source.clone(), connection: None, runtime: Some(runtime) };
-        session.connection = Some(session.drive(bounded, patience).map_err(|error| {
+        session.connection = Some(session.drive(bounded, timer).map_err(|error| {
             match error {
                 Error::Own(failure) => failure,
                 Error::Driver(sqlx::Error::Configuration(_)) => malformed(),
@@ -164,10 +164,10 @@ impl Session {
         &mut self,
         query: &Query,
         shape: &Shape,
-        patience: Option<&mut Patience>,
+        timer: Option<&mut LoadTimer>,
     ) -> Result<Vec<Column>, Failure> {
         let (source, limit) = (self.source.clone(), self.source.load_timeout);
-        let columns = self.call(patience, async |connection| {
+        let columns = self.call(timer, async |connection| {
             let describe =
                 async { on_driver!(connection, driver => driver.describe(query, &source).await) };
             timeout(limit, describe).await.map_err(|_| silent(&source, limit, "--load-timeout"))?
@@ -191,7 +191,7 @@ impl Session {
         query: &Query,
         columns: &[Column],
         values: &[&str],
-        patience: Option<&mut Patience>,
+        timer: Option<&mut LoadTimer>,
         take: &mut Take,
     ) -> Result<(), Failure> {
         let prefix = |(index, column): (usize, &Column)| {
@@ -202,18 +202,17 @@ impl Session {
         let (source, prefixes) =
             (self.source.clone(), columns.iter().enumerate().map(prefix).collect());
         let mut sink = Sink { source: &source, columns, prefixes, row: Vec::new(), take };
-        self.call(patience, async |connection| on_driver!(connection, driver => driver.fetch(query, values, &mut sink).await))
+        self.call(timer, async |connection| on_driver!(connection, driver => driver.fetch(query, values, &mut sink).await))
     }
 
     fn call<T>(
         &mut self,
-        patience: Option<&mut Patience>,
+        timer: Option<&mut LoadTimer>,
         work: impl AsyncFnOnce(&mut Connection) -> Result<T, Error>,
     ) -> Result<T, Failure> {
         let mut connection =
             self.connection.take().ok_or_else(|| Failure::failed("the connection was lost"))?;
-        let done =
-            self.drive(work(&mut connection), patience).map_err(|error| self.explain(error))?;
+        let done = self.drive(work(&mut connection), timer).map_err(|error| self.explain(error))?;
         self.connection = Some(connection);
         Ok(done)
     }
@@ -221,15 +220,15 @@ impl Session {
     fn drive<T>(
         &self,
         work: impl Future<Output = Result<T, Error>>,
-        patience: Option<&mut Patience>,
+        timer: Option<&mut LoadTimer>,
     ) -> Result<T, Error> {
         let runtime = self.runtime.as_ref().expect("taken only when dropped");
-        let Some(patience) = patience else { return runtime.block_on(work) };
+        let Some(timer) = timer else { return runtime.block_on(work) };
         let mut work = pin!(work);
         loop {
-            match runtime.block_on(async { timeout(interrupt::POLL, &mut work).await }) {
+            match runtime.block_on(async { timeout(crate::cancel::POLL, &mut work).await }) {
                 Ok(done) => return done,
-                Err(_) => patience.tick()?,
+                Err(_) => timer.tick()?,
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::text::excerpt;
 use crate::time::duration;
 
 #[derive(Clone)]
-pub(super) struct Trouble {
+pub(super) struct Fault {
     pub failure: Failure,
     /// Waiting may cure it.
     pub passing: bool,
@@ -19,41 +19,41 @@ pub(super) struct Trouble {
     pub timed_out: bool,
 }
 
-impl From<Failure> for Trouble {
-    fn from(failure: Failure) -> Trouble {
-        Trouble { failure, passing: false, hung_up: false, timed_out: false }
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Fault {
+        Fault { failure, passing: false, hung_up: false, timed_out: false }
     }
 }
 
-impl Trouble {
-    pub fn passing(message: String, fix: &str) -> Trouble {
-        Trouble { passing: true, ..Trouble::lasting(message, fix) }
+impl Fault {
+    pub fn passing(message: String, fix: &str) -> Fault {
+        Fault { passing: true, ..Fault::lasting(message, fix) }
     }
 
-    pub fn lasting(message: String, fix: &str) -> Trouble {
-        Trouble::from(Failure::failed(message).fix(fix))
+    pub fn lasting(message: String, fix: &str) -> Fault {
+        Fault::from(Failure::failed(message).fix(fix))
     }
 
-    pub fn from_io(node: &Node, error: &RedisError, timeout: Duration, tls: bool) -> Trouble {
+    pub fn from_io(node: &Node, error: &RedisError, timeout: Duration, tls: bool) -> Fault {
         let cause = excerpt(error.to_string(), 300);
         let says = |words: &[&str]| words.iter().any(|word| cause.to_lowercase().contains(word));
         if error.is_timeout() {
             let waited = duration::show(duration::millis(timeout));
             let message = format!("Redis at {node} timed out: no answer within {waited}");
             let fix = "check that it is up and not blocked by a slow command, or raise --timeout";
-            Trouble { timed_out: true, ..Trouble::passing(message, fix) }
+            Fault { timed_out: true, ..Fault::passing(message, fix) }
         } else if tls && says(&["invalid peer certificate"]) {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("the TLS certificate of Redis at {node} was not accepted: {cause}"),
                 "give its authority with --tls-ca, and use the host name that is on the certificate",
             )
         } else if tls && says(&["fatal alert"]) {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("Redis at {node} refused the TLS handshake: {cause}"),
                 "if it asks for a client certificate, give --tls-cert and --tls-key",
             )
         } else if error.is_connection_refusal() || says(&["lookup", "unreachable", "denied"]) {
-            Trouble::passing(
+            Fault::passing(
                 format!("cannot connect to Redis at {node}: {cause}"),
                 "check that it is running, and the address in --url or CACHECTL_URL",
             )
@@ -63,9 +63,9 @@ impl Trouble {
                 false => "check that it is up; if it speaks only TLS, use rediss://",
             };
             let message = format!("Redis at {node} closed the connection ({cause})");
-            Trouble { hung_up: true, ..Trouble::passing(message, fix) }
+            Fault { hung_up: true, ..Fault::passing(message, fix) }
         } else {
-            Trouble::passing(
+            Fault::passing(
                 format!("cannot talk to Redis at {node}: {cause}"),
                 "check that this is a Redis port, and that the URL says rediss:// only for TLS",
             )
@@ -74,41 +74,41 @@ impl Trouble {
 
     /// `None` for a reply with no particular meaning. Inside a script, older servers bury the
     /// error's code in the middle of their text.
-    pub fn from_reply(node: &Node, reply: &str) -> Option<Trouble> {
+    pub fn from_reply(node: &Node, reply: &str) -> Option<Fault> {
         let is = |code: &str| reply.starts_with(code) || reply.contains(&format!(" -{code} "));
         let said = excerpt(reply, 200);
         Some(if is("LOADING") {
-            Trouble::passing(
+            Fault::passing(
                 format!("Redis at {node} is still loading its data from disk (LOADING)"),
                 "wait until it has started, then run the command again",
             )
         } else if is("BUSY") {
-            Trouble::passing(
+            Fault::passing(
                 format!("Redis at {node} is blocked by someone's long script (BUSY)"),
                 "wait for it to end, then run the command again",
             )
         } else if ["CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "NOREPLICAS"].into_iter().any(is) {
-            Trouble::passing(
+            Fault::passing(
                 format!("Redis at {node} is not serving: {said}"),
                 "wait for the failover or resharding to end, then run the command again",
             )
         } else if is("READONLY") {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("Redis at {node} is a read-only replica"),
                 "point --url at the primary, or at its sentinels with redis+sentinel://",
             )
         } else if is("OOM") {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("Redis at {node} is out of memory (OOM): it is at maxmemory"),
                 "raise maxmemory or free some, for example with cachectl sweep",
             )
         } else if is("MISCONF") {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("Redis at {node} refuses writes because it cannot save to disk (MISCONF)"),
                 "see the server's log",
             )
         } else if is("NOAUTH") {
-            Trouble::lasting(
+            Fault::lasting(
                 format!("Redis at {node} needs a password"),
                 "give it with --password-file or CACHECTL_PASSWORD",
             )
@@ -117,22 +117,22 @@ impl Trouble {
         })
     }
 
-    pub fn from_refusal(node: &Node, command: &str, reply: &str) -> Trouble {
+    pub fn from_refusal(node: &Node, command: &str, reply: &str) -> Fault {
         let said = excerpt(reply, 200);
         let denials = ["NOPERM", "ACL failure", "The user executing the script"];
         if reply.starts_with("MOVED") || reply.starts_with("CROSSSLOT") {
-            return Trouble::lasting(
+            return Fault::lasting(
                 format!("Redis at {node} is part of a cluster that this user may not look at"),
                 "allow CLUSTER SLOTS, as with ACL SETUSER <user> +cluster|slots",
             );
         }
         if denials.iter().any(|denial| reply.contains(denial)) {
-            return Trouble::lasting(
+            return Fault::lasting(
                 format!("Redis at {node} denied this user permission for {command}: {said}"),
                 "cachectl doctor lists the commands and keys to grant with ACL SETUSER",
             );
         }
-        Trouble::lasting(
+        Fault::lasting(
             format!("Redis at {node} refused {command}: {said}"),
             "cachectl doctor shows what this server supports",
         )

@@ -1,0 +1,1 @@
+//! Events about reading files.

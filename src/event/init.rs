@@ -1,0 +1,1 @@
+//! Events about describing a server and its tables.

@@ -1,0 +1,31 @@
+//! What operations have to say while they work. Each area has an enum of its events, which carry
+//! facts; the words for them are here and nowhere else.
+
+pub mod cache;
+pub mod file;
+pub mod init;
+pub mod simulate;
+pub mod sql;
+pub mod sync;
+pub mod value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Worth knowing. `--quiet` hides it.
+    Note,
+    /// Probably a mistake.
+    Warning,
+}
+
+pub trait Event {
+    fn level(&self) -> Level;
+    /// The cause, and the flag to try.
+    fn text(&self) -> String;
+}
+
+/// Shows progress and events. Each distinct event is shown once.
+pub trait Listener: Send + Sync {
+    fn stage(&self, name: &str, total: Option<u64>);
+    fn advance(&self, steps: u64);
+    fn event(&self, event: &dyn Event);
+}

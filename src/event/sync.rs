@@ -1,0 +1,1 @@
+//! Events about keeping a cache equal to its source.

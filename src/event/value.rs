@@ -1,0 +1,1 @@
+//! Events about values and their formats.

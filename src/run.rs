@@ -1,0 +1,64 @@
+//! What every operation is given: somewhere to send its events, and the signal to stop.
+
+use std::sync::Arc;
+
+use crate::cancel::Cancel;
+use crate::event::{Event, Level, Listener};
+
+#[derive(Clone)]
+pub struct Run {
+    pub cancel: Cancel,
+    listener: Arc<dyn Listener>,
+}
+
+impl Run {
+    pub fn new(listener: Arc<dyn Listener>, cancel: Cancel) -> Run {
+        Run { cancel, listener }
+    }
+
+    /// A run that nobody listens to or cancels.
+    #[cfg(test)]
+    pub fn silent() -> Run {
+        struct Nobody;
+        impl Listener for Nobody {
+            fn stage(&self, _: &str, _: Option<u64>) {}
+            fn advance(&self, _: u64) {}
+            fn event(&self, _: &dyn Event) {}
+        }
+        Run::new(Arc::new(Nobody), Cancel::default())
+    }
+
+    /// Starts counting a new stage, with its size where that is known.
+    pub fn stage(&self, name: &str, total: Option<u64>) {
+        self.listener.stage(name, total);
+    }
+
+    pub fn advance(&self, steps: u64) {
+        self.listener.advance(steps);
+    }
+
+    pub fn emit(&self, event: impl Event) {
+        self.listener.event(&event);
+    }
+
+    pub fn note(&self, text: &str) {
+        self.emit(Prose(Level::Note, text));
+    }
+
+    pub fn warn(&self, text: &str) {
+        self.emit(Prose(Level::Warning, text));
+    }
+}
+
+/// An event that has no type yet.
+struct Prose<'a>(Level, &'a str);
+
+impl Event for Prose<'_> {
+    fn level(&self) -> Level {
+        self.0
+    }
+
+    fn text(&self) -> String {
+        self.1.to_owned()
+    }
+}

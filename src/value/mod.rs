@@ -1,0 +1,3 @@
+//! Stored values: what they are, and how the application writes them. Pure.
+
+pub mod envelope;

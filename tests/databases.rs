@@ -1,0 +1,1 @@
+//! Database settings, logins and poolers.

@@ -1,0 +1,1 @@
+//! Files as database clients and spreadsheets write them.

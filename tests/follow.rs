@@ -1,0 +1,1 @@
+//! `sync --follow` and `--changes`.

@@ -1,0 +1,1 @@
+//! Every writer, through every hazard.

@@ -1,0 +1,1 @@
+//! First contact: families of keys, and the config file that `init` writes.

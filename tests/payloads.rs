@@ -1,0 +1,1 @@
+//! Values in the application's own format: templates, learning, and comparing.

@@ -1,0 +1,1 @@
+//! `sync`, as one pass and as a service.
