@@ -41,7 +41,11 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Into<String>) -> Self {
-        Failure { exit, message: message.into(), fix: None }
+        Failure {
+            exit,
+            message: message.into(),
+            fix: None,
+        }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

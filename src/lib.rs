@@ -56,7 +56,11 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let console = Arc::new(console);
     let result = cli.run(&matches, &mut output, &console);
     console.end_stage();
-    conclude(output, &console, result.map_err(|error| Failure::of(&error)))
+    conclude(
+        output,
+        &console,
+        result.map_err(|error| Failure::of(&error)),
+    )
 }
 
 fn streams(format: Format, quiet: bool) -> (Output, Console) {
@@ -65,15 +69,20 @@ fn streams(format: Format, quiet: bool) -> (Output, Console) {
     if on_terminal && format != Format::Table {
         console.hide_bars();
     }
-    (Output::new(format, Box::new(io::stdout()), on_terminal), console)
+    (
+        Output::new(format, Box::new(io::stdout()), on_terminal),
+        console,
+    )
 }
 
 fn conclude(output: Output, console: &Console, result: Result<Exit, Failure>) -> ExitCode {
     let printed = output.finish(result.as_ref().err());
-    let exit = result.and_then(|exit| printed.map(|()| exit)).unwrap_or_else(|failure| {
-        console.error(&failure);
-        failure.exit
-    });
+    let exit = result
+        .and_then(|exit| printed.map(|()| exit))
+        .unwrap_or_else(|failure| {
+            console.error(&failure);
+            failure.exit
+        });
     ExitCode::from(exit.code())
 }
 
@@ -83,11 +92,29 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
     let Some(complaint) = text.strip_prefix("error: ") else {
         // A closed pipe is the only likely failure, and there is no one left to tell.
         let _ = error.print();
-        return ExitCode::from(if error.use_stderr() { Exit::Usage } else { Exit::Done }.code());
+        return ExitCode::from(
+            if error.use_stderr() {
+                Exit::Usage
+            } else {
+                Exit::Done
+            }
+            .code(),
+        );
     };
-    let wants_json = arguments.iter().any(|word| word == "--json" || word == "--format=json")
-        || arguments.windows(2).any(|pair| pair == ["--format", "json"]);
-    let (output, console) = streams(if wants_json { Format::Json } else { Format::Table }, false);
+    let wants_json = arguments
+        .iter()
+        .any(|word| word == "--json" || word == "--format=json")
+        || arguments
+            .windows(2)
+            .any(|pair| pair == ["--format", "json"]);
+    let (output, console) = streams(
+        if wants_json {
+            Format::Json
+        } else {
+            Format::Table
+        },
+        false,
+    );
     let (message, rest) = complaint.split_once("\n\n").unwrap_or((complaint, ""));
     let fix: Vec<&str> = rest
         .lines()

@@ -61,7 +61,11 @@ pub fn size(bytes: u64) -> String {
 pub fn list<T: AsRef<[u8]>>(names: impl IntoIterator<Item = T>) -> String {
     const MOST: usize = 12;
     let names: Vec<T> = names.into_iter().collect();
-    let shown: Vec<String> = names.iter().take(MOST).map(|name| excerpt(name, 40)).collect();
+    let shown: Vec<String> = names
+        .iter()
+        .take(MOST)
+        .map(|name| excerpt(name, 40))
+        .collect();
     match names.len() - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
@@ -70,8 +74,13 @@ pub fn list<T: AsRef<[u8]>>(names: impl IntoIterator<Item = T>) -> String {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = candidates.into_iter().map(|other| (strsim::jaro_winkler(word, other), other));
-    scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
+    let scored = candidates
+        .into_iter()
+        .map(|other| (strsim::jaro_winkler(word, other), other));
+    scored
+        .filter(|(score, _)| *score > 0.8)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|best| best.1)
 }
 
 /// A word as it must be typed into a shell, for commands that a message suggests.
@@ -89,13 +98,19 @@ mod tests {
 
     #[test]
     fn controls_and_bad_bytes_are_escaped() {
-        assert_eq!(printable(b"a\x1b[2J\n\xff\xc2\x9b"), r"a\x1b[2J\n\xff\u{9b}");
+        assert_eq!(
+            printable(b"a\x1b[2J\n\xff\xc2\x9b"),
+            r"a\x1b[2J\n\xff\u{9b}"
+        );
         assert_eq!(excerpt("茶馆茶馆", 2), "茶馆...");
     }
 
     #[test]
     fn credentials_are_hidden() {
-        assert_eq!(without_credentials("bad 'redis://u:p@ss@h:1'"), "bad 'redis://***@h:1'");
+        assert_eq!(
+            without_credentials("bad 'redis://u:p@ss@h:1'"),
+            "bad 'redis://***@h:1'"
+        );
     }
 
     #[test]

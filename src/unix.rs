@@ -56,7 +56,10 @@ impl ProcessGroup {
     /// Does not reap, so that the group's id cannot be reused before it is killed.
     pub fn has_exited(&self) -> bool {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        !matches!(waitid(WaitId::Pid(Pid::from_child(&self.0)), options), Ok(None))
+        !matches!(
+            waitid(WaitId::Pid(Pid::from_child(&self.0)), options),
+            Ok(None)
+        )
     }
 
     pub fn kill(&self) {
@@ -67,7 +70,11 @@ impl ProcessGroup {
 
 /// A new file that only its owner can read. It never replaces one.
 pub fn create_private(path: &Path) -> io::Result<File> {
-    OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)
+    OpenOptions::new()
+        .write(true)
+        .create_new(true)
+        .mode(0o600)
+        .open(path)
 }
 
 /// Reads without moving the file's position, so that threads can share it.

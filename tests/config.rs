@@ -30,17 +30,32 @@ fn configured() -> (Redis, Cli) {
 #[test]
 fn bare_commands_cover_every_cache() {
     let (redis, cli) = configured();
-    cli.write("kinds.csv", "id\n1\n1\n").run("preheat").exits(2).says("kinds.csv line 3");
+    cli.write("kinds.csv", "id\n1\n1\n")
+        .run("preheat")
+        .exits(2)
+        .says("kinds.csv line 3");
     assert_eq!(redis.size(), 0);
-    let report = cli.write("kinds.csv", "id\n1\n").run("preheat --json").ok().json();
-    assert_eq!((&report["written"], &report["caches"][1]["name"]), (&4.into(), &"kind".into()));
+    let report = cli
+        .write("kinds.csv", "id\n1\n")
+        .run("preheat --json")
+        .ok()
+        .json();
+    assert_eq!(
+        (&report["written"], &report["caches"][1]["name"]),
+        (&4.into(), &"kind".into())
+    );
     let (data, expiry) = parts(&redis, "cache:shop:1");
     assert!(data == r#"{"id":1,"price":"19.90"}"# && expiry > now() + HOUR);
     assert!(redis.get("cache:shop:kind:1").unwrap().contains("expireAt"));
     redis.set("unrelated", "1");
     cli.run("inspect --json").ok().counts(&[("fresh", 4)]);
-    cli.run("verify --compare-data --json").ok().counts(&[("ok", 4)]);
-    assert_eq!(cli.run("inspect cache:shop:kind:1 --json").ok().json()["keys"][0]["cache"], "kind");
+    cli.run("verify --compare-data --json")
+        .ok()
+        .counts(&[("ok", 4)]);
+    assert_eq!(
+        cli.run("inspect cache:shop:kind:1 --json").ok().json()["keys"][0]["cache"],
+        "kind"
+    );
     cli.run("refresh").exits(2).says("no keys");
 }
 
@@ -52,18 +67,27 @@ fn flags_win_and_a_typed_source_replaces_the_configured_one() {
     cli.run("preheat other.csv --cache shop --ttl 1m").ok();
     assert!(parts(&redis, "cache:shop:7").1 <= now() + 60_000 && redis.size() == 1);
     cli.run("get cache:shop:1").exits(1);
-    cli.run("get cache:shop:1 --load").ok().prints(r#"{"id":9}"#);
+    cli.run("get cache:shop:1 --load")
+        .ok()
+        .prints(r#"{"id":9}"#);
     cli.run("refresh cache:shop:1 --from shops.csv").ok();
     assert_eq!(data(&redis, "cache:shop:1"), r#"{"id":1,"price":"19.90"}"#);
-    cli.run("refresh cache:shop:kind:1").exits(2).says("snapshot");
-    cli.run("inspect --cache shops").exits(2).says("has shop, kind");
+    cli.run("refresh cache:shop:kind:1")
+        .exits(2)
+        .says("snapshot");
+    cli.run("inspect --cache shops")
+        .exits(2)
+        .says("has shop, kind");
 }
 
 #[test]
 fn paths_are_relative_to_the_file() {
     let (redis, cli) = configured();
     cli.shell("mkdir sub && cd sub && cachectl preheat --config ../cachectl.toml && cachectl refresh cache:shop:1 --config ../cachectl.toml").ok();
-    assert_eq!((data(&redis, "cache:shop:1"), redis.size()), (r#"{"id":9}"#.to_owned(), 4));
+    assert_eq!(
+        (data(&redis, "cache:shop:1"), redis.size()),
+        (r#"{"id":9}"#.to_owned(), 4)
+    );
 }
 
 #[test]
@@ -76,14 +100,20 @@ fn the_url_comes_from_the_flag_then_the_environment_then_the_file() {
         .says("at configured");
     let cli = cli.with("CACHECTL_URL", "unix://exported");
     cli.run("inspect").exits(3).says("at exported");
-    cli.run("inspect --url unix://typed").exits(3).says("at typed");
+    cli.run("inspect --url unix://typed")
+        .exits(3)
+        .says("at typed");
 }
 
 #[test]
 fn mistakes_name_their_line() {
     let cli = Cli::offline();
     for (config, place, cause) in [
-        ("[cache.a]\n\nhard_ttl = '1h'", "line 3", "did you mean hard-ttl"),
+        (
+            "[cache.a]\n\nhard_ttl = '1h'",
+            "line 3",
+            "did you mean hard-ttl",
+        ),
         ("[cache.a]\nttl = '5M'", "line 2", "not a duration"),
         ("yes = true", "line 1", "pass --yes"),
         ("[cache.a]\nallow = ['layout']", "line 2", "pass --allow"),
@@ -91,11 +121,21 @@ fn mistakes_name_their_line() {
         ("[cache]\nkey = 'a'", "line 2", "needs a name"),
         ("\nttl = 5m", "line 2", "TOML"),
         ("url = '${ABSENT}'", "url", "not set"),
-        ("[cache.a]\nkey = 'c:{id}:x'\n[cache.b]\nkey = 'c:1:{id}'", "c:1:x", "two caches"),
+        (
+            "[cache.a]\nkey = 'c:{id}:x'\n[cache.b]\nkey = 'c:1:{id}'",
+            "c:1:x",
+            "two caches",
+        ),
     ] {
-        cli.write("cachectl.toml", config).run("inspect c:1:x").exits(2).says(place).says(cause);
+        cli.write("cachectl.toml", config)
+            .run("inspect c:1:x")
+            .exits(2)
+            .says(place)
+            .says(cause);
     }
-    cli.run("inspect --config absent.toml").exits(2).says("absent.toml");
+    cli.run("inspect --config absent.toml")
+        .exits(2)
+        .says("absent.toml");
 }
 
 #[test]
@@ -103,11 +143,21 @@ fn a_chosen_cache_leaves_its_neighbours_keys_alone() {
     let (redis, cli) = configured();
     redis.set("cache:shop:kind:1", envelope("1", PAST));
     redis.set("cache:shop:1", envelope("1", PAST));
-    cli.run("inspect --cache shop --json").ok().counts(&[("stale", 1)]);
-    cli.run("sweep --cache shop --from shops.csv --yes --json").ok().counts(&[("kept", 1)]);
-    cli.run("refresh $K --exec 'echo 2' --json").ok().counts(&[("refreshed", 1)]);
-    cli.run("put cache:shop:kind:1 2 --cache shop").exits(2).says("belongs to the cache kind");
-    cli.run("put other 2 --cache shop").exits(2).says("does not fit");
+    cli.run("inspect --cache shop --json")
+        .ok()
+        .counts(&[("stale", 1)]);
+    cli.run("sweep --cache shop --from shops.csv --yes --json")
+        .ok()
+        .counts(&[("kept", 1)]);
+    cli.run("refresh $K --exec 'echo 2' --json")
+        .ok()
+        .counts(&[("refreshed", 1)]);
+    cli.run("put cache:shop:kind:1 2 --cache shop")
+        .exits(2)
+        .says("belongs to the cache kind");
+    cli.run("put other 2 --cache shop")
+        .exits(2)
+        .says("does not fit");
 
     // With no config to tell, the colon in what would be its id is the only sign.
     let cli = Cli::at(&redis.url());
@@ -115,7 +165,9 @@ fn a_chosen_cache_leaves_its_neighbours_keys_alone() {
         .run("sweep $K --from a.csv --yes --json")
         .ok()
         .counts(&[("skipped", 2)]);
-    cli.run("refresh $K --from a.csv --on-gone delete --yes").exits(1).prints("another cache's");
+    cli.run("refresh $K --from a.csv --on-gone delete --yes")
+        .exits(1)
+        .prints("another cache's");
     assert_eq!(parts(&redis, "cache:shop:kind:1"), ("1".to_owned(), PAST));
 }
 

@@ -15,7 +15,9 @@ fn what_inspect_prints_reproduces_each_real_layout() {
         let case: Value = serde_json::from_str(line).unwrap();
         let (value, zone) = (
             case["value"].as_str().unwrap(),
-            case["zone"].as_str().map_or(String::new(), |zone| format!("--zone {zone}")),
+            case["zone"]
+                .as_str()
+                .map_or(String::new(), |zone| format!("--zone {zone}")),
         );
         redis.set("live", value);
         let key = &cli.run(&format!("inspect live --json {zone}")).ok().json()["keys"][0];
@@ -24,14 +26,19 @@ fn what_inspect_prints_reproduces_each_real_layout() {
         let shown = cli.run(&format!("inspect live {zone}")).ok().stdout;
         cli.write("layout.toml", shown.split_once("cachectl.toml:").unwrap().1)
             .write("a.csv", shops(1));
-        for layout in ["--config layout.toml".to_owned(), format!("--like live {zone}")] {
+        for layout in [
+            "--config layout.toml".to_owned(),
+            format!("--like live {zone}"),
+        ] {
             cli.run(&format!(
                 "preheat a.csv $K --allow layout --expire-at {} {layout}",
                 key["expires_at"].as_str().unwrap()
             ))
             .ok();
-            let written =
-                &cli.run(&format!("inspect cache:shop:1 --json {zone}")).ok().json()["keys"][0];
+            let written = &cli
+                .run(&format!("inspect cache:shop:1 --json {zone}"))
+                .ok()
+                .json()["keys"][0];
             assert_eq!(
                 (&written["layout"], &written["expires_at_ms"]),
                 (&key["layout"], &key["expires_at_ms"]),
@@ -62,9 +69,16 @@ fn each_placeholder_has_its_spelling() {
         let flags = format!(
             r#"--envelope '{{"e":<{placeholder}>,"d":<data-string>}}' --zone Asia/Shanghai --expire-at '2030-01-02 03:04:05.678'"#
         );
-        let rows =
-            cli.run(&format!("preheat a.csv $K --dry-run --format jsonl {flags}")).ok().lines();
-        assert_eq!(rows[0]["value"], format!(r#"{{"e":{spelled},"d":"{{\"id\":1}}"}}"#));
+        let rows = cli
+            .run(&format!(
+                "preheat a.csv $K --dry-run --format jsonl {flags}"
+            ))
+            .ok()
+            .lines();
+        assert_eq!(
+            rows[0]["value"],
+            format!(r#"{{"e":{spelled},"d":"{{\"id\":1}}"}}"#)
+        );
     }
     cli.run(r#"preheat a.csv $K --dry-run --envelope '{"data":<data>,"expireTime":<local>}'"#)
         .exits(2)
@@ -95,7 +109,12 @@ fn preheat_stops_at_another_layout_and_gives_the_flags() {
             .find_map(|line| Some(line.split_once("to match it, pass ")?.1))
             .unwrap();
         cli.run(&format!("preheat a.csv $K {flags}")).ok();
-        assert!(redis.get("cache:shop:1").unwrap().starts_with(r#"{"expireTime":[2"#));
+        assert!(
+            redis
+                .get("cache:shop:1")
+                .unwrap()
+                .starts_with(r#"{"expireTime":[2"#)
+        );
     }
     for plant in [r#"SET cache:shop:1 '{"id":1}'"#, "HSET cache:shop:1 a 1"] {
         redis.tell("FLUSHALL");
@@ -117,7 +136,9 @@ fn member_order_markers_and_locks_are_no_other_layout() {
     redis.set("cache:shop:7:mutex", "1");
     redis.tell("RPUSH cache:shop:type:list a");
     cli.write("a.csv", "id,type_id\n1,3\n");
-    cli.run("preheat a.csv $K").ok().says("type_id where the live values have typeId");
+    cli.run("preheat a.csv $K")
+        .ok()
+        .says("type_id where the live values have typeId");
     redis.tell("DEL cache:shop:1");
     cli.run("preheat a.csv $K --rename camel")
         .ok()
@@ -128,7 +149,9 @@ fn member_order_markers_and_locks_are_no_other_layout() {
 fn refresh_keeps_the_stored_layout_and_needs_the_zone() {
     let (redis, cli) = setup();
     redis.set("cache:shop:1", JACKSON);
-    cli.run("inspect cache:shop:1").ok().says("this machine's is assumed");
+    cli.run("inspect cache:shop:1")
+        .ok()
+        .says("this machine's is assumed");
     for command in [
         "refresh cache:shop:1 --exec 'echo 1'",
         "put cache:shop:1 1",
@@ -148,10 +171,19 @@ fn refresh_keeps_the_stored_layout_and_needs_the_zone() {
 #[test]
 fn other_members_are_kept_once_the_layout_is_named() {
     let (redis, cli) = setup();
-    redis.set("k", format!(r#"{{"version":3, "data":1,"expireTime":{PAST}}}"#));
-    cli.run("refresh k --exec 'echo 2' --allow layout").exits(1).prints("--envelope");
-    cli.run("refresh k --exec 'echo 2' --like k --expire-at 2030-01-01T19:04:05.678Z").ok();
-    assert_eq!(redis.get("k").unwrap(), r#"{"version":3, "data":2,"expireTime":1893524645678}"#);
+    redis.set(
+        "k",
+        format!(r#"{{"version":3, "data":1,"expireTime":{PAST}}}"#),
+    );
+    cli.run("refresh k --exec 'echo 2' --allow layout")
+        .exits(1)
+        .prints("--envelope");
+    cli.run("refresh k --exec 'echo 2' --like k --expire-at 2030-01-01T19:04:05.678Z")
+        .ok();
+    assert_eq!(
+        redis.get("k").unwrap(),
+        r#"{"version":3, "data":2,"expireTime":1893524645678}"#
+    );
 }
 
 #[test]
@@ -160,7 +192,9 @@ fn no_writer_puts_an_untyped_payload_under_a_class_tag() {
     redis.set("cache:shop:1", SPRING);
     redis.set("plain", r#"{"id":1}"#);
     cli.write("a.csv", shops(1));
-    cli.run("preheat a.csv $K --like cache:shop:1").exits(2).says("class-tagged");
+    cli.run("preheat a.csv $K --like cache:shop:1")
+        .exits(2)
+        .says("class-tagged");
     for command in [
         "refresh cache:shop:1 $K --from a.csv",
         r#"put cache:shop:1 '{"id":1}'"#,
@@ -171,5 +205,8 @@ fn no_writer_puts_an_untyped_payload_under_a_class_tag() {
     assert_eq!(redis.get("cache:shop:1").unwrap(), SPRING);
     cli.run(r#"put cache:shop:1 '{"@class":"demo.Shop","id":2}' --expire-at 2024-05-05T23:08:00Z"#)
         .ok();
-    assert_eq!(redis.get("cache:shop:1").unwrap(), SPRING.replace(r#""id":1"#, r#""id":2"#));
+    assert_eq!(
+        redis.get("cache:shop:1").unwrap(),
+        SPRING.replace(r#""id":1"#, r#""id":2"#)
+    );
 }

@@ -12,15 +12,17 @@ const ROWS: u64 = 6000;
 
 /// A preheat that is under way and has a few seconds to go.
 fn loading(cli: &Cli, flags: &str, written: impl Fn() -> u64) -> Running {
-    let running = cli
-        .write("a.csv", shops(ROWS as u32))
-        .spawn(&format!("preheat a.csv $K --rate 2000 --jitter 5m --json {flags}"));
+    let running = cli.write("a.csv", shops(ROWS as u32)).spawn(&format!(
+        "preheat a.csv $K --rate 2000 --jitter 5m --json {flags}"
+    ));
     wait_until("it is under way", || written() > 200);
     running
 }
 
 fn complete(cli: &Cli) {
-    cli.run("verify a.csv $K --compare-data --json").ok().counts(&[("ok", ROWS)]);
+    cli.run("verify a.csv $K --compare-data --json")
+        .ok()
+        .counts(&[("ok", ROWS)]);
 }
 
 #[test]
@@ -32,7 +34,14 @@ fn killed_connections_cost_no_keys() {
         redis.tell("CLIENT KILL TYPE normal");
         wait_until("it goes on", || redis.size() > more);
     }
-    assert_eq!(running.wait().ok().says("every key is being checked").json()["written"], ROWS);
+    assert_eq!(
+        running
+            .wait()
+            .ok()
+            .says("every key is being checked")
+            .json()["written"],
+        ROWS
+    );
     assert_eq!(parts(&redis, "cache:shop:1").1, 1_893_524_645_678);
     complete(&cli);
 }
@@ -53,7 +62,10 @@ fn old_values_that_a_restart_brings_back_are_a_failure() {
     redis.tell("SAVE");
     let running = loading(&cli, "--retry-for 60s", || redis.size());
     redis.restart();
-    assert_eq!(running.wait().exits(3).says("cache:shop:1").json()["lost"], 1);
+    assert_eq!(
+        running.wait().exits(3).says("cache:shop:1").json()["lost"],
+        1
+    );
     cli.run("preheat a.csv $K").ok();
     complete(&cli);
 }
@@ -64,11 +76,15 @@ fn a_server_that_stays_away_gives_a_true_count() {
     let cli = Cli::at(&redis.url());
     let running = loading(&cli, "--retry-for 300ms", || redis.size());
     redis.daemon.kill();
-    let written =
-        running.wait().exits(3).says(&redis.port.to_string()).json()["written"].as_u64().unwrap();
+    let written = running.wait().exits(3).says(&redis.port.to_string()).json()["written"]
+        .as_u64()
+        .unwrap();
     redis.restart();
     // One batch may have been written without its reply getting out.
-    assert!((written..=written + 100).contains(&redis.size()) && written < ROWS, "{written}");
+    assert!(
+        (written..=written + 100).contains(&redis.size()) && written < ROWS,
+        "{written}"
+    );
     cli.run("preheat a.csv $K").ok();
     complete(&cli);
 }
@@ -110,17 +126,28 @@ fn a_migrating_slot_is_followed() {
     let (cli, key) = (Cli::at(&cluster.url()), "--key {{b}}:{id}");
     let [from, to, third] = [&cluster.0[0], &cluster.0[1], &cluster.0[2]];
     let slot: u16 = from.ask("CLUSTER KEYSLOT b");
-    let running =
-        cli.write("a.csv", shops(ROWS as u32)).spawn(&format!("preheat a.csv {key} --rate 1500"));
+    let running = cli
+        .write("a.csv", shops(ROWS as u32))
+        .spawn(&format!("preheat a.csv {key} --rate 1500"));
     wait_until("it is under way", || from.size() > 200);
-    to.tell(&format!("CLUSTER SETSLOT {slot} IMPORTING {}", cluster.id(0)));
-    from.tell(&format!("CLUSTER SETSLOT {slot} MIGRATING {}", cluster.id(1)));
+    to.tell(&format!(
+        "CLUSTER SETSLOT {slot} IMPORTING {}",
+        cluster.id(0)
+    ));
+    from.tell(&format!(
+        "CLUSTER SETSLOT {slot} MIGRATING {}",
+        cluster.id(1)
+    ));
     wait_until("ASK has been followed", || to.size() > 200);
     cli.run("inspect {b}:1 --json").ok().counts(&[("fresh", 1)]);
     while let keys @ [_, ..] =
         &from.ask::<Vec<String>>(&format!("CLUSTER GETKEYSINSLOT {slot} 500"))[..]
     {
-        from.tell(&format!("MIGRATE 127.0.0.1 {} '' 0 10000 KEYS {}", to.port, keys.join(" ")));
+        from.tell(&format!(
+            "MIGRATE 127.0.0.1 {} '' 0 10000 KEYS {}",
+            to.port,
+            keys.join(" ")
+        ));
     }
     [to, from, third]
         .iter()
@@ -134,7 +161,11 @@ fn a_migrating_slot_is_followed() {
 fn a_write_whose_reply_is_lost_counts_once() {
     // The lock, the compare-and-set, and a deletion.
     for (text, command, outcome) in [
-        ("'NX'", "refresh cache:a --exec 'echo 2' --wait 0", "refreshed"),
+        (
+            "'NX'",
+            "refresh cache:a --exec 'echo 2' --wait 0",
+            "refreshed",
+        ),
         ("KEEPTTL", "refresh cache:a --exec 'echo 2'", "refreshed"),
         ("KEEPTTL", "sweep cache:a", "deleted"),
         ("DEL", "delete cache:a", "deleted"),
@@ -143,7 +174,10 @@ fn a_write_whose_reply_is_lost_counts_once() {
         let relay = Relay::start(redis.port, Default::default());
         redis.set("cache:a", envelope("1", PAST));
         relay.before(text, || Then::LoseTheReply);
-        Cli::at(&relay.url()).run(&format!("{command} --json")).ok().counts(&[(outcome, 1)]);
+        Cli::at(&relay.url())
+            .run(&format!("{command} --json"))
+            .ok()
+            .counts(&[(outcome, 1)]);
         assert!(relay.has_fired());
         assert_eq!(redis.size(), u64::from(outcome == "refreshed"));
     }
@@ -152,10 +186,15 @@ fn a_write_whose_reply_is_lost_counts_once() {
 #[test]
 fn a_scan_that_is_cut_off_still_counts_each_key_once() {
     let (redis, cli) = setup();
-    cli.write("a.csv", shops(20_000)).run("preheat a.csv $K").ok();
+    cli.write("a.csv", shops(20_000))
+        .run("preheat a.csv $K")
+        .ok();
     let relay = Relay::start(redis.port, Default::default());
     relay.before("cache:shop:12345\r\n", || Then::LoseTheReply);
-    Cli::at(&relay.url()).run("inspect --summary --json").ok().counts(&[("fresh", 20_000)]);
+    Cli::at(&relay.url())
+        .run("inspect --summary --json")
+        .ok()
+        .counts(&[("fresh", 20_000)]);
     assert!(relay.has_fired());
 }
 
@@ -192,7 +231,11 @@ fn each_refusal_has_its_own_message() {
     let (redis, cli) = setup();
     cli.write("a.csv", shops(3));
     let writers = |cli: &Cli, cause: &str| {
-        for command in ["preheat a.csv $K --allow memory", "put a 1", "refresh a --exec 'echo 1'"] {
+        for command in [
+            "preheat a.csv $K --allow memory",
+            "put a 1",
+            "refresh a --exec 'echo 1'",
+        ] {
             cli.run(command).exits(3).says(cause);
         }
     };
@@ -205,7 +248,9 @@ fn each_refusal_has_its_own_message() {
     redis.tell("CONFIG SET maxmemory 0");
     redis.tell("ACL SETUSER default -set -mset");
     writers(&cli, "permission");
-    cli.run(&format!("inspect --url 127.0.0.1:{}", free_port())).exits(3).says("cannot connect");
+    cli.run(&format!("inspect --url 127.0.0.1:{}", free_port()))
+        .exits(3)
+        .says("cannot connect");
 }
 
 #[test]
@@ -216,7 +261,9 @@ fn a_server_that_is_loading_says_so() {
     (0..30).for_each(|id| redis.tell(&format!("SETRANGE large:{id} 2100000 x")));
     redis.tell("SAVE");
     redis.restart_until("Loading RDB");
-    cli.run("inspect cache:shop:1 --timeout 20s --retry-for 200ms").exits(3).says("still loading");
+    cli.run("inspect cache:shop:1 --timeout 20s --retry-for 200ms")
+        .exits(3)
+        .says("still loading");
 }
 
 #[test]
@@ -253,7 +300,11 @@ fn no_answer_from_a_server_causes_a_panic() {
             let ran = cli
                 .run(&format!(
                     "{command} --timeout 100ms --retry-for 0{}",
-                    if command.starts_with("refresh") { " --wait 0" } else { "" }
+                    if command.starts_with("refresh") {
+                        " --wait 0"
+                    } else {
+                        ""
+                    }
                 ))
                 .never("\x1b");
             assert!(matches!(ran.code, Some(0..=4)), "{ran}");
@@ -283,7 +334,11 @@ fn a_password_is_in_no_output() {
         for command in ["inspect --timeout 300ms", "doctor --timeout 300ms --json"] {
             hidden(Cli::offline().run(&format!("{command} --url '{url}'")));
             hidden(Cli::at(url).run(command));
-            hidden(Cli::offline().write("cachectl.toml", format!("url = '{url}'")).run(command));
+            hidden(
+                Cli::offline()
+                    .write("cachectl.toml", format!("url = '{url}'"))
+                    .run(command),
+            );
         }
     }
     let cli = Cli::at(&redis.url())
@@ -297,20 +352,35 @@ fn a_password_is_in_no_output() {
         "preheat $K --query 'select 1' --sql-url 'mysql://127.0.0.1:{closed}/db;password=s3cr'"
     )));
     cli.run("preheat --help").ok().never("s3cr");
-    cli.write("password", "right\n").run("inspect --password-file password").ok();
-    hidden(cli.write("cachectl.toml", format!("url = {}", urls[0])).run("inspect"));
-    hidden(cli.write("cachectl.toml", format!("password = '{SECRET}'")).run("inspect"));
-    Cli::at(&redis.url()).run("inspect").exits(3).says("needs a password");
+    cli.write("password", "right\n")
+        .run("inspect --password-file password")
+        .ok();
+    hidden(
+        cli.write("cachectl.toml", format!("url = {}", urls[0]))
+            .run("inspect"),
+    );
+    hidden(
+        cli.write("cachectl.toml", format!("password = '{SECRET}'"))
+            .run("inspect"),
+    );
+    Cli::at(&redis.url())
+        .run("inspect")
+        .exits(3)
+        .says("needs a password");
 }
 
 #[test]
 fn a_dead_shard_does_not_keep_locks_on_the_others() {
     let mut cluster = Cluster::start();
-    cluster.0.iter().for_each(|node| node.tell("CONFIG SET cluster-require-full-coverage no"));
+    cluster
+        .0
+        .iter()
+        .for_each(|node| node.tell("CONFIG SET cluster-require-full-coverage no"));
     let cli = Cli::at(&cluster.url());
     // `b` is on the first node and `a` on the third.
-    let running =
-        cli.spawn(&format!("refresh {{a}} {{b}} {HELD} --lock-ttl 10m --retry-for 200ms"));
+    let running = cli.spawn(&format!(
+        "refresh {{a}} {{b}} {HELD} --lock-ttl 10m --retry-for 200ms"
+    ));
     wait_until("both are loading", || loads(&cli) == 2);
     cluster.0[2].daemon.kill();
     cli.write("go", "");

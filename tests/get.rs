@@ -11,11 +11,21 @@ fn without_a_source_it_only_reads() {
     let ran = cli.run("get stale").ok();
     assert_eq!((ran.stdout, ran.stderr), (shop(1) + "\n", String::new()));
     assert_eq!(
-        cli.run("get stale --json").ok().counts(&[("stale", 1)]).json()["keys"][0]["data"]["id"],
+        cli.run("get stale --json")
+            .ok()
+            .counts(&[("stale", 1)])
+            .json()["keys"][0]["data"]["id"],
         1
     );
-    for (key, outcome) in [("absent", "missing"), ("null", "gone"), ("plain", "refused")] {
-        assert_eq!(cli.run(&format!("get {key}")).exits(1).says(outcome).stdout, "");
+    for (key, outcome) in [
+        ("absent", "missing"),
+        ("null", "gone"),
+        ("plain", "refused"),
+    ] {
+        assert_eq!(
+            cli.run(&format!("get {key}")).exits(1).says(outcome).stdout,
+            ""
+        );
     }
     cli.run("get 'st*'").exits(2).says("pattern");
     cli.run("get stale --load").exits(2).says("no source");
@@ -25,13 +35,15 @@ fn without_a_source_it_only_reads() {
 #[test]
 fn thirty_readers_of_a_missing_key_cause_one_load() {
     let (redis, cli) = setup();
-    let all: Vec<Running> =
-        (0..30).map(|_| cli.spawn(&format!("get cache:a --wait 60s {HELD}"))).collect();
+    let all: Vec<Running> = (0..30)
+        .map(|_| cli.spawn(&format!("get cache:a --wait 60s {HELD}")))
+        .collect();
     wait_until("they are all waiting", || {
         redis.info("connected_clients").parse::<u32>().unwrap() > 30
     });
     cli.write("go", "");
-    all.into_iter().for_each(|running| assert_eq!(running.wait().ok().stdout, "2\n"));
+    all.into_iter()
+        .for_each(|running| assert_eq!(running.wait().ok().stdout, "2\n"));
     assert_eq!((loads(&cli), redis.size()), (1, 1));
 }
 
@@ -60,13 +72,19 @@ fn a_stale_value_is_printed_before_it_is_refreshed() {
     let first = cli.spawn(&format!("get cache:a {HELD}"));
     wait_until("the load has begun", || loads(&cli) == 1);
     assert_eq!(
-        [first.stdout(), cli.run(&format!("get cache:a {HELD}")).ok().stdout],
+        [
+            first.stdout(),
+            cli.run(&format!("get cache:a {HELD}")).ok().stdout
+        ],
         ["1\n", "1\n"]
     );
     cli.write("go", "");
     assert_eq!(first.wait().ok().stdout, "1\n");
     assert_eq!(
-        (cli.run(&format!("get cache:a {HELD}")).ok().stdout, loads(&cli)),
+        (
+            cli.run(&format!("get cache:a {HELD}")).ok().stdout,
+            loads(&cli)
+        ),
         ("2\n".to_owned(), 1)
     );
 }
@@ -79,6 +97,9 @@ fn an_item_that_is_gone_is_remembered() {
             .exits(1)
             .counts(&[("gone", 1)]);
     }
-    assert_eq!((loads(&cli), redis.get("cache:a").unwrap()), (1, String::new()));
+    assert_eq!(
+        (loads(&cli), redis.get("cache:a").unwrap()),
+        (1, String::new())
+    );
     assert!((120_001..=600_000).contains(&redis.pttl("cache:a")));
 }

@@ -11,7 +11,10 @@ fn menagerie(redis: &Redis) {
     redis.set("cache:stale", envelope("1", PAST));
     redis.set("cache:hollow", format!(r#"{{"expireTime":{PAST}}}"#));
     redis.set("cache:micros", envelope("1", now() * 1000));
-    redis.set("cache:coupon", format!(r#"{{"id":7,"value":20,"expireTime":{PAST}}}"#));
+    redis.set(
+        "cache:coupon",
+        format!(r#"{{"id":7,"value":20,"expireTime":{PAST}}}"#),
+    );
     redis.set("cache:null", "");
     redis.set("cache:plain", r#"{"id":1}"#);
     redis.set("cache:malformed", r#"{"data":1,"expireTime":"soon"}"#);
@@ -42,17 +45,31 @@ fn every_state_and_finding_is_counted_and_locks_are_not_entries() {
     ];
     let report = cli.run("inspect --json").ok().counts(&counts).json();
     assert_eq!(
-        (report["keys"].as_array().unwrap().len(), &report["summary"]["total"]),
+        (
+            report["keys"].as_array().unwrap().len(),
+            &report["summary"]["total"]
+        ),
         (13, &json!(13))
     );
-    cli.run("inspect 'cache:*' 'cache:s*' cache:stale --json").ok().counts(&counts);
+    cli.run("inspect 'cache:*' 'cache:s*' cache:stale --json")
+        .ok()
+        .counts(&counts);
     cli.run("inspect 'cache:*'")
         .ok()
         .prints("a Java-serialized demo.Shop")
         .prints("a Redis hash")
         .prints("can never be rebuilt");
-    let listed = cli.run("inspect --state plain,stuck-lock --format jsonl --data").ok().lines();
-    assert_eq!(listed.iter().map(|key| key["data"]["id"].clone()).collect::<Vec<_>>(), [1, 1]);
+    let listed = cli
+        .run("inspect --state plain,stuck-lock --format jsonl --data")
+        .ok()
+        .lines();
+    assert_eq!(
+        listed
+            .iter()
+            .map(|key| key["data"]["id"].clone())
+            .collect::<Vec<_>>(),
+        [1, 1]
+    );
 }
 
 #[test]
@@ -65,7 +82,11 @@ fn one_key_is_shown_in_full() {
         .prints("2030-01-02 03:04:05 +08:00 (")
         .prints("lock:shop:1, held by pod-7 for")
         .prints("\n  \"price\": 19.90\n");
-    let key = &cli.run("inspect cache:shop:1 --json").ok().prints("19.90").json()["keys"][0];
+    let key = &cli
+        .run("inspect cache:shop:1 --json")
+        .ok()
+        .prints("19.90")
+        .json()["keys"][0];
     assert_eq!(
         (&key["expires_at"], &key["redis_ttl_ms"]),
         (&json!("2030-01-01T19:04:05.678Z"), &json!(null))
@@ -78,7 +99,9 @@ fn one_key_is_shown_in_full() {
 fn fail_on_takes_states_and_findings() {
     let (redis, cli) = setup();
     cli.run("inspect 'cache:*'").ok().prints("no keys match");
-    cli.run("inspect 'cache:*' --fail-on stale").exits(1).says("no keys match");
+    cli.run("inspect 'cache:*' --fail-on stale")
+        .exits(1)
+        .says("no keys match");
     menagerie(&redis);
     cli.run("inspect 'cache:f*' --fail-on stale,has-ttl").ok();
     cli.run("inspect 'cache:*' --summary --fail-on stuck-lock,missing")
@@ -91,7 +114,9 @@ fn fail_on_takes_states_and_findings() {
 fn a_large_cache_is_listed_in_order_with_its_busiest_second() {
     let (redis, cli) = setup();
     let second = (now() + HOUR) / 1000 * 1000;
-    cli.write("a.csv", shops(30_000)).run("preheat a.csv $K --ttl 2h --jitter 1h").ok();
+    cli.write("a.csv", shops(30_000))
+        .run("preheat a.csv $K --ttl 2h --jitter 1h")
+        .ok();
     (0..100).for_each(|id| redis.set(format!("cache:shop:x{id}"), envelope("1", second + id)));
     let table = cli
         .run("inspect")
@@ -99,22 +124,49 @@ fn a_large_cache_is_listed_in_order_with_its_busiest_second() {
         .prints("... and 30,050 more")
         .prints("Busiest second: 100 keys")
         .stdout;
-    let first: Vec<&str> =
-        table.lines().skip(1).take(50).map(|line| line.split(' ').next().unwrap()).collect();
-    assert_eq!(first, (1..=50).map(|id| format!("cache:shop:{id}")).collect::<Vec<_>>());
-    let report = cli.run("inspect --summary --json").ok().counts(&[("fresh", 30_100)]).json();
+    let first: Vec<&str> = table
+        .lines()
+        .skip(1)
+        .take(50)
+        .map(|line| line.split(' ').next().unwrap())
+        .collect();
+    assert_eq!(
+        first,
+        (1..=50)
+            .map(|id| format!("cache:shop:{id}"))
+            .collect::<Vec<_>>()
+    );
+    let report = cli
+        .run("inspect --summary --json")
+        .ok()
+        .counts(&[("fresh", 30_100)])
+        .json();
     let buckets = report["histogram"]
         .as_array()
         .unwrap()
         .iter()
         .map(|bucket| bucket["keys"].as_u64().unwrap());
     assert_eq!(buckets.sum::<u64>(), 30_100);
-    assert_eq!(cli.run("inspect --format jsonl --limit 7").ok().lines().len(), 7);
-    assert_eq!(cli.shell("cachectl inspect --format jsonl | head -1").ok().stderr, "");
+    assert_eq!(
+        cli.run("inspect --format jsonl --limit 7")
+            .ok()
+            .lines()
+            .len(),
+        7
+    );
+    assert_eq!(
+        cli.shell("cachectl inspect --format jsonl | head -1")
+            .ok()
+            .stderr,
+        ""
+    );
 
     // Far from the server, the scan is split into lanes.
     let relay = Relay::start(redis.port, std::time::Duration::from_millis(10));
-    Cli::at(&relay.url()).run("inspect --summary --json").ok().counts(&[("fresh", 30_100)]);
+    Cli::at(&relay.url())
+        .run("inspect --summary --json")
+        .ok()
+        .counts(&[("fresh", 30_100)]);
 }
 
 #[test]
@@ -122,8 +174,14 @@ fn keys_and_values_cannot_steer_the_terminal() {
     let (redis, cli) = setup();
     redis.set(b"cache:\x1b[2J\xff", envelope("\"\x1b]0;x\x07\"", PAST));
     redis.set("cache:a*b", "\x1b[31m");
-    cli.run("inspect --data").ok().prints(r"cache:\x1b[2J\xff").never("\x1b");
-    cli.run("inspect 'cache:a*b' --literal").ok().prints("plain").never("\x1b");
+    cli.run("inspect --data")
+        .ok()
+        .prints(r"cache:\x1b[2J\xff")
+        .never("\x1b");
+    cli.run("inspect 'cache:a*b' --literal")
+        .ok()
+        .prints("plain")
+        .never("\x1b");
     assert_eq!(
         cli.run("inspect --state stale --json").ok().json()["keys"][0]["key_base64"],
         "Y2FjaGU6G1sySv8="
@@ -134,9 +192,16 @@ fn keys_and_values_cannot_steer_the_terminal() {
 fn java_serialized_keys_are_pointed_out() {
     let (redis, cli) = setup();
     redis.set(b"\xac\xed\x00\x05t\x00\x0ccache:shop:1", "x");
-    cli.run("inspect 'cache:shop:*'").ok().says("Java-serialized");
-    cli.run("inspect cache:shop:1").exits(1).says("Java-serialized");
-    cli.write("a.csv", shops(1)).run("preheat --from a.csv $K").ok().says("Java-serialized");
+    cli.run("inspect 'cache:shop:*'")
+        .ok()
+        .says("Java-serialized");
+    cli.run("inspect cache:shop:1")
+        .exits(1)
+        .says("Java-serialized");
+    cli.write("a.csv", shops(1))
+        .run("preheat --from a.csv $K")
+        .ok()
+        .says("Java-serialized");
     cli.run("inspect 'cache:user:*'").ok().never("Java");
 }
 
@@ -144,8 +209,13 @@ fn java_serialized_keys_are_pointed_out() {
 fn keys_can_come_from_a_file() {
     let (redis, cli) = setup();
     menagerie(&redis);
-    cli.write("keys", "\u{feff}cache:fresh\r\n\r\n cache:absent \r\ncache:fresh\r\n");
-    cli.run("inspect --keys-from keys --json").exits(1).counts(&[("fresh", 1), ("missing", 1)]);
+    cli.write(
+        "keys",
+        "\u{feff}cache:fresh\r\n\r\n cache:absent \r\ncache:fresh\r\n",
+    );
+    cli.run("inspect --keys-from keys --json")
+        .exits(1)
+        .counts(&[("fresh", 1), ("missing", 1)]);
     cli.write("keys", format!("a\n{}", "k".repeat(5000)))
         .run("inspect --keys-from keys")
         .exits(2)
@@ -156,7 +226,10 @@ fn keys_can_come_from_a_file() {
 fn inspection_leaves_lfu_counters_alone_where_the_server_can() {
     let redis = Redis::with("maxmemory-policy allkeys-lfu\nlfu-log-factor 0\nlfu-decay-time 0");
     let cli = Cli::at(&redis.url());
-    let can = redis::cmd("CLIENT").arg(&["NO-TOUCH", "ON"]).exec(&mut redis.connect()).is_ok();
+    let can = redis::cmd("CLIENT")
+        .arg(&["NO-TOUCH", "ON"])
+        .exec(&mut redis.connect())
+        .is_ok();
     redis.set("cache:a", envelope("1", PAST));
     let counter = || redis.ask::<u32>("OBJECT FREQ cache:a");
     let before = counter();

@@ -33,10 +33,17 @@ fn every_command_has_examples_a_manual_page_and_a_section() {
                 && examples.lines().all(|line| line.starts_with("  ")),
             "{name}"
         );
-        assert!(cli.read(&format!("pages/cachectl-{name}.1")).contains(r"\-\-help"), "{name}");
+        assert!(
+            cli.read(&format!("pages/cachectl-{name}.1"))
+                .contains(r"\-\-help"),
+            "{name}"
+        );
         assert!(manual.contains(&format!("cachectl {name}")), "{name}");
     }
-    assert!(cli.read("pages/cachectl-preheat.1").contains(r"\-\-skip\-bad"));
+    assert!(
+        cli.read("pages/cachectl-preheat.1")
+            .contains(r"\-\-skip\-bad")
+    );
 }
 
 #[test]
@@ -48,29 +55,48 @@ fn the_checked_in_completions_are_current() {
         ("fish", "cachectl.fish"),
         ("powershell", "_cachectl.ps1"),
     ] {
-        let script = cli.run(&format!("completions {shell}")).ok().prints("skip-bad").stdout;
+        let script = cli
+            .run(&format!("completions {shell}"))
+            .ok()
+            .prints("skip-bad")
+            .stdout;
         assert!(
             script == project_file(&format!("completions/{file}")),
             "run: cachectl completions {shell} > completions/{file}"
         );
     }
-    assert_eq!(cli.shell("cachectl completions bash | head -1").ok().stderr, "");
+    assert_eq!(
+        cli.shell("cachectl completions bash | head -1").ok().stderr,
+        ""
+    );
 }
 
 #[test]
 fn a_bad_command_line_is_still_one_json_document() {
     let cli = Cli::offline();
     assert_eq!(
-        cli.run("inspect --json --limt 5").exits(2).says("--limit").json()["error"]["code"],
+        cli.run("inspect --json --limt 5")
+            .exits(2)
+            .says("--limit")
+            .json()["error"]["code"],
         2
     );
-    assert_eq!(cli.run("inspect --format json").exits(3).json()["error"]["code"], 3);
-    cli.shell("cachectl simulate > /dev/full").exits(3).says("cannot write the output");
+    assert_eq!(
+        cli.run("inspect --format json").exits(3).json()["error"]["code"],
+        3
+    );
+    cli.shell("cachectl simulate > /dev/full")
+        .exits(3)
+        .says("cannot write the output");
 }
 
 /// The commands in a page's `sh` and `console` blocks, less those that build or test.
 fn commands_in(page: &str) -> String {
-    let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    let blocks = page
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .filter_map(|block| block.split_once('\n'));
     let lines = blocks.flat_map(|(language, body)| {
         body.lines().filter_map(move |line| match language {
             "sh" => Some(line),
@@ -79,17 +105,28 @@ fn commands_in(page: &str) -> String {
         })
     });
     let builds = |line: &&str| {
-        ["cargo ", "examples/demo", "tests/run"].iter().any(|start| line.starts_with(start))
+        ["cargo ", "examples/demo", "tests/run"]
+            .iter()
+            .any(|start| line.starts_with(start))
     };
-    lines.filter(|line| !builds(line)).map(|line| format!("{line}\n")).collect()
+    lines
+        .filter(|line| !builds(line))
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 #[test]
 fn the_commands_in_the_readmes_and_the_runbooks_work() {
-    for page in ["README.md", "docs/README.zh-CN.md", "docs/runbooks.md", "docs/simulation.md"] {
+    for page in [
+        "README.md",
+        "docs/README.zh-CN.md",
+        "docs/runbooks.md",
+        "docs/simulation.md",
+    ] {
         let (_redis, cli) = setup();
         let script = commands_in(&project_file(page));
         assert!(script.matches("cachectl ").count() >= 3, "{page}");
-        cli.shell(&format!("cp -r '{ROOT}/examples' .\nset -x\n{script}")).ok();
+        cli.shell(&format!("cp -r '{ROOT}/examples' .\nset -x\n{script}"))
+            .ok();
     }
 }

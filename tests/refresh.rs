@@ -32,28 +32,51 @@ fn one_key_shows_its_lock_and_what_changed() {
         .prints("lock:shop:1")
         .prints("price: 25 -> 19.90")
         .says("saved");
-    cli.run("refresh cache:shop:2 $K --from a.csv --json").ok().counts(&[("refreshed", 1)]);
+    cli.run("refresh cache:shop:2 $K --from a.csv --json")
+        .ok()
+        .counts(&[("refreshed", 1)]);
     assert_eq!(
-        (data(&redis, KEY), data(&redis, "cache:shop:2"), redis.size()),
+        (
+            data(&redis, KEY),
+            data(&redis, "cache:shop:2"),
+            redis.size()
+        ),
         (shop(1), shop(2), 2)
     );
-    cli.run("refresh other:1 $K --from a.csv --on-gone null").exits(1).prints("does not fit");
+    cli.run("refresh other:1 $K --from a.csv --on-gone null")
+        .exits(1)
+        .prints("does not fit");
     cli.run("refresh cache:shop:1").exits(2).says("no source");
-    cli.run("refresh 'user:*' --exec true").exits(1).prints("no keys match");
+    cli.run("refresh 'user:*' --exec true")
+        .exits(1)
+        .prints("no keys match");
 }
 
 #[test]
 fn thirty_processes_cause_one_load() {
     let (redis, cli) = stale();
-    let all: Vec<Running> =
-        (0..30).map(|_| cli.spawn(&format!("refresh {KEY} --stale --wait 60s {HELD}"))).collect();
+    let all: Vec<Running> = (0..30)
+        .map(|_| cli.spawn(&format!("refresh {KEY} --stale --wait 60s {HELD}")))
+        .collect();
     wait_until("they are all at the lock", || {
         redis.info("connected_clients").parse::<u32>().unwrap() > 60
     });
     cli.write("go", "");
-    let outputs: Vec<String> = all.into_iter().map(|running| running.wait().ok().stdout).collect();
-    assert_eq!(outputs.iter().filter(|text| text.contains("refreshed")).count(), 1);
-    assert_eq!((loads(&cli), data(&redis, KEY), redis.size()), (1, "2".to_owned(), 1));
+    let outputs: Vec<String> = all
+        .into_iter()
+        .map(|running| running.wait().ok().stdout)
+        .collect();
+    assert_eq!(
+        outputs
+            .iter()
+            .filter(|text| text.contains("refreshed"))
+            .count(),
+        1
+    );
+    assert_eq!(
+        (loads(&cli), data(&redis, KEY), redis.size()),
+        (1, "2".to_owned(), 1)
+    );
 }
 
 #[test]
@@ -89,7 +112,10 @@ fn someone_elses_lock_is_never_released() {
     let running = held(&cli, "");
     redis.tell("SET lock:shop:1 theirs EX 600");
     cli.write("go", "");
-    running.wait().ok().counts(&[("refreshed", 1), ("lock_lost", 1)]);
+    running
+        .wait()
+        .ok()
+        .counts(&[("refreshed", 1), ("lock_lost", 1)]);
     cli.run("refresh cache:shop:1 --exec 'echo 3' --wait 100ms")
         .exits(4)
         .prints("lock:shop:1 is held");
@@ -97,7 +123,9 @@ fn someone_elses_lock_is_never_released() {
         (data(&redis, KEY), redis.get("lock:shop:1")),
         ("2".to_owned(), Some("theirs".to_owned()))
     );
-    cli.run("refresh cache:shop:1 $K --exec 'echo 3' --lock 'mutex:{id}'").ok().prints("mutex:1");
+    cli.run("refresh cache:shop:1 $K --exec 'echo 3' --lock 'mutex:{id}'")
+        .ok()
+        .prints("mutex:1");
     cli.run("refresh cache:shop:1 $K --exec 'echo 3' --lock 'cache:shop:{id}'")
         .exits(2)
         .says("same name");
@@ -107,9 +135,12 @@ fn someone_elses_lock_is_never_released() {
 fn redis_ttls_are_kept_set_or_dropped_as_the_value_needs() {
     let (redis, cli) = stale();
     redis.tell("EXPIRE cache:shop:1 600");
-    cli.run("refresh cache:shop:1 --exec 'echo 2'").ok().says("Redis will delete it");
+    cli.run("refresh cache:shop:1 --exec 'echo 2'")
+        .ok()
+        .says("Redis will delete it");
     assert!((1..=600_000).contains(&redis.pttl(KEY)));
-    cli.run("refresh cache:shop:1 --exec 'echo 2' --hard-ttl 2h").ok();
+    cli.run("refresh cache:shop:1 --exec 'echo 2' --hard-ttl 2h")
+        .ok();
     assert!(redis.pttl(KEY) > HOUR);
     redis.tell("SET cache:shop:1 '' EX 600");
     cli.run("refresh cache:shop:1 --exec 'echo 3'").ok();
@@ -154,7 +185,10 @@ fn a_timeout_or_a_signal_leaves_no_lock_and_no_child() {
         ));
         wait_until("the load has begun", || cli.read("pids").ends_with('\n'));
         // Twice, as `timeout` does.
-        [stop, stop].into_iter().flatten().for_each(|stop| signal(&running.child, stop));
+        [stop, stop]
+            .into_iter()
+            .flatten()
+            .for_each(|stop| signal(&running.child, stop));
         assert_eq!(running.wait().exits(code).json()["error"]["code"], code);
         assert_eq!(redis.snapshot(), before);
         cli.read("pids")
@@ -168,7 +202,10 @@ fn a_key_reaches_the_command_only_as_a_value() {
     let (redis, cli) = setup();
     let key = "cache:shop:$(touch owned);`touch owned`";
     cli.run(&format!(r#"refresh '{key}' $K --exec 'printf "[\"%s\",\"%s\"]" "$CACHECTL_KEY" "$CACHECTL_FIELD_ID"'"#)).ok();
-    assert_eq!(data(&redis, key), format!(r#"["{key}","{}"]"#, &key["cache:shop:".len()..]));
+    assert_eq!(
+        data(&redis, key),
+        format!(r#"["{key}","{}"]"#, &key["cache:shop:".len()..])
+    );
     assert!(!cli.path("owned").exists());
 }
 
@@ -179,12 +216,24 @@ fn patterns_take_only_what_is_due() {
     redis.set("cache:shop:3", envelope("1", now() + HOUR));
     redis.set("cache:shop:4", r#"{"id":4}"#);
     redis.set("cache:shop:3:mutex", "1");
-    let refresh =
-        |flags: &str| cli.run(&format!("refresh 'cache:shop:*' --exec 'echo 2' --json {flags}"));
-    refresh("--stale").ok().counts(&[("refreshed", 1), ("skipped", 3)]);
-    refresh("--within 5m").ok().counts(&[("refreshed", 1), ("skipped", 3)]);
-    assert_eq!([data(&redis, "cache:shop:2"), data(&redis, "cache:shop:3")], ["2", "1"]);
-    refresh("").exits(1).counts(&[("refreshed", 3), ("refused", 1)]);
+    let refresh = |flags: &str| {
+        cli.run(&format!(
+            "refresh 'cache:shop:*' --exec 'echo 2' --json {flags}"
+        ))
+    };
+    refresh("--stale")
+        .ok()
+        .counts(&[("refreshed", 1), ("skipped", 3)]);
+    refresh("--within 5m")
+        .ok()
+        .counts(&[("refreshed", 1), ("skipped", 3)]);
+    assert_eq!(
+        [data(&redis, "cache:shop:2"), data(&redis, "cache:shop:3")],
+        ["2", "1"]
+    );
+    refresh("")
+        .exits(1)
+        .counts(&[("refreshed", 3), ("refused", 1)]);
     refresh("--allow layout").ok().counts(&[("refreshed", 4)]);
     assert_eq!(redis.get("cache:shop:3:mutex").unwrap(), "1");
 }
@@ -194,7 +243,9 @@ fn concurrency_bounds_the_loads() {
     let (_redis, cli) = setup();
     cli.write("a.csv", shops(12)).run("preheat a.csv $K").ok();
     let loader = "echo + >> loads; while [ ! -e go ]; do sleep 0.01; done; echo - >> loads; echo 2";
-    let running = cli.spawn(&format!("refresh 'cache:*' --concurrency 3 --exec '{loader}'"));
+    let running = cli.spawn(&format!(
+        "refresh 'cache:*' --concurrency 3 --exec '{loader}'"
+    ));
     wait_until("three are loading", || loads(&cli) == 3);
     cli.write("go", "");
     running.wait().ok().prints("12 refreshed");
@@ -212,13 +263,19 @@ fn concurrency_bounds_the_loads() {
 #[test]
 fn on_gone_decides_what_becomes_of_a_deleted_row() {
     let (redis, cli) = stale();
-    cli.run("refresh cache:shop:1 --exec 'echo null' --json").exits(1).counts(&[("gone", 1)]);
-    cli.run("refresh 'cache:*' --exec 'echo null' --on-gone delete").exits(2).says("--yes");
+    cli.run("refresh cache:shop:1 --exec 'echo null' --json")
+        .exits(1)
+        .counts(&[("gone", 1)]);
+    cli.run("refresh 'cache:*' --exec 'echo null' --on-gone delete")
+        .exits(2)
+        .says("--yes");
     assert_eq!(data(&redis, KEY), "1");
-    cli.run("refresh cache:shop:1 --exec 'echo null' --on-gone null --null-marker NONE").ok();
+    cli.run("refresh cache:shop:1 --exec 'echo null' --on-gone null --null-marker NONE")
+        .ok();
     assert_eq!(redis.get(KEY).unwrap(), "NONE");
     assert!((1..=120_000).contains(&redis.pttl(KEY)));
-    cli.run("refresh 'cache:*' --exec 'echo null' --on-gone delete --null-marker NONE --yes").ok();
+    cli.run("refresh 'cache:*' --exec 'echo null' --on-gone delete --null-marker NONE --yes")
+        .ok();
     assert_eq!(redis.size(), 0);
 }
 
@@ -227,7 +284,9 @@ fn a_redisson_lock_is_a_hash_that_is_renewed_and_announced() {
     let (redis, cli) = stale();
     let mut connection = redis.connect();
     let mut listener = connection.as_pubsub();
-    listener.subscribe("redisson_lock__channel:{lock:shop:1}").unwrap();
+    listener
+        .subscribe("redisson_lock__channel:{lock:shop:1}")
+        .unwrap();
     listener.set_read_timeout(Some(PATIENCE)).unwrap();
     let running = held(&cli, "--lock-kind redisson --lock-ttl 3s");
     let fields: Vec<String> = redis.ask("HGETALL lock:shop:1");
@@ -235,38 +294,61 @@ fn a_redisson_lock_is_a_hash_that_is_renewed_and_announced() {
         fields[0].rsplit_once(':').unwrap().1.parse::<u32>().is_ok() && fields[1..] == ["1"],
         "{fields:?}"
     );
-    wait_until("the lease is renewed", || redis.command_stat("pexpire", "calls") >= 2.0);
+    wait_until("the lease is renewed", || {
+        redis.command_stat("pexpire", "calls") >= 2.0
+    });
     cli.run("inspect cache:shop:1").ok().prints(&fields[0]);
     cli.write("go", "");
     running.wait().ok().counts(&[("refreshed", 1)]);
-    assert_eq!(listener.get_message().unwrap().get_payload::<String>().unwrap(), "0");
+    assert_eq!(
+        listener
+            .get_message()
+            .unwrap()
+            .get_payload::<String>()
+            .unwrap(),
+        "0"
+    );
 
     redis.tell("HSET lock:shop:1 client:1 1");
     for kind in ["redisson", "string"] {
-        cli.run(&format!("refresh {KEY} --exec 'echo 3' --wait 0 --lock-kind {kind}")).exits(4);
+        cli.run(&format!(
+            "refresh {KEY} --exec 'echo 3' --wait 0 --lock-kind {kind}"
+        ))
+        .exits(4);
     }
 }
 
 #[test]
 fn two_copies_keep_keys_warm_with_one_load_each() {
     let (redis, cli) = setup();
-    cli.write("a.csv", shops(20)).run("preheat a.csv $K --ttl 1m").ok();
+    cli.write("a.csv", shops(20))
+        .run("preheat a.csv $K --ttl 1m")
+        .ok();
     let command = "refresh 'cache:*' --every 50ms --within 2m --exec 'echo >> loads; echo 2'";
-    let copies =
-        [cli.spawn(&format!("{command} --format jsonl")), cli.spawn(&format!("{command} --json"))];
+    let copies = [
+        cli.spawn(&format!("{command} --format jsonl")),
+        cli.spawn(&format!("{command} --json")),
+    ];
     wait_until("some rounds are done", || {
-        copies.iter().all(|copy| copy.stdout().matches("round\":").count() >= 3)
+        copies
+            .iter()
+            .all(|copy| copy.stdout().matches("round\":").count() >= 3)
     });
     cli.run("expire cache:shop:1").ok();
     wait_until("it is warm again", || parts(&redis, KEY).1 > now());
     let [lines, document] =
         copies.map(|copy| (signal(&copy.child, Signal::TERM), copy.wait().ok()).1);
     assert_eq!(
-        (&lines.lines()[1]["summary"]["total"], &document.json()["rounds"][1]["round"]),
+        (
+            &lines.lines()[1]["summary"]["total"],
+            &document.json()["rounds"][1]["round"]
+        ),
         (&20.into(), &2.into())
     );
     assert_eq!((loads(&cli), redis.size()), (21, 20));
-    cli.run("refresh 'cache:*' $K --every 1s --from a.csv").exits(2).says("--allow snapshot");
+    cli.run("refresh 'cache:*' $K --every 1s --from a.csv")
+        .exits(2)
+        .says("--allow snapshot");
 }
 
 #[test]
@@ -278,7 +360,9 @@ fn keeping_warm_backs_off_and_recovers() {
     let rounds = || running.stdout().matches('\n').count();
     wait_until("the origin has failed a few times", || rounds() >= 3);
     redis.daemon.kill();
-    wait_until("Redis is missed", || running.stdout().contains("cannot connect"));
+    wait_until("Redis is missed", || {
+        running.stdout().contains("cannot connect")
+    });
     cli.write("origin", "2");
     redis.restart();
     wait_until("it has recovered", || {

@@ -20,9 +20,13 @@ fn every_released_flag_and_value_is_accepted() {
     cli.run("preheat --no-such-flag --help").exits(2);
     cli.run("preheat --only nothing --help").exits(2);
     let flags = without_comments(include_str!("data/released-0.1/flags.txt"));
-    let script: Vec<String> =
-        flags.lines().map(|line| format!("cachectl {line} --help > /dev/null")).collect();
-    cli.write("flags.sh", script.join("\n")).shell("source ./flags.sh").ok();
+    let script: Vec<String> = flags
+        .lines()
+        .map(|line| format!("cachectl {line} --help > /dev/null"))
+        .collect();
+    cli.write("flags.sh", script.join("\n"))
+        .shell("source ./flags.sh")
+        .ok();
 }
 
 fn has_type(value: &Value, name: &str) -> bool {
@@ -38,7 +42,8 @@ fn has_type(value: &Value, name: &str) -> bool {
 #[test]
 fn a_released_session_gives_the_same_exit_codes_and_members() {
     let (redis, cli) = setup();
-    cli.write("shops.csv", SHOPS).write("bad.csv", "id,n\n8,a\n8,b\n");
+    cli.write("shops.csv", SHOPS)
+        .write("bad.csv", "id,n\n8,a\n8,b\n");
     let session = without_comments(include_str!("data/released-0.1/session.txt"));
     for step in session.trim().split("\n\n") {
         if let Some(command) = step.strip_prefix("redis ") {
@@ -53,7 +58,10 @@ fn a_released_session_gives_the_same_exit_codes_and_members() {
         for member in expected {
             let (pointer, kind) = member.rsplit_once(':').unwrap();
             let found = document.pointer(pointer);
-            assert!(found.is_some_and(|value| has_type(value, kind)), "no {member}: {ran}");
+            assert!(
+                found.is_some_and(|value| has_type(value, kind)),
+                "no {member}: {ran}"
+            );
         }
     }
 }
@@ -63,10 +71,19 @@ fn refresh_every_keeps_its_members_and_stops_with_0() {
     let (redis, cli) = setup();
     redis.set("cache:a", envelope("1", PAST));
     let running = cli.spawn("refresh cache:a --exec 'echo 2' --stale --every 1h --json");
-    wait_until("a round is printed", || running.stdout().contains("next_in_ms"));
+    wait_until("a round is printed", || {
+        running.stdout().contains("next_in_ms")
+    });
     signal(&running.child, Signal::TERM);
     let round = running.wait().ok().json()["rounds"][0].clone();
-    for member in ["round", "at", "summary", "elapsed_ms", "next_in_ms", "error"] {
+    for member in [
+        "round",
+        "at",
+        "summary",
+        "elapsed_ms",
+        "next_in_ms",
+        "error",
+    ] {
         assert!(round.get(member).is_some(), "{member}");
     }
     assert_eq!(round["summary"]["refreshed"], 1);
@@ -78,19 +95,37 @@ fn a_version_1_config_file_means_the_same() {
     let url = format!("redis://:secret@127.0.0.1:{}", redis.port);
     let mut connection = redis::Client::open(url).unwrap().get_connection().unwrap();
     let model = r#"{"val":"x","logicalExpire":1893524645}"#;
-    redis::cmd("SET").arg("cache:model").arg(model).exec(&mut connection).unwrap();
-    let mut get = |key: &str| redis::cmd("GET").arg(key).query::<String>(&mut connection).unwrap();
+    redis::cmd("SET")
+        .arg("cache:model")
+        .arg(model)
+        .exec(&mut connection)
+        .unwrap();
+    let mut get = |key: &str| {
+        redis::cmd("GET")
+            .arg(key)
+            .query::<String>(&mut connection)
+            .unwrap()
+    };
 
     let cli = Cli::offline().with("RELEASED_URL", &redis.url());
-    cli.write("cachectl.toml", include_str!("data/released-0.1/cachectl.toml"))
-        .write("password", "secret\n")
-        .write("shops.csv", SHOPS)
-        .write("shop.db", "")
-        .write("users.json", r#"{"RECORDS":[{"id":"7","life":"2h","secret":1}]}"#);
+    cli.write(
+        "cachectl.toml",
+        include_str!("data/released-0.1/cachectl.toml"),
+    )
+    .write("password", "secret\n")
+    .write("shops.csv", SHOPS)
+    .write("shop.db", "")
+    .write(
+        "users.json",
+        r#"{"RECORDS":[{"id":"7","life":"2h","secret":1}]}"#,
+    );
     assert_eq!(cli.run("preheat --json").ok().json()["written"], 5);
     let shop = r#"{"value":{"id":2,"shopName":null,"zip":"200"},"expireAt":"20"#;
     assert!(get("cache:shop:2").starts_with(shop));
-    assert_eq!(get("cache:name:1"), r#"{"val":"Tea","logicalExpire":2209082400}"#);
+    assert_eq!(
+        get("cache:name:1"),
+        r#"{"val":"Tea","logicalExpire":2209082400}"#
+    );
     assert!(get("cache:user:7").starts_with(r#"{"data":{"id":7,"life":"2h"},"expireTime":"#));
 
     let refreshed = cli.run("refresh cache:shop:2 --json").ok().json();

@@ -9,18 +9,27 @@ fn a_preheat_is_undone_but_for_keys_changed_since() {
     redis.tell("HSET cache:shop:4 a 1");
     redis.set("cache:shop:5", "old");
     let mut expected = redis.snapshot();
-    cli.write("a.csv", shops(1500)).run("preheat a.csv $K --allow layout --backup undo").ok();
+    cli.write("a.csv", shops(1500))
+        .run("preheat a.csv $K --allow layout --backup undo")
+        .ok();
     assert_eq!((redis.size(), redis.pttl("cache:shop:2")), (1500, -1));
-    cli.run("preheat a.csv $K --backup undo").exits(2).says("name a new file");
+    cli.run("preheat a.csv $K --backup undo")
+        .exits(2)
+        .says("name a new file");
 
     for key in ["cache:shop:5", "cache:shop:6"] {
         redis.set(key, "theirs");
         expected.insert(key.into(), (redis.ask(&format!("DUMP {key}")), false));
     }
-    cli.run("restore undo --json").ok().counts(&[("restored", 1498), ("kept", 2)]);
+    cli.run("restore undo --json")
+        .ok()
+        .counts(&[("restored", 1498), ("kept", 2)]);
     assert_eq!(redis.snapshot(), expected);
     assert!((1..=600_000).contains(&redis.pttl("cache:shop:2")));
-    cli.run("restore undo").ok().prints("cache:shop:5  kept").prints("1,498 skipped");
+    cli.run("restore undo")
+        .ok()
+        .prints("cache:shop:5  kept")
+        .prints("1,498 skipped");
 }
 
 #[test]
@@ -31,11 +40,15 @@ fn expire_promote_and_sweep_are_undone() {
     redis.tell(r#"SET cache:plain '{"id":1}' EX 600"#);
     let before = redis.snapshot();
     for command in ["expire", "promote", "sweep"] {
-        cli.run(&format!("{command} 'cache:*' --backup {command}")).ok();
+        cli.run(&format!("{command} 'cache:*' --backup {command}"))
+            .ok();
         assert!(!cli.path(command).exists());
-        cli.run(&format!("{command} 'cache:*' --backup {command} --yes")).ok();
+        cli.run(&format!("{command} 'cache:*' --backup {command} --yes"))
+            .ok();
         assert_ne!(redis.snapshot(), before);
-        cli.run(&format!("restore {command} --json")).ok().counts(&[("restored", 1)]);
+        cli.run(&format!("restore {command} --json"))
+            .ok()
+            .counts(&[("restored", 1)]);
         assert_eq!(redis.snapshot(), before);
     }
 }
@@ -51,10 +64,15 @@ fn a_run_that_was_killed_is_undone() {
     let running = cli.spawn("preheat a.csv $K --rate 200 --backup undo");
     wait_until("it is under way", || redis.size() > 30);
     drop(running);
-    wait_until("the server has seen it go", || redis.info("connected_clients") == "1");
-    cli.write("undo", cli.read("undo") + r#"{"key":"cache:shop:19999","ol"#)
-        .run("restore undo")
-        .ok();
+    wait_until("the server has seen it go", || {
+        redis.info("connected_clients") == "1"
+    });
+    cli.write(
+        "undo",
+        cli.read("undo") + r#"{"key":"cache:shop:19999","ol"#,
+    )
+    .run("restore undo")
+    .ok();
     assert_eq!(redis.snapshot(), before);
 }
 
@@ -70,7 +88,10 @@ fn format_version_1_is_read_and_a_damaged_file_changes_nothing() {
         .run("restore undo")
         .exits(2)
         .says("version 2");
-    cli.write("undo", shops(3)).run("restore undo").exits(2).says("not a cachectl backup");
+    cli.write("undo", shops(3))
+        .run("restore undo")
+        .exits(2)
+        .says("not a cachectl backup");
     assert_eq!(redis.size(), 0);
     redis.set("cache:shop:3", envelope(&shop(3), 1_893_524_645_678));
     cli.write("undo", backup)
@@ -79,7 +100,11 @@ fn format_version_1_is_read_and_a_damaged_file_changes_nothing() {
         .says("was made on")
         .counts(&[("restored", 3)]);
     assert_eq!(
-        (data(&redis, "cache:shop:1"), redis.ask::<Vec<u8>>("GET cache:shop:2"), redis.size()),
+        (
+            data(&redis, "cache:shop:1"),
+            redis.ask::<Vec<u8>>("GET cache:shop:2"),
+            redis.size()
+        ),
         (shop(1), vec![0xac, 0xed], 2)
     );
 }

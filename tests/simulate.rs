@@ -18,7 +18,10 @@ impl Run {
         let run = Run(ran.json()["strategies"][index].clone());
         assert_eq!(
             run.get("requests"),
-            ["fresh", "stale", "empty", "failed"].map(|part| run.get(part)).iter().sum::<f64>()
+            ["fresh", "stale", "empty", "failed"]
+                .map(|part| run.get(part))
+                .iter()
+                .sum::<f64>()
         );
         run
     }
@@ -46,7 +49,12 @@ impl Run {
 }
 
 fn model(strategy: &str, flags: &str) -> Run {
-    Run::of(&Cli::offline().run(&format!("simulate --json --strategy {strategy} {flags}")).ok(), 0)
+    Run::of(
+        &Cli::offline()
+            .run(&format!("simulate --json --strategy {strategy} {flags}"))
+            .ok(),
+        0,
+    )
 }
 
 #[test]
@@ -56,9 +64,14 @@ fn the_three_classic_strategies_agree_with_theory() {
         .has("max_ms", 100.0, 0.01)
         .none("stale");
     // A waiter wakes at most one retry after the load.
-    model("mutex", HOT).has("origin_loads", EXPIRIES, 0.0).has("p99_ms", 125.0, 0.21).none("stale");
+    model("mutex", HOT)
+        .has("origin_loads", EXPIRIES, 0.0)
+        .has("p99_ms", 125.0, 0.21)
+        .none("stale");
     let logical = model("logical-expire", HOT);
-    logical.has("origin_loads", EXPIRIES, 0.0).has("stale", EXPIRIES * DURING_A_LOAD, 0.12);
+    logical
+        .has("origin_loads", EXPIRIES, 0.0)
+        .has("stale", EXPIRIES * DURING_A_LOAD, 0.12);
     logical
         .has("max_ms", 0.4, 0.0)
         .has("max_stale_ms", 100.0, 0.02)
@@ -72,8 +85,10 @@ fn logical_local_queues_a_rebuild_for_every_stale_read() {
         "logical-local",
         "--rate 2000 --origin-latency 100ms --ttl 4s --duration 7s --instances 1",
     );
-    run.has("origin_loads", DURING_A_LOAD, 0.2).has("stale", run.get("origin_loads"), 0.0);
-    run.has("rebuild_queue_peak", run.get("stale") - 10.0, 0.01).has("origin_peak", 10.0, 0.0);
+    run.has("origin_loads", DURING_A_LOAD, 0.2)
+        .has("stale", run.get("origin_loads"), 0.0);
+    run.has("rebuild_queue_peak", run.get("stale") - 10.0, 0.01)
+        .has("origin_peak", 10.0, 0.0);
 }
 
 #[test]
@@ -84,9 +99,12 @@ fn a_bounded_rebuild_queue_drops_or_makes_the_caller_wait() {
         .has("origin_loads", 15.0, 0.07)
         .has("rebuilds_dropped", DURING_A_LOAD - 15.0, 0.2)
         .has("rebuild_queue_peak", 5.0, 0.0);
-    model("logical-local", &format!("{flags} --rebuild-overflow caller-runs"))
-        .has("max_ms", 100.0, 0.01)
-        .none("rebuilds_dropped");
+    model(
+        "logical-local",
+        &format!("{flags} --rebuild-overflow caller-runs"),
+    )
+    .has("max_ms", 100.0, 0.01)
+    .none("rebuilds_dropped");
 }
 
 #[test]
@@ -103,7 +121,9 @@ fn rate_limit_refuses_all_but_its_burst() {
 #[test]
 fn scheduled_is_seamless_until_its_timer_is_late() {
     // At 1.6 s, 3.2 s, 4.8 s, 6.4 s and 8 s.
-    model("scheduled", HOT).has("origin_loads", 5.0, 0.0).has("max_ms", 0.2, 0.0);
+    model("scheduled", HOT)
+        .has("origin_loads", 5.0, 0.0)
+        .has("max_ms", 0.2, 0.0);
     let late = model(
         "scheduled",
         "--rate 2000 --origin-latency 100ms --ttl 2s --duration 3s --origin-pool 10000 --timer-late 1s",
@@ -120,7 +140,8 @@ fn xfetch_averages_e_to_the_one_over_beta_loads_an_expiry() {
             "xfetch",
             &format!("--rate 1000 --origin-latency 10ms --ttl 500ms --duration 400s --beta {beta}"),
         );
-        run.has("origin_loads", 400.0 / cycle * (1.0 / beta).exp(), 0.1).none("stale");
+        run.has("origin_loads", 400.0 / cycle * (1.0 / beta).exp(), 0.1)
+            .none("stale");
     }
 }
 
@@ -137,7 +158,12 @@ fn hybrid_serves_stale_only_for_its_hot_keys() {
 fn jitter_flattens_an_avalanche() {
     // 2,000 keys each load once. Spread over 5 s that is 400 loads a second, or 20 at once.
     let together = model("mutex", "--scenario avalanche");
-    assert!(together.has("origin_loads", 2000.0, 0.01).get("origin_peak") > 500.0);
+    assert!(
+        together
+            .has("origin_loads", 2000.0, 0.01)
+            .get("origin_peak")
+            > 500.0
+    );
     assert!(
         (20.0..50.0)
             .contains(&model("mutex", "--scenario avalanche --jitter 100%").get("origin_peak"))
@@ -157,19 +183,20 @@ fn a_null_marker_stops_penetration() {
 #[test]
 fn logical_answers_empty_on_a_cold_start() {
     let run = model("logical", "--scenario cold-start");
-    run.has("wrongly_empty", run.get("requests"), 0.0).none("origin_loads");
-    model("mutex", "--scenario cold-start").has("origin_loads", 100.0, 0.0).none("empty");
+    run.has("wrongly_empty", run.get("requests"), 0.0)
+        .none("origin_loads");
+    model("mutex", "--scenario cold-start")
+        .has("origin_loads", 100.0, 0.0)
+        .none("empty");
 }
 
 #[test]
 fn a_slow_origin_causes_duplicate_rebuilds() {
     // A 2.5 s load under a 1 s lock: rebuilds start at 0, 1 and 2 s.
     for strategy in ["mutex", "logical"] {
-        model(strategy, "--scenario slow-origin").has("origin_loads", 3.0, 0.0).has(
-            "origin_peak",
-            3.0,
-            0.0,
-        );
+        model(strategy, "--scenario slow-origin")
+            .has("origin_loads", 3.0, 0.0)
+            .has("origin_peak", 3.0, 0.0);
     }
 }
 
@@ -177,26 +204,32 @@ fn a_slow_origin_causes_duplicate_rebuilds() {
 fn logical_rides_out_an_outage() {
     // The key expires at 4 s and the origin is back at 7 s, with one try each 0.2 s in between.
     let run = model("logical", "--scenario origin-outage");
-    run.none("failed").has("stale", 3200.0, 0.06).has("max_stale_ms", 3200.0, 0.07).has(
-        "origin_failures",
-        15.0,
-        0.07,
-    );
+    run.none("failed")
+        .has("stale", 3200.0, 0.06)
+        .has("max_stale_ms", 3200.0, 0.07)
+        .has("origin_failures", 15.0, 0.07);
     model("none", "--scenario origin-outage --origin-pool 1000").has("failed", 3000.0, 0.06);
 }
 
 #[test]
 fn a_crashed_holder_costs_one_lock_ttl() {
     // 2 s for the lock to lapse, and then a load of 0.2 s.
-    model("mutex", "--scenario holder-crash").has("max_ms", 2200.0, 0.03).has("failed", 1.0, 0.0);
-    model("logical", "--scenario holder-crash").has("max_stale_ms", 2200.0, 0.02).none("failed");
+    model("mutex", "--scenario holder-crash")
+        .has("max_ms", 2200.0, 0.03)
+        .has("failed", 1.0, 0.0);
+    model("logical", "--scenario holder-crash")
+        .has("max_stale_ms", 2200.0, 0.02)
+        .none("failed");
 }
 
 #[test]
 fn waiting_readers_starve_others_and_every_request_is_counted() {
     // All 10 threads are taken for the 1 s load, during which about 1,000 requests arrive.
-    model("mutex", "--instances 1 --app-threads 10 --origin-latency 1s --duration 6s")
-        .has("starved", 1000.0, 0.12);
+    model(
+        "mutex",
+        "--instances 1 --app-threads 10 --origin-latency 1s --duration 6s",
+    )
+    .has("starved", 1000.0, 0.12);
     // The load never ends, so the last 6 s of requests all time out.
     model("mutex", "--origin-latency 1h --request-timeout 1s")
         .has("timed_out", 6000.0, 0.05)
@@ -215,7 +248,10 @@ fn write_through_cures_outdated_answers() {
 fn one_seed_gives_one_output_and_the_command_reproduces_it() {
     let cli = Cli::offline();
     let flags = "--strategy all --scenario avalanche --keys 50 --rate 300 --origin-jitter 50% --update-rate 5";
-    let run = |seed: u32| cli.run(&format!("simulate {flags} --seed {seed} --json")).ok();
+    let run = |seed: u32| {
+        cli.run(&format!("simulate {flags} --seed {seed} --json"))
+            .ok()
+    };
     let first = run(7);
     assert!(
         first.stdout == run(7).stdout && first.json()["strategies"] != run(8).json()["strategies"]
@@ -226,7 +262,12 @@ fn one_seed_gives_one_output_and_the_command_reproduces_it() {
                 == Run::of(&first, 0).get("requests"))
     );
     assert!(
-        cli.shell(&format!("{} --json", first.json()["command"].as_str().unwrap())).ok().stdout
+        cli.shell(&format!(
+            "{} --json",
+            first.json()["command"].as_str().unwrap()
+        ))
+        .ok()
+        .stdout
             == first.stdout
     );
 }
@@ -247,7 +288,10 @@ fn with_no_flags_it_makes_the_trade_plain() {
             .all(|line| line.chars().count() <= 80)
     );
     cli.run("simulate --url unix://unused").ok().says("--live");
-    cli.run("simulate --list").ok().prints("holder-crash").prints("xfetch");
+    cli.run("simulate --list")
+        .ok()
+        .prints("holder-crash")
+        .prints("xfetch");
     cli.run("simulate --ttl 1h").ok().prints("Nothing expired");
 }
 
@@ -276,15 +320,24 @@ fn assertions_gate_ci_and_absurd_input_is_refused() {
         ("--rate 1e7 --duration 100000s", "limit"),
         ("--report absent/report.html", "report"),
     ] {
-        assert_eq!(cli.run(&format!("simulate {flags}")).exits(2).says(cause).stdout, "");
+        assert_eq!(
+            cli.run(&format!("simulate {flags}"))
+                .exits(2)
+                .says(cause)
+                .stdout,
+            ""
+        );
     }
 }
 
 #[test]
 fn the_report_is_one_offline_page() {
     let cli = Cli::offline();
-    cli.run("simulate --strategy all --rate 300 --assert logical.p99_ms<5 --report out.html").ok();
-    let page = cli.read("out.html").replace("http://www.w3.org/2000/svg", "");
+    cli.run("simulate --strategy all --rate 300 --assert logical.p99_ms<5 --report out.html")
+        .ok();
+    let page = cli
+        .read("out.html")
+        .replace("http://www.w3.org/2000/svg", "");
     assert_eq!(page.matches("<svg").count(), 4);
     assert!(
         [
@@ -295,20 +348,33 @@ fn the_report_is_one_offline_page() {
         .iter()
         .all(|part| page.contains(part))
     );
-    assert!(["http", "<script", "src=", "NaN"].iter().all(|part| !page.contains(part)));
+    assert!(
+        ["http", "<script", "src=", "NaN"]
+            .iter()
+            .all(|part| !page.contains(part))
+    );
 }
 
 #[test]
 fn from_cache_forecasts_the_wave_without_writing() {
     let (redis, cli) = setup();
-    cli.write("a.csv", shops(200)).run("preheat a.csv $K --ttl 60s").ok();
+    cli.write("a.csv", shops(200))
+        .run("preheat a.csv $K --ttl 60s")
+        .ok();
     let before = redis.snapshot();
     let run = Run::of(&cli.run("simulate --from-cache 'cache:shop:*' --strategy logical --duration 100s --rate 500 --json").ok(), 0);
-    let timeline = run.has("origin_loads", 200.0, 0.0).0["timeline"].as_array().unwrap();
-    let first = timeline.iter().position(|moment| moment["origin_loads"] != 0).unwrap();
+    let timeline = run.has("origin_loads", 200.0, 0.0).0["timeline"]
+        .as_array()
+        .unwrap();
+    let first = timeline
+        .iter()
+        .position(|moment| moment["origin_loads"] != 0)
+        .unwrap();
     assert!((20..=60).contains(&first), "{first}");
     assert_eq!(redis.snapshot(), before);
-    cli.run("simulate --from-cache 'none:*'").exits(2).says("no key");
+    cli.run("simulate --from-cache 'none:*'")
+        .exits(2)
+        .says("no key");
 }
 
 #[test]
@@ -320,11 +386,18 @@ fn a_valid_live_run_agrees_with_the_model() {
     for strategy in ["none", "mutex", "logical", "logical-local", "rate-limit"] {
         // On a busy machine a run may rightly call itself invalid, and then it says nothing.
         let mut tries = std::iter::repeat_with(|| {
-            cli.run(&format!("simulate --live --json --strategy {strategy} {flags}"))
+            cli.run(&format!(
+                "simulate --live --json --strategy {strategy} {flags}"
+            ))
         })
         .take(30);
-        let live =
-            Run::of(&tries.find(|ran| ran.json()["valid"] == true).expect("a valid run").ok(), 0);
+        let live = Run::of(
+            &tries
+                .find(|ran| ran.json()["valid"] == true)
+                .expect("a valid run")
+                .ok(),
+            0,
+        );
         let model = model(strategy, flags);
         live.has("requests", model.get("requests"), 0.0);
         for metric in ["origin_loads", "stale", "failed"] {
@@ -339,10 +412,15 @@ fn a_live_run_that_falls_behind_is_invalid_and_still_cleans_up() {
     let (redis, cli) = setup();
     let flags = "simulate --live --strategy logical --assert logical.requests>0 --json --duration";
     let running = cli.spawn(&format!("{flags} 2s"));
-    wait_until("it is under way", || redis.command_stat("get", "calls") > 10.0);
+    wait_until("it is under way", || {
+        redis.command_stat("get", "calls") > 10.0
+    });
     redis.tell("CLIENT PAUSE 500");
     let report = running.wait().exits(1).says("invalid").json();
-    assert_eq!([&report["valid"], &report["assertions"][0]["passed"]], [false, false]);
+    assert_eq!(
+        [&report["valid"], &report["assertions"][0]["passed"]],
+        [false, false]
+    );
 
     let running = cli.spawn(&format!("{flags} 10m"));
     wait_until("it has a key", || redis.size() > 0);

@@ -22,12 +22,18 @@ impl Files {
         let folder = TempDir::new().unwrap();
         let create = |name| BufWriter::new(File::create(folder.path().join(name)).unwrap());
         let [mut csv, mut jsonl, mut sets] = ["rows.csv", "rows.jsonl", "sets.resp"].map(create);
-        writeln!(csv, "id,name,typeId,area,address,avgPrice,sold,score,open,updateTime").unwrap();
+        writeln!(
+            csv,
+            "id,name,typeId,area,address,avgPrice,sold,score,open,updateTime"
+        )
+        .unwrap();
         let (expiry, mut row_bytes, mut envelope_bytes) = (now() + HOUR, 0, 0);
         for id in 1..=rows {
             let (kind, price, sold) = (id % 12, 10 + id % 90, id * 7 % 10_000);
-            let (name, address) =
-                (format!("茶馆 Shop {id}"), format!("{} Harbour Road, Old Town", id % 1000));
+            let (name, address) = (
+                format!("茶馆 Shop {id}"),
+                format!("{} Harbour Road, Old Town", id % 1000),
+            );
             let row = format!(
                 "{id},{name},{kind},Riverside,\"{address}\",{price}.90,{sold},4.7,true,2026-01-02 10:00:00\n"
             );
@@ -35,8 +41,10 @@ impl Files {
                 r#"{{"id":{id},"name":"{name}","typeId":{kind},"area":"Riverside","address":"{address}","avgPrice":{price}.90,"sold":{sold},"score":4.7,"open":true,"updateTime":"2026-01-02 10:00:00"}}"#
             );
             let (key, value) = (format!("cache:shop:{id}"), envelope(&json, expiry));
-            (row_bytes, envelope_bytes) =
-                (row_bytes + row.len() as u64, envelope_bytes + value.len() as u64);
+            (row_bytes, envelope_bytes) = (
+                row_bytes + row.len() as u64,
+                envelope_bytes + value.len() as u64,
+            );
             csv.write_all(row.as_bytes()).unwrap();
             writeln!(jsonl, "{json}").unwrap();
             write!(
@@ -51,7 +59,12 @@ impl Files {
         [csv, jsonl, sets]
             .into_iter()
             .for_each(|file| file.into_inner().unwrap().sync_all().unwrap());
-        Files { folder, rows, row_bytes: row_bytes / rows, envelope_bytes: envelope_bytes / rows }
+        Files {
+            folder,
+            rows,
+            row_bytes: row_bytes / rows,
+            envelope_bytes: envelope_bytes / rows,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

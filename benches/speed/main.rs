@@ -27,8 +27,10 @@ const ROUNDS: usize = 7;
 type Part = (&'static str, fn(&Files));
 
 fn main() {
-    let named: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let named: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let parts: [Part; 10] = [
         ("preheat", preheat),
         ("cluster", cluster),
@@ -42,7 +44,9 @@ fn main() {
         ("scale", scale),
     ];
     assert!(
-        named.iter().all(|name| parts.iter().any(|part| part.0 == name)),
+        named
+            .iter()
+            .all(|name| parts.iter().any(|part| part.0 == name)),
         "the parts are {:?}",
         parts.map(|part| part.0)
     );
@@ -62,7 +66,10 @@ fn main() {
 }
 
 fn warm(url: &str, files: &Files, name: &str) -> Sample {
-    timed(cachectl(url).arg("preheat").arg(files.path(name)).args(KEY), None)
+    timed(
+        cachectl(url).arg("preheat").arg(files.path(name)).args(KEY),
+        None,
+    )
 }
 
 fn load(redis: &Redis, url: &str, files: &Files, name: &str) -> Sample {
@@ -74,17 +81,20 @@ fn load(redis: &Redis, url: &str, files: &Files, name: &str) -> Sample {
 
 fn pipe(redis: &Redis, files: &Files) -> Sample {
     redis.tell("FLUSHALL SYNC");
-    let sample =
-        timed(redis_cli(redis).arg("--pipe"), Some(File::open(files.path("sets.resp")).unwrap()));
+    let sample = timed(
+        redis_cli(redis).arg("--pipe"),
+        Some(File::open(files.path("sets.resp")).unwrap()),
+    );
     assert_eq!(redis.size(), files.rows);
     sample
 }
 
 fn preheat(files: &Files) {
     let redis = Redis::start();
-    for (work, name) in
-        [("`preheat` from CSV", "rows.csv"), ("`preheat` from JSON Lines", "rows.jsonl")]
-    {
+    for (work, name) in [
+        ("`preheat` from CSV", "rows.csv"),
+        ("`preheat` from JSON Lines", "rows.jsonl"),
+    ] {
         compare(
             work,
             "`redis-cli --pipe`",
@@ -103,9 +113,13 @@ fn cluster(files: &Files) {
         assert_eq!(cluster.size(), files.rows);
         sample
     };
-    compare("`preheat` into 3 primaries", "into one server", ROUNDS, into_cluster, || {
-        load(&single, &single.url(), files, "rows.csv")
-    });
+    compare(
+        "`preheat` into 3 primaries",
+        "into one server",
+        ROUNDS,
+        into_cluster,
+        || load(&single, &single.url(), files, "rows.csv"),
+    );
 }
 
 fn census(url: &str) -> Sample {
@@ -123,7 +137,14 @@ fn census(url: &str) -> Sample {
 
 fn verify(redis: &Redis, files: &Files, more: &[&str]) -> Sample {
     let csv = files.path("rows.csv");
-    timed(cachectl(&redis.url()).arg("verify").arg(csv).args(KEY).args(more), None)
+    timed(
+        cachectl(&redis.url())
+            .arg("verify")
+            .arg(csv)
+            .args(KEY)
+            .args(more),
+        None,
+    )
 }
 
 fn read(files: &Files) {
@@ -157,9 +178,13 @@ fn read(files: &Files) {
     );
     for command in ["inspect", "get"] {
         let ours = || many_times(cachectl(&redis.url()).args([command, "cache:shop:7"]));
-        compare(&format!("`{command} KEY`"), "`redis-cli get`", ROUNDS, ours, || {
-            many_times(redis_cli(&redis).args(["get", "cache:shop:7"]))
-        });
+        compare(
+            &format!("`{command} KEY`"),
+            "`redis-cli get`",
+            ROUNDS,
+            ours,
+            || many_times(redis_cli(&redis).args(["get", "cache:shop:7"])),
+        );
     }
     let sweep = || {
         timed(
@@ -170,11 +195,20 @@ fn read(files: &Files) {
                 .args(["--expire-at", "2020-01-01"]),
             None,
         );
-        let sample = timed(cachectl(&other.url()).args(["sweep", "cache:shop:*", "--yes"]), None);
+        let sample = timed(
+            cachectl(&other.url()).args(["sweep", "cache:shop:*", "--yes"]),
+            None,
+        );
         assert_eq!(other.size(), 0);
         sample
     };
-    compare("`sweep --yes` of every key", "`redis-cli --pipe`", 3, sweep, || pipe(&other, files));
+    compare(
+        "`sweep --yes` of every key",
+        "`redis-cli --pipe`",
+        3,
+        sweep,
+        || pipe(&other, files),
+    );
 }
 
 /// Both sides go through a relay, so that its own cost cancels out.
@@ -217,11 +251,21 @@ fn sql(files: &Files) {
             let url = format!(
                 "{}?sslmode={}",
                 database.url,
-                if name == "MariaDB" { "disabled" } else { "disable" }
+                if name == "MariaDB" {
+                    "disabled"
+                } else {
+                    "disable"
+                }
             );
             let sample = timed(
                 cachectl(&redis.url())
-                    .args(["preheat", "--sql-url", &url, "--query", "select * from shop"])
+                    .args([
+                        "preheat",
+                        "--sql-url",
+                        &url,
+                        "--query",
+                        "select * from shop",
+                    ])
                     .args(KEY),
                 None,
             );
@@ -237,9 +281,18 @@ fn sql(files: &Files) {
                 .arg(client.get_program())
                 .args(client.get_args());
             let exported = timed(&mut to_file, None);
-            Sample { seconds: exported.seconds + pipe(&redis, files).seconds, ..exported }
+            Sample {
+                seconds: exported.seconds + pipe(&redis, files).seconds,
+                ..exported
+            }
         };
-        compare(&format!("`preheat` from {name}"), "its client, then `--pipe`", ROUNDS, ours, peer);
+        compare(
+            &format!("`preheat` from {name}"),
+            "its client, then `--pipe`",
+            ROUNDS,
+            ours,
+            peer,
+        );
     }
 }
 

@@ -27,20 +27,34 @@ pub fn redis_cli(redis: &Redis) -> Command {
 /// Wall time, and peak resident memory as GNU time reports it.
 pub fn timed(command: &mut Command, stdin: Option<File>) -> Sample {
     let mut wrapped = Command::new(program("time"));
-    wrapped.args(["-f", "%M"]).arg(command.get_program()).args(command.get_args());
+    wrapped
+        .args(["-f", "%M"])
+        .arg(command.get_program())
+        .args(command.get_args());
     let started = Instant::now();
-    let output = wrapped.stdin(stdin.map_or_else(Stdio::null, Stdio::from)).output().unwrap();
-    let (seconds, stderr) =
-        (started.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    let output = wrapped
+        .stdin(stdin.map_or_else(Stdio::null, Stdio::from))
+        .output()
+        .unwrap();
+    let (seconds, stderr) = (
+        started.elapsed().as_secs_f64(),
+        String::from_utf8_lossy(&output.stderr),
+    );
     assert!(output.status.success(), "{command:?}: {stderr}");
-    Sample { seconds, peak_kib: stderr.lines().last().and_then(|line| line.parse().ok()) }
+    Sample {
+        seconds,
+        peak_kib: stderr.lines().last().and_then(|line| line.parse().ok()),
+    }
 }
 
 /// The mean of 200 runs, for a command that takes milliseconds.
 pub fn many_times(command: &mut Command) -> Sample {
     let started = Instant::now();
     (0..200).for_each(|_| assert!(command.stdout(Stdio::null()).status().unwrap().success()));
-    Sample { seconds: started.elapsed().as_secs_f64() / 200.0, ..timed(command, None) }
+    Sample {
+        seconds: started.elapsed().as_secs_f64() / 200.0,
+        ..timed(command, None)
+    }
 }
 
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
@@ -57,9 +71,17 @@ pub fn compare(
     mut theirs: impl FnMut() -> Sample,
 ) {
     let pairs: Vec<(Sample, Sample)> = (0..rounds).map(|_| (ours(), theirs())).collect();
-    let ratios = || pairs.iter().map(|(ours, theirs)| ours.seconds / theirs.seconds);
+    let ratios = || {
+        pairs
+            .iter()
+            .map(|(ours, theirs)| ours.seconds / theirs.seconds)
+    };
     let show = |seconds: f64| {
-        if seconds < 0.1 { format!("{:.2} ms", seconds * 1e3) } else { format!("{seconds:.2} s") }
+        if seconds < 0.1 {
+            format!("{:.2} ms", seconds * 1e3)
+        } else {
+            format!("{seconds:.2} s")
+        }
     };
     println!(
         "| {work} | {peer} | {} | {} | {:.2} ({:.2} to {:.2}) | {:.0} MB |",
@@ -68,6 +90,12 @@ pub fn compare(
         median(ratios()),
         ratios().fold(f64::MAX, f64::min),
         ratios().fold(0.0, f64::max),
-        pairs.iter().filter_map(|pair| pair.0.peak_kib).max().unwrap_or(0) as f64 * 1024.0 / 1e6,
+        pairs
+            .iter()
+            .filter_map(|pair| pair.0.peak_kib)
+            .max()
+            .unwrap_or(0) as f64
+            * 1024.0
+            / 1e6,
     );
 }

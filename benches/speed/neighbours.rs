@@ -15,7 +15,10 @@ fn felt(redis: &Redis, work: impl FnOnce()) -> [f64; 3] {
             let mut waits = Vec::new();
             while !done.load(Ordering::Relaxed) {
                 let asked = Instant::now();
-                redis::cmd("GET").arg("other").exec(&mut connection).unwrap();
+                redis::cmd("GET")
+                    .arg("other")
+                    .exec(&mut connection)
+                    .unwrap();
                 waits.push(asked.elapsed().as_secs_f64() * 1e3);
                 std::thread::sleep(Duration::from_millis(1));
             }
@@ -33,9 +36,24 @@ pub fn run(files: &Files) {
     let redis = Redis::start();
     let inspect = || _ = timed(cachectl(&redis.url()).args(["inspect", "--summary"]), None);
     let works: [(&str, &dyn Fn(), bool, &str); 4] = [
-        ("nothing", &|| std::thread::sleep(Duration::from_secs(1)), true, "get"),
-        ("`redis-cli --pipe`", &|| _ = crate::pipe(&redis, files), true, "set"),
-        ("`preheat`", &|| _ = crate::warm(&redis.url(), files, "rows.csv"), true, "mset"),
+        (
+            "nothing",
+            &|| std::thread::sleep(Duration::from_secs(1)),
+            true,
+            "get",
+        ),
+        (
+            "`redis-cli --pipe`",
+            &|| _ = crate::pipe(&redis, files),
+            true,
+            "set",
+        ),
+        (
+            "`preheat`",
+            &|| _ = crate::warm(&redis.url(), files, "rows.csv"),
+            true,
+            "mset",
+        ),
         ("`inspect --summary`", &inspect, false, "scan"),
     ];
     println!("\n| Beside | p50 | p99 | Max | Its main command, mean |\n|---|---|---|---|---|");

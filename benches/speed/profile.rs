@@ -28,14 +28,31 @@ fn row(redis: &Redis, name: &str, prepare: impl Fn(), work: impl Fn() -> Sample)
         .filter(|(_, seconds)| *seconds >= 0.01)
         .map(|(command, seconds)| format!("{} {seconds:.2} s", command.to_uppercase()))
         .collect();
-    println!("| {name} | {} | {wall:.2} s | {busy:.2} s | {} |", redis.size(), inside.join(", "));
+    println!(
+        "| {name} | {} | {wall:.2} s | {busy:.2} s | {} |",
+        redis.size(),
+        inside.join(", ")
+    );
 }
 
 pub fn run(files: &Files) {
     let redis = Redis::start();
     println!("\n| Work | Keys | Wall | Server busy | Inside commands |\n|---|---|---|---|---|");
-    for (name, file) in [("`preheat`, CSV", "rows.csv"), ("`preheat`, JSON Lines", "rows.jsonl")] {
-        row(&redis, name, || redis.tell("FLUSHALL SYNC"), || warm(&redis.url(), files, file));
+    for (name, file) in [
+        ("`preheat`, CSV", "rows.csv"),
+        ("`preheat`, JSON Lines", "rows.jsonl"),
+    ] {
+        row(
+            &redis,
+            name,
+            || redis.tell("FLUSHALL SYNC"),
+            || warm(&redis.url(), files, file),
+        );
     }
-    row(&redis, "`inspect --summary`", || (), || census(&redis.url()));
+    row(
+        &redis,
+        "`inspect --summary`",
+        || (),
+        || census(&redis.url()),
+    );
 }

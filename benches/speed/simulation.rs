@@ -26,8 +26,13 @@ pub fn speed(_: &Files) {
             peer.args(["-h", "127.0.0.1", "-p", &redis.port.to_string()])
                 .args("-t get -c 50 -n 300000 --csv".split(' ')),
         );
-        let rate: f64 =
-            csv.lines().last().and_then(|line| line.split('"').nth(3)).unwrap().parse().unwrap();
+        let rate: f64 = csv
+            .lines()
+            .last()
+            .and_then(|line| line.split('"').nth(3))
+            .unwrap()
+            .parse()
+            .unwrap();
         let load = format!(
             "--strategy logical --keys 1000 --stagger --origin-latency 5ms --rate {rate:.0}"
         );
@@ -44,7 +49,10 @@ pub fn speed(_: &Files) {
         ratios.push((60.0 / model.seconds, model.peak_kib.unwrap_or(0)));
         peers.push(rate);
     }
-    println!("\nredis-benchmark -t get -c 50: {:.0} requests/s", median(peers));
+    println!(
+        "\nredis-benchmark -t get -c 50: {:.0} requests/s",
+        median(peers)
+    );
     println!(
         "live engine at that rate: valid in {valid} of 3 runs, lag p99 {:.2} ms",
         median(lags)
@@ -59,13 +67,19 @@ pub fn speed(_: &Files) {
 pub fn agreement(_: &Files) {
     let redis = Redis::start();
     let [model, live] = ["", " --live"].map(|engine| {
-        simulate(&redis, &format!("--strategy all --keys 20 --hot-keys 2 --stagger{engine}"))
+        simulate(
+            &redis,
+            &format!("--strategy all --keys 20 --hot-keys 2 --stagger{engine}"),
+        )
     });
     println!(
         "\n| Strategy | Origin loads | Stale | Failed | p99, ms | Max, ms | Valid |\n|---|---|---|---|---|---|---|"
     );
-    for (model, live) in
-        model["strategies"].as_array().unwrap().iter().zip(live["strategies"].as_array().unwrap())
+    for (model, live) in model["strategies"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(live["strategies"].as_array().unwrap())
     {
         let cells = ["origin_loads", "stale", "failed", "p99_ms", "max_ms"].map(|metric| {
             let digits = usize::from(metric.ends_with("_ms"));

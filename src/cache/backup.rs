@@ -48,7 +48,9 @@ enum Bytes {
 impl Bytes {
     fn of(bytes: &[u8]) -> Bytes {
         str::from_utf8(bytes).map_or_else(
-            |_| Bytes::Binary { base64: BASE64_STANDARD.encode(bytes) },
+            |_| Bytes::Binary {
+                base64: BASE64_STANDARD.encode(bytes),
+            },
             |text| Bytes::Text(text.into()),
         )
     }
@@ -108,10 +110,16 @@ impl Backup {
     /// Never overwrites: the file that is there may be the only way to undo an earlier run.
     pub fn create(path: &Path, command: &str, store: &Store) -> Result<Backup, Failure> {
         let file = crate::unix::create_private(path).map_err(|error| {
-            Failure::usage(format!("cannot create the backup {}: {error}", path.display()))
-                .fix("name a new file in a folder that you can write to")
+            Failure::usage(format!(
+                "cannot create the backup {}: {error}",
+                path.display()
+            ))
+            .fix("name a new file in a folder that you can write to")
         })?;
-        let mut backup = Backup { path: path.into(), file };
+        let mut backup = Backup {
+            path: path.into(),
+            file,
+        };
         let header = Header {
             format: FORMAT.into(),
             version: VERSION,
@@ -121,9 +129,12 @@ impl Backup {
         };
         backup.append(&[header])?;
         // Makes the file's name durable too, where the file system allows it.
-        let _ =
-            File::open(path.parent().filter(|folder| folder.is_dir()).unwrap_or(Path::new(".")))
-                .and_then(|folder| folder.sync_all());
+        let _ = File::open(
+            path.parent()
+                .filter(|folder| folder.is_dir())
+                .unwrap_or(Path::new(".")),
+        )
+        .and_then(|folder| folder.sync_all());
         Ok(backup)
     }
 
@@ -133,13 +144,17 @@ impl Backup {
             lines.push(Line {
                 key: Bytes::of(&found.key),
                 old: match &found.stored {
-                    Stored::Other(_) => store
-                        .dump(&found.key)?
-                        .map(|dump| Bytes::Dump { dump: BASE64_STANDARD.encode(dump) }),
+                    Stored::Other(_) => store.dump(&found.key)?.map(|dump| Bytes::Dump {
+                        dump: BASE64_STANDARD.encode(dump),
+                    }),
                     stored => stored.bytes().map(Bytes::of),
                 },
                 deleted_at_ms: found.ttl.map(|ttl| time::now().saturating_add(ttl)),
-                left: if let Action::Set(value, _) = action { Some(digest(value)) } else { None },
+                left: if let Action::Set(value, _) = action {
+                    Some(digest(value))
+                } else {
+                    None
+                },
             });
         }
         self.append(&lines)
@@ -155,8 +170,11 @@ impl Backup {
             .and_then(|()| self.file.write_all(&bytes))
             .and_then(|()| self.file.sync_data())
             .map_err(|error| {
-                Failure::failed(format!("cannot write the backup {}: {error}", self.path.display()))
-                    .fix("the run stopped before changing any key that is not in it")
+                Failure::failed(format!(
+                    "cannot write the backup {}: {error}",
+                    self.path.display()
+                ))
+                .fix("the run stopped before changing any key that is not in it")
             })
     }
 }
@@ -177,8 +195,9 @@ impl Reader {
             file: BufReader::new(File::open(path).map_err(unreadable)?),
             line: 0,
         };
-        let header =
-            reader.line(4096)?.and_then(|line| serde_json::from_slice::<Header>(&line).ok());
+        let header = reader
+            .line(4096)?
+            .and_then(|line| serde_json::from_slice::<Header>(&line).ok());
         match header.filter(|header| header.format == FORMAT) {
             Some(header) if header.version == VERSION => Ok((reader, header)),
             Some(header) => Err(Failure::usage(format!(
@@ -189,14 +208,18 @@ impl Reader {
             .fix(format!(
                 "this cachectl reads version {VERSION}; use the one that wrote it, or a later one"
             ))),
-            None => Err(Failure::usage(format!("{} is not a cachectl backup", path.display()))
-                .fix("give the file that --backup wrote")),
+            None => Err(
+                Failure::usage(format!("{} is not a cachectl backup", path.display()))
+                    .fix("give the file that --backup wrote"),
+            ),
         }
     }
 
     /// A last line that is cut off is from a run that was killed before it wrote that key.
     pub fn next(&mut self) -> Result<Option<Record>, Failure> {
-        let Some(text) = self.line(LONGEST_LINE)? else { return Ok(None) };
+        let Some(text) = self.line(LONGEST_LINE)? else {
+            return Ok(None);
+        };
         let record = serde_json::from_slice::<Line>(&text).ok().and_then(|line| {
             let old = match line.old {
                 None => Old::Absent,

@@ -36,17 +36,47 @@ pub enum Mark {
 impl Mark {
     const ABOUT: [(&str, &str); 13] = [
         ("fresh", "readers get this data"),
-        ("stale", "readers get this old data, and one of them rebuilds it"),
-        ("missing", "most logical-expiry code answers \"no such item\" and never loads it"),
-        ("null", "a \"no such item\" marker: readers get nothing and do not ask the origin"),
-        ("plain", "no envelope: logical-expiry code finds no expiry in it, and usually throws"),
-        ("malformed", "an envelope whose expiry cannot be read: readers usually throw"),
-        ("foreign", "not JSON text in a Redis string: logical-expiry code cannot read it"),
-        ("has-ttl", "Redis will delete this envelope, and readers then find nothing"),
-        ("no-data", "the envelope's data is null or absent: readers get nothing"),
+        (
+            "stale",
+            "readers get this old data, and one of them rebuilds it",
+        ),
+        (
+            "missing",
+            "most logical-expiry code answers \"no such item\" and never loads it",
+        ),
+        (
+            "null",
+            "a \"no such item\" marker: readers get nothing and do not ask the origin",
+        ),
+        (
+            "plain",
+            "no envelope: logical-expiry code finds no expiry in it, and usually throws",
+        ),
+        (
+            "malformed",
+            "an envelope whose expiry cannot be read: readers usually throw",
+        ),
+        (
+            "foreign",
+            "not JSON text in a Redis string: logical-expiry code cannot read it",
+        ),
+        (
+            "has-ttl",
+            "Redis will delete this envelope, and readers then find nothing",
+        ),
+        (
+            "no-data",
+            "the envelope's data is null or absent: readers get nothing",
+        ),
         ("locked", "its lock is held, so nobody else can rebuild it"),
-        ("stuck-lock", "its lock has no TTL, so it can never be rebuilt; see cachectl unlock"),
-        ("far-future", "over 10 years ahead, likely a mix-up of units: it will never be rebuilt"),
+        (
+            "stuck-lock",
+            "its lock has no TTL, so it can never be rebuilt; see cachectl unlock",
+        ),
+        (
+            "far-future",
+            "over 10 years ahead, likely a mix-up of units: it will never be rebuilt",
+        ),
         (
             "extra-members",
             "may be an entity, not an envelope; it is changed only if --envelope names it",
@@ -100,12 +130,23 @@ impl<'a> Inspected<'a> {
             None => Mark::Missing,
         };
         find(Mark::Locked, found.lock.is_some());
-        find(Mark::StuckLock, found.lock.is_some_and(|lock| lock.ttl.is_none()));
-        Inspected { entry, value, state, findings, expires_at }
+        find(
+            Mark::StuckLock,
+            found.lock.is_some_and(|lock| lock.ttl.is_none()),
+        );
+        Inspected {
+            entry,
+            value,
+            state,
+            findings,
+            expires_at,
+        }
     }
 
     pub fn has_any(&self, marks: &[Mark]) -> bool {
-        marks.iter().any(|mark| *mark == self.state || self.findings.contains(mark))
+        marks
+            .iter()
+            .any(|mark| *mark == self.state || self.findings.contains(mark))
     }
 
     /// An envelope's data, or the whole of any other text.
@@ -152,9 +193,11 @@ impl Census {
         for mark in key.findings.iter().chain([&key.state]) {
             self.counts[*mark as usize] += 1;
         }
-        if let (Mark::Fresh, Some(at), false) =
-            (key.state, key.expires_at, key.findings.contains(&Mark::FarFuture))
-        {
+        if let (Mark::Fresh, Some(at), false) = (
+            key.state,
+            key.expires_at,
+            key.findings.contains(&Mark::FarFuture),
+        ) {
             let second = at - at % SECOND;
             let by_second = self.seconds.len() < MOST_SECONDS || self.seconds.contains_key(&second);
             *if by_second {
@@ -172,14 +215,28 @@ impl Census {
 
     /// The earliest second in which the most keys go stale.
     pub fn busiest_second(&self) -> Option<Bucket> {
-        let busiest = self.seconds.iter().max_by_key(|(second, keys)| (**keys, -**second));
-        busiest.map(|(start, keys)| Bucket { start: *start, keys: *keys })
+        let busiest = self
+            .seconds
+            .iter()
+            .max_by_key(|(second, keys)| (**keys, -**second));
+        busiest.map(|(start, keys)| Bucket {
+            start: *start,
+            keys: *keys,
+        })
     }
 
     /// At most a dozen buckets of a round width, which is also returned.
     pub fn histogram(&self) -> (Vec<Bucket>, i64) {
-        let all = || self.seconds.iter().chain(&self.hours).map(|(at, keys)| (*at, *keys));
-        let Some((first, last)) = all().map(|(at, _)| at).min().zip(all().map(|(at, _)| at).max())
+        let all = || {
+            self.seconds
+                .iter()
+                .chain(&self.hours)
+                .map(|(at, keys)| (*at, *keys))
+        };
+        let Some((first, last)) = all()
+            .map(|(at, _)| at)
+            .min()
+            .zip(all().map(|(at, _)| at).max())
         else {
             return (Vec::new(), SECOND);
         };
@@ -188,9 +245,15 @@ impl Census {
             2_592_000,
         ];
         let fits = |width: &i64| last / width - first / width < 12;
-        let width = widths.map(|seconds| seconds * SECOND).into_iter().find(fits).unwrap_or(YEAR);
-        let starts =
-            (first / width..=last / width).map(|index| Bucket { start: index * width, keys: 0 });
+        let width = widths
+            .map(|seconds| seconds * SECOND)
+            .into_iter()
+            .find(fits)
+            .unwrap_or(YEAR);
+        let starts = (first / width..=last / width).map(|index| Bucket {
+            start: index * width,
+            keys: 0,
+        });
         let mut buckets: Vec<Bucket> = starts.collect();
         all().for_each(|(at, keys)| buckets[(at / width - first / width) as usize].keys += keys);
         (buckets, width)

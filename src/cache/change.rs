@@ -47,14 +47,17 @@ pub fn apply(
 /// A write that took place is reported even if waiting for replicas then failed.
 pub fn apply_one(store: &mut Store, change: Change) -> Result<Report, Failure> {
     let mut reports = Vec::new();
-    let ended = apply(store, vec![change], None, &mut |report| reports.push(report));
+    let ended = apply(store, vec![change], None, &mut |report| {
+        reports.push(report)
+    });
     match (ended, reports.pop()) {
         (Ok(()), Some(report)) => Ok(report),
-        (Err(failure), Some(report)) if report.outcome != Outcome::Failed => {
-            Ok(Report { exit: failure.exit, ..report.because(failure.line()) })
-        }
-        (ended, _) => {
-            Err(ended.err().unwrap_or_else(|| Failure::failed("Redis did not confirm the write")))
-        }
+        (Err(failure), Some(report)) if report.outcome != Outcome::Failed => Ok(Report {
+            exit: failure.exit,
+            ..report.because(failure.line())
+        }),
+        (ended, _) => Err(ended
+            .err()
+            .unwrap_or_else(|| Failure::failed("Redis did not confirm the write"))),
     }
 }

@@ -36,7 +36,11 @@ impl Members {
         self.kind = self
             .kind
             .or(Some(Kind::of(&payload[object.clone()])).filter(|kind| *kind != Kind::Null));
-        for member in json::members(payload, object).into_iter().flatten().take(256) {
+        for member in json::members(payload, object)
+            .into_iter()
+            .flatten()
+            .take(256)
+        {
             let name = excerpt(&payload[member.name], 60);
             let kind = Kind::of(
                 &payload
@@ -55,12 +59,19 @@ impl Members {
         self.members
             .iter()
             .find(|known| known.0 == name)
-            .or_else(|| self.members.iter().find(|known| folded(&known.0) == folded(name)))
+            .or_else(|| {
+                self.members
+                    .iter()
+                    .find(|known| folded(&known.0) == folded(name))
+            })
     }
 
     /// Members spelled or typed otherwise than in `live`.
     pub fn warn_of_mismatches(&self, live: &Members, run: &Run) {
-        if let Some((kind, usual)) = self.kind.zip(live.kind).filter(|(kind, usual)| kind != usual)
+        if let Some((kind, usual)) = self
+            .kind
+            .zip(live.kind)
+            .filter(|(kind, usual)| kind != usual)
         {
             run.warn(&format!(
                 "the payload is {} where the live data is {}",
@@ -71,8 +82,11 @@ impl Members {
         for (name, kind) in &self.members {
             match live.like(name) {
                 Some((spelled, _)) if spelled != name => {
-                    let fix =
-                        if spelled.contains('_') { "--rename snake" } else { "--rename camel" };
+                    let fix = if spelled.contains('_') {
+                        "--rename snake"
+                    } else {
+                        "--rename camel"
+                    };
                     run.warn(&format!(
                         "the payload has {name} where the live values have {spelled}; try {fix}"
                     ));
@@ -105,7 +119,10 @@ impl Members {
             ));
         }
         if !dropped.is_empty() {
-            run.warn(&format!("the payload lacks {}, which the live values have", list(dropped)));
+            run.warn(&format!(
+                "the payload lacks {}, which the live values have",
+                list(dropped)
+            ));
         }
     }
 }

@@ -70,15 +70,24 @@ impl Editor<'_> {
         caches: &Caches,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
-        let survey = Survey { ttls: true, locks: false, rate: self.rate };
+        let survey = Survey {
+            ttls: true,
+            locks: false,
+            rate: self.rate,
+        };
         survey.run(store, selection, caches, self.run, |store, entries| {
             let mut changes = Vec::new();
             for entry in entries {
                 match self.decide(&entry)? {
-                    (Some(action), report) if !self.preview => {
-                        changes.push(Change { found: entry.found, action, report })
-                    }
-                    (Some(_), report) => sink(Report { outcome: Outcome::Planned, ..report }),
+                    (Some(action), report) if !self.preview => changes.push(Change {
+                        found: entry.found,
+                        action,
+                        report,
+                    }),
+                    (Some(_), report) => sink(Report {
+                        outcome: Outcome::Planned,
+                        ..report
+                    }),
                     (None, report) => sink(report),
                 }
             }
@@ -98,7 +107,10 @@ impl Editor<'_> {
             }
             (_, Some(Value::Envelope(envelope))) => envelope,
             _ => {
-                return Ok(unsuitable(entry, &format!("it {}", replace::describe(value.as_ref()))));
+                return Ok(unsuitable(
+                    entry,
+                    &format!("it {}", replace::describe(value.as_ref())),
+                ));
             }
         };
         match (replace::may_change(cache, envelope), &self.edit) {
@@ -107,9 +119,13 @@ impl Editor<'_> {
             }
             (Err(why), _) => Ok(refuse(&why)),
             (Ok(()), Edit::Sweep { living }) => sweep(entry, envelope, living, self.run),
-            (Ok(()), Edit::Expire { term: Some(term), extend_only }) => {
-                Ok(self.shift(entry, envelope, term(cache), *extend_only))
-            }
+            (
+                Ok(()),
+                Edit::Expire {
+                    term: Some(term),
+                    extend_only,
+                },
+            ) => Ok(self.shift(entry, envelope, term(cache), *extend_only)),
             (Ok(()), _) => Ok(self.mark_stale(entry, envelope)),
         }
     }
@@ -122,11 +138,19 @@ impl Editor<'_> {
         outcome: Outcome,
     ) -> Decision {
         let ttl = replace::redis_ttl(entry.cache, entry.found.ttl, at, self.run);
-        let old =
-            duration::relative(envelope.expires_at(&entry.cache.zone).saturating_sub(time::now()));
+        let old = duration::relative(
+            envelope
+                .expires_at(&entry.cache.zone)
+                .saturating_sub(time::now()),
+        );
         (
-            Some(Action::Set(envelope.with_expiry(at, &entry.cache.zone), ttl)),
-            report(entry, outcome).expiring(at).because(format!("old expiry: {old}")),
+            Some(Action::Set(
+                envelope.with_expiry(at, &entry.cache.zone),
+                ttl,
+            )),
+            report(entry, outcome)
+                .expiring(at)
+                .because(format!("old expiry: {old}")),
         )
     }
 
@@ -138,24 +162,36 @@ impl Editor<'_> {
             return self.with_expiry(entry, envelope, old - time::SECOND, Outcome::Expired);
         }
         if old <= now {
-            return (None, report(entry, Outcome::Skipped).because("already stale").expiring(old));
+            return (
+                None,
+                report(entry, Outcome::Skipped)
+                    .because("already stale")
+                    .expiring(old),
+            );
         }
         // A whole second back, for applications whose clocks are a little behind.
-        let at = envelope.settle(Expiry { at: now - time::SECOND, exact: false });
+        let at = envelope.settle(Expiry {
+            at: now - time::SECOND,
+            exact: false,
+        });
         self.with_expiry(entry, envelope, at, Outcome::Expired)
     }
 
     fn shift(&self, entry: &Entry, envelope: &Envelope, term: Term, extend_only: bool) -> Decision {
         let old = envelope.expires_at(&entry.cache.zone);
-        let at = envelope.settle(Lifetime { term, ..entry.cache.lifetime }.expiry(
-            &entry.found.key,
-            time::now(),
-            None,
-        ));
+        let at = envelope.settle(
+            Lifetime {
+                term,
+                ..entry.cache.lifetime
+            }
+            .expiry(&entry.found.key, time::now(), None),
+        );
         if extend_only && at <= old {
             return (
                 None,
-                report(entry, Outcome::Skipped).because("it already lasts longer").expiring(old),
+                report(entry, Outcome::Skipped)
+                    .because("it already lasts longer")
+                    .expiring(old),
             );
         }
         self.with_expiry(entry, envelope, at, Outcome::Moved)
@@ -170,14 +206,18 @@ impl Editor<'_> {
                         "it has data and expiry members of its own, so it may already be an envelope",
                     )
                 }
-                Some(Value::Envelope(_)) => {
-                    (None, report(entry, Outcome::Skipped).because("already an envelope"))
-                }
+                Some(Value::Envelope(_)) => (
+                    None,
+                    report(entry, Outcome::Skipped).because("already an envelope"),
+                ),
                 Some(Value::Plain) => unsuitable(entry, "it is not a JSON object"),
                 _ => unsuitable(entry, &format!("it {}", replace::describe(value))),
             };
         };
-        let loaded = Loaded { payload: payload.to_vec(), ttl: None };
+        let loaded = Loaded {
+            payload: payload.to_vec(),
+            ttl: None,
+        };
         let wrapped = replace::may_hold(entry.cache.layout.is_tagged(), payload, any_layout)
             .and_then(|()| {
                 replace::with_new_data(entry.cache, &entry.found, &loaded, true, self.run)
@@ -190,7 +230,10 @@ impl Editor<'_> {
 }
 
 fn promotable<'a>(value: Option<&Value>, stored: &'a Stored) -> Option<&'a [u8]> {
-    let raw = stored.bytes().filter(|_| matches!(value, Some(Value::Plain)))?.trim_ascii();
+    let raw = stored
+        .bytes()
+        .filter(|_| matches!(value, Some(Value::Plain)))?
+        .trim_ascii();
     json::members(raw, 0..raw.len()).map(|_| raw)
 }
 
@@ -209,21 +252,29 @@ fn sweep(
             &format!("not stale for {}", duration::show(cache.stale_for)),
         );
     }
-    let own =
-        living.iter().find(|(known, _)| std::ptr::eq(*known, cache)).map(|(_, living)| living);
+    let own = living
+        .iter()
+        .find(|(known, _)| std::ptr::eq(*known, cache))
+        .map(|(_, living)| living);
     let covered = cache.surely_owns(key) || entry.named && cache.shape.read_key(key).is_some();
     let alive = match own.filter(|_| covered) {
         None if living.is_empty() => false,
         None => return spared(Outcome::Skipped, "the source does not cover this key"),
         Some(Living::Keys(keys)) => keys.contains(Fingerprint::of(key)),
         Some(Living::Ask(loader)) => loader
-            .load(key, &mut LoadTimer::new(cache.load_timeout, &run.cancel, &mut || Ok(())))?
+            .load(
+                key,
+                &mut LoadTimer::new(cache.load_timeout, &run.cancel, &mut || Ok(())),
+            )?
             .is_some(),
     };
     if alive {
         return spared(Outcome::Kept, "the source still has it");
     }
-    Ok((Some(Action::Delete), report(entry, Outcome::Deleted).expiring(at)))
+    Ok((
+        Some(Action::Delete),
+        report(entry, Outcome::Deleted).expiring(at),
+    ))
 }
 
 /// The `count` promotable keys with the highest LFU counters.
@@ -238,8 +289,10 @@ pub fn hottest(
         Failure::usage("--hottest needs LFU counters, and this server keeps none or does not show them")
             .fix("they exist under maxmemory-policy allkeys-lfu or volatile-lfu; otherwise name the keys")
     };
-    let (mut keys, mut best) =
-        (Keys::new(store, selection, run)?, BinaryHeap::<Reverse<(i64, Key)>>::new());
+    let (mut keys, mut best) = (
+        Keys::new(store, selection, run)?,
+        BinaryHeap::<Reverse<(i64, Key)>>::new(),
+    );
     loop {
         let (batch, _) = keys.next(store, BATCH_KEYS / 5)?;
         if batch.is_empty() {
@@ -247,11 +300,19 @@ pub fn hottest(
         }
         // Counters come first, because reading a value raises its counter on older servers.
         let counters = store.frequencies(&batch)?.ok_or_else(no_counters)?;
-        let floor = best.peek().filter(|_| best.len() >= count).map_or(-1, |coldest| coldest.0.0);
-        let (counters, batch): (Vec<i64>, Vec<Key>) =
-            counters.into_iter().zip(batch).filter(|(counter, _)| *counter > floor).unzip();
+        let floor = best
+            .peek()
+            .filter(|_| best.len() >= count)
+            .map_or(-1, |coldest| coldest.0.0);
+        let (counters, batch): (Vec<i64>, Vec<Key>) = counters
+            .into_iter()
+            .zip(batch)
+            .filter(|(counter, _)| *counter > floor)
+            .unzip();
         for (counter, found) in counters.into_iter().zip(store.read(batch)?) {
-            let Ok(cache) = caches.of(&found.key) else { continue };
+            let Ok(cache) = caches.of(&found.key) else {
+                continue;
+            };
             if promotable(cache.read(&found.stored).as_ref(), &found.stored).is_some()
                 && !survey::is_lock(&found, cache, caches)
             {
@@ -263,6 +324,8 @@ pub fn hottest(
         }
     }
     let mut chosen = Selection::default();
-    best.into_sorted_vec().iter().for_each(|key| chosen.names.push(&key.0.1));
+    best.into_sorted_vec()
+        .iter()
+        .for_each(|key| chosen.names.push(&key.0.1));
     Ok(chosen)
 }

@@ -14,22 +14,33 @@ pub struct Pace {
 
 impl Pace {
     pub fn new(rate: Option<f64>) -> Pace {
-        Pace { rate, next: Instant::now() }
+        Pace {
+            rate,
+            next: Instant::now(),
+        }
     }
 
     /// At a set rate, twenty small batches a second instead of bursts.
     pub fn batch_keys(&self) -> usize {
-        self.rate.map_or(BATCH_KEYS, |rate| ((rate / 20.0) as usize).clamp(1, BATCH_KEYS))
+        self.rate.map_or(BATCH_KEYS, |rate| {
+            ((rate / 20.0) as usize).clamp(1, BATCH_KEYS)
+        })
     }
 
     /// At a set rate nothing is read ahead, since it would be out of date when its turn came.
     pub fn window(&self, store: &Store) -> usize {
-        if self.rate.is_some() { 1 } else { store.window() }
+        if self.rate.is_some() {
+            1
+        } else {
+            store.window()
+        }
     }
 
     /// Waits until `keys` more may go. Time lost to a stall is not made up with a burst.
     pub fn admit(&mut self, keys: usize, cancel: &crate::cancel::Cancel) -> Result<(), Failure> {
-        let Some(rate) = self.rate else { return cancel.check() };
+        let Some(rate) = self.rate else {
+            return cancel.check();
+        };
         let now = Instant::now();
         cancel.sleep(self.next.saturating_duration_since(now))?;
         self.next = self.next.max(now) + Duration::from_secs_f64(keys as f64 / rate);
@@ -66,10 +77,15 @@ pub fn read_ahead<T>(
                 in_flight.push_back((store.begin_read(keys, ttls, locks), with));
             }
         }
-        let Some((reading, with)) = in_flight.pop_front() else { return Ok(()) };
+        let Some((reading, with)) = in_flight.pop_front() else {
+            return Ok(());
+        };
         let found = store.end_read(reading)?;
-        let bytes: usize =
-            found.iter().filter_map(|found| found.stored.bytes()).map(<[u8]>::len).sum();
+        let bytes: usize = found
+            .iter()
+            .filter_map(|found| found.stored.bytes())
+            .map(<[u8]>::len)
+            .sum();
         most = (BATCH_BYTES * found.len() / bytes.max(1)).clamp(1, pace.batch_keys());
         window = pace.window(store);
         store.cancel().check()?;

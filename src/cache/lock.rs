@@ -22,7 +22,9 @@ impl Lock {
             renewed: Instant::now(),
             lost: false,
         };
-        Ok(store.agrees(|batch| batch.take_lock(&lock.lease))?.then_some(lock))
+        Ok(store
+            .agrees(|batch| batch.take_lock(&lock.lease))?
+            .then_some(lock))
     }
 
     /// Renews the lease when a third of it has passed. Cheap to call often.

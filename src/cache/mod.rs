@@ -76,17 +76,24 @@ impl Cache {
     }
 
     pub fn source(&self) -> Result<Option<&Source>, Failure> {
-        self.source.as_ref().map(Option::as_ref).map_err(Failure::clone)
+        self.source
+            .as_ref()
+            .map(Option::as_ref)
+            .map_err(Failure::clone)
     }
 
     /// Whether its absence from the source shows that a scanned key's item is gone.
     pub fn surely_owns(&self, key: &[u8]) -> bool {
-        self.template().is_none_or(|template| template.fit(key) == Some(Fit::Tight))
+        self.template()
+            .is_none_or(|template| template.fit(key) == Some(Fit::Tight))
     }
 
     /// The rate for work that spans several caches.
     pub fn slowest<'a>(caches: impl IntoIterator<Item = &'a Cache>) -> Option<f64> {
-        caches.into_iter().filter_map(|cache| cache.rate).reduce(f64::min)
+        caches
+            .into_iter()
+            .filter_map(|cache| cache.rate)
+            .reduce(f64::min)
     }
 
     /// `None` for an absent key.
@@ -94,9 +101,10 @@ impl Cache {
         match stored {
             Stored::Absent => None,
             Stored::Bytes(raw) if *raw == self.null_marker => Some(Value::Null),
-            Stored::Bytes(raw) => {
-                Some(envelope::read(raw, self.layout_is_named.then_some(&self.layout)))
-            }
+            Stored::Bytes(raw) => Some(envelope::read(
+                raw,
+                self.layout_is_named.then_some(&self.layout),
+            )),
             Stored::Other(kind) => Some(Value::Foreign(format!("a Redis {}", printable(kind)))),
         }
     }
@@ -131,7 +139,9 @@ impl Cache {
     }
 
     fn take_layout_from_like(&mut self, store: &mut Store) -> Result<(), Failure> {
-        let Some(key) = self.like.take() else { return Ok(()) };
+        let Some(key) = self.like.take() else {
+            return Ok(());
+        };
         let found = store.read_one(&key)?;
         let place = format!("--like {}", printable(&key));
         self.layout = match self.read(&found.stored) {
@@ -190,23 +200,32 @@ impl Caches {
             return self.unless_left_out(self.other()?, key);
         }
         let best = self.configured.iter().filter_map(fit).max();
-        let mut fitting =
-            self.configured.iter().filter(|cache| best.is_some() && fit(cache) == best);
+        let mut fitting = self
+            .configured
+            .iter()
+            .filter(|cache| best.is_some() && fit(cache) == best);
         match (fitting.next(), fitting.next()) {
             (None, _) => self.other(),
             (Some(cache), None) => Ok(cache),
             (Some(a), Some(b)) => {
                 let names = list([a, b].iter().filter_map(|cache| cache.name.as_ref()));
-                Err(Failure::usage(format!("{} fits two caches ({names})", printable(key)))
-                    .fix("choose one with --cache"))
+                Err(
+                    Failure::usage(format!("{} fits two caches ({names})", printable(key)))
+                        .fix("choose one with --cache"),
+                )
             }
         }
     }
 
     fn unless_left_out<'a>(&self, only: &'a Cache, key: &[u8]) -> Result<&'a Cache, Failure> {
-        let Some(template) = only.template() else { return Ok(only) };
+        let Some(template) = only.template() else {
+            return Ok(only);
+        };
         let own = template.fit(key);
-        let better = self.left_out.iter().find(|(_, other)| own.is_some() && other.fit(key) > own);
+        let better = self
+            .left_out
+            .iter()
+            .find(|(_, other)| own.is_some() && other.fit(key) > own);
         let why = match (better, &only.name) {
             (Some((name, _)), _) => format!("belongs to the cache {name}"),
             (None, Some(name)) if own.is_none() => {
@@ -220,19 +239,32 @@ impl Caches {
     /// The caches whose keys a pattern could match.
     pub fn under(&self, pattern: &[u8]) -> Result<Vec<&Cache>, Failure> {
         let stem = |pattern: &[u8]| {
-            pattern.split(|byte| b"*?[".contains(byte)).next().unwrap_or_default().to_vec()
+            pattern
+                .split(|byte| b"*?[".contains(byte))
+                .next()
+                .unwrap_or_default()
+                .to_vec()
         };
         let overlaps = |cache: &&Cache| {
-            let (own, given) =
-                (stem(&cache.template().map(Template::pattern).unwrap_or_default()), stem(pattern));
+            let (own, given) = (
+                stem(&cache.template().map(Template::pattern).unwrap_or_default()),
+                stem(pattern),
+            );
             own.starts_with(&given) || given.starts_with(&own)
         };
         let found: Vec<&Cache> = self.configured.iter().filter(overlaps).collect();
-        if found.is_empty() { Ok(vec![self.other()?]) } else { Ok(found) }
+        if found.is_empty() {
+            Ok(vec![self.other()?])
+        } else {
+            Ok(found)
+        }
     }
 
     pub fn needs_server(&self) -> bool {
-        self.configured.iter().chain(&self.other).any(|cache| cache.like.is_some())
+        self.configured
+            .iter()
+            .chain(&self.other)
+            .any(|cache| cache.like.is_some())
     }
 
     /// Reads the layouts that `--like` points at.

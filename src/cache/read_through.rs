@@ -19,9 +19,10 @@ pub fn look(
     let report = |outcome| Report::new(key, Some(cache), outcome);
     Ok(match cache.read(&found.stored) {
         None => (report(Outcome::Missing), None),
-        Some(Value::Null) => {
-            (report(Outcome::Gone).because("a null marker says that there is no such item"), None)
-        }
+        Some(Value::Null) => (
+            report(Outcome::Gone).because("a null marker says that there is no such item"),
+            None,
+        ),
         Some(Value::Envelope(envelope)) => {
             if envelope.extra_members().len() > 0 {
                 run.warn("the value has members beyond data and expiry, so it may not be an envelope; see cachectl inspect");
@@ -34,7 +35,11 @@ pub fn look(
                 None => report(Outcome::Gone).because("its envelope holds no data"),
                 // Being stale is no failure to a reader.
                 Some(_) => Report {
-                    outcome: if at > time::now() { Outcome::Fresh } else { Outcome::Stale },
+                    outcome: if at > time::now() {
+                        Outcome::Fresh
+                    } else {
+                        Outcome::Stale
+                    },
                     ..report(Outcome::Fresh)
                 },
             };

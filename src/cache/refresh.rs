@@ -93,11 +93,16 @@ impl Refresh<'_> {
             if started.elapsed() >= wait {
                 return held_by_another(store, cache, key, name);
             }
-            self.run.cancel.sleep(RETRY.min(wait.saturating_sub(started.elapsed())))?;
+            self.run
+                .cancel
+                .sleep(RETRY.min(wait.saturating_sub(started.elapsed())))?;
         };
         let report = self.under_lock(store, &mut lock, cache, loader, key, named);
         let kept = lock.release(store);
-        let mut report = Report { lock: Some(name), ..report? };
+        let mut report = Report {
+            lock: Some(name),
+            ..report?
+        };
         match kept {
             Ok(kept) => report.lock_lost = !kept,
             Err(failure) => {
@@ -122,10 +127,14 @@ impl Refresh<'_> {
             return Ok(report);
         }
         let mut redis_failure = None;
-        let mut renew =
-            || lock.keep(store).inspect_err(|failure| redis_failure = Some(failure.clone()));
-        let loaded =
-            loader.load(key, &mut LoadTimer::new(cache.load_timeout, &self.run.cancel, &mut renew));
+        let mut renew = || {
+            lock.keep(store)
+                .inspect_err(|failure| redis_failure = Some(failure.clone()))
+        };
+        let loaded = loader.load(
+            key,
+            &mut LoadTimer::new(cache.load_timeout, &self.run.cancel, &mut renew),
+        );
         redis_failure.map_or_else(|| self.run.cancel.check(), Err)?;
 
         let (action, report) = match loaded {
@@ -139,10 +148,20 @@ impl Refresh<'_> {
             },
             Err(failure) => {
                 let report = Report::new(key, Some(cache), Outcome::Failed).because(failure.line());
-                return Ok(Report { exit: failure.exit, ..report });
+                return Ok(Report {
+                    exit: failure.exit,
+                    ..report
+                });
             }
         };
-        change::apply_one(store, Change { found, action, report })
+        change::apply_one(
+            store,
+            Change {
+                found,
+                action,
+                report,
+            },
+        )
     }
 
     fn renewal(
@@ -170,8 +189,10 @@ impl Refresh<'_> {
     /// What to do about a key whose item the origin no longer has.
     fn farewell(&self, cache: &Cache, found: &Found, named: bool) -> (Option<Action>, Report) {
         let report = Report::new(&found.key, Some(cache), Outcome::Gone);
-        let dealt_with =
-            |report: Report, how: &str| Report { exit: Exit::Done, ..report.because(how) };
+        let dealt_with = |report: Report, how: &str| Report {
+            exit: Exit::Done,
+            ..report.because(how)
+        };
         match self.on_gone.unwrap_or(cache.on_gone) {
             _ if !named && !cache.surely_owns(&found.key) => {
                 (None, report.because("it was kept: with a colon in its id it may be another cache's; name it to be sure"))
@@ -214,7 +235,11 @@ impl Refresh<'_> {
         loaders: &[(&Cache, Loader)],
         sink: &mut Sink,
     ) -> Result<(), Failure> {
-        let concurrency = loaders.iter().map(|(cache, _)| cache.concurrency).min().unwrap_or(1);
+        let concurrency = loaders
+            .iter()
+            .map(|(cache, _)| cache.concurrency)
+            .min()
+            .unwrap_or(1);
         let mut pace = Pace::new(Cache::slowest(loaders.iter().map(|(cache, _)| *cache)));
         let (give, jobs) = sync_channel::<(Entry, &Loader)>(0);
         let (jobs, stopped) = (Arc::new(Mutex::new(jobs)), &OnceLock::<Failure>::new());
@@ -222,8 +247,9 @@ impl Refresh<'_> {
         let mut failures = Some(0);
         let sink = &mut |report: Report| {
             let failed = u64::from(report.outcome == Outcome::Failed);
-            failures =
-                failures.filter(|_| report.outcome != Outcome::Refreshed).map(|n| n + failed);
+            failures = failures
+                .filter(|_| report.outcome != Outcome::Refreshed)
+                .map(|n| n + failed);
             if failures.is_some() && failures == self.most_failures {
                 let _ = stopped.set(Failure::failed("the origin seems to be down"));
             }
@@ -256,7 +282,12 @@ impl Refresh<'_> {
                                 while let Some((entry, loader)) =
                                     jobs.lock().ok().and_then(|jobs| jobs.recv().ok())
                                 {
-                                    let Entry { found, cache, named, .. } = entry;
+                                    let Entry {
+                                        found,
+                                        cache,
+                                        named,
+                                        ..
+                                    } = entry;
                                     // A worker that died would leave the dispatcher waiting for ever.
                                     let one = AssertUnwindSafe(|| {
                                         self.one(&mut store, cache, loader, &found.key, named)
@@ -289,8 +320,13 @@ impl Refresh<'_> {
         if let Some(report) = self.pass_over(entry.cache, &entry.found, entry.named) {
             return Err(Box::new(report));
         }
-        entry.unplaced.as_ref().map_or(Ok(()), |why| Err(refuse(why)))?;
-        let own = loaders.iter().find(|(cache, _)| std::ptr::eq(*cache, entry.cache));
+        entry
+            .unplaced
+            .as_ref()
+            .map_or(Ok(()), |why| Err(refuse(why)))?;
+        let own = loaders
+            .iter()
+            .find(|(cache, _)| std::ptr::eq(*cache, entry.cache));
         own.map(|(_, loader)| loader)
             .ok_or_else(|| refuse(&Failure::usage("it belongs to no cache that has a source")))
     }
@@ -302,11 +338,18 @@ fn held_by_another(
     key: &[u8],
     lock: Vec<u8>,
 ) -> Result<Report, Failure> {
-    let until = match store.held(std::slice::from_ref(&lock))?.pop().flatten().map(|held| held.ttl)
+    let until = match store
+        .held(std::slice::from_ref(&lock))?
+        .pop()
+        .flatten()
+        .map(|held| held.ttl)
     {
         Some(None) => " and has no TTL; if its holder is dead, use cachectl unlock".to_owned(),
         Some(Some(ttl)) => {
-            format!(" for up to {} more; try again, or raise --wait", duration::show(ttl))
+            format!(
+                " for up to {} more; try again, or raise --wait",
+                duration::show(ttl)
+            )
         }
         None => "; try again".to_owned(),
     };

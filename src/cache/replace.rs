@@ -84,12 +84,18 @@ pub fn with_new_data(
 ) -> Result<(Action, i64), Failure> {
     let (value, now) = (cache.read(&found.stored), time::now());
     may_replace(cache, value.as_ref(), any_layout)?;
-    cache.lifetime.check_hard_ttl(cache.lifetime.length(now, loaded.ttl))?;
+    cache
+        .lifetime
+        .check_hard_ttl(cache.lifetime.length(now, loaded.ttl))?;
     let expiry = cache.lifetime.expiry(&found.key, now, loaded.ttl);
     drift::warn_if_wrapped(&loaded.payload, run);
     if let Some(Value::Envelope(envelope)) = value {
         let old = envelope.payload().unwrap_or_default();
-        may_hold(envelope.is_tagged() || envelope::is_typed(&old), &loaded.payload, any_layout)?;
+        may_hold(
+            envelope.is_tagged() || envelope::is_typed(&old),
+            &loaded.payload,
+            any_layout,
+        )?;
         if *old != loaded.payload {
             Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), run);
         }
@@ -99,6 +105,8 @@ pub fn with_new_data(
     }
     may_hold(cache.layout.is_tagged(), &loaded.payload, any_layout)?;
     let (at, mut bytes) = (cache.layout.settle(expiry), Vec::new());
-    cache.layout.write(&loaded.payload, at, &cache.zone, &mut bytes);
+    cache
+        .layout
+        .write(&loaded.payload, at, &cache.zone, &mut bytes);
     Ok((Action::Set(bytes, cache.lifetime.hard_ttl.into()), at))
 }

@@ -33,7 +33,11 @@ pub fn restore(
         let (mut records, mut bytes) = (Vec::<Record>::new(), 0);
         while records.len() < most && bytes < BATCH_BYTES {
             let Some(record) = reader.next()? else { break };
-            bytes += if let Old::Bytes(old) | Old::Dump(old) = &record.old { old.len() } else { 0 };
+            bytes += if let Old::Bytes(old) | Old::Dump(old) = &record.old {
+                old.len()
+            } else {
+                0
+            };
             records.push(record);
         }
         Ok(Wanted {
@@ -42,17 +46,29 @@ pub fn restore(
             with: records,
         })
     };
-    read_ahead(store, Pace::new(rate), false, next, |store, found, records| {
-        run.advance(records.len() as u64);
-        let changes = found
-            .into_iter()
-            .zip(records)
-            .filter_map(|(found, record)| undo(found, record).map_err(|report| sink(*report)).ok());
-        let changes = changes.collect();
-        change::apply(store, changes, None, &mut |report| {
-            sink(if report.outcome == Outcome::Superseded { kept(&report.key) } else { report });
-        })
-    })
+    read_ahead(
+        store,
+        Pace::new(rate),
+        false,
+        next,
+        |store, found, records| {
+            run.advance(records.len() as u64);
+            let changes = found
+                .into_iter()
+                .zip(records)
+                .filter_map(|(found, record)| {
+                    undo(found, record).map_err(|report| sink(*report)).ok()
+                });
+            let changes = changes.collect();
+            change::apply(store, changes, None, &mut |report| {
+                sink(if report.outcome == Outcome::Superseded {
+                    kept(&report.key)
+                } else {
+                    report
+                });
+            })
+        },
+    )
 }
 
 fn kept(key: &[u8]) -> Report {
@@ -74,10 +90,20 @@ fn undo(found: Found, record: Record) -> Result<Change, Box<Report>> {
     }
     let report = Report::new(&found.key, None, Outcome::Restored);
     let (action, report) = match record.old {
-        _ if ended => (Action::Delete, report.because("deleted: its old Redis TTL has ended")),
-        Old::Absent => (Action::Delete, report.because("deleted: it did not exist before")),
+        _ if ended => (
+            Action::Delete,
+            report.because("deleted: its old Redis TTL has ended"),
+        ),
+        Old::Absent => (
+            Action::Delete,
+            report.because("deleted: it did not exist before"),
+        ),
         Old::Bytes(bytes) => (Action::Set(bytes, ttl.into()), report),
         Old::Dump(dump) => (Action::Revive(dump, ttl), report),
     };
-    Ok(Change { found, action, report })
+    Ok(Change {
+        found,
+        action,
+        report,
+    })
 }

@@ -28,7 +28,9 @@ impl Names {
     }
 
     pub fn get(&self, index: usize) -> Option<&[u8]> {
-        let start = index.checked_sub(1).map_or(Some(&0), |before| self.ends.get(before))?;
+        let start = index
+            .checked_sub(1)
+            .map_or(Some(&0), |before| self.ends.get(before))?;
         Some(&self.bytes[*start..*self.ends.get(index)?])
     }
 
@@ -95,8 +97,17 @@ impl<'a> Keys<'a> {
             scanned.extend(scan.next(store)?.into_iter().flatten());
             size = store.size()?;
         }
-        run.stage("reading", size.map(|size| size * patterns + selection.names.len() as u64));
-        Ok(Keys { selection, run, named: 0, scan, scanned })
+        run.stage(
+            "reading",
+            size.map(|size| size * patterns + selection.names.len() as u64),
+        );
+        Ok(Keys {
+            selection,
+            run,
+            named: 0,
+            scan,
+            scanned,
+        })
     }
 
     /// Up to `most` keys, and whether they were named. None are left when it gives none.
@@ -111,11 +122,16 @@ impl<'a> Keys<'a> {
         }
         while self.scanned.len() < most {
             store.cancel().check()?;
-            let Some(page) = self.scan.next(store)? else { break };
+            let Some(page) = self.scan.next(store)? else {
+                break;
+            };
             self.run.advance(PAGE_KEYS);
             self.scanned.extend(page);
         }
-        Ok((self.scanned.drain(..most.min(self.scanned.len())).collect(), false))
+        Ok((
+            self.scanned.drain(..most.min(self.scanned.len())).collect(),
+            false,
+        ))
     }
 }
 
@@ -143,8 +159,9 @@ impl Survey {
         run: &Run,
         mut each: impl FnMut(&mut Store, Vec<Entry<'c>>) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let stand_in =
-            caches.other().or_else(|failure| caches.configured.first().ok_or(failure))?;
+        let stand_in = caches
+            .other()
+            .or_else(|failure| caches.configured.first().ok_or(failure))?;
         let mut keys = Keys::new(store, selection, run)?;
         let next = |store: &mut Store, most| {
             let (keys, named) = keys.next(store, most)?;
@@ -159,47 +176,80 @@ impl Survey {
                 .filter(|_| self.locks)
                 .map(lock)
                 .collect::<Result<_, _>>()?;
-            Ok(Wanted { keys, locks, with: (homes, named) })
+            Ok(Wanted {
+                keys,
+                locks,
+                with: (homes, named),
+            })
         };
-        read_ahead(store, Pace::new(self.rate), self.ttls, next, |store, found, (homes, named)| {
-            let entries = found.into_iter().zip(homes).filter_map(|(found, home)| {
-                if home.is_err() && !named && caches.configured.is_empty() {
-                    return None;
-                }
-                let (cache, unplaced) =
-                    home.map_or_else(|failure| (stand_in, Some(failure)), |cache| (cache, None));
-                // A scanned key that is absent has been deleted since the scan.
-                let wanted = named
-                    || found.stored != crate::store::Stored::Absent
-                        && !is_lock(&found, cache, caches);
-                wanted.then_some(Entry { found, cache, named, unplaced })
-            });
-            each(store, entries.collect())
-        })
+        read_ahead(
+            store,
+            Pace::new(self.rate),
+            self.ttls,
+            next,
+            |store, found, (homes, named)| {
+                let entries = found.into_iter().zip(homes).filter_map(|(found, home)| {
+                    if home.is_err() && !named && caches.configured.is_empty() {
+                        return None;
+                    }
+                    let (cache, unplaced) = home
+                        .map_or_else(|failure| (stand_in, Some(failure)), |cache| (cache, None));
+                    // A scanned key that is absent has been deleted since the scan.
+                    let wanted = named
+                        || found.stored != crate::store::Stored::Absent
+                            && !is_lock(&found, cache, caches);
+                    wanted.then_some(Entry {
+                        found,
+                        cache,
+                        named,
+                        unplaced,
+                    })
+                });
+                each(store, entries.collect())
+            },
+        )
     }
 }
 
 /// A name alone does not settle it: `cache:door:lock` may be a product.
 pub fn is_lock(found: &Found, cache: &Cache, caches: &Caches) -> bool {
-    let by_rule =
-        caches.configured.iter().chain([cache]).any(|cache| cache.lock.covers(&found.key));
+    let by_rule = caches
+        .configured
+        .iter()
+        .chain([cache])
+        .any(|cache| cache.lock.covers(&found.key));
     if !by_rule && !LockName::is_common(&found.key) {
         return false;
     }
     match cache.read(&found.stored) {
         Some(Value::Envelope(_)) => false,
-        _ => by_rule || found.stored.bytes().is_none_or(|value| !value.starts_with(b"{")),
+        _ => {
+            by_rule
+                || found
+                    .stored
+                    .bytes()
+                    .is_none_or(|value| !value.starts_with(b"{"))
+        }
     }
 }
 
 /// A note if keys that match exist under Java-serialized names, within that many pages of a scan.
 pub fn java_keys_note(store: &mut Store, patterns: Vec<Vec<u8>>, pages: usize) -> Option<String> {
-    let mut scan =
-        Scan::new(patterns.iter().map(|pattern| key::java_serialized(pattern)).collect());
-    let next = |_| scan.next(store).ok()?.filter(|_| store.cancel().check().is_ok());
-    let example = (0..pages)
-        .map_while(next)
-        .find_map(|page| page.into_iter().find(|key| key.starts_with(key::JAVA_STRING)));
+    let mut scan = Scan::new(
+        patterns
+            .iter()
+            .map(|pattern| key::java_serialized(pattern))
+            .collect(),
+    );
+    let next = |_| {
+        scan.next(store)
+            .ok()?
+            .filter(|_| store.cancel().check().is_ok())
+    };
+    let example = (0..pages).map_while(next).find_map(|page| {
+        page.into_iter()
+            .find(|key| key.starts_with(key::JAVA_STRING))
+    });
     scan.abandon(store);
     let example = example?;
     Some(format!(

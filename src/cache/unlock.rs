@@ -26,15 +26,25 @@ impl Unlock {
         run: &Run,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
-        let survey = Survey { ttls: false, locks: true, rate: self.rate };
+        let survey = Survey {
+            ttls: false,
+            locks: true,
+            rate: self.rate,
+        };
         survey.run(store, selection, caches, run, |store, entries| {
-            entries.iter().try_for_each(|entry| self.one(store, entry, caches).map(&mut *sink))
+            entries
+                .iter()
+                .try_for_each(|entry| self.one(store, entry, caches).map(&mut *sink))
         })
     }
 
     fn one(&self, store: &mut Store, entry: &Entry, caches: &Caches) -> Result<Report, Failure> {
         let Entry { found, cache, .. } = entry;
-        let lock = match entry.unplaced.clone().map_or_else(|| cache.lock.of(&found.key), Err) {
+        let lock = match entry
+            .unplaced
+            .clone()
+            .map_or_else(|| cache.lock.of(&found.key), Err)
+        {
             Ok(lock) => lock,
             Err(why) => return Ok(Report::refused(&found.key, cache, &why)),
         };
@@ -51,7 +61,11 @@ impl Unlock {
                 "this is itself a lock; name the key that it guards".into(),
             );
         }
-        let holder = if found.lock.is_some() { store.holder(&lock)? } else { None };
+        let holder = if found.lock.is_some() {
+            store.holder(&lock)?
+        } else {
+            None
+        };
         let Some((held, holder)) = found.lock.zip(holder) else {
             return report(Outcome::Skipped, format!("{name} is not held"));
         };
@@ -63,7 +77,10 @@ impl Unlock {
                 );
             }
             (Some(ttl), _) if !entry.named => {
-                return report(Outcome::Skipped, format!("{name} expires by itself in {ttl}"));
+                return report(
+                    Outcome::Skipped,
+                    format!("{name} expires by itself in {ttl}"),
+                );
             }
             (Some(ttl), _) if !self.force => {
                 let why = format!(
@@ -80,7 +97,10 @@ impl Unlock {
         let mut batch = store.batch();
         batch.break_lock(&lock, &holder, held.ttl.is_some());
         match store.write_each(batch) {
-            Acknowledged { failure: Some(failure), .. } => Err(failure),
+            Acknowledged {
+                failure: Some(failure),
+                ..
+            } => Err(failure),
             Acknowledged { done, .. } if done == [Some(true)] => report(Outcome::Unlocked, about),
             _ => report(
                 Outcome::Superseded,

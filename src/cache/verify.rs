@@ -33,16 +33,22 @@ impl Verify<'_> {
         let next = |_: &mut Store, most| {
             let (mut keys, mut payloads, mut bytes) = (Vec::with_capacity(most), Vec::new(), 0);
             while keys.len() < most && bytes < BATCH_BYTES {
-                let Some(row) =
-                    (if self.compare_data { cursor.next()? } else { cursor.next_key()? })
-                else {
+                let Some(row) = (if self.compare_data {
+                    cursor.next()?
+                } else {
+                    cursor.next_key()?
+                }) else {
                     break;
                 };
                 keys.push(row.key.to_vec());
                 payloads.extend(self.compare_data.then(|| row.payload.to_vec()));
                 bytes += row.payload.len();
             }
-            Ok(Wanted { keys, locks: Vec::new(), with: payloads })
+            Ok(Wanted {
+                keys,
+                locks: Vec::new(),
+                with: payloads,
+            })
         };
         read_ahead(
             store,
@@ -88,14 +94,19 @@ impl Verify<'_> {
         {
             let differences = json::differences(&stored, wanted, &self.cache.ignored_fields);
             if !differences.is_empty() {
-                return Some(Report { differences, ..report(Outcome::Different) });
+                return Some(Report {
+                    differences,
+                    ..report(Outcome::Different)
+                });
             }
         }
         let until = self.fresh_until?;
         if self.cache.expiry_of(envelope, self.run) <= until {
             return Some(report(Outcome::Stale).because("not fresh for as long as asked"));
         }
-        let ttl = found.ttl.filter(|ttl| time::now().saturating_add(*ttl) <= until)?;
+        let ttl = found
+            .ttl
+            .filter(|ttl| time::now().saturating_add(*ttl) <= until)?;
         Some(
             report(Outcome::HasTtl).because(format!("Redis deletes it in {}", duration::show(ttl))),
         )

@@ -30,7 +30,14 @@ pub fn put(
             Err(why) => return Ok(Report::refused(key, cache, &why)),
         };
         let report = Report::new(key, Some(cache), Outcome::Written).expiring(at);
-        let report = change::apply_one(store, Change { found, action, report })?;
+        let report = change::apply_one(
+            store,
+            Change {
+                found,
+                action,
+                report,
+            },
+        )?;
         if report.outcome != Outcome::Superseded {
             return Ok(report);
         }
@@ -45,8 +52,9 @@ pub fn delete(
     sink: &mut Sink,
 ) -> Result<(), Failure> {
     let mut names = selection.names.iter().peekable();
-    let mut pace =
-        Pace::new(Cache::slowest(selection.names.iter().filter_map(|key| caches.of(key).ok())));
+    let mut pace = Pace::new(Cache::slowest(
+        selection.names.iter().filter_map(|key| caches.of(key).ok()),
+    ));
     while names.peek().is_some() {
         let keys: Vec<&[u8]> = names.by_ref().take(pace.batch_keys()).collect();
         pace.admit(keys.len(), store.cancel())?;

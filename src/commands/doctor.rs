@@ -35,7 +35,10 @@ impl Args {
         for finding in &findings {
             let (level, check) = (finding.level.name(), finding.check);
             output.record(&json!({ "check": check, "level": level, "cache": finding.cache, "message": finding.message, "fix": finding.fix }));
-            let cache = finding.cache.as_ref().map_or(String::new(), |name| format!("{name}: "));
+            let cache = finding
+                .cache
+                .as_ref()
+                .map_or(String::new(), |name| format!("{name}: "));
             output.paragraph(
                 &format!("{level:<8} {check:<12} "),
                 &printable(cache + &finding.message),
@@ -51,7 +54,11 @@ impl Args {
             &json!({ "total": findings.len(), "ok": ok, "warning": warning, "problem": problem }),
         );
         ended?;
-        output.line(format!("\n{}, {}", count(problem, "problem"), count(warning, "warning")));
+        output.line(format!(
+            "\n{}, {}",
+            count(problem, "problem"),
+            count(warning, "warning")
+        ));
         Ok(if problem > 0 { Exit::No } else { Exit::Done })
     }
 }

@@ -62,7 +62,11 @@ impl Args {
         let moves = self.at.is_some() || self.after.is_some();
         for cache in selection.caches(&caches)?.into_iter().filter(|_| moves) {
             cache.lifetime.check_hard_ttl(
-                Lifetime { term: term(cache), ..cache.lifetime }.length(time::now(), None),
+                Lifetime {
+                    term: term(cache),
+                    ..cache.lifetime
+                }
+                .length(time::now(), None),
             )?;
         }
         let mut store = context.connect(&mut caches)?;
@@ -70,7 +74,10 @@ impl Args {
             command: "expire",
             flags: &self.bulk,
             preview: self.bulk.is_preview(&selection),
-            edit: Edit::Expire { term: moves.then_some(&term), extend_only: self.extend_only },
+            edit: Edit::Expire {
+                term: moves.then_some(&term),
+                extend_only: self.extend_only,
+            },
             outcomes: &[Outcome::Expired, Outcome::Moved],
         };
         Ok(bulk.run(context, &mut store, &selection, &caches)?)

@@ -74,53 +74,63 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches =
-            context.settings.caches(if self.load { Need::OneRow } else { Need::OneRowIfTyped })?;
+        let mut caches = context.settings.caches(if self.load {
+            Need::OneRow
+        } else {
+            Need::OneRowIfTyped
+        })?;
         let loads = self.plan(caches.of(key)?, key, context)?;
         context.catch_signals();
         let mut store = Store::connect(
-            Server { touch: true, ..context.settings.server()? },
+            Server {
+                touch: true,
+                ..context.settings.server()?
+            },
             &context.run.cancel,
         )?;
         caches.resolve(&mut store)?;
         let cache = caches.of(key)?;
 
         let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
-        let ended = self.read(context, &mut store, cache, key, loads).map(|(report, payload)| {
-            if context.output.is_table()
-                && report.exit != Exit::Done
-                && report.outcome != Outcome::Failed
-            {
-                let why =
-                    report.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
-                context.console.error(&Failure::usage(format!(
-                    "{} is {}{why}",
-                    printable(key),
-                    report.outcome.name()
-                )));
-            }
-            outcomes.add_with(
-                report,
-                payload.as_deref().map(Data::of).unwrap_or_default(),
-                context.output,
-            );
-        });
+        let ended = self
+            .read(context, &mut store, cache, key, loads)
+            .map(|(report, payload)| {
+                if context.output.is_table()
+                    && report.exit != Exit::Done
+                    && report.outcome != Outcome::Failed
+                {
+                    let why = report
+                        .detail
+                        .as_ref()
+                        .map_or(String::new(), |detail| format!(": {detail}"));
+                    context.console.error(&Failure::usage(format!(
+                        "{} is {}{why}",
+                        printable(key),
+                        report.outcome.name()
+                    )));
+                }
+                outcomes.add_with(
+                    report,
+                    payload.as_deref().map(Data::of).unwrap_or_default(),
+                    context.output,
+                );
+            });
         Ok(outcomes.conclude(ended, context.output)?)
     }
 
     /// Whether there is a source.
     fn plan(&self, cache: &Cache, key: &[u8], context: &Context) -> Result<bool, Failure> {
         match cache.source()? {
-            None if self.load || self.background => {
-                Err(Failure::usage(format!("there is no source for {}", printable(key))).fix(
-                    "give --exec, --query or --from; or configure exec or query, and pass --load",
-                ))
-            }
+            None if self.load || self.background => Err(Failure::usage(format!(
+                "there is no source for {}",
+                printable(key)
+            ))
+            .fix("give --exec, --query or --from; or configure exec or query, and pass --load")),
             None => Ok(false),
-            Some(Source::File(file)) if self.background && !file.path.is_file() => {
-                Err(Failure::usage(format!("a detached process cannot read {}", file.name()))
-                    .fix("give a file, or leave out --background"))
-            }
+            Some(Source::File(file)) if self.background && !file.path.is_file() => Err(
+                Failure::usage(format!("a detached process cannot read {}", file.name()))
+                    .fix("give a file, or leave out --background"),
+            ),
             Some(_) => {
                 cache.lock.of(key)?;
                 cache
@@ -165,7 +175,10 @@ impl Args {
             run: context.run,
         };
         let rebuilt = refresh.one(store, cache, &loader, key, true)?;
-        loader.notes().iter().for_each(|note| context.run.warn(note));
+        loader
+            .notes()
+            .iter()
+            .for_each(|note| context.run.warn(note));
         match (rebuilt.outcome, payload.is_some()) {
             (Outcome::Failed, _) | (Outcome::Refused | Outcome::Locked, false) => {
                 Ok((rebuilt, payload))
@@ -193,11 +206,13 @@ impl Args {
 /// The payload's own bytes, except on a terminal, which they might steer.
 fn print(context: &mut Context, payload: Option<&[u8]>) {
     let output = &mut *context.output;
-    let Some(payload) = payload.filter(|_| output.is_table()) else { return };
+    let Some(payload) = payload.filter(|_| output.is_table()) else {
+        return;
+    };
     match output.width {
-        Some(_) => {
-            payload.split(|byte| *byte == b'\n').for_each(|line| output.line(printable(line)))
-        }
+        Some(_) => payload
+            .split(|byte| *byte == b'\n')
+            .for_each(|line| output.line(printable(line))),
         None => output.raw(&[payload, b"\n"].concat()),
     }
     output.flush();
@@ -205,13 +220,19 @@ fn print(context: &mut Context, payload: Option<&[u8]>) {
 
 /// The copy holds none of our pipes, so `$(...)` does not wait for it.
 fn detach(store: &mut Store, cache: &Cache, key: &[u8]) -> Result<(), Failure> {
-    if store.held(&[cache.lock.of(key)?])?.iter().any(Option::is_some) {
+    if store
+        .held(&[cache.lock.of(key)?])?
+        .iter()
+        .any(Option::is_some)
+    {
         return Ok(());
     }
     let started = std::env::current_exe().and_then(|program| {
         let mut copy = Command::new(program);
         copy.args(std::env::args_os().skip(1)).env(DETACHED, "1");
-        copy.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        copy.stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         crate::unix::ProcessGroup::spawn(&mut copy)
     });
     started

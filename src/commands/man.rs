@@ -28,7 +28,9 @@ impl Args {
                 Failure::usage(format!("cannot write to {folder}: {error}"))
                     .fix("choose another folder")
             })?;
-        output.line(format!("wrote cachectl.1 and a page for each command to {folder}"));
+        output.line(format!(
+            "wrote cachectl.1 and a page for each command to {folder}"
+        ));
         output.member("folder", &folder.to_string());
         Ok(Exit::Done)
     }

@@ -53,7 +53,12 @@ pub struct Cli {
     #[arg(long, global = true, help_heading = "General")]
     format: Option<Format>,
     /// The same as --format json
-    #[arg(long, global = true, help_heading = "General", conflicts_with = "format")]
+    #[arg(
+        long,
+        global = true,
+        help_heading = "General",
+        conflicts_with = "format"
+    )]
     json: bool,
     /// No progress or notes; results, warnings and errors remain
     #[arg(long, short, global = true, help_heading = "General")]
@@ -105,7 +110,11 @@ enum Command {
 
 impl Cli {
     pub fn format(&self) -> Format {
-        if self.json { Format::Json } else { self.format.unwrap_or_default() }
+        if self.json {
+            Format::Json
+        } else {
+            self.format.unwrap_or_default()
+        }
     }
 
     pub fn run(
@@ -123,7 +132,12 @@ impl Cli {
         let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
         let settings = Settings::load(matches, self.config.as_deref(), self.cache.as_deref())?;
         let run = &Run::new(console.clone(), Cancel::default());
-        let context = &mut Context { settings, output, console, run };
+        let context = &mut Context {
+            settings,
+            output,
+            console,
+            run,
+        };
         match &self.command {
             Command::Preheat(args) => args.run(context),
             Command::Inspect(args) => args.run(context),

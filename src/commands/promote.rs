@@ -51,7 +51,9 @@ impl Args {
         if let Some(count) = self.hottest {
             selection = edits::hottest(&mut store, &selection, &caches, count.get(), context.run)?;
         }
-        let edit = Edit::Promote { any_layout: self.allow.allows(Guard::Layout) };
+        let edit = Edit::Promote {
+            any_layout: self.allow.allows(Guard::Layout),
+        };
         let bulk = Bulk {
             command: "promote",
             flags: &self.bulk,

@@ -61,8 +61,14 @@ impl Args {
             context.output,
         );
         let any_layout = self.allow.allows(Guard::Layout);
-        let report =
-            write_through::put(&mut store, caches.of(key)?, key, &loaded, any_layout, context.run);
+        let report = write_through::put(
+            &mut store,
+            caches.of(key)?,
+            key,
+            &loaded,
+            any_layout,
+            context.run,
+        );
         let ended = report.map(|report| outcomes.add(report, context.output));
         Ok(outcomes.finish(ended, context.output, context.console)?)
     }
@@ -77,8 +83,10 @@ impl Args {
             if read.map_err(|error| Failure::usage(format!("cannot read stdin: {error}")))?
                 > self.max_row_size
             {
-                let message =
-                    format!("the payload is larger than {}", size(self.max_row_size as u64));
+                let message = format!(
+                    "the payload is larger than {}",
+                    size(self.max_row_size as u64)
+                );
                 return Err(Failure::usage(message).fix("raise --max-row-size"));
             }
             text = String::from_utf8(bytes).map_err(|_| {
@@ -90,7 +98,9 @@ impl Args {
                 .fix("to remove the item, use cachectl delete"));
         }
         Loaded::from_json(&text).map_err(|failure| {
-            failure.fix("give JSON in single quotes, as in '{\"id\":1}'").at("the payload")
+            failure
+                .fix("give JSON in single quotes, as in '{\"id\":1}'")
+                .at("the payload")
         })
     }
 }

@@ -35,12 +35,23 @@ impl Args {
         let mut store = context.store()?;
         context.announce(&store)?;
         let age = duration::show(time::now().saturating_sub(header.created_at_ms));
-        context.run.note(&format!("undoing the {} of {age} ago", printable(&header.command)));
+        context.run.note(&format!(
+            "undoing the {} of {age} ago",
+            printable(&header.command)
+        ));
         if header.server != store.name() {
-            context.run.warn(&format!("the backup was made on {}", printable(&header.server)));
+            context.run.warn(&format!(
+                "the backup was made on {}",
+                printable(&header.server)
+            ));
         }
 
-        let outcomes = [Outcome::Restored, Outcome::Kept, Outcome::Skipped, Outcome::Failed];
+        let outcomes = [
+            Outcome::Restored,
+            Outcome::Kept,
+            Outcome::Skipped,
+            Outcome::Failed,
+        ];
         let mut outcomes = Outcomes::listed(&outcomes, context.output);
         if records == 0 {
             context.output.line("that run changed no keys");

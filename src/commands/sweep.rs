@@ -42,8 +42,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches =
-            context.settings.caches(if self.load { Need::OneRow } else { Need::OneRowIfTyped })?;
+        let mut caches = context.settings.caches(if self.load {
+            Need::OneRow
+        } else {
+            Need::OneRowIfTyped
+        })?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         one_cache_a_source(context, &selection.caches(&caches)?)?;
         let mut store = context.connect(&mut caches)?;
@@ -84,5 +87,7 @@ fn alive(cache: &Cache, run: &Run) -> Result<Option<Living>, Failure> {
     if cache.source()?.filter(lists_all).is_none() {
         return Ok(open_loader(cache, run)?.map(|loader| Living::Ask(Box::new(loader))));
     }
-    Ok(Some(Living::Keys(Box::new(check_rows(cache, None, run)?.keys))))
+    Ok(Some(Living::Keys(Box::new(
+        check_rows(cache, None, run)?.keys,
+    ))))
 }

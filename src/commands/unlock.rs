@@ -36,8 +36,11 @@ impl Args {
         let mut caches = context.settings.caches(Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Caches)?;
         let rate = Cache::slowest(selection.caches(&caches)?);
-        let unlock =
-            Unlock { preview: !self.yes && !selection.patterns.is_empty(), force: self.yes, rate };
+        let unlock = Unlock {
+            preview: !self.yes && !selection.patterns.is_empty(),
+            force: self.yes,
+            rate,
+        };
         let mut store = context.connect(&mut caches)?;
         if !unlock.preview {
             context.announce(&store)?;
@@ -46,9 +49,13 @@ impl Args {
             &[&[Outcome::Unlocked][..], &Outcomes::OF_ANY_EDIT].concat(),
             context.output,
         );
-        let ended = unlock.over(&mut store, &selection, &caches, context.run, &mut |report| {
-            outcomes.add(report, context.output)
-        });
+        let ended = unlock.over(
+            &mut store,
+            &selection,
+            &caches,
+            context.run,
+            &mut |report| outcomes.add(report, context.output),
+        );
         Ok(context.finish_edit(outcomes, ended, unlock.preview)?)
     }
 }

@@ -71,15 +71,26 @@ impl Args {
         let mut store = context.connect(&mut caches)?;
 
         let (mut outcomes, mut passed) = (Outcomes::listed(&OUTCOMES, context.output), 0);
-        let after = self.fresh_for.map(|length| time::now() + duration::millis(length));
-        let ended = caches.all()?.into_iter().zip(&rows).try_for_each(|(cache, rows)| {
-            let fresh_until = after.or(self.fresh_until.map(|moment| moment.instant(&cache.zone)));
-            let verify =
-                Verify { cache, fresh_until, compare_data: self.compare_data, run: context.run };
-            verify.run(&mut store, rows, &mut passed, &mut |report| {
-                outcomes.add(report, context.output)
-            })
-        });
+        let after = self
+            .fresh_for
+            .map(|length| time::now() + duration::millis(length));
+        let ended = caches
+            .all()?
+            .into_iter()
+            .zip(&rows)
+            .try_for_each(|(cache, rows)| {
+                let fresh_until =
+                    after.or(self.fresh_until.map(|moment| moment.instant(&cache.zone)));
+                let verify = Verify {
+                    cache,
+                    fresh_until,
+                    compare_data: self.compare_data,
+                    run: context.run,
+                };
+                verify.run(&mut store, rows, &mut passed, &mut |report| {
+                    outcomes.add(report, context.output)
+                })
+            });
         outcomes.add_unlisted(Outcome::Ok, passed);
         Ok(outcomes.finish(ended, context.output, context.console)?)
     }

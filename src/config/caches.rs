@@ -55,13 +55,18 @@ impl Settings<'_> {
     /// As though `-` had been given as the file.
     pub fn caches_from_stdin(&self) -> Result<Caches, Failure> {
         let mut typed = self.typed_cache();
-        typed.0.insert("from".to_owned(), vec![argument("from", Some("-"))]);
+        typed
+            .0
+            .insert("from".to_owned(), vec![argument("from", Some("-"))]);
         self.caches_with(typed, Need::AllRows)
     }
 
     fn caches_with(&self, typed: Layer, need: Need) -> Result<Caches, Failure> {
-        let kinds =
-            [typed.has("from"), typed.has("exec"), typed.has("query") || typed.has("query-one")];
+        let kinds = [
+            typed.has("from"),
+            typed.has("exec"),
+            typed.has("query") || typed.has("query-one"),
+        ];
         if kinds.into_iter().filter(|given| *given).count() > 1 {
             return Err(Failure::usage("more than one source was given")
                 .fix("choose a file, --exec or --query"));
@@ -77,22 +82,35 @@ impl Settings<'_> {
                 .iter()
                 .find(|(_, layer)| typed.has("key") && layer.0.get("key") == typed.0.get("key")),
         };
-        let builder = Builder { settings: self, typed, need, databases: Arc::default() };
+        let builder = Builder {
+            settings: self,
+            typed,
+            need,
+            databases: Arc::default(),
+        };
         if chosen.is_some() || builder.typed.has("key") || all.is_empty() {
-            let others =
-                all.iter().filter(|(name, _)| chosen.is_none_or(|chosen| chosen.0 != *name));
+            let others = all
+                .iter()
+                .filter(|(name, _)| chosen.is_none_or(|chosen| chosen.0 != *name));
             let template = |layer: &Layer| layer.parse::<CacheOptions>().ok()?.cache.key;
-            let left_out =
-                others.filter_map(|(name, layer)| Some((name.clone(), template(layer)?))).collect();
+            let left_out = others
+                .filter_map(|(name, layer)| Some((name.clone(), template(layer)?)))
+                .collect();
             return Ok(Caches {
                 configured: Vec::new(),
                 other: Ok(builder.cache(chosen)?),
                 left_out,
             });
         }
-        let configured =
-            all.iter().map(|cache| builder.cache(Some(cache))).collect::<Result<_, _>>()?;
-        Ok(Caches { configured, other: builder.cache(None), left_out: Vec::new() })
+        let configured = all
+            .iter()
+            .map(|cache| builder.cache(Some(cache)))
+            .collect::<Result<_, _>>()?;
+        Ok(Caches {
+            configured,
+            other: builder.cache(None),
+            left_out: Vec::new(),
+        })
     }
 
     fn no_such_cache(&self, name: &str) -> Failure {
@@ -123,7 +141,10 @@ impl Builder<'_> {
         match configured {
             None => built,
             Some((name, _)) => built
-                .map(|cache| Cache { name: Some(name.clone()), ..cache })
+                .map(|cache| Cache {
+                    name: Some(name.clone()),
+                    ..cache
+                })
                 .map_err(|e| e.at(format!("cache {name}"))),
         }
     }
@@ -131,7 +152,15 @@ impl Builder<'_> {
     fn build(&self, options: CacheOptions) -> Result<Cache, Failure> {
         let source = self.source(&options);
         let load_timeout = load_timeout(&options);
-        let CacheOptions { cache, term, spread, source: shape, rebuild, refresh, .. } = options;
+        let CacheOptions {
+            cache,
+            term,
+            spread,
+            source: shape,
+            rebuild,
+            refresh,
+            ..
+        } = options;
         let millis =
             |given: Option<Duration>, default: i64| given.map_or(default, duration::millis);
         let zone = cache.zone.unwrap_or_default();
@@ -160,9 +189,11 @@ impl Builder<'_> {
                 .in_zone(&zone),
             like: cache.like.map(String::into_bytes),
             lifetime: Lifetime {
-                term: term.expire_at.map_or(Term::For(millis(term.ttl, 30 * MINUTE)), |at| {
-                    Term::Until(at.instant(&zone))
-                }),
+                term: term
+                    .expire_at
+                    .map_or(Term::For(millis(term.ttl, 30 * MINUTE)), |at| {
+                        Term::Until(at.instant(&zone))
+                    }),
                 jitter: spread.jitter.unwrap_or_default(),
                 hard_ttl: spread.hard_ttl.map(duration::millis),
                 seed: fastrand::u64(..),
@@ -176,7 +207,11 @@ impl Builder<'_> {
                 key: cache.key,
                 ttl_field: shape.ttl_field,
                 value: shape.value,
-                columns: shape.columns.iter().map(|column| column.trim().to_owned()).collect(),
+                columns: shape
+                    .columns
+                    .iter()
+                    .map(|column| column.trim().to_owned())
+                    .collect(),
                 rename: shape.rename,
                 types: shape.types,
                 null_text: shape.null_text,
@@ -192,11 +227,23 @@ impl Builder<'_> {
         }
         let max_row_size = flags.max_row_size.unwrap_or(16 << 20);
         let folder = |option: &str| {
-            if self.typed.has(option) { Path::new("") } else { self.settings.file.folder() }
+            if self.typed.has(option) {
+                Path::new("")
+            } else {
+                self.settings.file.folder()
+            }
         };
-        if let Some(path) = from.from.clone().filter(|_| self.need == Need::AllRows || is_typed) {
-            let (format, delimiter, encoding, root) =
-                (flags.input_format, flags.delimiter, flags.encoding, flags.root.clone());
+        if let Some(path) = from
+            .from
+            .clone()
+            .filter(|_| self.need == Need::AllRows || is_typed)
+        {
+            let (format, delimiter, encoding, root) = (
+                flags.input_format,
+                flags.delimiter,
+                flags.encoding,
+                flags.root.clone(),
+            );
             return Ok(Some(Source::File(FileSource {
                 path,
                 format,
@@ -208,7 +255,11 @@ impl Builder<'_> {
         }
         if let Some(command) = from.exec.clone().filter(|_| self.need != Need::AllRows) {
             let folder = Some(folder("exec").to_owned()).filter(|folder| folder != Path::new(""));
-            return Ok(Some(Source::Exec { command, folder, max_row_size }));
+            return Ok(Some(Source::Exec {
+                command,
+                folder,
+                max_row_size,
+            }));
         }
         if flags.query.is_none() && flags.query_one.is_none() {
             return if is_typed {
@@ -238,5 +289,8 @@ impl Builder<'_> {
 }
 
 fn load_timeout(options: &CacheOptions) -> Duration {
-    options.source.load_timeout.unwrap_or(Duration::from_secs(30))
+    options
+        .source
+        .load_timeout
+        .unwrap_or(Duration::from_secs(30))
 }

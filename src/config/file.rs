@@ -27,14 +27,20 @@ pub struct ConfigFile {
 pub fn read_text(path: &Path) -> Result<String, Failure> {
     let mut text = String::new();
     let read = std::fs::File::open(path).and_then(|file| {
-        crate::source::decoded(file, None).take(LARGEST + 1).read_to_string(&mut text)
+        crate::source::decoded(file, None)
+            .take(LARGEST + 1)
+            .read_to_string(&mut text)
     });
     match read {
         Ok(length) if length as u64 <= LARGEST => Ok(text),
-        Ok(_) => Err(Failure::usage(format!("{} is larger than 1 MiB", path.display()))
-            .fix("check the path")),
-        Err(error) => Err(Failure::usage(format!("cannot read {}: {error}", path.display()))
-            .fix("check the path, and that it is UTF-8 text")),
+        Ok(_) => Err(
+            Failure::usage(format!("{} is larger than 1 MiB", path.display()))
+                .fix("check the path"),
+        ),
+        Err(error) => Err(
+            Failure::usage(format!("cannot read {}: {error}", path.display()))
+                .fix("check the path, and that it is UTF-8 text"),
+        ),
     }
 }
 
@@ -60,7 +66,10 @@ impl ConfigFile {
                 .fix("this must be TOML, with text values in quotes");
             failure.at(reader.place(error.span().map_or(0, |span| span.start)))
         })?;
-        let mut file = ConfigFile { path: path.into(), ..ConfigFile::default() };
+        let mut file = ConfigFile {
+            path: path.into(),
+            ..ConfigFile::default()
+        };
         for (name, value) in document.get_ref() {
             let (place, name) = (reader.place(name.span().start), name.get_ref());
             match value.get_ref() {
@@ -91,12 +100,19 @@ impl ConfigFile {
 }
 
 fn flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
-    command.get_arguments().find(|flag| flag.get_long() == Some(name))
+    command
+        .get_arguments()
+        .find(|flag| flag.get_long() == Some(name))
 }
 
 impl Reader<'_> {
     fn place(&self, offset: usize) -> String {
-        let line = 1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        let line = 1 + self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|byte| *byte == b'\n')
+            .count();
         format!("{} line {line}", self.path.display())
     }
 
@@ -109,8 +125,10 @@ impl Reader<'_> {
         let mut layer = Layer::default();
         for (name, value) in table.as_table().ok_or_else(misplaced)? {
             let added = match flag(&self.server, name.get_ref()) {
-                Some(_) => Err(Failure::usage(format!("{} is about the server", name.get_ref()))
-                    .fix("move it above the first [cache.NAME]")),
+                Some(_) => Err(
+                    Failure::usage(format!("{} is about the server", name.get_ref()))
+                        .fix("move it above the first [cache.NAME]"),
+                ),
                 None => self.add::<CacheOptions>(&mut layer, name.get_ref(), value.get_ref()),
             };
             added.map_err(|failure| failure.at(self.place(name.span().start)))?;
@@ -127,24 +145,28 @@ impl Reader<'_> {
         let flag = flag(&self.server, name)
             .or(flag(&self.cache, name))
             .ok_or_else(|| self.unknown(name))?;
-        let is_path =
-            flag.get_value_names().is_some_and(|names| names.iter().any(|name| name == "FILE"));
+        let is_path = flag
+            .get_value_names()
+            .is_some_and(|names| names.iter().any(|name| name == "FILE"));
         let scalar = |value: &DeValue| match value {
             DeValue::String(text) => Ok(text.to_string()),
             DeValue::Integer(number) => Ok(number.to_string()),
             DeValue::Float(number) => Ok(number.to_string()),
             DeValue::Datetime(moment) => Ok(moment.to_string()),
-            _ => Err(Failure::usage(format!("{name} takes text, not {}", value.type_str()))
-                .fix("put it in quotes")),
+            _ => Err(
+                Failure::usage(format!("{name} takes text, not {}", value.type_str()))
+                    .fix("put it in quotes"),
+            ),
         };
         let one = |text: String| match self.path.parent().filter(|_| is_path && text != "-") {
             Some(folder) => argument(name, Some(folder.join(text))),
             None => argument(name, Some(text)),
         };
         let arguments: Vec<OsString> = match value {
-            DeValue::Boolean(on) if !flag.get_action().takes_values() || name == "null-text" => {
-                on.then(|| argument(name, None::<&str>)).into_iter().collect()
-            }
+            DeValue::Boolean(on) if !flag.get_action().takes_values() || name == "null-text" => on
+                .then(|| argument(name, None::<&str>))
+                .into_iter()
+                .collect(),
             _ if !flag.get_action().takes_values() => {
                 return Err(Failure::usage(format!("{name} is true or false")));
             }
@@ -154,7 +176,11 @@ impl Reader<'_> {
                 .collect::<Result<_, _>>()?,
             DeValue::Table(pairs) if name == "type" => {
                 let pairs = pairs.iter().map(|(column, kind)| {
-                    Ok(one(format!("{}={}", column.get_ref(), scalar(kind.get_ref())?)))
+                    Ok(one(format!(
+                        "{}={}",
+                        column.get_ref(),
+                        scalar(kind.get_ref())?
+                    )))
                 });
                 pairs.collect::<Result<_, Failure>>()?
             }
@@ -169,8 +195,11 @@ impl Reader<'_> {
             return Failure::usage(format!("{name} cannot be configured"))
                 .fix(format!("it waives a safeguard for one run: pass --{name}"));
         }
-        let known =
-            self.server.get_arguments().chain(self.cache.get_arguments()).filter_map(Arg::get_long);
+        let known = self
+            .server
+            .get_arguments()
+            .chain(self.cache.get_arguments())
+            .filter_map(Arg::get_long);
         let fix = match nearest(&name.replace('_', "-"), known.chain(["cache"])) {
             Some(other) => format!("did you mean {other}? Options are named as the flags are"),
             None => {
@@ -184,12 +213,15 @@ impl Reader<'_> {
 /// Replaces each `${NAME}` from the environment.
 pub fn expand(option: &str, text: &str) -> Result<String, Failure> {
     let (mut expanded, mut rest) = (String::new(), text);
-    while let Some((before, (name, after))) =
-        rest.split_once("${").and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
+    while let Some((before, (name, after))) = rest
+        .split_once("${")
+        .and_then(|(before, tail)| Some((before, tail.split_once('}')?)))
     {
         let unset = || {
-            Failure::usage(format!("the configured {option} uses ${{{name}}}, which is not set"))
-                .fix(format!("export {name}"))
+            Failure::usage(format!(
+                "the configured {option} uses ${{{name}}}, which is not set"
+            ))
+            .fix(format!("export {name}"))
         };
         expanded += &(before.to_owned() + &std::env::var(name).map_err(|_| unset())?);
         rest = after;

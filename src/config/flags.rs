@@ -132,7 +132,12 @@ pub struct SourceFlags {
     #[arg(long, value_name = "SQL", hide_short_help = true)]
     pub query_one: Option<String>,
     /// The zone that the database shows times in [default: its own]
-    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(
+        long,
+        value_name = "ZONE",
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
     pub sql_zone: Option<String>,
     /// The longest wait for one key's load, or for a query's next row [default: 30s]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive, hide_short_help = true)]
@@ -202,7 +207,12 @@ pub struct FileArgument {
     /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
     file: Option<PathBuf>,
     /// The same as FILE
-    #[arg(long, value_name = "FILE", conflicts_with = "file", hide_short_help = true)]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "file",
+        hide_short_help = true
+    )]
     from: Option<PathBuf>,
 }
 

@@ -15,13 +15,25 @@ use crate::error::Failure;
 const DISPLACES: [(&[&str], &[&str]); 8] = [
     (
         &["from", "exec", "query"],
-        &["from", "exec", "query", "query-one", "input-format", "delimiter", "encoding", "root"],
+        &[
+            "from",
+            "exec",
+            "query",
+            "query-one",
+            "input-format",
+            "delimiter",
+            "encoding",
+            "root",
+        ],
     ),
     (&["sql-url", "query-one"], &["from", "exec"]),
     (&["ttl", "expire-at"], &["ttl", "expire-at", "ttl-field"]),
     (&["expire-at"], &["jitter"]),
     (&["ttl-field"], &["expire-at"]),
-    (&["envelope", "like"], &["envelope", "like", "double-encoded"]),
+    (
+        &["envelope", "like"],
+        &["envelope", "like", "double-encoded"],
+    ),
     (&["double-encoded"], &["like"]),
     (&["value", "columns"], &["value", "columns"]),
 ];
@@ -58,8 +70,9 @@ impl Layer {
     }
 
     pub fn under(mut self, upper: &Layer) -> Layer {
-        for (_, dropped) in
-            DISPLACES.iter().filter(|(given, _)| given.iter().any(|name| upper.has(name)))
+        for (_, dropped) in DISPLACES
+            .iter()
+            .filter(|(given, _)| given.iter().any(|name| upper.has(name)))
         {
             self.0.retain(|name, _| !dropped.contains(&name.as_str()));
         }
@@ -68,11 +81,16 @@ impl Layer {
     }
 
     pub fn parse<T: Parser>(&self) -> Result<T, Failure> {
-        let arguments = [OsString::new()].into_iter().chain(self.0.values().flatten().cloned());
+        let arguments = [OsString::new()]
+            .into_iter()
+            .chain(self.0.values().flatten().cloned());
         T::try_parse_from(arguments).map_err(|error| {
             let text = error.to_string();
-            let reason: Vec<&str> =
-                text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+            let reason: Vec<&str> = text
+                .lines()
+                .take_while(|line| !line.is_empty())
+                .map(str::trim)
+                .collect();
             Failure::usage(reason.join(" ").trim_start_matches("error: "))
         })
     }

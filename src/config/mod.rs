@@ -47,15 +47,26 @@ impl<'a> Settings<'a> {
     pub fn over_preset<T: Parser>(&self, preset: &str) -> Result<(T, Vec<String>), Failure> {
         let named = |word: &str| {
             (
-                word.trim_start_matches('-').split('=').next().unwrap_or(word).to_owned(),
+                word.trim_start_matches('-')
+                    .split('=')
+                    .next()
+                    .unwrap_or(word)
+                    .to_owned(),
                 vec![word.into()],
             )
         };
         let typed = Layer::typed(self.matches, &T::command());
-        let flags = Layer(preset.split_whitespace().map(named).collect()).under(&typed).parse()?;
+        let flags = Layer(preset.split_whitespace().map(named).collect())
+            .under(&typed)
+            .parse()?;
         Ok((
             flags,
-            typed.0.values().flatten().map(|word| word.to_string_lossy().into_owned()).collect(),
+            typed
+                .0
+                .values()
+                .flatten()
+                .map(|word| word.to_string_lossy().into_owned())
+                .collect(),
         ))
     }
 
@@ -67,7 +78,10 @@ impl<'a> Settings<'a> {
         let mut layer = Layer::typed(self.matches, &CacheOptions::command());
         // `preheat FILE` and `verify FILE` are `--from FILE` by another spelling.
         if let Ok(Some(mut file)) = self.matches.try_get_raw("file") {
-            layer.0.insert("from".to_owned(), vec![layer::argument("from", file.next())]);
+            layer.0.insert(
+                "from".to_owned(),
+                vec![layer::argument("from", file.next())],
+            );
         }
         // Like `--expire-at`, `expire --at` means that very moment unless a jitter is typed too.
         if let Ok(Some(_)) = self.matches.try_get_raw("at") {

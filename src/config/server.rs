@@ -17,7 +17,10 @@ impl Settings<'_> {
     }
 
     pub(super) fn timeout(&self) -> Result<Duration, Failure> {
-        Ok(self.server_flags()?.timeout.unwrap_or(Duration::from_secs(5)))
+        Ok(self
+            .server_flags()?
+            .timeout
+            .unwrap_or(Duration::from_secs(5)))
     }
 
     pub fn url_is_typed(&self) -> bool {
@@ -41,10 +44,11 @@ impl Settings<'_> {
         } else {
             (None, from_file)
         };
-        let password =
-            (typed.or(address.password.take()).or_else(|| environment("CACHECTL_PASSWORD")))
-                .or(configured)
-                .or_else(|| environment("REDISCLI_AUTH"));
+        let password = (typed
+            .or(address.password.take())
+            .or_else(|| environment("CACHECTL_PASSWORD")))
+        .or(configured)
+        .or_else(|| environment("REDISCLI_AUTH"));
         // `redis://WORD@host` names the user if there is a password from elsewhere.
         let (lone_user, password) = match password {
             Some(password) => (address.lone_word.take(), Some(password)),
@@ -53,18 +57,30 @@ impl Settings<'_> {
         (address.user, address.password) = (address.user.or(lone_user).or(flags.user), password);
 
         let pem = |path: &Option<PathBuf>| {
-            path.as_deref().map(|path| read_text(path).map(String::into_bytes)).transpose()
+            path.as_deref()
+                .map(|path| read_text(path).map(String::into_bytes))
+                .transpose()
         };
-        let (ca, certificate, key) =
-            (pem(&flags.tls_ca)?, pem(&flags.tls_cert)?, pem(&flags.tls_key)?);
+        let (ca, certificate, key) = (
+            pem(&flags.tls_ca)?,
+            pem(&flags.tls_cert)?,
+            pem(&flags.tls_key)?,
+        );
         if certificate.is_some() != key.is_some() {
-            return Err(Failure::usage("a client certificate needs both --tls-cert and --tls-key"));
+            return Err(Failure::usage(
+                "a client certificate needs both --tls-cert and --tls-key",
+            ));
         }
         let typed = self.typed_server();
-        if !address.tls && ["tls-ca", "tls-cert", "tls-insecure"].iter().any(|flag| typed.has(flag))
+        if !address.tls
+            && ["tls-ca", "tls-cert", "tls-insecure"]
+                .iter()
+                .any(|flag| typed.has(flag))
         {
-            return Err(Failure::usage("TLS options were given, but the URL is not a TLS one")
-                .fix("start it with rediss://"));
+            return Err(
+                Failure::usage("TLS options were given, but the URL is not a TLS one")
+                    .fix("start it with rediss://"),
+            );
         }
         let timeout = self.timeout()?;
         Ok(Server {

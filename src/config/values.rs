@@ -20,8 +20,10 @@ pub fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
 
 /// Up to the largest value that Redis takes.
 pub fn size(text: &str) -> Result<usize, &'static str> {
-    let (digits, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
+    let (digits, unit) = text.split_at(
+        text.find(|c: char| !c.is_ascii_digit())
+            .unwrap_or(text.len()),
+    );
     let scale = match unit.trim().to_ascii_lowercase().as_str() {
         "" | "b" => Some(1),
         "k" | "kb" | "kib" => Some(1 << 10),
@@ -40,7 +42,10 @@ pub fn size(text: &str) -> Result<usize, &'static str> {
 
 pub fn column_type(text: &str) -> Result<(String, Type), &'static str> {
     let typed = text.rsplit_once('=').and_then(|(name, kind)| {
-        Some((name.trim().to_owned(), Type::from_str(kind.trim(), true).ok()?))
+        Some((
+            name.trim().to_owned(),
+            Type::from_str(kind.trim(), true).ok()?,
+        ))
     });
     typed.ok_or("write COLUMN=string, COLUMN=number, COLUMN=bool or COLUMN=json")
 }

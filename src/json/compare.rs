@@ -17,7 +17,10 @@ pub struct Difference {
 
 /// `ignored` holds member names, which count at any depth, and whole paths.
 pub fn differences(old: &[u8], new: &[u8], ignored: &[String]) -> Vec<Difference> {
-    let mut walk = Walk { ignored, found: Vec::new() };
+    let mut walk = Walk {
+        ignored,
+        found: Vec::new(),
+    };
     walk.compare("", &old[trim(old)], &new[trim(new)], 0);
     walk.found
 }
@@ -49,7 +52,11 @@ impl Walk<'_> {
         let same_number = decimal(old).is_some_and(|value| Some(value) == decimal(new));
         let same_text = unquote(old).is_some_and(|text| Some(text) == unquote(new));
         if old != new && !same_number && !same_text {
-            self.found.push(Difference { path: path.into(), old: old.into(), new: new.into() });
+            self.found.push(Difference {
+                path: path.into(),
+                old: old.into(),
+                new: new.into(),
+            });
         }
     }
 
@@ -64,8 +71,16 @@ impl Walk<'_> {
         }
         for (name, old, new) in pairs.into_iter().filter(|pair| !is_class_tag(pair.0)) {
             let name = String::from_utf8_lossy(name);
-            let path = if path.is_empty() { name.to_string() } else { format!("{path}.{name}") };
-            if !self.ignored.iter().any(|ignored| *ignored == name || *ignored == path) {
+            let path = if path.is_empty() {
+                name.to_string()
+            } else {
+                format!("{path}.{name}")
+            };
+            if !self
+                .ignored
+                .iter()
+                .any(|ignored| *ignored == name || *ignored == path)
+            {
                 self.compare(&path, old, new, depth + 1);
             }
         }
@@ -77,14 +92,25 @@ type Field<'a> = (Cow<'a, [u8]>, &'a [u8]);
 fn fields(object: &[u8]) -> Option<Vec<Field<'_>>> {
     let named = members(object, 0..object.len())?.into_iter().map(|member| {
         let quoted = &object[member.name.start - 1..member.name.end + 1];
-        (unquote(quoted).unwrap_or(Cow::Borrowed(&object[member.name])), &object[member.value])
+        (
+            unquote(quoted).unwrap_or(Cow::Borrowed(&object[member.name])),
+            &object[member.value],
+        )
     });
     Some(named.collect())
 }
 
 fn elements(array: &[u8]) -> Option<Vec<&[u8]>> {
-    let array = array.strip_prefix(b"Set").or(array.strip_prefix(b"TreeSet")).unwrap_or(array);
-    Some(items(array, 0..array.len())?.into_iter().map(|item| &array[item]).collect())
+    let array = array
+        .strip_prefix(b"Set")
+        .or(array.strip_prefix(b"TreeSet"))
+        .unwrap_or(array);
+    Some(
+        items(array, 0..array.len())?
+            .into_iter()
+            .map(|item| &array[item])
+            .collect(),
+    )
 }
 
 fn untagged(value: &[u8]) -> &[u8] {
@@ -117,14 +143,23 @@ mod tests {
 
     fn paths(old: &str, new: &str) -> Vec<String> {
         let found = differences(old.as_bytes(), new.as_bytes(), &["seen".to_owned()]);
-        found.into_iter().map(|difference| difference.path).collect()
+        found
+            .into_iter()
+            .map(|difference| difference.path)
+            .collect()
     }
 
     #[test]
     fn spelling_is_no_difference() {
         let stored =
             r#"{"@class":"a.B","p":["java.math.BigDecimal",19.90],"id":100L,"n":"\u8336"}"#;
-        assert!(paths(stored, r#"{"n":"茶","id":1e2,"p":19.9,"tags":null,"seen":1}"#).is_empty());
+        assert!(
+            paths(
+                stored,
+                r#"{"n":"茶","id":1e2,"p":19.9,"tags":null,"seen":1}"#
+            )
+            .is_empty()
+        );
     }
 
     #[test]

@@ -129,7 +129,10 @@ pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
         let colon = skip_space(text, name_end);
         let start = skip_space(text, colon + 1);
         let end = value_end(text, start).filter(|_| text[colon] == b':')?;
-        found.push(Member { name, value: start..end });
+        found.push(Member {
+            name,
+            value: start..end,
+        });
         Some(end)
     })?;
     Some(found)
@@ -186,18 +189,33 @@ mod tests {
 
     fn values(text: &str) -> Option<Vec<&str>> {
         let found = members(text.as_bytes(), trim(text.as_bytes()))?;
-        Some(found.into_iter().map(|member| &text[member.value]).collect())
+        Some(
+            found
+                .into_iter()
+                .map(|member| &text[member.value])
+                .collect(),
+        )
     }
 
     #[test]
     fn fastjson_values_are_located() {
         let text = r#" {"a": 1L ,"b":Set[1,2],"c":new Date(1),7:{8:"}\""}} "#;
-        assert_eq!(values(text).unwrap(), ["1L", "Set[1,2]", "new Date(1)", r#"{8:"}\""}"#]);
+        assert_eq!(
+            values(text).unwrap(),
+            ["1L", "Set[1,2]", "new Date(1)", r#"{8:"}\""}"#]
+        );
     }
 
     #[test]
     fn broken_objects_are_refused() {
-        for text in [r#"{"a":1"#, r#"{"a":1 "b":2}"#, r#"{"a":}"#, r#"{"a":1,}"#, "{a:1}", "{}x"] {
+        for text in [
+            r#"{"a":1"#,
+            r#"{"a":1 "b":2}"#,
+            r#"{"a":}"#,
+            r#"{"a":1,}"#,
+            "{a:1}",
+            "{}x",
+        ] {
             assert_eq!(values(text), None, "{text}");
         }
     }
@@ -206,8 +224,9 @@ mod tests {
     fn numbers_agree_with_serde_json() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let text: Vec<u8> =
-                (0..rng.usize(0..6)).map(|_| b"0019.-+eE"[rng.usize(..9)]).collect();
+            let text: Vec<u8> = (0..rng.usize(0..6))
+                .map(|_| b"0019.-+eE"[rng.usize(..9)])
+                .collect();
             let strict = serde_json::from_slice::<serde::de::IgnoredAny>(&text).is_ok();
             assert_eq!(is_number(&text), strict, "{}", text.escape_ascii());
         }

@@ -36,7 +36,9 @@ pub fn unquote(quoted: &[u8]) -> Option<Cow<'_, [u8]>> {
     if memchr::memchr2(b'\\', b'"', inside).is_none() {
         return Some(Cow::Borrowed(inside));
     }
-    serde_json::from_slice::<String>(quoted).ok().map(|text| Cow::Owned(text.into_bytes()))
+    serde_json::from_slice::<String>(quoted)
+        .ok()
+        .map(|text| Cow::Owned(text.into_bytes()))
 }
 
 /// Where in a valid JSON string the byte at `offset` of its unquoted text is spelled.
@@ -46,7 +48,9 @@ pub fn raw_offset(quoted: &[u8], offset: usize) -> usize {
         let (spelled, meant) = match quoted[at..] {
             [b'\\', b'u', a, b, c, d, ..] => {
                 let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0);
-                let unit = [a, b, c, d].into_iter().fold(0, |unit, byte| unit * 16 + digit(byte));
+                let unit = [a, b, c, d]
+                    .into_iter()
+                    .fold(0, |unit, byte| unit * 16 + digit(byte));
                 // Only a surrogate is not a char, and it comes with its other half.
                 char::from_u32(unit).map_or((12, 4), |c| (6, c.len_utf8()))
             }

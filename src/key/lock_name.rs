@@ -17,23 +17,36 @@ pub enum LockName {
 
 impl LockName {
     pub fn new(lock: Option<Template>, key: Option<&Template>) -> Result<LockName, Failure> {
-        let Some(lock) = lock else { return Ok(LockName::Usual) };
+        let Some(lock) = lock else {
+            return Ok(LockName::Usual);
+        };
         if lock.to_string() == "{key}" || Some(&lock) == key {
             return Err(same_name().at("--lock"));
         }
         let known = key.map_or(&[][..], Template::fields);
-        if let Some(field) = lock.fields().iter().find(|f| *f != "key" && !known.contains(f)) {
+        if let Some(field) = lock
+            .fields()
+            .iter()
+            .find(|f| *f != "key" && !known.contains(f))
+        {
             let fix = match known {
                 [] => format!("say where it is in the key, as in --key 'cache:shop:{{{field}}}'"),
                 _ => format!("it can use key, {}", list(known)),
             };
             return Err(Failure::usage(format!("--lock uses the unknown field {field}")).fix(fix));
         }
-        Ok(LockName::Custom { lock, key: key.cloned() })
+        Ok(LockName::Custom {
+            lock,
+            key: key.cloned(),
+        })
     }
 
     pub fn of(&self, key: &[u8]) -> Result<Key, Failure> {
-        let LockName::Custom { lock, key: template } = self else {
+        let LockName::Custom {
+            lock,
+            key: template,
+        } = self
+        else {
             return Ok([b"lock:", key.strip_prefix(b"cache:").unwrap_or(key)].concat());
         };
         let field = |name: &String| {
@@ -53,7 +66,11 @@ impl LockName {
             })?);
             Ok(())
         })?;
-        if name == key { Err(same_name().at(printable(key))) } else { Ok(name) }
+        if name == key {
+            Err(same_name().at(printable(key)))
+        } else {
+            Ok(name)
+        }
     }
 
     /// Whether `name` could be some key's lock under this rule.

@@ -26,7 +26,11 @@ pub fn java_serialized(pattern: &[u8]) -> Vec<u8> {
 
 /// Orders `shop:2` before `shop:10`.
 pub fn natural_order(key: &[u8]) -> (&[u8], usize, &[u8]) {
-    let digits = key.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let digits = key
+        .iter()
+        .rev()
+        .take_while(|byte| byte.is_ascii_digit())
+        .count();
     let (stem, number) = key.split_at(key.len() - digits);
     (stem, digits, number)
 }

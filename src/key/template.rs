@@ -27,8 +27,12 @@ impl Template {
         let bad = |what: &str| {
             Failure::usage(what).fix("write fields as {id}, and a literal brace as {{ or }}")
         };
-        let mut this =
-            Template { text: text.into(), prefix: String::new(), parts: vec![], fields: vec![] };
+        let mut this = Template {
+            text: text.into(),
+            prefix: String::new(),
+            parts: vec![],
+            fields: vec![],
+        };
         let mut rest = text;
         while let Some(c) = rest.chars().next() {
             let doubled = rest.starts_with("{{") || rest.starts_with("}}");
@@ -45,17 +49,25 @@ impl Template {
                     .fix("put a separator between them, as in {city}:{id}"));
                 }
                 let index = this.fields.iter().position(|field| field == name);
-                this.parts.push((index.unwrap_or(this.fields.len()), String::new()));
+                this.parts
+                    .push((index.unwrap_or(this.fields.len()), String::new()));
                 this.fields.extend(index.is_none().then(|| name.to_owned()));
                 rest = tail;
             } else if c == '}' && !doubled {
                 return Err(bad("stray }"));
             } else {
-                this.parts.last_mut().map_or(&mut this.prefix, |(_, after)| after).push(c);
+                this.parts
+                    .last_mut()
+                    .map_or(&mut this.prefix, |(_, after)| after)
+                    .push(c);
                 rest = &rest[c.len_utf8() + usize::from(doubled)..];
             }
         }
-        if text.is_empty() { Err(bad("the template is empty")) } else { Ok(this) }
+        if text.is_empty() {
+            Err(bad("the template is empty"))
+        } else {
+            Ok(this)
+        }
     }
 
     pub fn fields(&self) -> &[String] {
@@ -122,7 +134,11 @@ impl Template {
     /// The key in which each field is `value`.
     pub fn with_every_field(&self, value: &str) -> Vec<u8> {
         let parts = self.parts.iter().flat_map(|(_, after)| [value, after]);
-        [self.prefix.as_str()].into_iter().chain(parts).flat_map(str::bytes).collect()
+        [self.prefix.as_str()]
+            .into_iter()
+            .chain(parts)
+            .flat_map(str::bytes)
+            .collect()
     }
 
     /// The SCAN pattern that covers every key of this template.
@@ -137,7 +153,13 @@ impl Template {
 }
 
 pub fn glob_escape(literal: &[u8]) -> Vec<u8> {
-    let escaped = |&byte: &u8| b"*?[]\\".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
+    let escaped = |&byte: &u8| {
+        b"*?[]\\"
+            .contains(&byte)
+            .then_some(b'\\')
+            .into_iter()
+            .chain([byte])
+    };
     literal.iter().flat_map(escaped).collect()
 }
 
@@ -154,7 +176,10 @@ mod tests {
     #[test]
     fn hash_tags_are_literal_braces() {
         let template = Template::parse("c[1]:{{{city}}}:{id}").unwrap();
-        assert_eq!(template.read(b"c[1]:{sh}:7:a").unwrap(), [&b"sh"[..], b"7:a"]);
+        assert_eq!(
+            template.read(b"c[1]:{sh}:7:a").unwrap(),
+            [&b"sh"[..], b"7:a"]
+        );
         assert_eq!(template.read(b"c[1]:{sh}:"), None);
         assert_eq!(template.pattern(), br"c\[1\]:{*}:*");
     }

@@ -8,5 +8,7 @@ pub fn bar(value: u64, most: u64, width: usize) -> String {
 /// One character a value, with a dot for zero.
 pub fn sparkline(values: impl Iterator<Item = f64>, most: f64) -> String {
     const LEVELS: [char; 9] = ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    values.map(|value| LEVELS[((value / most * 8.0).ceil() as usize).min(8)]).collect()
+    values
+        .map(|value| LEVELS[((value / most * 8.0).ceil() as usize).min(8)])
+        .collect()
 }

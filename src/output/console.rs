@@ -32,7 +32,11 @@ pub struct Console {
 
 impl Console {
     pub fn new(out: Box<dyn Write + Send>, is_terminal: bool, quiet: bool) -> Console {
-        let state = Mutex::new(State { out, said: HashSet::new(), bar: None });
+        let state = Mutex::new(State {
+            out,
+            said: HashSet::new(),
+            bar: None,
+        });
         Console {
             quiet,
             bars: is_terminal && !quiet,
@@ -107,7 +111,10 @@ impl Console {
 
     pub fn error(&self, failure: &Failure) {
         self.end_stage();
-        let fix = failure.fix.as_ref().map_or(String::new(), |fix| format!("\n{fix}"));
+        let fix = failure
+            .fix
+            .as_ref()
+            .map_or(String::new(), |fix| format!("\n{fix}"));
         self.print("error", 31, &format!("{}{fix}", failure.message));
     }
 }
@@ -128,7 +135,9 @@ impl Listener for Console {
         let style =
             ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
-        let bar = bar.with_style(style.with_key("rate", rate)).with_prefix(name.to_owned());
+        let bar = bar
+            .with_style(style.with_key("rate", rate))
+            .with_prefix(name.to_owned());
         self.state().bar = Some((bar, Some(Instant::now() + BAR_DELAY)));
     }
 
@@ -139,7 +148,8 @@ impl Listener for Console {
             }
             bar.inc(
                 steps.min(
-                    bar.length().map_or(steps, |length| length.saturating_sub(bar.position())),
+                    bar.length()
+                        .map_or(steps, |length| length.saturating_sub(bar.position())),
                 ),
             );
         }

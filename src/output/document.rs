@@ -87,12 +87,17 @@ impl Output {
     pub fn paragraph(&mut self, label: &str, text: &str) {
         let indent = " ".repeat(textwrap::core::display_width(label));
         let options = super::wrapping(self.width.unwrap_or(u16::MAX));
-        self.line(textwrap::fill(text, options.initial_indent(label).subsequent_indent(&indent)));
+        self.line(textwrap::fill(
+            text,
+            options.initial_indent(label).subsequent_indent(&indent),
+        ));
     }
 
     fn value(&mut self, value: &impl Serialize) {
         if self.error.is_none() {
-            self.error = serde_json::to_writer(&mut self.out, value).err().map(io::Error::from);
+            self.error = serde_json::to_writer(&mut self.out, value)
+                .err()
+                .map(io::Error::from);
         }
     }
 
@@ -157,7 +162,10 @@ impl Output {
             self.raw(b"}\n");
         }
         self.flush();
-        match self.error.filter(|error| error.kind() != ErrorKind::BrokenPipe) {
+        match self
+            .error
+            .filter(|error| error.kind() != ErrorKind::BrokenPipe)
+        {
             Some(error) => Err(Failure::failed(format!("cannot write the output: {error}"))),
             None => Ok(()),
         }

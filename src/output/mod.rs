@@ -16,7 +16,10 @@ fn colour_is_welcome() -> bool {
 }
 
 fn terminal_width() -> u16 {
-    comfy_table::Table::new().width().filter(|width| *width >= 40).unwrap_or(80)
+    comfy_table::Table::new()
+        .width()
+        .filter(|width| *width >= 40)
+        .unwrap_or(80)
 }
 
 /// Breaks only at spaces, so that keys and flags stay whole.

@@ -21,7 +21,11 @@ impl<'a> Name<'a> {
     pub fn new(bytes: &'a [u8], cache: Option<&'a str>) -> Name<'a> {
         let key = String::from_utf8_lossy(bytes);
         let key_base64 = matches!(key, Cow::Owned(_)).then(|| BASE64_STANDARD.encode(bytes));
-        Name { key, key_base64, cache }
+        Name {
+            key,
+            key_base64,
+            cache,
+        }
     }
 }
 
@@ -33,7 +37,10 @@ pub struct Expires {
 
 impl From<Option<i64>> for Expires {
     fn from(at: Option<i64>) -> Expires {
-        Expires { expires_at: at.and_then(time::rfc3339), expires_at_ms: at }
+        Expires {
+            expires_at: at.and_then(time::rfc3339),
+            expires_at_ms: at,
+        }
     }
 }
 
@@ -52,7 +59,9 @@ impl Data {
             is_json && json::compact(payload.trim_ascii(), &mut compact) <= json::MAX_DEPTH;
         let data = serde_json::from_slice(&compact).ok().filter(|_| shallow);
         Data {
-            data_text: data.is_none().then(|| String::from_utf8_lossy(payload).into_owned()),
+            data_text: data
+                .is_none()
+                .then(|| String::from_utf8_lossy(payload).into_owned()),
             data,
         }
     }

@@ -46,7 +46,9 @@ impl Table {
     /// Leaves out empty columns, and wraps only on a terminal so that piped rows stay whole.
     pub fn print(&self, output: &mut Output) {
         let used = |column: &usize| {
-            self.rows.iter().any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()))
+            self.rows
+                .iter()
+                .any(|row| row.get(*column).is_some_and(|cell| !cell.is_empty()))
         };
         let columns: Vec<usize> = (0..self.header.len()).filter(used).collect();
         if columns.is_empty() || !output.is_table() {
@@ -65,7 +67,10 @@ impl Table {
         for row in &self.rows {
             table.add_row(columns.iter().map(|column| {
                 let text = row.get(*column).map_or("", String::as_str);
-                colour(text).filter(|_| *column == 1).into_iter().fold(Cell::new(text), Cell::fg)
+                colour(text)
+                    .filter(|_| *column == 1)
+                    .into_iter()
+                    .fold(Cell::new(text), Cell::fg)
             }));
         }
         // Keys and short cells are never broken, so wrapping needs room beside them.
@@ -75,8 +80,13 @@ impl Table {
             .iter()
             .enumerate()
             .map(|(index, width)| 2 + u32::from(if is_whole(index, *width) { *width } else { 16 }));
-        if let Some(width) = output.width.filter(|width| needed.sum::<u32>() <= u32::from(*width)) {
-            table.set_width(width).set_content_arrangement(ContentArrangement::Dynamic);
+        if let Some(width) = output
+            .width
+            .filter(|width| needed.sum::<u32>() <= u32::from(*width))
+        {
+            table
+                .set_width(width)
+                .set_content_arrangement(ContentArrangement::Dynamic);
         }
         for ((column, index), width) in table.column_iter_mut().zip(&columns).zip(widths) {
             column.set_padding((0, if Some(index) == columns.last() { 0 } else { 2 }));

@@ -40,7 +40,9 @@ pub struct Checked {
 }
 
 fn numbers(metrics: &Metrics) -> Vec<(String, f64)> {
-    let members = serde_json::to_value(metrics).ok().and_then(|value| value.as_object().cloned());
+    let members = serde_json::to_value(metrics)
+        .ok()
+        .and_then(|value| value.as_object().cloned());
     members
         .into_iter()
         .flatten()
@@ -71,8 +73,12 @@ impl Operand {
         if names().all(|name| name != metric) {
             let guess = nearest(metric, names())
                 .map_or(String::new(), |name| format!("did you mean {name}? "));
-            return Err(Failure::usage(format!("there is no metric {}", excerpt(metric, 40)))
-                .fix(format!("{guess}choose from {}", names().collect::<Vec<_>>().join(", "))));
+            return Err(
+                Failure::usage(format!("there is no metric {}", excerpt(metric, 40))).fix(format!(
+                    "{guess}choose from {}",
+                    names().collect::<Vec<_>>().join(", ")
+                )),
+            );
         }
         Ok(Operand::Metric(strategy, metric.to_owned()))
     }
@@ -81,7 +87,9 @@ impl Operand {
         match self {
             Operand::Number(number) => *number,
             Operand::Metric(strategy, metric) => {
-                let own = results.iter().filter(|metrics| metrics.name == strategy.name());
+                let own = results
+                    .iter()
+                    .filter(|metrics| metrics.name == strategy.name());
                 own.flat_map(numbers)
                     .find(|(name, _)| name == metric)
                     .map_or(f64::NAN, |(_, value)| value)
@@ -100,16 +108,23 @@ impl Assertion {
         if let Operand::Number(_) = sides[0] {
             return Err(malformed());
         }
-        Ok(Assertion { text: text.trim().to_owned(), sides, comparison })
+        Ok(Assertion {
+            text: text.trim().to_owned(),
+            sides,
+            comparison,
+        })
     }
 
     /// Refuses one that speaks of a strategy that is not being run.
     pub fn fits(&self, strategies: &[Strategy]) -> Result<(), Failure> {
         self.sides.iter().try_for_each(|side| match side {
-            Operand::Metric(strategy, _) if !strategies.contains(strategy) => Err(Failure::usage(
-                format!("--assert {} names a strategy that is not being run", self.text),
-            )
-            .fix(format!("add {} to --strategy", strategy.name()))),
+            Operand::Metric(strategy, _) if !strategies.contains(strategy) => {
+                Err(Failure::usage(format!(
+                    "--assert {} names a strategy that is not being run",
+                    self.text
+                ))
+                .fix(format!("add {} to --strategy", strategy.name())))
+            }
             _ => Ok(()),
         })
     }

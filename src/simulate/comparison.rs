@@ -8,7 +8,15 @@ use crate::text::number;
 pub fn rows(results: &[Metrics]) -> Vec<(&'static str, Vec<String>)> {
     let counted = |label, always: bool, value: fn(&Metrics) -> u64| {
         let shown = always || results.iter().any(|metrics| value(metrics) > 0);
-        shown.then(|| (label, results.iter().map(|metrics| number(value(metrics))).collect()))
+        shown.then(|| {
+            (
+                label,
+                results
+                    .iter()
+                    .map(|metrics| number(value(metrics)))
+                    .collect(),
+            )
+        })
     };
     let timed = |label, value: fn(&Metrics) -> Option<f64>| {
         let cells = results.iter().map(|metrics| {
@@ -16,9 +24,11 @@ pub fn rows(results: &[Metrics]) -> Vec<(&'static str, Vec<String>)> {
         });
         Some((label, cells.collect::<Option<_>>()?))
     };
-    let validity = results
-        .iter()
-        .map(|metrics| metrics.valid.map(|valid| if valid { "yes" } else { "NO" }.to_owned()));
+    let validity = results.iter().map(|metrics| {
+        metrics
+            .valid
+            .map(|valid| if valid { "yes" } else { "NO" }.to_owned())
+    });
     let rows = [
         counted("requests", true, |m| m.requests),
         counted("fresh answers", true, |m| m.fresh),
@@ -39,7 +49,9 @@ pub fn rows(results: &[Metrics]) -> Vec<(&'static str, Vec<String>)> {
         timed("latency max", |m| Some(m.max_ms)),
         timed("most stale", |m| Some(m.max_stale_ms)),
         timed("generator lag p99", |m| m.lag_p99_ms),
-        validity.collect::<Option<_>>().map(|cells| ("valid", cells)),
+        validity
+            .collect::<Option<_>>()
+            .map(|cells| ("valid", cells)),
     ];
     rows.into_iter().flatten().collect()
 }

@@ -26,16 +26,18 @@ pub fn expiries(
         run.advance(keys.len() as u64);
         for keys in keys.chunks(250) {
             for found in store.read(keys.to_vec())? {
-                moments.extend(match found.stored.bytes().map(|raw| envelope::read(raw, layout)) {
-                    Some(Value::Envelope(envelope)) => {
-                        crate::cache::note_assumed_zone(&envelope, zone, run);
-                        Some(envelope.expires_at(zone))
-                    }
-                    Some(Value::Plain) if !LockName::is_common(&found.key) => {
-                        found.ttl.map(|ttl| time::now().saturating_add(ttl))
-                    }
-                    _ => None,
-                });
+                moments.extend(
+                    match found.stored.bytes().map(|raw| envelope::read(raw, layout)) {
+                        Some(Value::Envelope(envelope)) => {
+                            crate::cache::note_assumed_zone(&envelope, zone, run);
+                            Some(envelope.expires_at(zone))
+                        }
+                        Some(Value::Plain) if !LockName::is_common(&found.key) => {
+                            found.ttl.map(|ttl| time::now().saturating_add(ttl))
+                        }
+                        _ => None,
+                    },
+                );
             }
         }
         if moments.len() > MOST_KEYS as usize {
@@ -54,7 +56,9 @@ pub fn expiries(
         .fix("check it with cachectl inspect"));
     }
     let now = time::now();
-    moments.iter_mut().for_each(|at| *at = at.saturating_sub(now).clamp(-50 * YEAR, 50 * YEAR));
+    moments
+        .iter_mut()
+        .for_each(|at| *at = at.saturating_sub(now).clamp(-50 * YEAR, 50 * YEAR));
     moments.sort_unstable();
     fastrand::Rng::with_seed(seed).shuffle(&mut moments);
     Ok(moments)

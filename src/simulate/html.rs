@@ -30,7 +30,10 @@ pub struct Page<'a> {
 }
 
 fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 fn each<T>(items: impl IntoIterator<Item = T>, html: impl Fn(T) -> String) -> String {
@@ -41,27 +44,51 @@ pub fn render(page: &Page) -> Result<String> {
     let results = page.results;
     let over_time = |value: fn(&Moment) -> f64| {
         let line = |metrics: &Metrics| {
-            metrics.timeline.iter().map(|moment| (moment.at_ms / 1000.0, value(moment))).collect()
+            metrics
+                .timeline
+                .iter()
+                .map(|moment| (moment.at_ms / 1000.0, value(moment)))
+                .collect()
         };
         plot(results.iter().map(line).collect(), "seconds", &short)
     };
     // Each further nine is one step along the axis.
     let nines = |metrics: &Metrics| {
-        metrics.percentiles.iter().map(|p| (2.0 - (100.0 - p.percent).log10(), p.ms)).collect()
+        metrics
+            .percentiles
+            .iter()
+            .map(|p| (2.0 - (100.0 - p.percent).log10(), p.ms))
+            .collect()
     };
     let percent = |nines: &f64| format!("{}%", short(&(100.0 - 10f64.powf(2.0 - nines))));
     let charts = [
-        ("Loads at once on the origin", over_time(|moment| moment.origin_peak as f64)?),
+        (
+            "Loads at once on the origin",
+            over_time(|moment| moment.origin_peak as f64)?,
+        ),
         ("Slowest request, ms", over_time(|moment| moment.max_ms)?),
-        ("Stalest answer, ms past its expiry", over_time(|moment| moment.max_stale_ms)?),
+        (
+            "Stalest answer, ms past its expiry",
+            over_time(|moment| moment.max_stale_ms)?,
+        ),
         (
             "Latency by percentile, ms",
-            plot(results.iter().map(nines).collect(), "share of requests", &percent)?,
+            plot(
+                results.iter().map(nines).collect(),
+                "share of requests",
+                &percent,
+            )?,
         ),
     ];
-    let legend = each(results.iter().zip(COLOURS), |(metrics, RGBColor(r, g, b))| {
-        format!(r#"<span><i style="background:rgb({r},{g},{b})"></i>{}</span>"#, metrics.name)
-    });
+    let legend = each(
+        results.iter().zip(COLOURS),
+        |(metrics, RGBColor(r, g, b))| {
+            format!(
+                r#"<span><i style="background:rgb({r},{g},{b})"></i>{}</span>"#,
+                metrics.name
+            )
+        },
+    );
     let figures = each(charts, |(caption, svg)| {
         format!(
             "<figure><figcaption>{caption}</figcaption>{svg}<p class=\"legend\">{legend}</p></figure>\n"
@@ -80,7 +107,9 @@ pub fn render(page: &Page) -> Result<String> {
     } else {
         ""
     };
-    let verdict = each(&page.verdict, |sentence| format!("<li>{}</li>\n", escape(sentence)));
+    let verdict = each(&page.verdict, |sentence| {
+        format!("<li>{}</li>\n", escape(sentence))
+    });
     let checked = each(page.checked, |check| {
         let word = if check.passed { "passed" } else { "failed" };
         format!(
@@ -106,7 +135,10 @@ pub fn render(page: &Page) -> Result<String> {
 }
 
 fn short(value: &f64) -> String {
-    format!("{value:.2}").trim_end_matches('0').trim_end_matches('.').to_owned()
+    format!("{value:.2}")
+        .trim_end_matches('0')
+        .trim_end_matches('.')
+        .to_owned()
 }
 
 /// Logarithmic, because one strategy's figures are often hundreds of times another's, with a step
@@ -117,9 +149,16 @@ fn plot(
     x_label: &dyn Fn(&f64) -> String,
 ) -> Result<String> {
     let points = || lines.iter().flatten();
-    let powers = || points().filter(|point| point.1 > 0.0).map(|point| point.1.log10());
+    let powers = || {
+        points()
+            .filter(|point| point.1 > 0.0)
+            .map(|point| point.1.log10())
+    };
     let zero = powers().reduce(f64::min).map_or(0.0, f64::floor) - 1.0;
-    let top = powers().reduce(f64::max).map_or(0.0, f64::ceil).max(zero + 2.0);
+    let top = powers()
+        .reduce(f64::max)
+        .map_or(0.0, f64::ceil)
+        .max(zero + 2.0);
     let right = points().map(|point| point.0).fold(1e-6, f64::max);
     let y_label = |power: &f64| match 10f64.powf(*power) {
         _ if power.fract() != 0.0 => String::new(),
@@ -133,14 +172,22 @@ fn plot(
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
         let mut chart = ChartBuilder::on(&area);
-        chart.margin(10).margin_right(28).x_label_area_size(46).y_label_area_size(48);
+        chart
+            .margin(10)
+            .margin_right(28)
+            .x_label_area_size(46)
+            .y_label_area_size(48);
         let mut chart = chart.build_cartesian_2d(0.0..right * 1.001, zero - 0.1..top + 0.1)?;
         let mut mesh = chart.configure_mesh();
         mesh.max_light_lines(0)
             .bold_line_style(RGBColor(226, 226, 226))
             .label_style(("sans-serif", 18));
-        mesh.x_labels(6).y_labels((top - zero) as usize + 2).x_desc(x_name);
-        mesh.x_label_formatter(x_label).y_label_formatter(&y_label).draw()?;
+        mesh.x_labels(6)
+            .y_labels((top - zero) as usize + 2)
+            .x_desc(x_name);
+        mesh.x_label_formatter(x_label)
+            .y_label_formatter(&y_label)
+            .draw()?;
         // Later lines are thinner, so that equal ones can all be seen.
         for (index, (line, colour)) in lines.iter().zip(COLOURS).enumerate() {
             let line = line.iter().map(|(x, y)| (*x, y.log10().max(zero)));

@@ -52,11 +52,17 @@ impl<'a> Live<'a> {
     }
 
     fn key(&self, kind: &str, id: Id) -> Key {
-        [&self.prefix, kind, itoa::Buffer::new().format(id)].concat().into_bytes()
+        [&self.prefix, kind, itoa::Buffer::new().format(id)]
+            .concat()
+            .into_bytes()
     }
 
     fn lease(&self, id: Id) -> Lease {
-        Lease::new(self.key("lock:", id), LockKind::String, duration::millis(self.setup.lock_ttl))
+        Lease::new(
+            self.key("lock:", id),
+            LockKind::String,
+            duration::millis(self.setup.lock_ttl),
+        )
     }
 
     /// Logical entries get a Redis TTL that outlasts the run, in case it is killed.
@@ -72,23 +78,34 @@ impl<'a> Live<'a> {
             );
         }
         let last = duration::millis(self.setup.duration + self.setup.request_timeout) + 10 * MINUTE;
-        let ttl =
-            if entry.logical { last } else { ((entry.expires_at - self.now()) / MILLI).min(last) };
+        let ttl = if entry.logical {
+            last
+        } else {
+            ((entry.expires_at - self.now()) / MILLI).min(last)
+        };
         self.written.insert(id);
         self.batch.set(&self.key("item:", id), &value, Some(ttl));
     }
 
     fn entry(&self, raw: &[u8]) -> Option<Entry> {
         let Value::Envelope(envelope) = envelope::read(raw, None) else {
-            return Some(Entry { expires_at: Time::MAX, ..Entry::default() });
+            return Some(Entry {
+                expires_at: Time::MAX,
+                ..Entry::default()
+            });
         };
         let payload = envelope.payload()?;
         let items = json::items(&payload, 0..payload.len())?;
         let number = |index: usize| {
-            str::from_utf8(&payload[items.get(index)?.clone()]).ok()?.parse::<i64>().ok()
+            str::from_utf8(&payload[items.get(index)?.clone()])
+                .ok()?
+                .parse::<i64>()
+                .ok()
         };
-        let expires_at =
-            envelope.expires_at(&self.zone).saturating_sub(self.zero.1).saturating_mul(MILLI);
+        let expires_at = envelope
+            .expires_at(&self.zone)
+            .saturating_sub(self.zero.1)
+            .saturating_mul(MILLI);
         Some(Entry {
             version: u32::try_from(number(0)?).ok(),
             took: number(1)?,
@@ -105,8 +122,10 @@ impl<'a> Live<'a> {
     /// Removes every key that the run made. It needs no SCAN, so it works behind a proxy.
     pub fn clean_up(mut self) -> Result<(), Failure> {
         self.batch = self.store.batch();
-        let (written, locked) =
-            (std::mem::take(&mut self.written), std::mem::take(&mut self.locked));
+        let (written, locked) = (
+            std::mem::take(&mut self.written),
+            std::mem::take(&mut self.locked),
+        );
         for (kind, id) in written
             .into_iter()
             .map(|id| ("item:", id))
@@ -165,12 +184,14 @@ impl Engine for Live<'_> {
 
     fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
         if self.asked.is_empty() {
-            return self
-                .store
-                .cancel()
-                .sleep(Duration::from_nanos((until - self.now()).max(0).unsigned_abs()));
+            return self.store.cancel().sleep(Duration::from_nanos(
+                (until - self.now()).max(0).unsigned_abs(),
+            ));
         }
-        for ((task, op), reply) in std::mem::take(&mut self.asked).into_iter().zip(self.flush()?) {
+        for ((task, op), reply) in std::mem::take(&mut self.asked)
+            .into_iter()
+            .zip(self.flush()?)
+        {
             let answer = match reply {
                 Reply::Bytes(raw) => self.entry(&raw).map_or(Answer::No, Answer::Found),
                 Reply::Ok | Reply::Int(1) => Answer::Yes,

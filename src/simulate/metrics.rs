@@ -7,8 +7,9 @@ use super::strategy::Served;
 use super::{MILLI, Setup, Time, nanos};
 
 const MOMENTS: usize = 100;
-const PERCENTILES: [f64; 12] =
-    [0.0, 50.0, 75.0, 90.0, 95.0, 97.5, 99.0, 99.5, 99.75, 99.9, 99.95, 99.99];
+const PERCENTILES: [f64; 12] = [
+    0.0, 50.0, 75.0, 90.0, 95.0, 97.5, 99.0, 99.5, 99.75, 99.9, 99.95, 99.99,
+];
 
 /// One hundredth of the run. Requests count where they arrived.
 #[derive(Clone, Default, Serialize)]
@@ -77,7 +78,8 @@ impl Spread {
     }
 
     pub fn add(&mut self, time: Time, count: u64) {
-        self.0.saturating_record_n((time / 1000).max(0) as u64, count);
+        self.0
+            .saturating_record_n((time / 1000).max(0) as u64, count);
     }
 
     pub fn ms_at(&self, percent: f64) -> f64 {
@@ -100,10 +102,15 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(setup: &Setup) -> Recorder {
         let moment = (nanos(setup.duration) / MOMENTS as Time).max(1);
-        let timeline = (0..MOMENTS as Time)
-            .map(|index| Moment { at_ms: ms(index * moment), ..Moment::default() });
+        let timeline = (0..MOMENTS as Time).map(|index| Moment {
+            at_ms: ms(index * moment),
+            ..Moment::default()
+        });
         Recorder {
-            metrics: Metrics { timeline: timeline.collect(), ..Metrics::default() },
+            metrics: Metrics {
+                timeline: timeline.collect(),
+                ..Metrics::default()
+            },
             latencies: Spread::new(),
             moment,
             timeout: nanos(setup.request_timeout),
@@ -131,7 +138,14 @@ impl Recorder {
         }
         let index = self.index(arrived);
         self.end(index, now - arrived, 1);
-        let Metrics { timeline, fresh, empty, wrongly_empty, outdated, .. } = &mut self.metrics;
+        let Metrics {
+            timeline,
+            fresh,
+            empty,
+            wrongly_empty,
+            outdated,
+            ..
+        } = &mut self.metrics;
         let moment = &mut timeline[index];
         match served {
             Err(_) => moment.failed += 1,
@@ -145,8 +159,9 @@ impl Recorder {
                 *fresh += u64::from(!stale);
                 if stale {
                     moment.stale += 1;
-                    moment.max_stale_ms =
-                        moment.max_stale_ms.max(ms(now.saturating_sub(entry.expires_at)));
+                    moment.max_stale_ms = moment
+                        .max_stale_ms
+                        .max(ms(now.saturating_sub(entry.expires_at)));
                 }
             }
         }
@@ -189,7 +204,12 @@ impl Recorder {
     /// Requests still unanswered have timed out.
     pub fn finish(mut self, name: &'static str) -> Metrics {
         self.pressure(Time::MAX, 0);
-        for (index, open) in self.open.into_iter().enumerate().filter(|(_, open)| *open > 0) {
+        for (index, open) in self
+            .open
+            .into_iter()
+            .enumerate()
+            .filter(|(_, open)| *open > 0)
+        {
             self.time_out_in(index, open);
         }
         let timeline = &self.metrics.timeline;
@@ -203,13 +223,22 @@ impl Recorder {
             stale: sum(|moment| moment.stale),
             failed: sum(|moment| moment.failed),
             origin_loads: sum(|moment| moment.origin_loads),
-            origin_peak: timeline.iter().map(|moment| moment.origin_peak).max().unwrap_or(0),
+            origin_peak: timeline
+                .iter()
+                .map(|moment| moment.origin_peak)
+                .max()
+                .unwrap_or(0),
             p50_ms: at(50.0),
             p99_ms: at(99.0),
             p999_ms: at(99.9),
             max_ms,
             max_stale_ms: most(|moment| moment.max_stale_ms),
-            percentiles: PERCENTILES.map(|percent| Percentile { percent, ms: at(percent) }).into(),
+            percentiles: PERCENTILES
+                .map(|percent| Percentile {
+                    percent,
+                    ms: at(percent),
+                })
+                .into(),
             ..self.metrics
         }
     }

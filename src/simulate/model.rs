@@ -63,7 +63,8 @@ impl Engine for Model {
     }
 
     fn submit(&mut self, task: TaskId, op: Op) {
-        self.in_flight.push_back((self.now + self.round_trip, task, op));
+        self.in_flight
+            .push_back((self.now + self.round_trip, task, op));
     }
 
     fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {

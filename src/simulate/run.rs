@@ -50,13 +50,19 @@ pub fn on_redis(
     let (faults, mut lags) = (store.faults(), Spread::new());
     let metrics = {
         let world = World::new(setup, Live::new(store, setup));
-        let ended = drive(&world, strategy, Start::AsSetUp, run, &mut |lag| lags.add(lag, 1));
+        let ended = drive(&world, strategy, Start::AsSetUp, run, &mut |lag| {
+            lags.add(lag, 1)
+        });
         ended.and(world.engine.into_inner().clean_up())?;
         world.recorder.into_inner().finish(strategy.name())
     };
     let lag = lags.ms_at(99.0);
     let valid = lag <= tolerated && store.faults() == faults;
-    Ok(Metrics { valid: Some(valid), lag_p99_ms: Some(lag), ..metrics })
+    Ok(Metrics {
+        valid: Some(valid),
+        lag_p99_ms: Some(lag),
+        ..metrics
+    })
 }
 
 fn warm(world: &World<impl Engine>, strategy: Strategy, start: Start) -> Vec<(Id, Entry)> {
@@ -86,13 +92,19 @@ async fn thread(world: &World<'_, impl Engine>, strategy: Strategy, first: Arriv
     while let Some(request) = next {
         let current = world.version(request.id);
         let served = strategy.read(world, request).await;
-        world.recorder.borrow_mut().answer(request.at, world.now(), served, current);
+        world
+            .recorder
+            .borrow_mut()
+            .answer(request.at, world.now(), served, current);
         next = world.next_in_backlog(request.instance);
     }
 }
 
 async fn write_through(world: &World<'_, impl Engine>, strategy: Strategy, id: Id) {
-    let (took, logical) = (nanos(world.setup.origin_latency), strategy.is_logical(id, world.setup));
+    let (took, logical) = (
+        nanos(world.setup.origin_latency),
+        strategy.is_logical(id, world.setup),
+    );
     world
         .set(
             id,
@@ -150,7 +162,10 @@ fn drive<E: Engine>(
                 tasks.spawn(write_through(world, strategy, id));
             }
         }
-        if arrivals.peek().is_some_and(|next| now - next.at > HOPELESS_LAG) {
+        if arrivals
+            .peek()
+            .is_some_and(|next| now - next.at > HOPELESS_LAG)
+        {
             break;
         }
         for arrival in std::iter::from_fn(|| arrivals.next_if(|next| next.at <= now)).take(BURST) {
@@ -171,12 +186,18 @@ fn drive<E: Engine>(
         if now >= last || next_arrival.is_none() && world.recorder.borrow().unanswered == 0 {
             break;
         }
-        let events = [next_arrival, updates.peek().map(|next| next.0), world.signals.next_timer()];
-        world
-            .engine
-            .borrow_mut()
-            .advance(events.into_iter().flatten().fold(last, Time::min), &mut answers)?;
-        answers.drain(..).for_each(|(task, answer)| world.signals.resume(task, answer));
+        let events = [
+            next_arrival,
+            updates.peek().map(|next| next.0),
+            world.signals.next_timer(),
+        ];
+        world.engine.borrow_mut().advance(
+            events.into_iter().flatten().fold(last, Time::min),
+            &mut answers,
+        )?;
+        answers
+            .drain(..)
+            .for_each(|(task, answer)| world.signals.resume(task, answer));
     }
     // Only a generator that fell behind leaves any.
     for arrival in arrivals {

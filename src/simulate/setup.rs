@@ -96,7 +96,12 @@ pub struct Setup {
     #[arg(long, help_heading = "System", value_name = "N")]
     pub rebuild_queue: Option<u32>,
     /// What happens to a rebuild when that queue is full
-    #[arg(long, help_heading = "System", value_name = "POLICY", default_value = "drop")]
+    #[arg(
+        long,
+        help_heading = "System",
+        value_name = "POLICY",
+        default_value = "drop"
+    )]
     pub rebuild_overflow: Overflow,
     /// How long a lock lasts; it is not renewed
     #[arg(long, help_heading = "System", value_name = "DURATION", default_value = "10s", value_parser = parse_positive)]
@@ -146,7 +151,9 @@ pub struct Setup {
 
 impl Setup {
     pub fn hot_keys(&self) -> u32 {
-        self.hot_keys.unwrap_or(self.keys.div_ceil(100)).min(self.keys)
+        self.hot_keys
+            .unwrap_or(self.keys.div_ceil(100))
+            .min(self.keys)
     }
 
     pub fn refresh_every(&self) -> Duration {
@@ -158,16 +165,26 @@ impl Setup {
         let seconds = self.duration.as_secs_f64();
         let too_much = |what: String, fix: &str| Err(Failure::usage(what).fix(fix));
         let events = (self.rate + self.update_rate) * seconds;
-        let longest = if live { (3600, "an hour") } else { (30 * 86_400, "30 days") };
+        let longest = if live {
+            (3600, "an hour")
+        } else {
+            (30 * 86_400, "30 days")
+        };
         if events > MOST_EVENTS {
             return too_much(
                 format!("that is {events:.1e} requests, and the limit is 1e9"),
                 "lower --rate or --duration",
             );
         }
-        if [self.duration, self.request_timeout].iter().any(|length| length.as_secs() > longest.0) {
+        if [self.duration, self.request_timeout]
+            .iter()
+            .any(|length| length.as_secs() > longest.0)
+        {
             return too_much(
-                format!("--duration and --request-timeout are at most {} here", longest.1),
+                format!(
+                    "--duration and --request-timeout are at most {} here",
+                    longest.1
+                ),
                 "shorten the run",
             );
         }

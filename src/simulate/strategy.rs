@@ -24,7 +24,11 @@ pub struct Refused;
 
 impl Strategy {
     pub const ALL: [(Strategy, &str, &str); 8] = [
-        (Strategy::None, "none", "A Redis TTL and no protection: every reader who misses loads."),
+        (
+            Strategy::None,
+            "none",
+            "A Redis TTL and no protection: every reader who misses loads.",
+        ),
         (
             Strategy::Mutex,
             "mutex",
@@ -40,7 +44,11 @@ impl Strategy {
             "logical-local",
             "Logical expiry with a lock inside each instance, released once the rebuild is queued. A miss loads directly.",
         ),
-        (Strategy::RateLimit, "rate-limit", "On a miss, loads beyond --load-limit are refused."),
+        (
+            Strategy::RateLimit,
+            "rate-limit",
+            "On a miss, loads beyond --load-limit are refused.",
+        ),
         (
             Strategy::Scheduled,
             "scheduled",
@@ -64,8 +72,15 @@ impl Strategy {
 
     pub fn named(name: &str) -> Option<Strategy> {
         let name = name.trim().replace('_', "-");
-        let name = if name == "logical-expire" { "logical" } else { &name };
-        Strategy::ALL.iter().find(|known| known.1 == name).map(|known| known.0)
+        let name = if name == "logical-expire" {
+            "logical"
+        } else {
+            &name
+        };
+        Strategy::ALL
+            .iter()
+            .find(|known| known.1 == name)
+            .map(|known| known.0)
     }
 
     /// Whether this item is kept with no Redis TTL.
@@ -75,8 +90,11 @@ impl Strategy {
     }
 
     pub(super) async fn read(self, world: &World<'_, impl Engine>, request: Arrival) -> Served {
-        let job =
-            Job { id: request.id, logical: self.is_logical(request.id, world.setup), lock: None };
+        let job = Job {
+            id: request.id,
+            logical: self.is_logical(request.id, world.setup),
+            lock: None,
+        };
         let cached = world.get(request.id).await;
         if let Some(entry) = cached.filter(|entry| !self.finds_due(world, entry)) {
             return Ok(entry);
@@ -114,7 +132,10 @@ impl Strategy {
 }
 
 async fn load(world: &World<'_, impl Engine>, request: Arrival, job: Job) -> Served {
-    world.rebuild(job, world.deadline(&request)).await.map_err(|_| Refused)
+    world
+        .rebuild(job, world.deadline(&request))
+        .await
+        .map_err(|_| Refused)
 }
 
 async fn mutex(world: &World<'_, impl Engine>, request: Arrival, job: Job) -> Served {
@@ -122,7 +143,15 @@ async fn mutex(world: &World<'_, impl Engine>, request: Arrival, job: Job) -> Se
         if let Some(token) = world.lock(job.id).await {
             // The last holder may have filled the key between our miss and our lock.
             let Some(entry) = world.get(job.id).await else {
-                return load(world, request, Job { lock: Some(token), ..job }).await;
+                return load(
+                    world,
+                    request,
+                    Job {
+                        lock: Some(token),
+                        ..job
+                    },
+                )
+                .await;
             };
             world.unlock(job.id, token).await;
             return Ok(entry);
@@ -143,9 +172,19 @@ async fn logical(
     job: Job,
     cached: Option<Entry>,
 ) -> Served {
-    let Some(stale) = cached else { return Ok(Entry::default()) };
+    let Some(stale) = cached else {
+        return Ok(Entry::default());
+    };
     if let Some(token) = world.lock(job.id).await {
-        world.rebuild_later(request.instance, Job { lock: Some(token), ..job }).await;
+        world
+            .rebuild_later(
+                request.instance,
+                Job {
+                    lock: Some(token),
+                    ..job
+                },
+            )
+            .await;
     }
     Ok(stale)
 }
@@ -156,8 +195,17 @@ pub(super) async fn timer(world: &World<'_, impl Engine>) {
     loop {
         world.sleep(period).await;
         if world.instances.borrow()[0].busy_rebuilders == 0 {
-            (0..world.setup.keys)
-                .for_each(|id| _ = world.offer(0, Job { id, logical: false, lock: None }, None));
+            (0..world.setup.keys).for_each(|id| {
+                _ = world.offer(
+                    0,
+                    Job {
+                        id,
+                        logical: false,
+                        lock: None,
+                    },
+                    None,
+                )
+            });
         }
     }
 }

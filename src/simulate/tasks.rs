@@ -32,7 +32,11 @@ impl Signals {
     pub async fn parked(&self) -> Answer {
         let mut waited = false;
         std::future::poll_fn(|_| {
-            if std::mem::replace(&mut waited, true) { Poll::Ready(()) } else { Poll::Pending }
+            if std::mem::replace(&mut waited, true) {
+                Poll::Ready(())
+            } else {
+                Poll::Pending
+            }
         })
         .await;
         self.current.get().1
@@ -43,7 +47,9 @@ impl Signals {
     }
 
     pub async fn sleep_until(&self, time: Time) {
-        self.timers.borrow_mut().push(Reverse((time, self.current())));
+        self.timers
+            .borrow_mut()
+            .push(Reverse((time, self.current())));
         self.parked().await;
     }
 
@@ -53,7 +59,10 @@ impl Signals {
 
     pub fn fire_timers(&self, now: Time) {
         while self.next_timer().is_some_and(|time| time <= now) {
-            self.timers.borrow_mut().pop().inspect(|timer| self.resume(timer.0.1, Answer::Yes));
+            self.timers
+                .borrow_mut()
+                .pop()
+                .inspect(|timer| self.resume(timer.0.1, Answer::Yes));
         }
     }
 }
@@ -67,7 +76,11 @@ pub struct Tasks<'a> {
 
 impl<'a> Tasks<'a> {
     pub fn new(signals: &'a Signals) -> Tasks<'a> {
-        Tasks { signals, slots: Vec::new(), free: Vec::new() }
+        Tasks {
+            signals,
+            slots: Vec::new(),
+            free: Vec::new(),
+        }
     }
 
     pub fn spawn(&mut self, task: impl Future<Output = ()> + 'a) {
@@ -81,11 +94,17 @@ impl<'a> Tasks<'a> {
 
     /// Runs one task that is ready, if there is one.
     pub fn step(&mut self) -> bool {
-        let Some(next) = self.signals.ready.borrow_mut().pop_front() else { return false };
+        let Some(next) = self.signals.ready.borrow_mut().pop_front() else {
+            return false;
+        };
         self.signals.current.set(next);
         let slot = &mut self.slots[next.0 as usize];
         if slot
-            .take_if(|task| task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready())
+            .take_if(|task| {
+                task.as_mut()
+                    .poll(&mut Context::from_waker(Waker::noop()))
+                    .is_ready()
+            })
             .is_some()
         {
             self.free.push(next.0);

@@ -21,7 +21,11 @@ fn made_readers_wait(metrics: &Metrics, setup: &Setup) -> bool {
 
 fn of_one(metrics: &Metrics, setup: &Setup) -> String {
     let share = |part: u64| {
-        format!("{} ({:.1}%)", number(part), 100.0 * part as f64 / metrics.requests.max(1) as f64)
+        format!(
+            "{} ({:.1}%)",
+            number(part),
+            100.0 * part as f64 / metrics.requests.max(1) as f64
+        )
     };
     let mut clauses = vec![match (metrics.origin_loads, metrics.origin_peak) {
         (0, _) => "never reached the origin".to_owned(),
@@ -35,7 +39,11 @@ fn of_one(metrics: &Metrics, setup: &Setup) -> String {
             )
         }
         (loads, peak) => {
-            format!("sent the origin {}, up to {} at once", count(loads, "load"), number(peak))
+            format!(
+                "sent the origin {}, up to {} at once",
+                count(loads, "load"),
+                number(peak)
+            )
         }
     }];
     clauses.push(match made_readers_wait(metrics, setup) {
@@ -51,16 +59,31 @@ fn of_one(metrics: &Metrics, setup: &Setup) -> String {
             millis(metrics.max_stale_ms)
         ),
     );
-    add(metrics.outdated, format!("{} were out of date", share(metrics.outdated)));
+    add(
+        metrics.outdated,
+        format!("{} were out of date", share(metrics.outdated)),
+    );
     add(
         metrics.wrongly_empty,
-        format!("{} said that an existing item does not exist", share(metrics.wrongly_empty)),
+        format!(
+            "{} said that an existing item does not exist",
+            share(metrics.wrongly_empty)
+        ),
     );
-    add(metrics.failed, format!("{} requests failed", share(metrics.failed)));
-    add(metrics.starved, format!("{} found no free thread", share(metrics.starved)));
+    add(
+        metrics.failed,
+        format!("{} requests failed", share(metrics.failed)),
+    );
+    add(
+        metrics.starved,
+        format!("{} found no free thread", share(metrics.starved)),
+    );
     add(
         metrics.rebuild_queue_peak,
-        format!("up to {} queued", count(metrics.rebuild_queue_peak, "rebuild")),
+        format!(
+            "up to {} queued",
+            count(metrics.rebuild_queue_peak, "rebuild")
+        ),
     );
     add(
         metrics.rebuilds_dropped,
@@ -70,12 +93,18 @@ fn of_one(metrics: &Metrics, setup: &Setup) -> String {
 }
 
 pub fn sentences(results: &[Metrics], setup: &Setup) -> Vec<String> {
-    let mut sentences: Vec<String> = results.iter().map(|metrics| of_one(metrics, setup)).collect();
+    let mut sentences: Vec<String> = results
+        .iter()
+        .map(|metrics| of_one(metrics, setup))
+        .collect();
     let unserved = |metrics: &Metrics| metrics.failed + metrics.wrongly_empty;
     let fewest = results.iter().map(unserved).min().unwrap_or(0);
     // Within a thousandth of the requests counts as a tie.
-    let reliable =
-        || results.iter().filter(|metrics| unserved(metrics) <= fewest + metrics.requests / 1000);
+    let reliable = || {
+        results
+            .iter()
+            .filter(|metrics| unserved(metrics) <= fewest + metrics.requests / 1000)
+    };
     let quickest = reliable()
         .filter(|metrics| !made_readers_wait(metrics, setup))
         .min_by_key(|m| (m.origin_loads, m.stale));

@@ -79,7 +79,9 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     pub async fn sleep(&self, length: Time) {
-        self.signals.sleep_until(self.now().saturating_add(length)).await;
+        self.signals
+            .sleep_until(self.now().saturating_add(length))
+            .await;
     }
 
     pub fn exponential(&self) -> f64 {
@@ -113,7 +115,11 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     pub async fn get(&self, id: Id) -> Option<Entry> {
-        if let Answer::Found(entry) = self.ask(Op::Get(id)).await { Some(entry) } else { None }
+        if let Answer::Found(entry) = self.ask(Op::Get(id)).await {
+            Some(entry)
+        } else {
+            None
+        }
     }
 
     pub async fn set(&self, id: Id, entry: Entry) {
@@ -151,19 +157,27 @@ impl<'a, E: Engine> World<'a, E> {
             self.crash_at.set(None);
             return Err(Unloaded::Crashed);
         }
-        let entered = self.origin.borrow_mut().enter(self.signals.current(), deadline);
-        self.recorder.borrow_mut().pressure(asked, self.origin.borrow().pressure);
+        let entered = self
+            .origin
+            .borrow_mut()
+            .enter(self.signals.current(), deadline);
+        self.recorder
+            .borrow_mut()
+            .pressure(asked, self.origin.borrow().pressure);
         if !entered && matches!(self.signals.parked().await, Answer::No) {
             return Err(Unloaded::Failed);
         }
         let started = self.now();
         let fails = (0..nanos(setup.outage_for)).contains(&(started - nanos(setup.outage_at)));
         self.recorder.borrow_mut().load(started, fails);
-        self.sleep(self.jittered(nanos(setup.origin_latency), setup.origin_jitter)).await;
+        self.sleep(self.jittered(nanos(setup.origin_latency), setup.origin_jitter))
+            .await;
 
         let now = self.now();
         self.origin.borrow_mut().leave(now, &self.signals);
-        self.recorder.borrow_mut().pressure(now, self.origin.borrow().pressure);
+        self.recorder
+            .borrow_mut()
+            .pressure(now, self.origin.borrow().pressure);
         let version = self.version(job.id);
         let lifetime = version.map_or(nanos(setup.null_ttl), |_| self.lifetime());
         let entry = Entry {
@@ -172,7 +186,11 @@ impl<'a, E: Engine> World<'a, E> {
             took: now - asked,
             logical: job.logical && version.is_some(),
         };
-        if fails { Err(Unloaded::Failed) } else { Ok(entry) }
+        if fails {
+            Err(Unloaded::Failed)
+        } else {
+            Ok(entry)
+        }
     }
 
     /// Hands a job to an instance's rebuild pool. Under `caller-runs` a full pool makes the caller wait.
@@ -212,8 +230,11 @@ impl<'a, E: Engine> World<'a, E> {
         let mut next = Some(job);
         while let Some(job) = next {
             let _ = self.rebuild(job, Time::MAX).await;
-            next = self.instances.borrow_mut()[instance as usize].rebuilds.pop_front();
-            self.queued_rebuilds.set(self.queued_rebuilds.get() - u64::from(next.is_some()));
+            next = self.instances.borrow_mut()[instance as usize]
+                .rebuilds
+                .pop_front();
+            self.queued_rebuilds
+                .set(self.queued_rebuilds.get() - u64::from(next.is_some()));
         }
         self.instances.borrow_mut()[instance as usize].busy_rebuilders -= 1;
     }
@@ -227,8 +248,9 @@ impl<'a, E: Engine> World<'a, E> {
         }
         let mut recorder = self.recorder.borrow_mut();
         recorder.metrics.starved += 1;
-        while let Some(late) =
-            instance.backlog.pop_front_if(|first| self.deadline(first) <= arrival.at)
+        while let Some(late) = instance
+            .backlog
+            .pop_front_if(|first| self.deadline(first) <= arrival.at)
         {
             recorder.time_out(late.at);
         }
@@ -261,7 +283,8 @@ impl<'a, E: Engine> World<'a, E> {
     pub fn may_load(&self) -> bool {
         let (now, (left, since), limit) = (self.now(), self.allowance.get(), self.setup.load_limit);
         let left = (left + (now - since) as f64 / 1e9 * limit).min(limit.max(1.0));
-        self.allowance.set((if left >= 1.0 { left - 1.0 } else { left }, now));
+        self.allowance
+            .set((if left >= 1.0 { left - 1.0 } else { left }, now));
         left >= 1.0
     }
 }

@@ -46,16 +46,26 @@ pub struct Block {
 
 impl Block {
     pub fn new(form: Form) -> Block {
-        Block { form, bytes: Vec::new(), fields: Vec::new(), records: Vec::new() }
+        Block {
+            form,
+            bytes: Vec::new(),
+            fields: Vec::new(),
+            records: Vec::new(),
+        }
     }
 
     pub fn push(&mut self, line: u64, fields: &[&[u8]]) {
         let first = self.fields.len();
         for field in fields {
-            self.fields.push(self.bytes.len()..self.bytes.len() + field.len());
+            self.fields
+                .push(self.bytes.len()..self.bytes.len() + field.len());
             self.bytes.extend_from_slice(field);
         }
-        self.records.push(Record { line, fields: first..self.fields.len(), fault: None });
+        self.records.push(Record {
+            line,
+            fields: first..self.fields.len(),
+            fault: None,
+        });
     }
 
     /// Passes the block on if it is full, or if it is the `last` and holds anything.

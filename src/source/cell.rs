@@ -50,7 +50,10 @@ pub fn is_blank(cell: &[u8]) -> bool {
 pub fn from_decimal_comma(cell: &[u8]) -> Option<Vec<u8>> {
     let comma = memchr::memchr(b',', cell)?;
     let (whole, fraction) = (&cell[..comma], &cell[comma + 1..]);
-    let grouped = whole.split(|byte| *byte == b'.').skip(1).all(|group| group.len() == 3);
+    let grouped = whole
+        .split(|byte| *byte == b'.')
+        .skip(1)
+        .all(|group| group.len() == 3);
     let mut number: Vec<u8> = whole.iter().copied().filter(|byte| *byte != b'.').collect();
     number.push(b'.');
     number.extend(fraction);
@@ -58,8 +61,15 @@ pub fn from_decimal_comma(cell: &[u8]) -> Option<Vec<u8>> {
 }
 
 fn boolean(cell: &[u8]) -> Option<bool> {
-    let is = |words: [&str; 5]| words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()));
-    let (yes, no) = (is(["true", "t", "1", "yes", "y"]), is(["false", "f", "0", "no", "n"]));
+    let is = |words: [&str; 5]| {
+        words
+            .iter()
+            .any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let (yes, no) = (
+        is(["true", "t", "1", "yes", "y"]),
+        is(["false", "f", "0", "no", "n"]),
+    );
     (yes || no).then_some(yes)
 }
 
@@ -94,13 +104,17 @@ pub fn write(cell: &[u8], kind: Type, decimal_commas: bool, out: &mut Vec<u8>) -
 /// `="007"`), and what a data frame leaves of a short one (`12.0`).
 pub fn is_damaged_id(cell: &[u8]) -> bool {
     let digits = |part: &[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
-    if let Some(guarded) = cell
-        .strip_prefix(b"'")
-        .or(cell.strip_prefix(b"=\"").and_then(|rest| rest.strip_suffix(b"\"")))
+    if let Some(guarded) = cell.strip_prefix(b"'").or(cell
+        .strip_prefix(b"=\"")
+        .and_then(|rest| rest.strip_suffix(b"\"")))
     {
         return digits(guarded);
     }
-    let Some(at) = cell.iter().position(|byte| !byte.is_ascii_digit()).filter(|at| *at > 0) else {
+    let Some(at) = cell
+        .iter()
+        .position(|byte| !byte.is_ascii_digit())
+        .filter(|at| *at > 0)
+    else {
         return false;
     };
     match &cell[at..] {
@@ -109,8 +123,10 @@ pub fn is_damaged_id(cell: &[u8]) -> bool {
         }
         [b'.' | b',', rest @ ..] if at == 1 => {
             let mut parts = rest.splitn(2, |byte| matches!(byte, b'E' | b'e'));
-            let (fraction, power) =
-                (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+            let (fraction, power) = (
+                parts.next().unwrap_or_default(),
+                parts.next().unwrap_or_default(),
+            );
             digits(fraction) && digits(power.strip_prefix(b"+").unwrap_or(power))
         }
         [b'E' | b'e', b'+', power @ ..] => digits(power),

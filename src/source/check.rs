@@ -41,7 +41,10 @@ pub struct Checked {
 impl Checked {
     /// Frees the set of keys, which is most of the memory.
     pub fn without_keys(self) -> Checked {
-        Checked { keys: Seen::default(), ..self }
+        Checked {
+            keys: Seen::default(),
+            ..self
+        }
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -50,11 +53,19 @@ impl Checked {
 
     /// Refuses a source with bad rows. `can_skip` says whether the command has `--skip-bad`.
     pub fn all_good(&self, can_skip: bool) -> Result<(), Failure> {
-        let Some((_, first)) = self.bad.first() else { return Ok(()) };
-        let mut fix = first.fix.clone().unwrap_or_else(|| "fix the row".to_owned());
+        let Some((_, first)) = self.bad.first() else {
+            return Ok(());
+        };
+        let mut fix = first
+            .fix
+            .clone()
+            .unwrap_or_else(|| "fix the row".to_owned());
         if self.rejected > 1 {
-            let lines: Vec<String> =
-                self.bad[1..].iter().take(5).map(|bad| bad.0.to_string()).collect();
+            let lines: Vec<String> = self.bad[1..]
+                .iter()
+                .take(5)
+                .map(|bad| bad.0.to_string())
+                .collect();
             let more = if self.rejected > 6 { ", ..." } else { "" };
             fix += &format!(
                 "\n{} in all; the next are at {}{more}",
@@ -63,7 +74,10 @@ impl Checked {
             );
         }
         if can_skip && self.rows > 0 {
-            fix += &format!("\nor pass --skip-bad to write the other {}", count(self.rows, "row"));
+            fix += &format!(
+                "\nor pass --skip-bad to write the other {}",
+                count(self.rows, "row")
+            );
         }
         Err(first.clone().fix(fix))
     }
@@ -73,7 +87,9 @@ impl Checked {
 type Message<T> = Result<Option<T>, Failure>;
 
 fn spawn(source: &Source, shape: &Shape) -> Vec<Receiver<Message<(Form, Prepared)>>> {
-    let workers = thread::available_parallelism().map_or(1, usize::from).min(MOST_WORKERS);
+    let workers = thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MOST_WORKERS);
     let (mut senders, mut receivers) = (Vec::<SyncSender<Message<Block>>>::new(), Vec::new());
     for _ in 0..workers {
         let ((give, blocks), (done, results)) = (sync_channel(2), sync_channel(2));
@@ -88,7 +104,8 @@ fn spawn(source: &Source, shape: &Shape) -> Vec<Receiver<Message<(Form, Prepared
                 Err((line, failure)) => Err(failure.at(source.place(line))),
             };
             blocks.into_iter().try_for_each(|block: Message<Block>| {
-                done.send(block.and_then(|block| block.map(&mut prepare).transpose())).ok()
+                done.send(block.and_then(|block| block.map(&mut prepare).transpose()))
+                    .ok()
             })
         });
     }
@@ -106,10 +123,10 @@ fn spawn(source: &Source, shape: &Shape) -> Vec<Receiver<Message<(Form, Prepared
         let ended = match &source {
             Source::File(file) => file.read(&shape, &mut emit),
             Source::Sql(sql) => sql.read(&shape, &mut emit),
-            Source::Exec { .. } => {
-                Err(Failure::usage("--exec loads one key at a time and cannot list rows")
-                    .fix("give a file, or --sql-url and --query"))
-            }
+            Source::Exec { .. } => Err(Failure::usage(
+                "--exec loads one key at a time and cannot list rows",
+            )
+            .fix("give a file, or --sql-url and --query")),
         };
         send(ended.map(|()| None))
     });
@@ -132,7 +149,9 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
     let (mut header, mut tallies) = (None::<Arc<Header>>, Vec::<Tally>::new());
     let mut lacking = None::<(Vec<String>, Vec<String>)>;
     for results in spawn(source, shape).iter().cycle() {
-        let Some((form, mut prepared)) = receive(results, run)? else { break };
+        let Some((form, mut prepared)) = receive(results, run)? else {
+            break;
+        };
         run.advance((prepared.good.len() + prepared.bad.len()) as u64);
         if let Form::Cells(found) = form {
             header = Some(found);
@@ -150,8 +169,9 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
         collect(&mut checked, prepared, source)?;
     }
 
-    if let Some((field, names)) =
-        lacking.as_ref().and_then(|(fields, names)| Some((fields.first()?, names)))
+    if let Some((field, names)) = lacking
+        .as_ref()
+        .and_then(|(fields, names)| Some((fields.first()?, names)))
     {
         return Err(unknown_field(field, names).at(source.name()));
     }
@@ -165,8 +185,10 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
         }
         type_columns(&mut checked, &header, &tallies, source, shape, run)?;
     }
-    if let Some(key) =
-        shape.key.as_ref().filter(|key| key.fields().is_empty() && checked.rejected > 0)
+    if let Some(key) = shape
+        .key
+        .as_ref()
+        .filter(|key| key.fields().is_empty() && checked.rejected > 0)
     {
         return Err(Failure::usage(format!(
             "--key {key} has no field, so every row gets the same key"
@@ -199,10 +221,18 @@ fn receive<T>(results: &Receiver<Message<T>>, run: &Run) -> Message<T> {
 
 /// Spools a block's good rows, less those whose key came earlier.
 fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result<(), Failure> {
-    let Prepared { spool: records, good, mut bad, .. } = prepared;
+    let Prepared {
+        spool: records,
+        good,
+        mut bad,
+        ..
+    } = prepared;
     let mut kept_from = 0;
     // In a loop of their own, the table's cache misses overlap.
-    let firsts: Vec<bool> = good.iter().map(|row| checked.keys.insert(row.key)).collect();
+    let firsts: Vec<bool> = good
+        .iter()
+        .map(|row| checked.keys.insert(row.key))
+        .collect();
     for (row, is_first) in good.into_iter().zip(firsts) {
         let record = spool::read_record(&records[row.bytes.clone()]);
         if is_first {
@@ -216,8 +246,10 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
                 checked.own_ttls = Some((shortest.min(ttl), longest.max(ttl)));
             }
         } else {
-            let message =
-                format!("the key {} is already used by an earlier row", printable(record.key));
+            let message = format!(
+                "the key {} is already used by an earlier row",
+                printable(record.key)
+            );
             bad.push((
                 row.line,
                 Failure::usage(message).fix("remove the duplicate, or add a field to --key"),
@@ -229,7 +261,9 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     checked.rejected += bad.len() as u64;
     bad.sort_by_key(|(line, _)| *line);
     let described = bad.into_iter().take(MOST_DESCRIBED - checked.bad.len());
-    checked.bad.extend(described.map(|(line, failure)| (line, failure.at(source.place(line)))));
+    checked
+        .bad
+        .extend(described.map(|(line, failure)| (line, failure.at(source.place(line)))));
     checked.spool.append(&records[kept_from..])
 }
 
@@ -259,7 +293,10 @@ fn type_columns(
     if let Some((line, failure)) = problems.into_iter().min_by_key(|(line, _)| *line) {
         return Err(failure.at(source.place(line)));
     }
-    checked.spool.typing = Some(Typing { slots, decimal_commas: header.decimal_commas });
+    checked.spool.typing = Some(Typing {
+        slots,
+        decimal_commas: header.decimal_commas,
+    });
     Ok(())
 }
 
@@ -287,11 +324,18 @@ mod tests {
             root: None,
             max_row_size: 4096,
         });
-        let shape = Shape { key: Template::parse("k:{id}").ok(), ..Shape::default() };
+        let shape = Shape {
+            key: Template::parse("k:{id}").ok(),
+            ..Shape::default()
+        };
         let (mut rng, mut rows) = (fastrand::Rng::with_seed(6), 0);
         for round in 0..3000 {
             let mut bytes = rng.choice(samples).unwrap().to_vec();
-            for _ in 0..if round % 10 == 0 { 200 } else { rng.usize(1..4) } {
+            for _ in 0..if round % 10 == 0 {
+                200
+            } else {
+                rng.usize(1..4)
+            } {
                 let at = rng.usize(..bytes.len());
                 match rng.u8(..4) {
                     0 => bytes[at] = rng.u8(..),
@@ -313,7 +357,12 @@ mod tests {
                     }
                 }
                 Err(failure) => {
-                    assert_eq!(failure.exit.code(), 2, "{failure}: {}", bytes.escape_ascii())
+                    assert_eq!(
+                        failure.exit.code(),
+                        2,
+                        "{failure}: {}",
+                        bytes.escape_ascii()
+                    )
                 }
             }
         }

@@ -41,8 +41,9 @@ const NUMBERS: [Class; 6] = [
     Class::DecimalComma,
     Class::MaybeCommaThousands,
 ];
-const GAPS: [&str; 12] =
-    ["n/a", "na", "nan", "none", "nil", "-", "--", "—", "?", "inf", "(null)", "tbd"];
+const GAPS: [&str; 12] = [
+    "n/a", "na", "nan", "none", "nil", "-", "--", "—", "?", "inf", "(null)", "tbd",
+];
 
 /// `1,234` or `1.234`, which reads either way.
 fn one_group(cell: &[u8], mark: u8) -> bool {
@@ -51,8 +52,12 @@ fn one_group(cell: &[u8], mark: u8) -> bool {
 }
 
 fn is_formatted(cell: &[u8]) -> bool {
-    let plausible = cell.iter().all(|byte| !matches!(byte, b' ' | b':' | b'/' | b'A'..=b'z'));
-    let Some(Ok(text)) = plausible.then(|| str::from_utf8(cell)) else { return false };
+    let plausible = cell
+        .iter()
+        .all(|byte| !matches!(byte, b' ' | b':' | b'/' | b'A'..=b'z'));
+    let Some(Ok(text)) = plausible.then(|| str::from_utf8(cell)) else {
+        return false;
+    };
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let text = text.trim_start_matches('-');
     let whole = text
@@ -60,7 +65,9 @@ fn is_formatted(cell: &[u8]) -> bool {
         .filter(|(_, fraction)| digits(fraction))
         .map_or(text, |parts| parts.0);
     let mut groups = whole.split([',', '\'', '\u{a0}', '\u{202f}']);
-    let leads = groups.next().is_some_and(|first| digits(first) && first.len() <= 3);
+    let leads = groups
+        .next()
+        .is_some_and(|first| digits(first) && first.len() <= 3);
     let grouped = leads && whole.len() > 3 && groups.all(|group| digits(group) && group.len() == 3);
     grouped || whole.is_empty() && !text.is_empty() || cell::from_decimal_comma(cell).is_some()
 }
@@ -70,11 +77,15 @@ fn is_money(cell: &[u8]) -> bool {
     const SIGNS: [&str; 6] = ["$", "€", "£", "¥", "￥", "元"];
     let cell = cell.strip_prefix(b"-").unwrap_or(cell);
     // Most text is told apart by its two ends alone.
-    let (Some(first), Some(last)) = (cell.first(), cell.last()) else { return false };
+    let (Some(first), Some(last)) = (cell.first(), cell.last()) else {
+        return false;
+    };
     let prefixed = matches!(first, b'$' | 0xc2 | 0xe2 | 0xef) && last.is_ascii_digit();
     let suffixed = first.is_ascii_digit() && (*last == b'$' || !last.is_ascii());
-    let amount =
-        |sign: &str| cell.strip_prefix(sign.as_bytes()).or(cell.strip_suffix(sign.as_bytes()));
+    let amount = |sign: &str| {
+        cell.strip_prefix(sign.as_bytes())
+            .or(cell.strip_suffix(sign.as_bytes()))
+    };
     (prefixed || suffixed)
         && SIGNS
             .into_iter()
@@ -150,7 +161,10 @@ impl Tally {
     }
 
     fn count(&self, classes: &[Class]) -> u64 {
-        classes.iter().map(|class| self.counts[*class as usize]).sum()
+        classes
+            .iter()
+            .map(|class| self.counts[*class as usize])
+            .sum()
     }
 
     /// The earliest cell of any class that is `wanted`.
@@ -175,13 +189,15 @@ impl Tally {
         let total = self.counts.iter().sum::<u64>() - self.count(&[Class::NullWord]);
         let (numbers, bools) = (self.count(&NUMBERS), self.count(&[Class::Bool]));
         if numbers == total {
-            let (commas, dots) =
-                (self.count(&[Class::DecimalComma]), self.count(&[Class::MaybeDotThousands]));
+            let (commas, dots) = (
+                self.count(&[Class::DecimalComma]),
+                self.count(&[Class::MaybeDotThousands]),
+            );
             let unclear = match self.first_of(Class::MaybeCommaThousands) {
                 Some(cell) if commas == 0 => Some(cell),
-                _ => {
-                    self.first_of(Class::MaybeDotThousands).filter(|_| dots > 0 && commas_elsewhere)
-                }
+                _ => self
+                    .first_of(Class::MaybeDotThousands)
+                    .filter(|_| dots > 0 && commas_elsewhere),
             };
             return unclear.map_or(Ok(Type::Number), |(line, cell)| {
                 let message = format!("in column {name}, {cell} could have decimals or thousands");
@@ -218,8 +234,11 @@ impl Tally {
             class != Class::NullWord as usize && usual.iter().all(|usual| *usual as usize != class)
         };
         let (line, cell) = self.earliest(odd);
-        let among =
-            if fitting > 0 { format!(", among {}", count(fitting, noun)) } else { String::new() };
+        let among = if fitting > 0 {
+            format!(", among {}", count(fitting, noun))
+        } else {
+            String::new()
+        };
         let message = format!("column {name} holds {cell}, which is not a plain {noun}{among}");
         let fix = format!(
             "mend the cell or remove a totals or units row; or pass {} to store the column as text, \
@@ -232,7 +251,11 @@ impl Tally {
 
     /// Something that the user may not expect of a column of that type.
     pub fn doubt(&self, name: &str, kind: Type) -> Option<String> {
-        match (kind, self.first_of(Class::NullWord), self.first_of(Class::Rounded)) {
+        match (
+            kind,
+            self.first_of(Class::NullWord),
+            self.first_of(Class::Rounded),
+        ) {
             (Type::String, Some((line, cell)), _) => Some(format!(
                 "line {line}: {cell} in the text column {name} is stored as text; pass --null-text {cell} if it means null"
             )),

@@ -22,7 +22,10 @@ fn drain(
     let (send, receive) = channel();
     std::thread::spawn(move || {
         let (mut pipe, mut bytes) = (pipe?, Vec::new());
-        pipe.by_ref().take(most as u64).read_to_end(&mut bytes).ok()?;
+        pipe.by_ref()
+            .take(most as u64)
+            .read_to_end(&mut bytes)
+            .ok()?;
         if to_the_end {
             std::io::copy(&mut pipe, &mut std::io::sink()).ok()?;
         }
@@ -41,15 +44,23 @@ pub fn run(
     timer: &mut LoadTimer,
 ) -> Result<Vec<u8>, Failure> {
     let mut shell = Command::new("sh");
-    shell.arg("-c").arg(command).env("CACHECTL_KEY", os_text(key));
+    shell
+        .arg("-c")
+        .arg(command)
+        .env("CACHECTL_KEY", os_text(key));
     for (name, value) in fields {
-        let name = name.to_uppercase().replace(|c: char| !c.is_alphanumeric(), "_");
+        let name = name
+            .to_uppercase()
+            .replace(|c: char| !c.is_alphanumeric(), "_");
         shell.env(format!("CACHECTL_FIELD_{name}"), os_text(value));
     }
     if let Some(folder) = folder {
         shell.current_dir(folder);
     }
-    shell.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shell
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let spawned = ProcessGroup::spawn(&mut shell)
         .map_err(|error| Failure::failed(format!("cannot start the --exec command: {error}")));
     let mut group = spawned?;
@@ -59,7 +70,9 @@ pub fn run(
     let mut output = None;
     let waited = (|| {
         while !group.has_exited()
-            && output.as_ref().is_none_or(|bytes: &Vec<u8>| bytes.len() <= most)
+            && output
+                .as_ref()
+                .is_none_or(|bytes: &Vec<u8>| bytes.len() <= most)
         {
             timer.tick()?;
             match output {
@@ -77,8 +90,10 @@ pub fn run(
     waited?;
 
     // The pipes close as the group dies, unless something left the group and still holds them.
-    let last =
-        |pipe: &Receiver<Vec<u8>>| pipe.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+    let last = |pipe: &Receiver<Vec<u8>>| {
+        pipe.recv_timeout(Duration::from_secs(1))
+            .unwrap_or_default()
+    };
     let (status, output) = (status?, output.unwrap_or_else(|| last(&stdout)));
     if output.len() > most {
         return Err(Failure::failed(format!(
@@ -89,8 +104,14 @@ pub fn run(
     }
     if !status.success() {
         let said = excerpt(last(&stderr).trim_ascii(), 300);
-        let said = if said.is_empty() { said } else { format!(": {said}") };
-        return Err(Failure::failed(format!("the --exec command failed ({status}){said}")));
+        let said = if said.is_empty() {
+            said
+        } else {
+            format!(": {said}")
+        };
+        return Err(Failure::failed(format!(
+            "the --exec command failed ({status}){said}"
+        )));
     }
     Ok(output)
 }

@@ -34,7 +34,12 @@ impl<'a> LoadTimer<'a> {
         cancel: &'a Cancel,
         chores: &'a mut dyn FnMut() -> Result<(), Failure>,
     ) -> Self {
-        LoadTimer { started: Instant::now(), limit, cancel, chores }
+        LoadTimer {
+            started: Instant::now(),
+            limit,
+            cancel,
+            chores,
+        }
     }
 
     /// To be called about every [`crate::cancel::POLL`]. An error means stop.
@@ -69,16 +74,24 @@ impl Loader {
     /// Checks a file whole. A database is not contacted until it is needed.
     pub fn open(source: &Source, shape: &Shape, run: &Run) -> Result<Loader, Failure> {
         let origin = match source.clone() {
-            Source::Exec { command, folder, max_row_size } => {
-                Origin::Exec { command, folder, most: max_row_size }
-            }
+            Source::Exec {
+                command,
+                folder,
+                max_row_size,
+            } => Origin::Exec {
+                command,
+                folder,
+                most: max_row_size,
+            },
             Source::Sql(sql) => Origin::Sql(Box::new(sql::Lookup::new(sql, shape)?)),
             Source::File(_) => {
                 let checked = check(source, shape, run)?;
                 checked.all_good(false)?;
                 let checked = checked.without_keys();
-                let (mut index, mut cursor) =
-                    (Vec::with_capacity(checked.rows as usize), checked.spool.rows());
+                let (mut index, mut cursor) = (
+                    Vec::with_capacity(checked.rows as usize),
+                    checked.spool.rows(),
+                );
                 while let (offset, Some(row)) = (cursor.offset(), cursor.next_key()?) {
                     index.push((Fingerprint::of(row.key), offset));
                 }
@@ -86,30 +99,46 @@ impl Loader {
                 Origin::Rows(checked.spool, index)
             }
         };
-        Ok(Loader { shape: shape.clone(), origin })
+        Ok(Loader {
+            shape: shape.clone(),
+            origin,
+        })
     }
 
     /// How many rows there are, for a file.
     pub fn rows(&self) -> Option<u64> {
-        if let Origin::Rows(_, index) = &self.origin { Some(index.len() as u64) } else { None }
+        if let Origin::Rows(_, index) = &self.origin {
+            Some(index.len() as u64)
+        } else {
+            None
+        }
     }
 
     /// Finds a bad query or login now, before any lock is taken.
     pub fn rehearse(&self, timer: &mut LoadTimer) -> Result<(), Failure> {
-        if let Origin::Sql(lookup) = &self.origin { lookup.rehearse(timer) } else { Ok(()) }
+        if let Origin::Sql(lookup) = &self.origin {
+            lookup.rehearse(timer)
+        } else {
+            Ok(())
+        }
     }
 
     /// What the user should know about how rows were read.
     pub fn notes(&self) -> Vec<String> {
-        if let Origin::Sql(lookup) = &self.origin { lookup.notes() } else { Vec::new() }
+        if let Origin::Sql(lookup) = &self.origin {
+            lookup.notes()
+        } else {
+            Vec::new()
+        }
     }
 
     /// Refuses a key that no row could have, which must not be taken for one that is gone.
     pub fn accepts(&self, key: &[u8]) -> Result<(), Failure> {
         match &self.shape.key {
-            Some(template) if template.read(key).is_none() => {
-                Err(Failure::new(Exit::No, format!("it does not fit the key template {template}")))
-            }
+            Some(template) if template.read(key).is_none() => Err(Failure::new(
+                Exit::No,
+                format!("it does not fit the key template {template}"),
+            )),
             _ => Ok(()),
         }
     }
@@ -117,7 +146,11 @@ impl Loader {
     /// `None` when the origin no longer has the item.
     pub fn load(&self, key: &[u8], timer: &mut LoadTimer) -> Result<Option<Loaded>, Failure> {
         let found = self.find(key, timer)?;
-        let unsure = self.shape.key.as_ref().filter(|template| template.is_ambiguous(key));
+        let unsure = self
+            .shape
+            .key
+            .as_ref()
+            .filter(|template| template.is_ambiguous(key));
         match unsure.filter(|_| found.is_none() && self.rows().is_none()) {
             Some(template) => Err(Failure::failed(format!(
                 "no row was found, but the key splits into {template} in several ways"
@@ -137,9 +170,18 @@ impl Loader {
                 };
                 Ok(spool.row_at(index[found].1).next()?.map(Loaded::from))
             }
-            Origin::Exec { command, folder, most } => {
-                self.printed(&exec::run(command, folder.as_deref(), key, &fields, *most, timer)?)
-            }
+            Origin::Exec {
+                command,
+                folder,
+                most,
+            } => self.printed(&exec::run(
+                command,
+                folder.as_deref(),
+                key,
+                &fields,
+                *most,
+                timer,
+            )?),
             Origin::Sql(lookup) => {
                 let mut block = Block::new(Form::Json);
                 lookup.rows(&fields, &mut block, timer)?;
@@ -153,7 +195,10 @@ impl Loader {
             Failure::failed(format!("the --exec command printed {why}"))
                 .fix("it must print the payload as JSON, or null for an item that is gone")
         };
-        match str::from_utf8(output).map_err(|_| unusable("text that is not UTF-8"))?.trim() {
+        match str::from_utf8(output)
+            .map_err(|_| unusable("text that is not UTF-8"))?
+            .trim()
+        {
             "" => Err(unusable("nothing")),
             "null" => Ok(None),
             json => match Preparer::new(&self.shape, false).payload_of(json) {
@@ -166,13 +211,16 @@ impl Loader {
     /// A database compares loosely: `01` and `1abc` find row 1. Only the row that gives back this
     /// very key counts.
     fn only_row(&self, key: &[u8], block: &Block) -> Result<Option<Loaded>, Failure> {
-        let prepared =
-            Preparer::new(&self.shape, false).block(block).map_err(|(_, failure)| failure)?;
+        let prepared = Preparer::new(&self.shape, false)
+            .block(block)
+            .map_err(|(_, failure)| failure)?;
         if let Some((_, failure)) = prepared.bad.into_iter().next() {
             return Err(failure.at("the query's row"));
         }
-        let rows =
-            prepared.good.iter().map(|row| spool::read_record(&prepared.spool[row.bytes.clone()]));
+        let rows = prepared
+            .good
+            .iter()
+            .map(|row| spool::read_record(&prepared.spool[row.bytes.clone()]));
         let mut rows = rows.filter(|row| row.key == key);
         match (rows.next(), rows.next()) {
             (row, None) => Ok(row.map(Loaded::from)),
@@ -195,6 +243,9 @@ impl Loaded {
 
 impl From<spool::Row<'_>> for Loaded {
     fn from(row: spool::Row) -> Loaded {
-        Loaded { payload: row.payload.to_vec(), ttl: row.ttl }
+        Loaded {
+            payload: row.payload.to_vec(),
+            ttl: row.ttl,
+        }
     }
 }

@@ -33,7 +33,11 @@ pub const MAX_COLUMNS: usize = 4096;
 pub enum Source {
     File(FileSource),
     Sql(SqlSource),
-    Exec { command: String, folder: Option<PathBuf>, max_row_size: usize },
+    Exec {
+        command: String,
+        folder: Option<PathBuf>,
+        max_row_size: usize,
+    },
 }
 
 impl Source {

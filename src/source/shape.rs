@@ -96,45 +96,75 @@ impl Shape {
 
     /// The fields that make the key.
     pub fn key_fields(&self) -> Vec<String> {
-        self.key.as_ref().map_or_else(|| vec!["key".to_owned()], |key| key.fields().to_vec())
+        self.key
+            .as_ref()
+            .map_or_else(|| vec!["key".to_owned()], |key| key.fields().to_vec())
     }
 
     pub fn finds_key_in(&self, names: &[String]) -> bool {
-        self.key_fields().iter().all(|field| self.find(names, field).is_some())
+        self.key_fields()
+            .iter()
+            .all(|field| self.find(names, field).is_some())
     }
 
     /// The key's fields as `key` holds them, by name.
     pub fn read_key<'k>(&self, key: &'k [u8]) -> Option<Vec<(String, &'k [u8])>> {
-        let values = self.key.as_ref().map_or(Some(vec![key]), |template| template.read(key))?;
+        let values = self
+            .key
+            .as_ref()
+            .map_or(Some(vec![key]), |template| template.read(key))?;
         Some(self.key_fields().into_iter().zip(values).collect())
     }
 
     pub fn bind(&self, names: &[String], keying: Keying) -> Result<Binding, Failure> {
         if names.len() > MAX_COLUMNS {
-            return Err(Failure::usage(format!("the row has more than {MAX_COLUMNS} fields"))
-                .fix("export fewer"));
+            return Err(
+                Failure::usage(format!("the row has more than {MAX_COLUMNS} fields"))
+                    .fix("export fewer"),
+            );
         }
         let mut binding = Binding::default();
         let mut optional = |wanted: &String| {
             let found = self.find(names, wanted);
-            binding.lacking.extend(found.is_none().then(|| wanted.clone()));
+            binding
+                .lacking
+                .extend(found.is_none().then(|| wanted.clone()));
             found
         };
-        let types: Vec<_> =
-            self.types.iter().filter_map(|(name, kind)| Some((optional(name)?, *kind))).collect();
-        let kind = |field: usize| types.iter().rfind(|typed| typed.0 == field).map(|typed| typed.1);
+        let types: Vec<_> = self
+            .types
+            .iter()
+            .filter_map(|(name, kind)| Some((optional(name)?, *kind)))
+            .collect();
+        let kind = |field: usize| {
+            types
+                .iter()
+                .rfind(|typed| typed.0 == field)
+                .map(|typed| typed.1)
+        };
         let mut ttl = self.ttl_field.as_ref().and_then(&mut optional);
         let chosen: Vec<usize> = match self.columns.is_empty() {
-            true => (0..names.len()).filter(|field| !names[*field].is_empty()).collect(),
+            true => (0..names.len())
+                .filter(|field| !names[*field].is_empty())
+                .collect(),
             false => self.columns.iter().filter_map(&mut optional).collect(),
         };
-        let required =
-            |wanted: &str| self.find(names, wanted).ok_or_else(|| unknown_field(wanted, names));
-        let mut value =
-            self.value.as_deref().map(required).transpose()?.map(|field| (field, kind(field)));
+        let required = |wanted: &str| {
+            self.find(names, wanted)
+                .ok_or_else(|| unknown_field(wanted, names))
+        };
+        let mut value = self
+            .value
+            .as_deref()
+            .map(required)
+            .transpose()?
+            .map(|field| (field, kind(field)));
 
         let mut taken = HashSet::new();
-        if let Some(name) = names.iter().find(|name| !name.is_empty() && !taken.insert(*name)) {
+        if let Some(name) = names
+            .iter()
+            .find(|name| !name.is_empty() && !taken.insert(*name))
+        {
             return Err(twice(name));
         }
         if self.key.is_none() && keying == Keying::Fields {
@@ -142,24 +172,36 @@ impl Shape {
             value = value.or(Some((data, kind(data).or(Some(Type::Either)))));
             ttl = ttl.or(own_ttl);
         }
-        for field in if keying == Keying::Known { Vec::new() } else { self.key_fields() } {
-            binding.key.push(if keying == Keying::Members && field == "key" {
-                (Part::MemberName, true)
-            } else {
-                let index = required(&field).map_err(|failure| match keying {
-                    Keying::Members => {
-                        failure.fix("use {key} in --key for the name that the row is filed under")
-                    }
-                    _ => failure,
-                })?;
-                (Part::Field(index), self.key.is_none() || kind(index) == Some(Type::String))
-            });
+        for field in if keying == Keying::Known {
+            Vec::new()
+        } else {
+            self.key_fields()
+        } {
+            binding
+                .key
+                .push(if keying == Keying::Members && field == "key" {
+                    (Part::MemberName, true)
+                } else {
+                    let index = required(&field).map_err(|failure| match keying {
+                        Keying::Members => failure
+                            .fix("use {key} in --key for the name that the row is filed under"),
+                        _ => failure,
+                    })?;
+                    (
+                        Part::Field(index),
+                        self.key.is_none() || kind(index) == Some(Type::String),
+                    )
+                });
         }
 
         binding.ttl = ttl;
         let mut taken = HashSet::new();
         if let Some((field, kind)) = value {
-            binding.slots.push(Slot { field, prefix: Vec::new(), kind });
+            binding.slots.push(Slot {
+                field,
+                prefix: Vec::new(),
+                kind,
+            });
             return Ok(binding);
         }
         for field in chosen {
@@ -167,7 +209,11 @@ impl Shape {
             let mut prefix = vec![if binding.slots.is_empty() { b'{' } else { b',' }];
             json::quote(name.as_bytes(), &mut prefix);
             prefix.push(b':');
-            binding.slots.push(Slot { field, prefix, kind: kind(field) });
+            binding.slots.push(Slot {
+                field,
+                prefix,
+                kind: kind(field),
+            });
             if !taken.insert(name.clone()) {
                 return Err(twice(&name));
             }
@@ -198,7 +244,10 @@ impl Shape {
             "no --key says how to name these rows, whose fields are {}",
             list(named())
         ))
-        .fix(format!("pass a template such as --key {}", shell_word(&template))))
+        .fix(format!(
+            "pass a template such as --key {}",
+            shell_word(&template)
+        )))
     }
 }
 
@@ -208,9 +257,15 @@ fn twice(name: &str) -> Failure {
 }
 
 pub fn unknown_field(wanted: &str, names: &[String]) -> Failure {
-    let named = || names.iter().map(String::as_str).filter(|name| !name.is_empty());
-    let guess = nearest(wanted, named())
-        .map_or(String::new(), |name| format!("did you mean {}? ", excerpt(name, 40)));
+    let named = || {
+        names
+            .iter()
+            .map(String::as_str)
+            .filter(|name| !name.is_empty())
+    };
+    let guess = nearest(wanted, named()).map_or(String::new(), |name| {
+        format!("did you mean {}? ", excerpt(name, 40))
+    });
     Failure::usage(format!("there is no field {}", excerpt(wanted, 40)))
         .fix(format!("{guess}the fields are {}", list(named())))
 }

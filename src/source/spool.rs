@@ -22,14 +22,21 @@ pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>
 
 fn lengths(head: &[u8]) -> (usize, usize) {
     let key = u16::from_le_bytes([head[0], head[1]]);
-    (usize::from(key), u32::from_le_bytes([head[2], head[3], head[4], head[5]]) as usize)
+    (
+        usize::from(key),
+        u32::from_le_bytes([head[2], head[3], head[4], head[5]]) as usize,
+    )
 }
 
 /// A record as it was written: its `payload` is still cells if it came from CSV.
 pub fn read_record(record: &[u8]) -> Row<'_> {
     let (key, body) = record[HEAD..].split_at(lengths(record).0);
     let ttl = i64::from_le_bytes(std::array::from_fn(|index| record[6 + index]));
-    Row { key, ttl: (ttl >= 0).then_some(ttl), payload: body }
+    Row {
+        key,
+        ttl: (ttl >= 0).then_some(ttl),
+        payload: body,
+    }
 }
 
 pub struct Row<'a> {
@@ -60,7 +67,11 @@ fn disk(error: io::Error) -> Failure {
 
 impl Spool {
     pub fn new() -> Result<Spool, Failure> {
-        Ok(Spool { file: tempfile::tempfile().map_err(disk)?, length: 0, typing: None })
+        Ok(Spool {
+            file: tempfile::tempfile().map_err(disk)?,
+            length: 0,
+            typing: None,
+        })
     }
 
     pub fn append(&mut self, records: &[u8]) -> Result<(), Failure> {
@@ -69,7 +80,10 @@ impl Spool {
     }
 
     pub fn rows(&self) -> Cursor<'_> {
-        Cursor { read_ahead: READ_AHEAD, ..self.row_at(0) }
+        Cursor {
+            read_ahead: READ_AHEAD,
+            ..self.row_at(0)
+        }
     }
 
     /// `offset` comes from [`Cursor::offset`].
@@ -137,22 +151,38 @@ impl Cursor<'_> {
         self.offset += length as u64;
         let row = read_record(&self.buffer[self.at - length..self.at]);
         if !with_payload {
-            return Ok(Some(Row { payload: &[], ..row }));
+            return Ok(Some(Row {
+                payload: &[],
+                ..row
+            }));
         }
-        let Some(typing) = &self.spool.typing else { return Ok(Some(row)) };
+        let Some(typing) = &self.spool.typing else {
+            return Ok(Some(row));
+        };
 
         self.payload.clear();
-        for ((prefix, kind), cell) in
-            typing.slots.iter().zip(row.payload.split(|byte| *byte == CELL_END))
+        for ((prefix, kind), cell) in typing
+            .slots
+            .iter()
+            .zip(row.payload.split(|byte| *byte == CELL_END))
         {
             self.payload.extend_from_slice(prefix);
             if !cell::write(cell, *kind, typing.decimal_commas, &mut self.payload) {
-                return Err(Failure::failed("a checked cell no longer fits its column's type"));
+                return Err(Failure::failed(
+                    "a checked cell no longer fits its column's type",
+                ));
             }
         }
-        if typing.slots.first().is_some_and(|(prefix, _)| !prefix.is_empty()) {
+        if typing
+            .slots
+            .first()
+            .is_some_and(|(prefix, _)| !prefix.is_empty())
+        {
             self.payload.push(b'}');
         }
-        Ok(Some(Row { payload: &self.payload, ..row }))
+        Ok(Some(Row {
+            payload: &self.payload,
+            ..row
+        }))
     }
 }

@@ -59,12 +59,16 @@ impl Batch {
             Route::Key(_) => 0,
             Route::Slot(slot) => slot,
         };
-        self.commands.push(Command { bytes: start..self.bytes.len(), slot });
+        self.commands.push(Command {
+            bytes: start..self.bytes.len(),
+            slot,
+        });
     }
 
     fn header(&mut self, kind: u8, length: usize) {
         self.bytes.push(kind);
-        self.bytes.extend_from_slice(itoa::Buffer::new().format(length).as_bytes());
+        self.bytes
+            .extend_from_slice(itoa::Buffer::new().format(length).as_bytes());
         self.bytes.extend_from_slice(b"\r\n");
     }
 
@@ -102,9 +106,11 @@ impl From<Value> for Reply {
             Value::BulkString(bytes) => Reply::Bytes(bytes),
             Value::SimpleString(text) => Reply::Bytes(text.into_bytes()),
             Value::Array(items) => Reply::List(items.into_iter().map(Reply::from).collect()),
-            Value::ServerError(error) => {
-                Reply::Error(format!("{} {}", error.code(), error.details().unwrap_or("")))
-            }
+            Value::ServerError(error) => Reply::Error(format!(
+                "{} {}",
+                error.code(),
+                error.details().unwrap_or("")
+            )),
             _ => Reply::Nil,
         }
     }
@@ -112,23 +118,43 @@ impl From<Value> for Reply {
 
 impl Reply {
     pub fn int(&self) -> Option<i64> {
-        if let Reply::Int(number) = self { Some(*number) } else { None }
+        if let Reply::Int(number) = self {
+            Some(*number)
+        } else {
+            None
+        }
     }
 
     pub fn into_bytes(self) -> Option<Vec<u8>> {
-        if let Reply::Bytes(bytes) = self { Some(bytes) } else { None }
+        if let Reply::Bytes(bytes) = self {
+            Some(bytes)
+        } else {
+            None
+        }
     }
 
     pub(super) fn text(&self) -> Option<&str> {
-        if let Reply::Bytes(bytes) = self { str::from_utf8(bytes).ok() } else { None }
+        if let Reply::Bytes(bytes) = self {
+            str::from_utf8(bytes).ok()
+        } else {
+            None
+        }
     }
 
     pub(super) fn list(&self) -> &[Reply] {
-        if let Reply::List(items) = self { items } else { &[] }
+        if let Reply::List(items) = self {
+            items
+        } else {
+            &[]
+        }
     }
 
     pub(super) fn into_list(self) -> Vec<Reply> {
-        if let Reply::List(items) = self { items } else { Vec::new() }
+        if let Reply::List(items) = self {
+            items
+        } else {
+            Vec::new()
+        }
     }
 }
 

@@ -21,13 +21,21 @@ pub(super) struct Fault {
 
 impl From<Failure> for Fault {
     fn from(failure: Failure) -> Fault {
-        Fault { failure, passing: false, hung_up: false, timed_out: false }
+        Fault {
+            failure,
+            passing: false,
+            hung_up: false,
+            timed_out: false,
+        }
     }
 }
 
 impl Fault {
     pub fn passing(message: String, fix: &str) -> Fault {
-        Fault { passing: true, ..Fault::lasting(message, fix) }
+        Fault {
+            passing: true,
+            ..Fault::lasting(message, fix)
+        }
     }
 
     pub fn lasting(message: String, fix: &str) -> Fault {
@@ -41,7 +49,10 @@ impl Fault {
             let waited = duration::show(duration::millis(timeout));
             let message = format!("Redis at {node} timed out: no answer within {waited}");
             let fix = "check that it is up and not blocked by a slow command, or raise --timeout";
-            Fault { timed_out: true, ..Fault::passing(message, fix) }
+            Fault {
+                timed_out: true,
+                ..Fault::passing(message, fix)
+            }
         } else if tls && says(&["invalid peer certificate"]) {
             Fault::lasting(
                 format!("the TLS certificate of Redis at {node} was not accepted: {cause}"),
@@ -63,7 +74,10 @@ impl Fault {
                 false => "check that it is up; if it speaks only TLS, use rediss://",
             };
             let message = format!("Redis at {node} closed the connection ({cause})");
-            Fault { hung_up: true, ..Fault::passing(message, fix) }
+            Fault {
+                hung_up: true,
+                ..Fault::passing(message, fix)
+            }
         } else {
             Fault::passing(
                 format!("cannot talk to Redis at {node}: {cause}"),
@@ -87,7 +101,10 @@ impl Fault {
                 format!("Redis at {node} is blocked by someone's long script (BUSY)"),
                 "wait for it to end, then run the command again",
             )
-        } else if ["CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "NOREPLICAS"].into_iter().any(is) {
+        } else if ["CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "NOREPLICAS"]
+            .into_iter()
+            .any(is)
+        {
             Fault::passing(
                 format!("Redis at {node} is not serving: {said}"),
                 "wait for the failover or resharding to end, then run the command again",

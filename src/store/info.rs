@@ -26,7 +26,9 @@ impl Info {
     /// What counts against the limit.
     pub fn memory_used(&self) -> u64 {
         let spared = self.number("mem_not_counted_for_evict").unwrap_or(0);
-        self.number("used_memory").unwrap_or(0).saturating_sub(spared)
+        self.number("used_memory")
+            .unwrap_or(0)
+            .saturating_sub(spared)
     }
 
     pub fn eviction_policy(&self) -> &str {
@@ -37,7 +39,10 @@ impl Info {
     pub fn product(&self) -> String {
         match self.text("valkey_version") {
             Some(version) => format!("Valkey {version}"),
-            None => format!("Redis {}", self.text("redis_version").unwrap_or("of unknown version")),
+            None => format!(
+                "Redis {}",
+                self.text("redis_version").unwrap_or("of unknown version")
+            ),
         }
     }
 }
@@ -45,7 +50,10 @@ impl Info {
 impl Store {
     /// The reply to a command that the server may refuse; a refusal is `Reply::Error`.
     fn optional(&mut self, route: Route, words: &[&[u8]]) -> Result<Reply, Failure> {
-        let mut batch = Batch { optional: true, ..self.batch() };
+        let mut batch = Batch {
+            optional: true,
+            ..self.batch()
+        };
         batch.push(route, words);
         Ok(self.run(batch)?.pop().unwrap_or(Reply::Nil))
     }
@@ -55,34 +63,54 @@ impl Store {
             return Ok(None);
         }
         let reply = self.optional(Route::Slot(shard.slot), &[b"INFO"])?;
-        let field =
-            |line: &str| line.split_once(':').map(|(name, value)| (name.into(), value.into()));
-        let text = reply.into_bytes().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let field = |line: &str| {
+            line.split_once(':')
+                .map(|(name, value)| (name.into(), value.into()))
+        };
+        let text = reply
+            .into_bytes()
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(text.map(|text| Info(text.lines().filter_map(field).collect())))
     }
 
     /// How many keys the database holds in all.
     pub fn size(&mut self) -> Result<Option<u64>, Failure> {
-        let mut batch = Batch { optional: true, ..self.batch() };
-        for shard in if self.deployment() == Deployment::Proxy { Vec::new() } else { self.shards() }
-        {
+        let mut batch = Batch {
+            optional: true,
+            ..self.batch()
+        };
+        for shard in if self.deployment() == Deployment::Proxy {
+            Vec::new()
+        } else {
+            self.shards()
+        } {
             batch.push(Route::Slot(shard.slot), &[b"DBSIZE"]);
         }
-        Ok(self.run(batch)?.iter().map(|size| size.int().map(i64::unsigned_abs)).sum())
+        Ok(self
+            .run(batch)?
+            .iter()
+            .map(|size| size.int().map(i64::unsigned_abs))
+            .sum())
     }
 
     /// The clock of the server that holds `key`, in milliseconds.
     pub fn time(&mut self, key: &[u8]) -> Result<Option<i64>, Failure> {
-        let mut batch = Batch { optional: true, ..self.batch() };
+        let mut batch = Batch {
+            optional: true,
+            ..self.batch()
+        };
         batch.time_by_script(key);
         if self.deployment() != Deployment::Proxy {
             batch.push(Route::Key(key), &[b"TIME"]);
         }
         let part = |reply: &Reply| reply.text()?.parse::<u32>().ok().map(i64::from);
-        Ok(self.run(batch)?.iter().find_map(|reply| match reply.list() {
-            [seconds, micros] => Some(part(seconds)? * 1000 + part(micros)? / 1000),
-            _ => None,
-        }))
+        Ok(self
+            .run(batch)?
+            .iter()
+            .find_map(|reply| match reply.list() {
+                [seconds, micros] => Some(part(seconds)? * 1000 + part(micros)? / 1000),
+                _ => None,
+            }))
     }
 
     /// Runs a command to see whether it is allowed, and returns the server's objection.

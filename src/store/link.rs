@@ -23,9 +23,12 @@ pub(super) struct Link {
 fn client(server: &Server, node: &Node) -> RedisResult<Client> {
     let address = match node.clone() {
         Node::Unix(path) => ConnectionAddr::Unix(path),
-        Node::Tcp(host, port) if server.address.tls => {
-            ConnectionAddr::TcpTls { host, port, insecure: server.tls.insecure, tls_params: None }
-        }
+        Node::Tcp(host, port) if server.address.tls => ConnectionAddr::TcpTls {
+            host,
+            port,
+            insecure: server.tls.insecure,
+            tls_params: None,
+        },
         Node::Tcp(host, port) => ConnectionAddr::Tcp(host, port),
     };
     // twemproxy hangs up on the CLIENT SETINFO that would otherwise be sent.
@@ -37,9 +40,17 @@ fn client(server: &Server, node: &Node) -> RedisResult<Client> {
         return Client::open(info);
     }
     let client_tls = server.tls.certificate_and_key.clone();
-    let client_tls =
-        client_tls.map(|(client_cert, client_key)| ClientTlsConfig { client_cert, client_key });
-    Client::build_with_tls(info, TlsCertificates { client_tls, root_cert: server.tls.ca.clone() })
+    let client_tls = client_tls.map(|(client_cert, client_key)| ClientTlsConfig {
+        client_cert,
+        client_key,
+    });
+    Client::build_with_tls(
+        info,
+        TlsCertificates {
+            client_tls,
+            root_cert: server.tls.ca.clone(),
+        },
+    )
 }
 
 impl Link {
@@ -57,7 +68,12 @@ impl Link {
             Ok(connection)
         };
         let connection = connect().map_err(|error| Fault::from_io(node, &error, timeout, tls))?;
-        Ok(Link { node: node.clone(), connection, timeout, tls })
+        Ok(Link {
+            node: node.clone(),
+            connection,
+            timeout,
+            tls,
+        })
     }
 
     /// Connects, logs in and selects the database.
@@ -65,7 +81,10 @@ impl Link {
         let mut link = Link::dial(server, node, timeout)?;
         let address = &server.address;
         if address.password.is_some() || address.user.is_some() {
-            link.log_in(address.user.as_deref(), address.password.as_deref().unwrap_or(""))?;
+            link.log_in(
+                address.user.as_deref(),
+                address.password.as_deref().unwrap_or(""),
+            )?;
         }
         if address.db != 0 {
             let fix = "check the number in the URL; a cluster or a proxy has only database 0";
@@ -76,7 +95,10 @@ impl Link {
             match link.ask(&["SELECT", &address.db.to_string()]) {
                 Ok(Reply::Error(reply)) => return Err(refused(&excerpt(reply, 100))),
                 Err(fault) if fault.hung_up => {
-                    return Err(Fault { passing: true, ..refused("it hung up") });
+                    return Err(Fault {
+                        passing: true,
+                        ..refused("it hung up")
+                    });
                 }
                 reply => _ = reply?,
             }
@@ -109,7 +131,11 @@ impl Link {
     /// One command and its reply. An error that is about the server and not the command is `Err`.
     pub fn ask(&mut self, words: &[&str]) -> Result<Reply, Fault> {
         let mut batch = Batch::default();
-        batch.push_many(Route::Slot(0), words.len(), words.iter().map(|word| word.as_bytes()));
+        batch.push_many(
+            Route::Slot(0),
+            words.len(),
+            words.iter().map(|word| word.as_bytes()),
+        );
         self.send(&batch.bytes)?;
         match self.receive()? {
             Reply::Error(reply) => match Fault::from_reply(&self.node, &reply) {
@@ -121,11 +147,16 @@ impl Link {
     }
 
     pub fn send(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        self.connection.send_packed_command(bytes).map_err(|error| self.fault(&error))
+        self.connection
+            .send_packed_command(bytes)
+            .map_err(|error| self.fault(&error))
     }
 
     pub fn receive(&mut self) -> Result<Reply, Fault> {
-        self.connection.recv_response().map(Reply::from).map_err(|error| self.fault(&error))
+        self.connection
+            .recv_response()
+            .map(Reply::from)
+            .map_err(|error| self.fault(&error))
     }
 
     fn fault(&self, error: &RedisError) -> Fault {

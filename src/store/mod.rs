@@ -114,7 +114,10 @@ impl Store {
     }
 
     pub fn batch(&self) -> Batch {
-        Batch { slotted: self.deployment() == Deployment::Cluster, ..Batch::default() }
+        Batch {
+            slotted: self.deployment() == Deployment::Cluster,
+            ..Batch::default()
+        }
     }
 
     /// Whether one command may name many keys.
@@ -147,22 +150,35 @@ impl Store {
         let mut notes = Vec::new();
         let node = match (self.deployment(), &address.service) {
             (Deployment::Cluster, _) => {
-                notes.push(format!("cluster, {}", count(primaries.len() as u64, "shard")));
+                notes.push(format!(
+                    "cluster, {}",
+                    count(primaries.len() as u64, "shard")
+                ));
                 &address.nodes[0]
             }
             (kind, service) => {
-                notes.extend(service.iter().map(|name| format!("primary of {}", printable(name))));
+                notes.extend(
+                    service
+                        .iter()
+                        .map(|name| format!("primary of {}", printable(name))),
+                );
                 notes.extend((kind == Deployment::Proxy).then(|| "proxy".to_owned()));
                 &primaries[0]
             }
         };
         notes.extend((address.db != 0).then(|| format!("database {}", address.db)));
         notes.extend(address.tls.then(|| "TLS".to_owned()));
-        if notes.is_empty() { node.to_string() } else { format!("{node} ({})", notes.join(", ")) }
+        if notes.is_empty() {
+            node.to_string()
+        } else {
+            format!("{node} ({})", notes.join(", "))
+        }
     }
 }
 
 fn unexpected(command: &str) -> Failure {
-    Failure::failed(format!("the server's answer to {command} is not one that Redis gives"))
-        .fix("check that --url names a Redis server")
+    Failure::failed(format!(
+        "the server's answer to {command} is not one that Redis gives"
+    ))
+    .fix("check that --url names a Redis server")
 }

@@ -80,7 +80,10 @@ impl Store {
     }
 
     pub(super) fn wait_for_each(&mut self, Ticket { batch, mut parts }: Ticket) -> Replies {
-        let mut replies = Replies { each: vec![None; batch.len()], failure: None };
+        let mut replies = Replies {
+            each: vec![None; batch.len()],
+            failure: None,
+        };
         let mut deadline = None;
         for round in 0.. {
             let mut left = Unanswered::default();
@@ -97,8 +100,9 @@ impl Store {
             }
             parts = self.route(&batch, left.commands.into_iter());
             while let Some((node, asking, _)) = left.redirected.first().cloned() {
-                let same =
-                    left.redirected.extract_if(.., |other| other.0 == node && other.1 == asking);
+                let same = left
+                    .redirected
+                    .extract_if(.., |other| other.0 == node && other.1 == asking);
                 let commands = same.map(|redirect| redirect.2).collect();
                 parts.push(self.transmit(&batch, node, commands, asking));
             }
@@ -113,12 +117,19 @@ impl Store {
         }
         let groups = self.topology.primaries.clone().into_iter().zip(groups);
         let groups = groups.filter(|(_, commands)| !commands.is_empty());
-        groups.map(|(node, commands)| self.transmit(batch, node, commands, false)).collect()
+        groups
+            .map(|(node, commands)| self.transmit(batch, node, commands, false))
+            .collect()
     }
 
     fn transmit(&mut self, batch: &Batch, node: Node, commands: Vec<usize>, asking: bool) -> Part {
         self.lines.next_part += 1;
-        let part = Part { id: self.lines.next_part, node, commands, asking };
+        let part = Part {
+            id: self.lines.next_part,
+            node,
+            commands,
+            asking,
+        };
         if self.lines.broken.is_some() || self.given_up().contains_key(&part.node) {
             return part;
         }
@@ -133,7 +144,8 @@ impl Store {
             &gathered
         };
         let sent = self.line(&part.node).and_then(|line| {
-            line.owed.push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
+            line.owed
+                .push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
             line.link.send(bytes)
         });
         if let Err(fault) = sent {
@@ -152,16 +164,26 @@ impl Store {
 
     fn prepare(&self, mut link: Link) -> Result<Line, Fault> {
         if self.deployment() == Deployment::Sentinel
-            && link.ask(&["ROLE"])?.list().first().is_some_and(|role| role.text() != Some("master"))
+            && link
+                .ask(&["ROLE"])?
+                .list()
+                .first()
+                .is_some_and(|role| role.text() != Some("master"))
         {
             let message = format!("the sentinels name {}, which is not a primary", link.node());
-            return Err(Fault::passing(message, "run the command again after the failover"));
+            return Err(Fault::passing(
+                message,
+                "run the command again after the failover",
+            ));
         }
         if self.deployment() != Deployment::Proxy && !self.server.touch {
             // Servers before 7.2 refuse this, and there is nothing else to try.
             link.ask(&["CLIENT", "NO-TOUCH", "ON"])?;
         }
-        Ok(Line { link, owed: VecDeque::new() })
+        Ok(Line {
+            link,
+            owed: VecDeque::new(),
+        })
     }
 
     /// Keeps the connection that discovery made.
@@ -196,7 +218,11 @@ impl Store {
             else {
                 return Vec::new();
             };
-            let stalled = self.lines.broken.as_ref().is_some_and(|broken| broken.1.timed_out);
+            let stalled = self
+                .lines
+                .broken
+                .as_ref()
+                .is_some_and(|broken| broken.1.timed_out);
             let Some((id, count)) = line.owed.pop_front().filter(|_| !stalled) else {
                 self.lines.open.remove(&part.node);
                 return Vec::new();
@@ -219,12 +245,18 @@ impl Store {
         left: &mut Unanswered,
     ) {
         let stride = 1 + usize::from(part.asking);
-        let mut replies = self.receive(part).into_iter().skip(stride - 1).step_by(stride);
+        let mut replies = self
+            .receive(part)
+            .into_iter()
+            .skip(stride - 1)
+            .step_by(stride);
         for &index in &part.commands {
             let error = match replies.next() {
                 None => {
-                    out.failure =
-                        out.failure.take().or_else(|| self.given_up().get(&part.node).cloned());
+                    out.failure = out
+                        .failure
+                        .take()
+                        .or_else(|| self.given_up().get(&part.node).cloned());
                     left.commands.push(index);
                     continue;
                 }
@@ -249,7 +281,8 @@ impl Store {
                 None if batch.optional => out.each[index] = Some(Reply::Error(error)),
                 fault => {
                     let refusal = || Fault::from_refusal(&part.node, &batch.name(index), &error);
-                    out.failure.get_or_insert_with(|| fault.unwrap_or_else(refusal).failure);
+                    out.failure
+                        .get_or_insert_with(|| fault.unwrap_or_else(refusal).failure);
                 }
             }
         }
@@ -264,8 +297,9 @@ impl Store {
     }
 
     fn diagnose(&self, node: &Node, error: &str) -> Option<Fault> {
-        let backend_lost =
-            ["Connection", "Broken pipe", "timed out"].iter().any(|w| error.contains(w));
+        let backend_lost = ["Connection", "Broken pipe", "timed out"]
+            .iter()
+            .any(|w| error.contains(w));
         if self.deployment() == Deployment::Proxy && backend_lost {
             let message = format!("the proxy at {node} cannot reach a server: {error}");
             return Some(Fault::passing(message, "check the servers behind it"));
@@ -273,7 +307,10 @@ impl Store {
         let mut fault = Fault::from_reply(node, error)?;
         // Where another node can take over, a primary that turned replica is a failover.
         fault.passing |= error.contains("READONLY")
-            && matches!(self.deployment(), Deployment::Sentinel | Deployment::Cluster);
+            && matches!(
+                self.deployment(),
+                Deployment::Sentinel | Deployment::Cluster
+            );
         Some(fault)
     }
 
@@ -284,10 +321,16 @@ impl Store {
         round: u32,
         deadline: Instant,
     ) -> Result<(), Failure> {
-        let circling =
-            left.redirected.first().filter(|_| round >= FREE_REDIRECTS).map(|(node, ..)| {
+        let circling = left
+            .redirected
+            .first()
+            .filter(|_| round >= FREE_REDIRECTS)
+            .map(|(node, ..)| {
                 let message = format!("the cluster keeps redirecting to and from {node}");
-                (node.clone(), Fault::passing(message, "check it with redis-cli --cluster check"))
+                (
+                    node.clone(),
+                    Fault::passing(message, "check it with redis-cli --cluster check"),
+                )
             });
         let Some((node, fault)) = self.lines.broken.take().or(left.fault.take()).or(circling)
         else {
@@ -312,7 +355,8 @@ impl Store {
             self.given_up().insert(node, fault.failure.clone());
             return Err(fault.failure);
         }
-        left.commands.extend(left.redirected.drain(..).map(|redirect| redirect.2));
+        left.commands
+            .extend(left.redirected.drain(..).map(|redirect| redirect.2));
         Ok(())
     }
 

@@ -18,7 +18,11 @@ pub enum Stored {
 
 impl Stored {
     pub fn bytes(&self) -> Option<&[u8]> {
-        if let Stored::Bytes(bytes) = self { Some(bytes) } else { None }
+        if let Stored::Bytes(bytes) = self {
+            Some(bytes)
+        } else {
+            None
+        }
     }
 }
 
@@ -65,7 +69,9 @@ impl Batch {
 }
 
 fn held(pttl: &Reply) -> Option<Held> {
-    pttl.int().filter(|ms| *ms != -2).map(|ms| Held { ttl: (ms >= 0).then_some(ms) })
+    pttl.int().filter(|ms| *ms != -2).map(|ms| Held {
+        ttl: (ms >= 0).then_some(ms),
+    })
 }
 
 impl Store {
@@ -86,11 +92,21 @@ impl Store {
         } else {
             batch.each(&[b"PTTL"], &locks);
         }
-        Reading { ticket: self.send(batch), keys, ttls, locks }
+        Reading {
+            ticket: self.send(batch),
+            keys,
+            ttls,
+            locks,
+        }
     }
 
     pub fn end_read(&mut self, reading: Reading) -> Result<Vec<Found>, Failure> {
-        let Reading { ticket, keys, ttls, locks } = reading;
+        let Reading {
+            ticket,
+            keys,
+            ttls,
+            locks,
+        } = reading;
         let mut replies = self.wait(ticket)?.into_iter();
         let together = self.multi_key() && keys.len() > 1;
         let values: Vec<Reply> = if together {
@@ -105,7 +121,11 @@ impl Store {
 
         let (mut found, mut unsure) = (Vec::with_capacity(keys.len()), Vec::new());
         for (key, value) in keys.into_iter().zip(values) {
-            let exists = if ttls { replies.next().map(|pttl| held(&pttl)) } else { None };
+            let exists = if ttls {
+                replies.next().map(|pttl| held(&pttl))
+            } else {
+                None
+            };
             let stored = match value {
                 Reply::Bytes(bytes) => Stored::Bytes(bytes),
                 // MGET also gives nil for a key of another type.
@@ -132,7 +152,10 @@ impl Store {
             found.lock = held(pttl);
         }
 
-        let keys: Vec<Key> = unsure.iter().map(|index| found[*index].key.clone()).collect();
+        let keys: Vec<Key> = unsure
+            .iter()
+            .map(|index| found[*index].key.clone())
+            .collect();
         for (index, kind) in unsure.into_iter().zip(self.ask_each(&[b"TYPE"], &keys)?) {
             match kind.text().ok_or_else(|| unexpected("TYPE"))? {
                 // A string now was absent a moment ago, when it was read.
@@ -149,7 +172,9 @@ impl Store {
     }
 
     pub fn read_one(&mut self, key: &[u8]) -> Result<Found, Failure> {
-        self.read(vec![key.to_vec()])?.pop().ok_or_else(|| unexpected("GET"))
+        self.read(vec![key.to_vec()])?
+            .pop()
+            .ok_or_else(|| unexpected("GET"))
     }
 
     fn ask_each(&mut self, command: &[&[u8]], keys: &[Key]) -> Result<Vec<Reply>, Failure> {
@@ -166,12 +191,18 @@ impl Store {
     /// The length of each string. It is 0 for an absent key or another type.
     pub fn lengths(&mut self, keys: &[Key]) -> Result<Vec<u64>, Failure> {
         let lengths = self.ask_each(&[b"STRLEN"], keys)?;
-        Ok(lengths.iter().map(|length| length.int().unwrap_or(0).unsigned_abs()).collect())
+        Ok(lengths
+            .iter()
+            .map(|length| length.int().unwrap_or(0).unsigned_abs())
+            .collect())
     }
 
     /// A value of any type in Redis's own serialization.
     pub fn dump(&mut self, key: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
-        Ok(self.ask_each(&[b"DUMP"], &[key.to_vec()])?.pop().and_then(Reply::into_bytes))
+        Ok(self
+            .ask_each(&[b"DUMP"], &[key.to_vec()])?
+            .pop()
+            .and_then(Reply::into_bytes))
     }
 
     /// A string lock's token, or the fields of a Redisson lock.
@@ -179,9 +210,16 @@ impl Store {
         let lock = [lock.to_vec()];
         match self.ask_each(&[b"GET"], &lock)?.pop() {
             Some(Reply::Error(_)) => {
-                let fields =
-                    self.ask_each(&[b"HKEYS"], &lock)?.into_iter().flat_map(Reply::into_list);
-                Ok(Some(fields.filter_map(Reply::into_bytes).collect::<Vec<_>>().join(&b',')))
+                let fields = self
+                    .ask_each(&[b"HKEYS"], &lock)?
+                    .into_iter()
+                    .flat_map(Reply::into_list);
+                Ok(Some(
+                    fields
+                        .filter_map(Reply::into_bytes)
+                        .collect::<Vec<_>>()
+                        .join(&b','),
+                ))
             }
             reply => Ok(reply.and_then(Reply::into_bytes)),
         }
@@ -192,9 +230,18 @@ impl Store {
         if self.deployment() == super::Deployment::Proxy {
             return Ok(None);
         }
-        let mut batch = Batch { optional: true, ..self.batch() };
+        let mut batch = Batch {
+            optional: true,
+            ..self.batch()
+        };
         batch.each(&[b"OBJECT", b"FREQ"], keys);
-        let counter = |reply: &Reply| if *reply == Reply::Nil { Some(0) } else { reply.int() };
+        let counter = |reply: &Reply| {
+            if *reply == Reply::Nil {
+                Some(0)
+            } else {
+                reply.int()
+            }
+        };
         Ok(self.run(batch)?.iter().map(counter).collect())
     }
 }

@@ -39,17 +39,29 @@ pub struct Scan {
 }
 
 fn position(cursor: &[u8]) -> Option<u64> {
-    str::from_utf8(cursor).ok()?.parse::<u64>().ok().map(u64::reverse_bits)
+    str::from_utf8(cursor)
+        .ok()?
+        .parse::<u64>()
+        .ok()
+        .map(u64::reverse_bits)
 }
 
 fn unavailable(why: &str) -> Failure {
-    Failure::usage(format!("a pattern needs SCAN, which this server does not offer ({why})"))
-        .fix("name the keys, or list them in a file and pass --keys-from FILE")
+    Failure::usage(format!(
+        "a pattern needs SCAN, which this server does not offer ({why})"
+    ))
+    .fix("name the keys, or list them in a file and pass --keys-from FILE")
 }
 
 impl Scan {
     pub fn new(patterns: Vec<Vec<u8>>) -> Scan {
-        Scan { patterns, asked: VecDeque::new(), seen: Seen::default(), faults: None, restarts: 0 }
+        Scan {
+            patterns,
+            asked: VecDeque::new(),
+            seen: Seen::default(),
+            faults: None,
+            restarts: 0,
+        }
     }
 
     /// Leaves a key out of the results. True the first time that it is given.
@@ -127,7 +139,10 @@ impl Scan {
 
     fn ask(&mut self, store: &mut Store, lane: Lane) {
         let count = PAGE_KEYS.to_string();
-        let mut batch = Batch { optional: true, ..store.batch() };
+        let mut batch = Batch {
+            optional: true,
+            ..store.batch()
+        };
         let words = [
             b"SCAN",
             &lane.cursor[..],
@@ -147,14 +162,23 @@ fn advance(lane: Lane, cursor: Vec<u8>, window: usize) -> Vec<Lane> {
     if cursor == b"0" || lane.end.is_some_and(|end| now >= Some(end)) {
         return Vec::new();
     }
-    let ascended = lane.ascended.filter(|_| now > before).map(|count| count + 1);
+    let ascended = lane
+        .ascended
+        .filter(|_| now > before)
+        .map(|count| count + 1);
     let (Some(PROOF), Some(now)) = (ascended, now) else {
-        return vec![Lane { cursor, ascended, ..lane }];
+        return vec![Lane {
+            cursor,
+            ascended,
+            ..lane
+        }];
     };
     let lanes = (window / 2).next_power_of_two().min(16) as u64;
     let borders = (1..lanes).map(|lane| lane << (64 - lanes.ilog2()));
-    let starts: Vec<u64> =
-        [now].into_iter().chain(borders.filter(|border| *border > now)).collect();
+    let starts: Vec<u64> = [now]
+        .into_iter()
+        .chain(borders.filter(|border| *border > now))
+        .collect();
     let split = starts.iter().enumerate().map(|(index, start)| Lane {
         cursor: start.reverse_bits().to_string().into_bytes(),
         end: starts.get(index + 1).copied(),
@@ -170,8 +194,13 @@ mod tests {
 
     /// The buckets visited in a table of 1024, when `step` gives the server's next cursor.
     fn visited(step: impl Fn(u64) -> u64) -> (Vec<u64>, usize) {
-        let mut lanes =
-            vec![Lane { pattern: 0, slot: 0, cursor: b"0".into(), end: None, ascended: Some(0) }];
+        let mut lanes = vec![Lane {
+            pattern: 0,
+            slot: 0,
+            cursor: b"0".into(),
+            end: None,
+            ascended: Some(0),
+        }];
         let (mut buckets, mut most_lanes) = (Vec::new(), 0);
         while let Some(lane) = lanes.pop() {
             let cursor = position(&lane.cursor).unwrap().reverse_bits();
@@ -185,12 +214,20 @@ mod tests {
 
     #[test]
     fn lanes_cover_a_redis_table_exactly() {
-        let redis = |cursor: u64| (cursor | !1023).reverse_bits().wrapping_add(1).reverse_bits();
+        let redis = |cursor: u64| {
+            (cursor | !1023)
+                .reverse_bits()
+                .wrapping_add(1)
+                .reverse_bits()
+        };
         assert_eq!(visited(redis), ((0..1024).collect(), 16));
     }
 
     #[test]
     fn another_kind_of_cursor_is_never_split() {
-        assert_eq!(visited(|cursor| (cursor + 1) % 1024), ((0..1024).collect(), 1));
+        assert_eq!(
+            visited(|cursor| (cursor + 1) % 1024),
+            ((0..1024).collect(), 1)
+        );
     }
 }

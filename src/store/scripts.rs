@@ -99,21 +99,41 @@ pub struct Lease {
 impl Lease {
     pub fn new(name: Key, kind: LockKind, ttl: i64) -> Lease {
         // Redisson's own form is `<client id>:<thread id>`.
-        let token = format!("cachectl-{:032x}:{}", fastrand::u128(..), std::process::id());
-        Lease { name, ttl, kind, token }
+        let token = format!(
+            "cachectl-{:032x}:{}",
+            fastrand::u128(..),
+            std::process::id()
+        );
+        Lease {
+            name,
+            ttl,
+            kind,
+            token,
+        }
     }
 }
 
 fn redisson_channel(lock: &[u8]) -> Vec<u8> {
-    let (open, close) = if lock.contains(&b'{') { ("", "") } else { ("{", "}") };
-    [b"redisson_lock__channel:", open.as_bytes(), lock, close.as_bytes()].concat()
+    let (open, close) = if lock.contains(&b'{') {
+        ("", "")
+    } else {
+        ("{", "}")
+    };
+    [
+        b"redisson_lock__channel:",
+        open.as_bytes(),
+        lock,
+        close.as_bytes(),
+    ]
+    .concat()
 }
 
 /// Each of these is answered with 1 or 0.
 impl Batch {
     fn eval(&mut self, script: &str, key: &[u8], arguments: &[&[u8]]) {
-        let words =
-            [b"EVAL", script.as_bytes(), b"1", key].into_iter().chain(arguments.iter().copied());
+        let words = [b"EVAL", script.as_bytes(), b"1", key]
+            .into_iter()
+            .chain(arguments.iter().copied());
         self.push_many(Route::Key(key), 4 + arguments.len(), words);
     }
 
@@ -134,7 +154,11 @@ impl Batch {
             Ttl::Keep => "keep",
             Ttl::Millis(ms) => digits.format(ms.max(1)),
         };
-        self.eval(SWAP, swap.key, &[kind, expected, action, new, ttl.as_bytes()]);
+        self.eval(
+            SWAP,
+            swap.key,
+            &[kind, expected, action, new, ttl.as_bytes()],
+        );
     }
 
     fn lease(&mut self, lease: &Lease, string: &str, redisson: &str) {
@@ -165,7 +189,11 @@ impl Batch {
         self.eval(
             BREAK,
             lock,
-            &[holder, if had_ttl { b"1" } else { b"0" }, &redisson_channel(lock)],
+            &[
+                holder,
+                if had_ttl { b"1" } else { b"0" },
+                &redisson_channel(lock),
+            ],
         );
     }
 

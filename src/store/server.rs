@@ -23,7 +23,9 @@ impl Node {
             _ => (text, default_port),
         };
         let host = host.trim_start_matches('[').trim_end_matches(']');
-        let valid = host.chars().all(|c| c.is_alphanumeric() || ".-_:%".contains(c));
+        let valid = host
+            .chars()
+            .all(|c| c.is_alphanumeric() || ".-_:%".contains(c));
         valid.then(|| Node::Tcp(host.to_owned(), port))
     }
 
@@ -79,7 +81,10 @@ impl Address {
     /// Credentials run to the last `@`, so a password may hold `#`, `/` or `@` unescaped. A general
     /// URL parser would take part of such a password for the host and show it in errors.
     pub fn parse(url: &str) -> Result<Address, Failure> {
-        let (scheme, rest) = url.trim().split_once("://").unwrap_or(("redis", url.trim()));
+        let (scheme, rest) = url
+            .trim()
+            .split_once("://")
+            .unwrap_or(("redis", url.trim()));
         let (tls, sentinel, unix) = match scheme.to_ascii_lowercase().as_str() {
             "redis" | "valkey" => (false, false, false),
             "rediss" | "valkeys" => (true, false, false),
@@ -88,10 +93,18 @@ impl Address {
             "unix" | "redis+unix" => (false, false, true),
             _ => return Err(bad("has an unknown scheme")),
         };
-        let mut this = Address { tls, ..Address::default() };
-        let credentials = rest.rsplit_once('@').filter(|_| !(unix && rest.starts_with('/')));
+        let mut this = Address {
+            tls,
+            ..Address::default()
+        };
+        let credentials = rest
+            .rsplit_once('@')
+            .filter(|_| !(unix && rest.starts_with('/')));
         let (credentials, rest) = credentials.unwrap_or(("", rest));
-        if ["?pass", "&pass"].iter().any(|option| credentials.contains(option)) {
+        if ["?pass", "&pass"]
+            .iter()
+            .any(|option| credentials.contains(option))
+        {
             return Err(bad("has an @ in its password option").fix("write it as %40"));
         }
         let given = |text: &str| Some(decoded(text)).filter(|text| !text.is_empty());
@@ -101,8 +114,11 @@ impl Address {
         }
 
         let (rest, query) = rest.split_once('?').unwrap_or((rest, ""));
-        let (hosts, mut db) =
-            if unix { (rest, "") } else { rest.split_once('/').unwrap_or((rest, "")) };
+        let (hosts, mut db) = if unix {
+            (rest, "")
+        } else {
+            rest.split_once('/').unwrap_or((rest, ""))
+        };
         if sentinel {
             let name;
             (name, db) = db.split_once('/').unwrap_or((db, ""));
@@ -171,9 +187,15 @@ mod tests {
     #[test]
     fn urls_are_read() {
         assert_eq!(parts("cache:7000"), "cache:7000 0 |||");
-        assert_eq!(parts("redis://u:123#s/s@x%21@h?db=2"), "h:6379 2 |u|123#s/s@x!|");
+        assert_eq!(
+            parts("redis://u:123#s/s@x%21@h?db=2"),
+            "h:6379 2 |u|123#s/s@x!|"
+        );
         assert_eq!(parts("rediss://secret@[::1]:1/3"), "[::1]:1 3 |||secret");
-        assert_eq!(parts("redis+sentinel://:p@a,b:2/main/4"), "a:26379,b:2 4 main||p|");
+        assert_eq!(
+            parts("redis+sentinel://:p@a,b:2/main/4"),
+            "a:26379,b:2 4 main||p|"
+        );
         assert_eq!(parts("unix:///run/r@1.sock?db=1"), "/run/r@1.sock 1 |||");
     }
 
@@ -186,7 +208,10 @@ mod tests {
             "redis://h?secret",
             "redis://h?password=a@secret",
         ] {
-            assert!(!Address::parse(url).err().unwrap().line().contains("secret"), "{url}");
+            assert!(
+                !Address::parse(url).err().unwrap().line().contains("secret"),
+                "{url}"
+            );
         }
     }
 }

@@ -36,7 +36,12 @@ pub struct Shard {
 
 impl Topology {
     fn of_one(deployment: Deployment, node: &Node) -> Topology {
-        Topology { deployment, primaries: vec![node.clone()], owners: vec![], members: vec![] }
+        Topology {
+            deployment,
+            primaries: vec![node.clone()],
+            owners: vec![],
+            members: vec![],
+        }
     }
 
     /// Also returns the connection that it made, and the round-trip time.
@@ -63,7 +68,11 @@ impl Topology {
         let mut link = Link::open(server, &node, server.timeout)?;
         let asked = Instant::now();
         link.ask(&["PING"])?;
-        Ok((Topology::of_one(Deployment::Proxy, &node), link, asked.elapsed()))
+        Ok((
+            Topology::of_one(Deployment::Proxy, &node),
+            link,
+            asked.elapsed(),
+        ))
     }
 
     fn from_slots(reply: &Reply, asked: &Node) -> Result<Topology, Fault> {
@@ -77,8 +86,12 @@ impl Topology {
             _ => None,
         };
         for range in reply.list() {
-            let [Reply::Int(first), Reply::Int(last), nodes @ ..] = range.list() else { continue };
-            let Some(primary) = nodes.first().and_then(node) else { continue };
+            let [Reply::Int(first), Reply::Int(last), nodes @ ..] = range.list() else {
+                continue;
+            };
+            let Some(primary) = nodes.first().and_then(node) else {
+                continue;
+            };
             let owner = index_of(&mut primaries, primary);
             let slots = owners.get_mut(*first as usize..(*last as usize).saturating_add(1));
             slots.unwrap_or_default().fill(owner);
@@ -90,7 +103,12 @@ impl Topology {
             let message = format!("the cluster at {asked} has no slots assigned");
             return Err(Fault::passing(message, "finish creating the cluster"));
         }
-        Ok(Topology { deployment: Deployment::Cluster, primaries, owners, members })
+        Ok(Topology {
+            deployment: Deployment::Cluster,
+            primaries,
+            owners,
+            members,
+        })
     }
 
     /// Asks again who the primaries are, leaving `suspect` for last. The flag is false while
@@ -103,13 +121,18 @@ impl Topology {
     ) -> Result<(Topology, bool), Fault> {
         if let Some(service) = &server.address.service {
             let view = ask_sentinels(server, service)?;
-            return Ok((Topology::of_one(self.deployment, &view.primary), !view.failing_over));
+            return Ok((
+                Topology::of_one(self.deployment, &view.primary),
+                !view.failing_over,
+            ));
         }
         let mut members: Vec<&Node> = self.members.iter().collect();
         members.sort_by_key(|member| Some(*member) == suspect);
         let mut answer = Ok(self.clone());
         for member in members {
-            let timeout = deadline.saturating_duration_since(Instant::now()).min(server.timeout);
+            let timeout = deadline
+                .saturating_duration_since(Instant::now())
+                .min(server.timeout);
             if answer.is_err() && timeout < Duration::from_millis(10) {
                 break;
             }
@@ -125,28 +148,41 @@ impl Topology {
     }
 
     pub fn owner(&self, slot: u16) -> usize {
-        self.owners.get(usize::from(slot)).map_or(0, |owner| usize::from(*owner))
+        self.owners
+            .get(usize::from(slot))
+            .map_or(0, |owner| usize::from(*owner))
     }
 
     pub fn same_owners(&self, other: &Topology) -> bool {
         let slots = 0..self.owners.len().max(1) as u16;
-        slots.into_iter().all(|s| self.primaries[self.owner(s)] == other.primaries[other.owner(s)])
+        slots
+            .into_iter()
+            .all(|s| self.primaries[self.owner(s)] == other.primaries[other.owner(s)])
     }
 
     pub fn shards(&self) -> Vec<Shard> {
         let shard = |(index, node): (usize, &Node)| {
-            let slot = self.owners.iter().position(|owner| usize::from(*owner) == index);
-            Shard { node: node.clone(), slot: slot.unwrap_or(0) as u16 }
+            let slot = self
+                .owners
+                .iter()
+                .position(|owner| usize::from(*owner) == index);
+            Shard {
+                node: node.clone(),
+                slot: slot.unwrap_or(0) as u16,
+            }
         };
         self.primaries.iter().enumerate().map(shard).collect()
     }
 }
 
 fn index_of(nodes: &mut Vec<Node>, node: Node) -> u16 {
-    let index = nodes.iter().position(|known| *known == node).unwrap_or_else(|| {
-        nodes.push(node);
-        nodes.len() - 1
-    });
+    let index = nodes
+        .iter()
+        .position(|known| *known == node)
+        .unwrap_or_else(|| {
+            nodes.push(node);
+            nodes.len() - 1
+        });
     index as u16
 }
 
@@ -174,12 +210,21 @@ fn ask_sentinel(
 ) -> Result<SentinelView, Fault> {
     let mut link = Link::dial(server, sentinel, timeout)?;
     let question = ["SENTINEL", "GET-MASTER-ADDR-BY-NAME", service];
-    let address = match (link.ask(&question), &server.sentinel_password, &server.address.password) {
+    let address = match (
+        link.ask(&question),
+        &server.sentinel_password,
+        &server.address.password,
+    ) {
         (Err(fault), Some(password), _) | (Err(fault), None, Some(password)) if !fault.passing => {
-            let user =
-                server.address.user.as_deref().filter(|_| server.sentinel_password.is_none());
+            let user = server
+                .address
+                .user
+                .as_deref()
+                .filter(|_| server.sentinel_password.is_none());
             link.log_in(user, password).map_err(|fault| Fault {
-                failure: fault.failure.fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
+                failure: fault
+                    .failure
+                    .fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
                 ..fault
             })?;
             link.ask(&question)?
@@ -187,7 +232,9 @@ fn ask_sentinel(
         (reply, ..) => reply?,
     };
     let primary = match address.list() {
-        [host, port] => host.text().zip(port.text().and_then(|port| port.parse().ok())),
+        [host, port] => host
+            .text()
+            .zip(port.text().and_then(|port| port.parse().ok())),
         _ => None,
     };
     let Some((host, port)) = primary else {
@@ -202,5 +249,8 @@ fn ask_sentinel(
     let state = link.ask(&["SENTINEL", "MASTER", service])?;
     let mut words = state.list().iter().filter_map(Reply::text);
     let failing_over = words.any(|word| word.contains("failover_in_progress"));
-    Ok(SentinelView { primary: Node::Tcp(host.to_owned(), port), failing_over })
+    Ok(SentinelView {
+        primary: Node::Tcp(host.to_owned(), port),
+        failing_over,
+    })
 }

@@ -30,7 +30,13 @@ impl Batch {
             Some(ms) => {
                 self.push(
                     Route::Key(key),
-                    &[b"SET", key, value, b"PX", digits.format(ms.max(1)).as_bytes()],
+                    &[
+                        b"SET",
+                        key,
+                        value,
+                        b"PX",
+                        digits.format(ms.max(1)).as_bytes(),
+                    ],
                 );
             }
             None => self.push(Route::Key(key), &[b"SET", key, value]),
@@ -46,30 +52,56 @@ impl Store {
     /// Sets each key to its value, replacing whatever is there and any Redis TTL.
     pub fn begin_write(&mut self, pairs: &[[&[u8]; 2]], ttl: Option<i64>) -> Writing {
         let mut batch = self.batch();
-        batch.bytes.reserve(pairs.iter().map(|[key, value]| key.len() + value.len() + 32).sum());
+        batch.bytes.reserve(
+            pairs
+                .iter()
+                .map(|[key, value]| key.len() + value.len() + 32)
+                .sum(),
+        );
         let together = self.multi_key() && ttl.is_none();
         if together {
             for pairs in pairs.chunks(KEYS_A_COMMAND) {
-                let words = [&b"MSET"[..]].into_iter().chain(pairs.as_flattened().iter().copied());
+                let words = [&b"MSET"[..]]
+                    .into_iter()
+                    .chain(pairs.as_flattened().iter().copied());
                 batch.push_many(Route::Slot(0), 2 * pairs.len() + 1, words);
             }
         } else {
-            pairs.iter().for_each(|[key, value]| batch.set(key, value, ttl));
+            pairs
+                .iter()
+                .for_each(|[key, value]| batch.set(key, value, ttl));
         }
         let keys_a_command = if together { KEYS_A_COMMAND } else { 1 };
-        Writing { ticket: self.send(batch), keys: pairs.len(), keys_a_command }
+        Writing {
+            ticket: self.send(batch),
+            keys: pairs.len(),
+            keys_a_command,
+        }
     }
 
     /// How many keys were written.
     pub fn end_write(&mut self, writing: Writing) -> Acknowledged<u64> {
-        let Writing { ticket, keys, keys_a_command } = writing;
+        let Writing {
+            ticket,
+            keys,
+            keys_a_command,
+        } = writing;
         let replies = self.wait_for_each(ticket);
-        let confirmed =
-            replies.each.iter().enumerate().filter(|(_, reply)| **reply == Some(Reply::Ok));
-        let done: usize =
-            confirmed.map(|(at, _)| keys_a_command.min(keys - at * keys_a_command)).sum();
-        let failure = replies.failure.or_else(|| (done < keys).then(|| super::unexpected("SET")));
-        Acknowledged { done: done as u64, failure }
+        let confirmed = replies
+            .each
+            .iter()
+            .enumerate()
+            .filter(|(_, reply)| **reply == Some(Reply::Ok));
+        let done: usize = confirmed
+            .map(|(at, _)| keys_a_command.min(keys - at * keys_a_command))
+            .sum();
+        let failure = replies
+            .failure
+            .or_else(|| (done < keys).then(|| super::unexpected("SET")));
+        Acknowledged {
+            done: done as u64,
+            failure,
+        }
     }
 
     /// Whether each swap took place; `None` where that is not known.
@@ -83,11 +115,19 @@ impl Store {
     pub fn write_each(&mut self, batch: Batch) -> Acknowledged<Vec<Option<bool>>> {
         let ticket = self.send(batch);
         let replies = self.wait_for_each(ticket);
-        let done: Vec<_> = replies.each.into_iter().map(|reply| Some(reply?.int()? > 0)).collect();
-        let failure =
-            replies.failure.or_else(|| done.contains(&None).then(|| super::unexpected("EVAL")));
+        let done: Vec<_> = replies
+            .each
+            .into_iter()
+            .map(|reply| Some(reply?.int()? > 0))
+            .collect();
+        let failure = replies
+            .failure
+            .or_else(|| done.contains(&None).then(|| super::unexpected("EVAL")));
         let wrote = done.contains(&Some(true));
-        Acknowledged { failure: failure.or_else(|| wrote.then(|| self.replicate().err())?), done }
+        Acknowledged {
+            failure: failure.or_else(|| wrote.then(|| self.replicate().err())?),
+            done,
+        }
     }
 
     /// Runs one command that is answered with 1 or 0.
@@ -113,8 +153,14 @@ impl Store {
         let wanted = self.server.wait_replicas;
         let (faults, started) = (self.faults, Instant::now());
         // WAIT blocks the connection, so each one must end before the socket times out.
-        let slice = (duration::millis(self.server.timeout) / 2).max(1).to_string();
-        for shard in if wanted == 0 { Vec::new() } else { self.shards() } {
+        let slice = (duration::millis(self.server.timeout) / 2)
+            .max(1)
+            .to_string();
+        for shard in if wanted == 0 {
+            Vec::new()
+        } else {
+            self.shards()
+        } {
             loop {
                 let mut batch = self.batch();
                 batch.push(
@@ -127,7 +173,11 @@ impl Store {
                     break;
                 }
                 if started.elapsed() >= self.server.timeout || self.faults != faults {
-                    let reached = if self.faults == faults { reached.unsigned_abs() } else { 0 };
+                    let reached = if self.faults == faults {
+                        reached.unsigned_abs()
+                    } else {
+                        0
+                    };
                     return Err(Failure::failed(format!(
                         "the primary {} has the writes, but only {} of {wanted} confirmed them",
                         shard.node,

@@ -54,8 +54,14 @@ pub fn millis(duration: Duration) -> i64 {
 
 /// The two largest units: `12m`, `1h30m`, `250ms`.
 pub fn show(ms: i64) -> String {
-    const UNITS: [(i64, &str); 6] =
-        [(YEAR, "y"), (DAY, "d"), (HOUR, "h"), (MINUTE, "m"), (SECOND, "s"), (1, "ms")];
+    const UNITS: [(i64, &str); 6] = [
+        (YEAR, "y"),
+        (DAY, "d"),
+        (HOUR, "h"),
+        (MINUTE, "m"),
+        (SECOND, "s"),
+        (1, "ms"),
+    ];
     let ms = ms.saturating_abs();
     let Some(at) = UNITS[..5].iter().position(|(size, _)| ms >= *size) else {
         return format!("{ms}ms");
@@ -72,7 +78,11 @@ pub fn show(ms: i64) -> String {
 
 /// `in 12m` or `3s ago`.
 pub fn relative(ms: i64) -> String {
-    if ms > 0 { format!("in {}", show(ms)) } else { format!("{} ago", show(ms)) }
+    if ms > 0 {
+        format!("in {}", show(ms))
+    } else {
+        format!("{} ago", show(ms))
+    }
 }
 
 #[cfg(test)]
@@ -81,10 +91,24 @@ mod tests {
 
     #[test]
     fn reads_what_people_type() {
-        for (text, ms) in [("200ms", 200), ("90", 90_000), ("1h30m", 5_400_000), ("1.5s", 1500)] {
+        for (text, ms) in [
+            ("200ms", 200),
+            ("90", 90_000),
+            ("1h30m", 5_400_000),
+            ("1.5s", 1500),
+        ] {
             assert_eq!(millis(parse(text).unwrap()), ms, "{text}");
         }
-        for text in ["", "5M", "-1s", "1h30", "1e9", "s", "1..2s", "99999999999999999999d"] {
+        for text in [
+            "",
+            "5M",
+            "-1s",
+            "1h30",
+            "1e9",
+            "s",
+            "1..2s",
+            "99999999999999999999d",
+        ] {
             assert!(parse(text).is_err(), "{text}");
         }
     }

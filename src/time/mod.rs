@@ -41,18 +41,37 @@ pub type Fields = [i64; 7];
 pub fn wall_from_fields(fields: Fields) -> Option<i64> {
     let [year, month, day, hour, minute, second, nano] = fields.map(|n| u32::try_from(n).ok());
     let date = NaiveDate::from_ymd_opt(i32::try_from(year?).ok()?, month?, day?)?;
-    Some(date.and_hms_nano_opt(hour?, minute?, second?, nano?)?.and_utc().timestamp_millis())
+    Some(
+        date.and_hms_nano_opt(hour?, minute?, second?, nano?)?
+            .and_utc()
+            .timestamp_millis(),
+    )
 }
 
 pub fn fields(wall: i64) -> Fields {
     let t = naive(wall);
     let year = t.year().unsigned_abs();
-    [year, t.month(), t.day(), t.hour(), t.minute(), t.second(), t.nanosecond()].map(i64::from)
+    [
+        year,
+        t.month(),
+        t.day(),
+        t.hour(),
+        t.minute(),
+        t.second(),
+        t.nanosecond(),
+    ]
+    .map(i64::from)
 }
 
 fn naive(wall: i64) -> NaiveDateTime {
-    let limit = if wall < 0 { DateTime::<Utc>::MIN_UTC } else { DateTime::<Utc>::MAX_UTC };
-    DateTime::from_timestamp_millis(wall).unwrap_or(limit).naive_utc()
+    let limit = if wall < 0 {
+        DateTime::<Utc>::MIN_UTC
+    } else {
+        DateTime::<Utc>::MAX_UTC
+    };
+    DateTime::from_timestamp_millis(wall)
+        .unwrap_or(limit)
+        .naive_utc()
 }
 
 /// `2030-01-02T03:04:05`, with the given separator and optionally milliseconds.
@@ -60,13 +79,22 @@ pub fn wall_text(wall: i64, separator: char, fraction: bool) -> String {
     let [year, month, day, hour, minute, second, nano] = fields(wall);
     let whole =
         format!("{year:04}-{month:02}-{day:02}{separator}{hour:02}:{minute:02}:{second:02}");
-    if fraction { format!("{whole}.{:03}", nano / 1_000_000) } else { whole }
+    if fraction {
+        format!("{whole}.{:03}", nano / 1_000_000)
+    } else {
+        whole
+    }
 }
 
 /// `+08:00`.
 pub fn offset_text(seconds: i32) -> String {
     let minutes = seconds.abs() / 60;
-    format!("{}{:02}:{:02}", if seconds < 0 { '-' } else { '+' }, minutes / 60, minutes % 60)
+    format!(
+        "{}{:02}:{:02}",
+        if seconds < 0 { '-' } else { '+' },
+        minutes / 60,
+        minutes % 60
+    )
 }
 
 /// Seconds east of UTC from `+08:00`, `+0800`, `+08` or `+8`.
@@ -88,7 +116,9 @@ pub fn parse_offset(text: &str) -> Option<i32> {
 
 /// RFC 3339 in UTC, for JSON output. `None` past the years that RFC 3339 can spell.
 pub fn rfc3339(ms: i64) -> Option<String> {
-    (0..253_402_300_800_000).contains(&ms).then(|| wall_text(ms, 'T', true) + "Z")
+    (0..253_402_300_800_000)
+        .contains(&ms)
+        .then(|| wall_text(ms, 'T', true) + "Z")
 }
 
 /// An ISO 8601 date and time, with the habits of whoever wrote it.
@@ -103,11 +133,18 @@ pub struct Iso {
 
 pub fn parse_iso(text: &str) -> Option<Iso> {
     let (date, rest) = text.split_once(['T', 't', ' '])?;
-    let separator = if text.as_bytes()[date.len()] == b' ' { ' ' } else { 'T' };
+    let separator = if text.as_bytes()[date.len()] == b' ' {
+        ' '
+    } else {
+        'T'
+    };
     // Java's ZonedDateTime appends the zone's name to the offset.
     let rest = rest.split_once('[').map_or(rest, |(rest, _)| rest);
     let (clock, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
-    let (clock, fraction) = clock.trim_end().split_once('.').unwrap_or((clock.trim_end(), ""));
+    let (clock, fraction) = clock
+        .trim_end()
+        .split_once('.')
+        .unwrap_or((clock.trim_end(), ""));
 
     let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit());
     let parts: Vec<&str> = date.split('-').chain(clock.split(':')).collect();
@@ -127,10 +164,18 @@ pub fn parse_iso(text: &str) -> Option<Iso> {
         "Z" | "z" => (Stamp::Instant(wall), None),
         _ => {
             let offset = parse_offset(zone)?;
-            (Stamp::Instant(wall - i64::from(offset) * SECOND), Some(offset))
+            (
+                Stamp::Instant(wall - i64::from(offset) * SECOND),
+                Some(offset),
+            )
         }
     };
-    Some(Iso { stamp, separator, fraction: !fraction.is_empty(), offset })
+    Some(Iso {
+        stamp,
+        separator,
+        fraction: !fraction.is_empty(),
+        offset,
+    })
 }
 
 /// A moment given as a flag.
@@ -162,8 +207,13 @@ mod tests {
         ] {
             assert_eq!(parse_iso(text).map(|iso| iso.stamp), instant, "{text}");
         }
-        for text in ["2030-02-30T00:00", "2030-01-02", "01-02-2030 10:00", "2030-01-02T10", "茶 馆"]
-        {
+        for text in [
+            "2030-02-30T00:00",
+            "2030-01-02",
+            "01-02-2030 10:00",
+            "2030-01-02T10",
+            "茶 馆",
+        ] {
             assert!(parse_iso(text).is_none(), "{text}");
         }
     }

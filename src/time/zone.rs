@@ -31,7 +31,9 @@ impl Zone {
             Failure::usage("this machine's zone database has no such zone")
                 .fix("use a name such as Asia/Shanghai, an offset such as +08:00, or local")
         };
-        Ok(Zone { named: Some((name.to_owned(), rules.ok_or_else(unknown)?)) })
+        Ok(Zone {
+            named: Some((name.to_owned(), rules.ok_or_else(unknown)?)),
+        })
     }
 
     /// The name that the user gave, if any.
@@ -40,7 +42,9 @@ impl Zone {
     }
 
     fn rules(&self) -> &TimeZone {
-        self.named.as_ref().map_or_else(|| &*LOCAL, |(_, rules)| rules)
+        self.named
+            .as_ref()
+            .map_or_else(|| &*LOCAL, |(_, rules)| rules)
     }
 
     /// Seconds east of UTC at that instant.

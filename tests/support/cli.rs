@@ -19,7 +19,10 @@ pub const PAST: i64 = 1_714_950_480_000;
 pub const HOUR: i64 = 3_600_000;
 
 pub fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_millis() as i64
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap()
+        .as_millis() as i64
 }
 
 /// In the default layout.
@@ -31,9 +34,12 @@ pub fn envelope(data: &str, expires_at: i64) -> String {
 #[track_caller]
 pub fn parts(redis: &Redis, key: &str) -> (String, i64) {
     let value = redis.get(key).unwrap_or_else(|| panic!("{key} is missing"));
-    let inside = value.strip_prefix(r#"{"data":"#).and_then(|rest| rest.strip_suffix('}'));
-    let (data, expiry) =
-        inside.and_then(|inside| inside.rsplit_once(r#","expireTime":"#)).expect(&value);
+    let inside = value
+        .strip_prefix(r#"{"data":"#)
+        .and_then(|rest| rest.strip_suffix('}'));
+    let (data, expiry) = inside
+        .and_then(|inside| inside.rsplit_once(r#","expireTime":"#))
+        .expect(&value);
     (data.to_owned(), expiry.parse().unwrap())
 }
 
@@ -44,8 +50,9 @@ pub fn data(redis: &Redis, key: &str) -> String {
 
 /// A CSV file of shops 1 to `rows`.
 pub fn shops(rows: u32) -> String {
-    (1..=rows)
-        .fold("id,name,price\n".to_owned(), |csv, id| csv + &format!("{id},Shop {id},19.90\n"))
+    (1..=rows).fold("id,name,price\n".to_owned(), |csv, id| {
+        csv + &format!("{id},Shop {id},19.90\n")
+    })
 }
 
 pub fn shop(id: u32) -> String {
@@ -111,8 +118,15 @@ impl Cli {
         let number = COUNT.fetch_add(1, Ordering::Relaxed);
         let [stdout, stderr] =
             ["out", "err"].map(|stream| self.path(&format!(".{number}.{stream}")));
-        command.stdout(File::create(&stdout).unwrap()).stderr(File::create(&stderr).unwrap());
-        Running { child: command.spawn().unwrap(), line: line.to_owned(), stdout, stderr }
+        command
+            .stdout(File::create(&stdout).unwrap())
+            .stderr(File::create(&stderr).unwrap());
+        Running {
+            child: command.spawn().unwrap(),
+            line: line.to_owned(),
+            stdout,
+            stderr,
+        }
     }
 
     /// `line` is split as a shell would, and `$K` in it stands for the usual `--key`.
@@ -154,7 +168,9 @@ impl Running {
     }
 
     pub fn wait(mut self) -> Ran {
-        wait_until(&format!("`{}` ends", self.line), || self.child.try_wait().unwrap().is_some());
+        wait_until(&format!("`{}` ends", self.line), || {
+            self.child.try_wait().unwrap().is_some()
+        });
         let stderr = String::from_utf8_lossy(&std::fs::read(&self.stderr).unwrap()).into_owned();
         let ran = Ran {
             code: self.child.wait().unwrap().code(),
@@ -232,7 +248,9 @@ impl Ran {
         let document: Value =
             serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self}"));
         let mut schema = SCHEMA.clone();
-        let only_error = document.as_object().is_some_and(|members| members.len() == 1);
+        let only_error = document
+            .as_object()
+            .is_some_and(|members| members.len() == 1);
         let definition = match self.line.split(' ').next().unwrap() {
             _ if only_error => "failure",
             "refresh" if self.line.contains("--every") => "rounds",
@@ -249,7 +267,10 @@ impl Ran {
     }
 
     pub fn lines(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.stdout
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// Asserts every count in the summary that is not zero, but for the total.
@@ -261,8 +282,9 @@ impl Ran {
             .unwrap()
             .iter()
             .map(|(name, count)| (name.as_str(), count.as_u64().unwrap()));
-        let mut found: Vec<_> =
-            counts.filter(|(name, count)| *count > 0 && *name != "total").collect();
+        let mut found: Vec<_> = counts
+            .filter(|(name, count)| *count > 0 && *name != "total")
+            .collect();
         let mut expected = expected.to_vec();
         found.sort();
         expected.sort();

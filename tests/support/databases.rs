@@ -43,7 +43,11 @@ impl Database {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         certificates(folder.path());
         let home = folder.path().display();
-        let user = if geteuid().is_root() { "--user=root" } else { "" };
+        let user = if geteuid().is_root() {
+            "--user=root"
+        } else {
+            ""
+        };
         let common = words(&format!(
             "--no-defaults --datadir={home}/data --tmpdir={home} --innodb-log-file-size=32M {user}"
         ));
@@ -58,15 +62,22 @@ impl Database {
             "--bind-address=127.0.0.1 --port={port} --socket={home}/socket --skip-name-resolve --default-time-zone=+08:00 \
              --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem"
         )));
-        let daemon =
-            Daemon::start(&mut server, &folder.path().join("log"), "ready for connections");
+        let daemon = Daemon::start(
+            &mut server,
+            &folder.path().join("log"),
+            "ready for connections",
+        );
         let client = words(&format!(
             "--no-defaults --socket={home}/socket -uroot --default-character-set=utf8mb4 -BN --quick"
         ));
         let setup = format!(
             "create database shop; create user app identified by '{SQL_PASSWORD}'; grant all on shop.* to app"
         );
-        succeed(Command::new(program("mariadb")).args(&client).args(["-e", &setup]));
+        succeed(
+            Command::new(program("mariadb"))
+                .args(&client)
+                .args(["-e", &setup]),
+        );
         Database {
             url: format!("mysql://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
             client: (program("mariadb"), [client, words("shop -e")].concat()),
@@ -101,7 +112,9 @@ impl Database {
             &folder.path().join("log"),
             "ready to accept connections",
         );
-        let client = words(&format!("-X -h {home} -p {port} -U admin -v ON_ERROR_STOP=1 -qAt"));
+        let client = words(&format!(
+            "-X -h {home} -p {port} -U admin -v ON_ERROR_STOP=1 -qAt"
+        ));
         let user = format!(
             "create user app password '{SQL_PASSWORD}' in role pg_read_all_data, pg_write_all_data"
         );
@@ -122,7 +135,10 @@ impl Database {
 
     pub fn client(&self, sql: &str) -> Command {
         let mut command = Command::new(&self.client.0);
-        command.args(&self.client.1).arg(sql).env("PGCLIENTENCODING", "UTF8");
+        command
+            .args(&self.client.1)
+            .arg(sql)
+            .env("PGCLIENTENCODING", "UTF8");
         command
     }
 

@@ -28,15 +28,22 @@ pub fn free_port() -> u16 {
     let is_free = |port: u16| TcpListener::bind(("127.0.0.1", port)).is_ok();
     let ports =
         std::iter::repeat_with(|| 11_000 + (NEXT.fetch_add(1, Ordering::Relaxed) % 10_000) as u16);
-    ports.take(10_000).find(|port| is_free(*port) && is_free(port + 10_000)).expect("a free port")
+    ports
+        .take(10_000)
+        .find(|port| is_free(*port) && is_free(port + 10_000))
+        .expect("a free port")
 }
 
 /// Also looks where Debian keeps servers. A missing one fails the test.
 pub fn program(name: &str) -> PathBuf {
     let path = std::env::var_os("PATH").unwrap_or_default();
-    let postgres = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-    let folders =
-        postgres.map(|version| version.path().join("bin")).chain(std::env::split_paths(&path));
+    let postgres = std::fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders = postgres
+        .map(|version| version.path().join("bin"))
+        .chain(std::env::split_paths(&path));
     let found = folders
         .chain(["/usr/sbin".into()])
         .map(|folder| folder.join(name))
@@ -67,11 +74,17 @@ impl Daemon {
     /// Starts it and waits until its log says `ready`.
     pub fn start(command: &mut Command, log: &Path, ready: &str) -> Daemon {
         let file = File::create(log).unwrap();
-        command.stdin(Stdio::null()).stdout(file.try_clone().unwrap()).stderr(file);
+        command
+            .stdin(Stdio::null())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file);
         let mut daemon = Daemon(command.spawn().unwrap());
         wait_until("a server is ready", || {
             let said = String::from_utf8_lossy(&std::fs::read(log).unwrap()).into_owned();
-            assert!(daemon.0.try_wait().unwrap().is_none(), "{command:?} ended:\n{said}");
+            assert!(
+                daemon.0.try_wait().unwrap().is_none(),
+                "{command:?} ended:\n{said}"
+            );
             said.contains(ready)
         });
         daemon

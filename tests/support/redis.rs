@@ -26,7 +26,11 @@ fn launch(folder: &TempDir, config: &str, ready: &str) -> Daemon {
     let mut command = Command::new(binary);
     command.arg(file).current_dir(folder);
     if config.contains("sentinel monitor") {
-        return Daemon::start(command.arg("--sentinel"), &folder.path().join("log"), "+monitor");
+        return Daemon::start(
+            command.arg("--sentinel"),
+            &folder.path().join("log"),
+            "+monitor",
+        );
     }
     Daemon::start(&mut command, &folder.path().join("log"), ready)
 }
@@ -48,7 +52,12 @@ impl Redis {
             "bind 127.0.0.1\nport {port}\nunixsocket {}/socket\n{storage}\n{config}\n",
             folder.path().display()
         );
-        Redis { port, daemon: launch(&folder, &config, READY), folder, config }
+        Redis {
+            port,
+            daemon: launch(&folder, &config, READY),
+            folder,
+            config,
+        }
     }
 
     /// As after a crash: whatever was not saved is gone.
@@ -70,13 +79,19 @@ impl Redis {
     }
 
     pub fn connect(&self) -> Connection {
-        redis::Client::open(self.url()).unwrap().get_connection().unwrap()
+        redis::Client::open(self.url())
+            .unwrap()
+            .get_connection()
+            .unwrap()
     }
 
     /// Runs a command written as for redis-cli.
     #[track_caller]
     pub fn ask<T: FromRedisValue>(&self, command: &str) -> T {
-        redis::Cmd::new().arg(shlex::split(command).unwrap()).query(&mut self.connect()).unwrap()
+        redis::Cmd::new()
+            .arg(shlex::split(command).unwrap())
+            .query(&mut self.connect())
+            .unwrap()
     }
 
     #[track_caller]
@@ -85,11 +100,18 @@ impl Redis {
     }
 
     pub fn set(&self, key: impl AsRef<[u8]>, value: impl AsRef<[u8]>) {
-        redis::cmd("SET").arg(key.as_ref()).arg(value.as_ref()).exec(&mut self.connect()).unwrap();
+        redis::cmd("SET")
+            .arg(key.as_ref())
+            .arg(value.as_ref())
+            .exec(&mut self.connect())
+            .unwrap();
     }
 
     pub fn get(&self, key: &str) -> Option<String> {
-        redis::cmd("GET").arg(key).query(&mut self.connect()).unwrap()
+        redis::cmd("GET")
+            .arg(key)
+            .query(&mut self.connect())
+            .unwrap()
     }
 
     pub fn pttl(&self, key: &str) -> i64 {
@@ -122,10 +144,18 @@ impl Redis {
         let mut connection = self.connect();
         let state = |key: Vec<u8>| {
             let mut both = redis::pipe();
-            let (dump, ttl): (Vec<u8>, i64) =
-                both.cmd("DUMP").arg(&key).cmd("PTTL").arg(&key).query(&mut connection).unwrap();
+            let (dump, ttl): (Vec<u8>, i64) = both
+                .cmd("DUMP")
+                .arg(&key)
+                .cmd("PTTL")
+                .arg(&key)
+                .query(&mut connection)
+                .unwrap();
             (key, (dump, ttl >= 0))
         };
-        self.ask::<Vec<Vec<u8>>>("KEYS *").into_iter().map(state).collect()
+        self.ask::<Vec<Vec<u8>>>("KEYS *")
+            .into_iter()
+            .map(state)
+            .collect()
     }
 }

@@ -26,13 +26,24 @@ impl Relay {
     /// Each round trip takes `delay` longer.
     pub fn start(server: u16, delay: Duration) -> Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let relay = Relay { port: listener.local_addr().unwrap().port(), hook: Arc::default() };
+        let relay = Relay {
+            port: listener.local_addr().unwrap().port(),
+            hook: Arc::default(),
+        };
         let hook = relay.hook.clone();
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let Ok(server) = TcpStream::connect(("127.0.0.1", server)) else { continue };
-                [&client, &server].iter().for_each(|stream| stream.set_nodelay(true).unwrap());
-                replies(server.try_clone().unwrap(), client.try_clone().unwrap(), delay);
+                let Ok(server) = TcpStream::connect(("127.0.0.1", server)) else {
+                    continue;
+                };
+                [&client, &server]
+                    .iter()
+                    .for_each(|stream| stream.set_nodelay(true).unwrap());
+                replies(
+                    server.try_clone().unwrap(),
+                    client.try_clone().unwrap(),
+                    delay,
+                );
                 let hook = hook.clone();
                 thread::spawn(move || requests(client, server, &hook));
             }
@@ -63,7 +74,9 @@ fn requests(mut client: TcpStream, mut server: TcpStream, hook: &Mutex<Hook>) {
             .unwrap()
             .take_if(|(text, _)| memchr::memmem::find(bytes, text.as_bytes()).is_some());
         if due.is_some_and(|(_, action)| action() == Then::LoseTheReply) {
-            let _ = client.shutdown(Shutdown::Write).and_then(|()| server.write_all(bytes));
+            let _ = client
+                .shutdown(Shutdown::Write)
+                .and_then(|()| server.write_all(bytes));
             break;
         }
         if server.write_all(bytes).is_err() {
@@ -82,10 +95,12 @@ fn replies(mut server: TcpStream, mut client: TcpStream, delay: Duration) {
         }
     });
     thread::spawn(move || {
-        let _ = receive.into_iter().try_for_each(|(due, bytes): (Instant, Vec<u8>)| {
-            thread::sleep(due.saturating_duration_since(Instant::now()));
-            client.write_all(&bytes)
-        });
+        let _ = receive
+            .into_iter()
+            .try_for_each(|(due, bytes): (Instant, Vec<u8>)| {
+                thread::sleep(due.saturating_duration_since(Instant::now()));
+                client.write_all(&bytes)
+            });
         client.shutdown(Shutdown::Both)
     });
 }

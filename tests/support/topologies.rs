@@ -16,11 +16,18 @@ impl Cluster {
         let cluster = Cluster((0..3).map(|_| Redis::with(CLUSTER_NODE)).collect());
         for (index, node) in cluster.0.iter().enumerate() {
             let slots: Vec<usize> = (index * 16384 / 3..(index + 1) * 16384 / 3).collect();
-            redis::cmd("CLUSTER").arg("ADDSLOTS").arg(slots).exec(&mut node.connect()).unwrap();
+            redis::cmd("CLUSTER")
+                .arg("ADDSLOTS")
+                .arg(slots)
+                .exec(&mut node.connect())
+                .unwrap();
             node.tell(&format!("CLUSTER SET-CONFIG-EPOCH {}", index + 1));
         }
         (1..3).for_each(|index| cluster.introduce(&cluster.0[index], index));
-        cluster.0.iter().for_each(|node| wait_until("the cluster is up", || is_up(node)));
+        cluster
+            .0
+            .iter()
+            .for_each(|node| wait_until("the cluster is up", || is_up(node)));
         cluster
     }
 
@@ -39,10 +46,13 @@ impl Cluster {
         self.introduce(&replica, self.0.len());
         wait_until("the replica has joined", || is_up(&replica));
         replica.tell(&format!("CLUSTER REPLICATE {id}"));
-        wait_until("it is in step", || replica.info("master_link_status") == "up");
+        wait_until("it is in step", || {
+            replica.info("master_link_status") == "up"
+        });
         for node in &self.0 {
             wait_until("all know of it", || {
-                node.ask::<String>("CLUSTER NODES").contains(&format!("slave {id}"))
+                node.ask::<String>("CLUSTER NODES")
+                    .contains(&format!("slave {id}"))
             });
         }
         self.0.push(replica);
@@ -64,8 +74,12 @@ fn is_up(node: &Redis) -> bool {
 
 pub fn replica_of(primary: &Redis) -> Redis {
     let replica = Redis::with(&format!("replicaof 127.0.0.1 {}", primary.port));
-    wait_until("the replica is in step", || replica.info("master_link_status") == "up");
-    wait_until("it is online", || primary.info("slave0").contains("state=online"));
+    wait_until("the replica is in step", || {
+        replica.info("master_link_status") == "up"
+    });
+    wait_until("it is online", || {
+        primary.info("slave0").contains("state=online")
+    });
     replica
 }
 
@@ -87,12 +101,20 @@ impl Watched {
             let replicas: Vec<Vec<String>> = sentinel.ask("SENTINEL REPLICAS main");
             replicas.iter().flatten().any(|word| word == "ok")
         });
-        Watched { primary, replica, sentinel }
+        Watched {
+            primary,
+            replica,
+            sentinel,
+        }
     }
 
     /// The first sentinel in it is down.
     pub fn url(&self) -> String {
-        format!("redis+sentinel://127.0.0.1:{},127.0.0.1:{}/main", free_port(), self.sentinel.port)
+        format!(
+            "redis+sentinel://127.0.0.1:{},127.0.0.1:{}/main",
+            free_port(),
+            self.sentinel.port
+        )
     }
 }
 
@@ -127,7 +149,11 @@ impl Twemproxy {
         wait_until("the proxy listens", || {
             std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
-        Twemproxy { servers, port, _daemon: daemon }
+        Twemproxy {
+            servers,
+            port,
+            _daemon: daemon,
+        }
     }
 
     pub fn url(&self) -> String {

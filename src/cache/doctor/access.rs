@@ -13,8 +13,13 @@ type Probe<'a> = (&'a str, &'a [u8], Vec<&'a [u8]>);
 /// A key that fits the cache's template and that no application has.
 pub fn probe_key(cache: &Cache) -> Key {
     let unique = format!("cachectl-doctor-{:016x}", fastrand::u64(..));
-    let template = cache.template().filter(|template| !template.fields().is_empty());
-    template.map_or_else(|| format!("cache:{unique}").into_bytes(), |t| t.with_every_field(&unique))
+    let template = cache
+        .template()
+        .filter(|template| !template.fields().is_empty());
+    template.map_or_else(
+        || format!("cache:{unique}").into_bytes(),
+        |t| t.with_every_field(&unique),
+    )
 }
 
 /// Whether the cache's keys can be read.
@@ -40,7 +45,11 @@ pub fn check(
         ("strlen", key, vec![b"STRLEN", key]),
         ("set", key, vec![b"SET", key, b"", b"XX"]),
         ("del", key, vec![b"DEL", key]),
-        ("eval", key, vec![b"EVAL", b"return redis.call('EXISTS',KEYS[1])", b"1", key]),
+        (
+            "eval",
+            key,
+            vec![b"EVAL", b"return redis.call('EXISTS',KEYS[1])", b"1", key],
+        ),
         ("mset", key, vec![b"EVAL", mset.as_bytes(), b"1", key]),
         ("set", &lock, vec![b"SET", &lock, b"", b"XX"]),
         ("pexpire", &lock, vec![b"PEXPIRE", &lock, b"1"]),
@@ -72,7 +81,11 @@ pub fn check(
             Err(failure) => return Err(failure),
         };
         readable &= index > 4 && key != lock;
-        let stem = printable(key).split("cachectl-doctor-").next().unwrap_or_default().to_owned();
+        let stem = printable(key)
+            .split("cachectl-doctor-")
+            .next()
+            .unwrap_or_default()
+            .to_owned();
         match objection.contains("permission")
             && objection.contains("key")
             && !objection.contains("to run")
@@ -85,7 +98,10 @@ pub fn check(
     }
 
     findings.push(match said {
-        None => Finding::ok("permissions", "reading, writing, scripts and locks are allowed"),
+        None => Finding::ok(
+            "permissions",
+            "reading, writing, scripts and locks are allowed",
+        ),
         Some(said) => {
             let denied = commands
                 .iter()
@@ -98,12 +114,17 @@ pub fn check(
             Finding::problem(
                 "permissions",
                 format!("not allowed: {} ({})", list(denied), excerpt(said, 120)),
-                format!("ACL SETUSER <user> {}", grants.collect::<Vec<_>>().join(" ")),
+                format!(
+                    "ACL SETUSER <user> {}",
+                    grants.collect::<Vec<_>>().join(" ")
+                ),
             )
         }
     });
     let scans = store.deployment() != Deployment::Proxy
-        && store.objection(key, &[b"SCAN", b"0", b"COUNT", b"1"])?.is_none();
+        && store
+            .objection(key, &[b"SCAN", b"0", b"COUNT", b"1"])?
+            .is_none();
     if !scans {
         let fix = "name keys, or use --keys-from; with an ACL, grant +scan";
         findings.push(Finding::warning(

@@ -36,15 +36,28 @@ pub struct Finding {
 
 impl Finding {
     fn ok(check: &'static str, message: impl Into<String>) -> Finding {
-        Finding { check, level: Level::Ok, cache: None, message: message.into(), fix: None }
+        Finding {
+            check,
+            level: Level::Ok,
+            cache: None,
+            message: message.into(),
+            fix: None,
+        }
     }
 
     fn warning(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
-        Finding { level: Level::Warning, fix: Some(fix.into()), ..Finding::ok(check, message) }
+        Finding {
+            level: Level::Warning,
+            fix: Some(fix.into()),
+            ..Finding::ok(check, message)
+        }
     }
 
     fn problem(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
-        Finding { level: Level::Problem, ..Finding::warning(check, message, fix) }
+        Finding {
+            level: Level::Problem,
+            ..Finding::warning(check, message, fix)
+        }
     }
 }
 
@@ -64,7 +77,9 @@ pub fn examine(
         if readable {
             sample::check(store, cache, caches, run, findings)?;
         }
-        findings[from..].iter_mut().for_each(|finding| finding.cache.clone_from(&cache.name));
+        findings[from..]
+            .iter_mut()
+            .for_each(|finding| finding.cache.clone_from(&cache.name));
     }
     Ok(())
 }

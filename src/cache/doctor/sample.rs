@@ -22,21 +22,33 @@ pub fn check(
     run: &Run,
     findings: &mut Vec<Finding>,
 ) -> Result<(), Failure> {
-    let Some(template) = cache.template() else { return Ok(()) };
+    let Some(template) = cache.template() else {
+        return Ok(());
+    };
     let (mut scan, mut keys) = (Scan::new(vec![template.pattern()]), Vec::new());
     for _ in 0..MOST_PAGES {
-        let Some(page) = scan.next(store)?.filter(|_| keys.len() < MOST_KEYS) else { break };
+        let Some(page) = scan.next(store)?.filter(|_| keys.len() < MOST_KEYS) else {
+            break;
+        };
         keys.extend(
-            page.into_iter().filter(|key| caches.of(key).is_ok_and(|own| own.name == cache.name)),
+            page.into_iter()
+                .filter(|key| caches.of(key).is_ok_and(|own| own.name == cache.name)),
         );
     }
     scan.abandon(store);
     let mut entries = Vec::new();
     for keys in keys.chunks(100).take(MOST_KEYS / 100) {
-        let present =
-            store.read(keys.to_vec())?.into_iter().filter(|found| found.stored != Stored::Absent);
+        let present = store
+            .read(keys.to_vec())?
+            .into_iter()
+            .filter(|found| found.stored != Stored::Absent);
         let found = present.filter(|found| !survey::is_lock(found, cache, caches));
-        entries.extend(found.map(|found| Entry { found, cache, named: false, unplaced: None }));
+        entries.extend(found.map(|found| Entry {
+            found,
+            cache,
+            named: false,
+            unplaced: None,
+        }));
     }
     if entries.is_empty() {
         findings.push(Finding::warning(
@@ -51,17 +63,22 @@ pub fn check(
 }
 
 fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Finding>) {
-    let sample: Vec<Inspected> =
-        entries.iter().map(|entry| Inspected::new(entry, time::now(), run)).collect();
+    let sample: Vec<Inspected> = entries
+        .iter()
+        .map(|entry| Inspected::new(entry, time::now(), run))
+        .collect();
     let sampled = count(sample.len() as u64, "sampled key");
     let before = findings.len();
     let live = sample.iter().filter_map(|key| match &key.value {
-        Some(Value::Envelope(envelope)) => {
-            Some((printable(&key.entry.found.key), envelope.layout(&cache.layout).ok()?))
-        }
+        Some(Value::Envelope(envelope)) => Some((
+            printable(&key.entry.found.key),
+            envelope.layout(&cache.layout).ok()?,
+        )),
         _ => None,
     });
-    let others: Vec<_> = live.filter(|(_, layout)| !layout.reads_like(&cache.layout)).collect();
+    let others: Vec<_> = live
+        .filter(|(_, layout)| !layout.reads_like(&cache.layout))
+        .collect();
     if let Some((key, layout)) = others.first() {
         let message = format!(
             "{} of {sampled} have another layout than {}, such as {key}",
@@ -71,13 +88,23 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
         findings.push(Finding::problem(
             "layout",
             message,
-            format!("if that is the application's, configure {}", layout.flags(&cache.zone)),
+            format!(
+                "if that is the application's, configure {}",
+                layout.flags(&cache.zone)
+            ),
         ));
     } else if let Err(failure) = cache.knows_zone(cache.layout.needs_zone()) {
-        findings.push(Finding::problem("layout", failure.message, failure.fix.unwrap_or_default()));
+        findings.push(Finding::problem(
+            "layout",
+            failure.message,
+            failure.fix.unwrap_or_default(),
+        ));
     }
     for (mark, fix) in [
-        (Mark::Plain, "wrap them with cachectl promote, or narrow the key template"),
+        (
+            Mark::Plain,
+            "wrap them with cachectl promote, or narrow the key template",
+        ),
         (
             Mark::Malformed,
             "look at one with cachectl inspect; replace them with refresh --allow layout",
@@ -86,18 +113,28 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
             Mark::Foreign,
             "look at one with cachectl inspect; narrow the key template if they are another cache's",
         ),
-        (Mark::FarFuture, "check the unit that the writer uses; cachectl expire --in resets them"),
-        (Mark::HasTtl, "preheat them again to remove it, or configure hard-ttl if it is meant"),
+        (
+            Mark::FarFuture,
+            "check the unit that the writer uses; cachectl expire --in resets them",
+        ),
+        (
+            Mark::HasTtl,
+            "preheat them again to remove it, or configure hard-ttl if it is meant",
+        ),
     ] {
         let marked: Vec<&Inspected> = sample.iter().filter(|key| key.has_any(&[mark])).collect();
-        let Some(first) =
-            marked.first().filter(|_| mark != Mark::HasTtl || cache.lifetime.hard_ttl.is_none())
+        let Some(first) = marked
+            .first()
+            .filter(|_| mark != Mark::HasTtl || cache.lifetime.hard_ttl.is_none())
         else {
             continue;
         };
         let (name, key) = (mark.name(), printable(&first.entry.found.key));
-        let message =
-            format!("{name}: {} of {sampled}, such as {key} ({})", marked.len(), mark.meaning());
+        let message = format!(
+            "{name}: {} of {sampled}, such as {key} ({})",
+            marked.len(),
+            mark.meaning()
+        );
         findings.push(if mark.is_state() {
             Finding::problem("layout", message, fix)
         } else {
@@ -105,7 +142,10 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
         });
     }
     if findings.len() == before {
-        findings.push(Finding::ok("layout", format!("{sampled} agree with {}", cache.layout)));
+        findings.push(Finding::ok(
+            "layout",
+            format!("{sampled} agree with {}", cache.layout),
+        ));
     }
 }
 
@@ -121,10 +161,16 @@ fn locks(
         .unzip();
     let before = findings.len();
     let found = store.read(own.clone())?;
-    let held = || keys.iter().zip(&found).filter(|(_, lock)| lock.stored != Stored::Absent);
+    let held = || {
+        keys.iter()
+            .zip(&found)
+            .filter(|(_, lock)| lock.stored != Stored::Absent)
+    };
     if let Some((key, lock)) = held().find(|(_, lock)| lock.ttl.is_none()) {
-        let stuck =
-            count(held().filter(|(_, lock)| lock.ttl.is_none()).count() as u64, "stuck lock");
+        let stuck = count(
+            held().filter(|(_, lock)| lock.ttl.is_none()).count() as u64,
+            "stuck lock",
+        );
         let message = format!(
             "{stuck} with no TTL, such as {}: those keys can never be rebuilt",
             printable(&lock.key)
@@ -132,13 +178,18 @@ fn locks(
         findings.push(Finding::problem(
             "locks",
             message,
-            format!("cachectl unlock {}", shell_word(&String::from_utf8_lossy(key))),
+            format!(
+                "cachectl unlock {}",
+                shell_word(&String::from_utf8_lossy(key))
+            ),
         ));
     }
     let is_redisson = cache.lock_kind == LockKind::Redisson;
     if let Some((_, lock)) = held().find(|(_, lock)| lock.stored.bytes().is_none() != is_redisson) {
-        let message =
-            format!("{} is another kind of lock than the configured one", printable(&lock.key));
+        let message = format!(
+            "{} is another kind of lock than the configured one",
+            printable(&lock.key)
+        );
         findings.push(Finding::problem(
             "locks",
             message,
@@ -150,12 +201,18 @@ fn locks(
     }
 
     let common = keys.iter().zip(&own).flat_map(|(key, own)| {
-        LockName::common(key).into_iter().filter(move |(name, _)| name != own)
+        LockName::common(key)
+            .into_iter()
+            .filter(move |(name, _)| name != own)
     });
     let (names, settings): (Vec<Key>, Vec<_>) = common.unzip();
     for (names, settings) in names.chunks(MOST_KEYS).zip(settings.chunks(MOST_KEYS)) {
         // An ACL that hides these names is no reason to stop.
-        let Some(index) = store.held(names).unwrap_or_default().iter().position(Option::is_some)
+        let Some(index) = store
+            .held(names)
+            .unwrap_or_default()
+            .iter()
+            .position(Option::is_some)
         else {
             continue;
         };

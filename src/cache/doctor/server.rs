@@ -16,7 +16,10 @@ pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Re
         Deployment::Sentinel => "a primary watched by sentinels",
         Deployment::Cluster => "a cluster",
     };
-    findings.push(Finding::ok("topology", format!("{} is {topology}", store.name())));
+    findings.push(Finding::ok(
+        "topology",
+        format!("{} is {topology}", store.name()),
+    ));
     for shard in store.shards() {
         match store.info(&shard)? {
             Some(info) => findings.extend([role(&shard.node, &info), memory(&shard.node, &info)]),
@@ -36,7 +39,10 @@ pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Re
     }
     trips.sort();
     let trip = trips[trips.len() / 2];
-    let message = format!("a round trip takes {:.2} ms (median of 9)", trip.as_secs_f64() * 1000.0);
+    let message = format!(
+        "a round trip takes {:.2} ms (median of 9)",
+        trip.as_secs_f64() * 1000.0
+    );
     findings.push(match trip > Duration::from_millis(50) {
         true => Finding::warning(
             "round-trip",
@@ -48,7 +54,9 @@ pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Re
 
     let asked = time::now();
     let theirs = store.time(probe)?;
-    findings.push(clock(theirs.map(|theirs| asked.midpoint(time::now()) - theirs)));
+    findings.push(clock(
+        theirs.map(|theirs| asked.midpoint(time::now()) - theirs),
+    ));
     Ok(())
 }
 
@@ -62,7 +70,13 @@ fn role(node: &Node, info: &Info) -> Finding {
         );
     }
     let replicas = count(info.number("connected_slaves").unwrap_or(0), "replica");
-    Finding::ok("server", format!("{node} runs {}, as a primary with {replicas}", info.product()))
+    Finding::ok(
+        "server",
+        format!(
+            "{node} runs {}, as a primary with {replicas}",
+            info.product()
+        ),
+    )
 }
 
 fn memory(node: &Node, info: &Info) -> Finding {
@@ -70,7 +84,10 @@ fn memory(node: &Node, info: &Info) -> Finding {
     let Some(limit) = info.memory_limit() else {
         return Finding::ok(
             "memory",
-            format!("{node} uses {} with no maxmemory, so nothing is evicted", size(used)),
+            format!(
+                "{node} uses {} with no maxmemory, so nothing is evicted",
+                size(used)
+            ),
         );
     };
     let message = format!(
@@ -81,9 +98,11 @@ fn memory(node: &Node, info: &Info) -> Finding {
     );
     let evicts_envelopes = policy.starts_with("allkeys");
     match info.number("evicted_keys").unwrap_or(0) {
-        _ if used >= limit - limit / 10 => {
-            Finding::problem("memory", message, "raise maxmemory, or free some with cachectl sweep")
-        }
+        _ if used >= limit - limit / 10 => Finding::problem(
+            "memory",
+            message,
+            "raise maxmemory, or free some with cachectl sweep",
+        ),
         evicted if evicts_envelopes => {
             let so_far = if evicted > 0 {
                 format!(" ({} evicted so far)", count(evicted, "key"))
@@ -110,7 +129,10 @@ fn clock(ahead: Option<i64>) -> Finding {
         );
     };
     let side = if ahead >= 0 { "ahead of" } else { "behind" };
-    let message = format!("this machine's clock is {} {side} the server's", duration::show(ahead));
+    let message = format!(
+        "this machine's clock is {} {side} the server's",
+        duration::show(ahead)
+    );
     let fix = "expiries are computed from this clock and judged by the application's; synchronise them with NTP";
     match ahead.abs() {
         skew if skew >= 30 * SECOND => Finding::problem("clock", message, fix),
@@ -127,6 +149,9 @@ mod tests {
     #[test]
     fn skew_is_graded_in_both_directions() {
         let levels = [Some(-20), Some(2000), Some(-45_000), None].map(|ahead| clock(ahead).level);
-        assert_eq!(levels, [Level::Ok, Level::Warning, Level::Problem, Level::Warning]);
+        assert_eq!(
+            levels,
+            [Level::Ok, Level::Warning, Level::Problem, Level::Warning]
+        );
     }
 }

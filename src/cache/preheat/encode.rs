@@ -28,12 +28,20 @@ impl Encoded {
     pub fn pairs(&self) -> Vec<[&[u8]; 2]> {
         self.rows
             .iter()
-            .map(|row| [&self.bytes[row.key..row.value], &self.bytes[row.value..row.end]])
+            .map(|row| {
+                [
+                    &self.bytes[row.key..row.value],
+                    &self.bytes[row.value..row.end],
+                ]
+            })
             .collect()
     }
 
     pub fn keys(&self) -> Vec<Key> {
-        self.pairs().into_iter().map(|[key, _]| key.to_vec()).collect()
+        self.pairs()
+            .into_iter()
+            .map(|[key, _]| key.to_vec())
+            .collect()
     }
 
     /// An envelope and its expiry.
@@ -57,7 +65,11 @@ pub struct Encoder<'a> {
 
 impl<'a> Encoder<'a> {
     pub(super) fn new(cache: &'a Cache, layout: &'a Layout, cursor: Cursor<'a>) -> Encoder<'a> {
-        Encoder { cache, layout, cursor }
+        Encoder {
+            cache,
+            layout,
+            cursor,
+        }
     }
 
     pub fn is_done(&self) -> bool {
@@ -69,11 +81,16 @@ impl<'a> Encoder<'a> {
         batch.bytes.clear();
         batch.rows.clear();
         while batch.rows.len() < most && batch.bytes.len() < BATCH_BYTES {
-            let Some(row) = self.cursor.next()? else { break };
+            let Some(row) = self.cursor.next()? else {
+                break;
+            };
             let key = batch.bytes.len();
             batch.bytes.extend_from_slice(row.key);
-            let expires_at = self.layout.settle(self.cache.lifetime.expiry(row.key, now, row.ttl));
-            self.layout.write(row.payload, expires_at, &self.cache.zone, &mut batch.bytes);
+            let expires_at = self
+                .layout
+                .settle(self.cache.lifetime.expiry(row.key, now, row.ttl));
+            self.layout
+                .write(row.payload, expires_at, &self.cache.zone, &mut batch.bytes);
             batch.rows.push(Place {
                 key,
                 value: key + row.key.len(),

@@ -16,7 +16,10 @@ const ROWS_COMPARED: usize = 50;
 
 /// What needs no server: the zone, and class tags.
 pub fn check_rows(load: &Load, any_layout: bool, run: &Run) -> Result<(), Failure> {
-    load.rows.cursor().next()?.inspect(|row| drift::warn_if_wrapped(row.payload, run));
+    load.rows
+        .cursor()
+        .next()?
+        .inspect(|row| drift::warn_if_wrapped(row.payload, run));
     load.cache.knows_zone(load.layout.needs_zone())?;
     check_tags(load, load.layout.is_tagged() && !any_layout)
 }
@@ -75,7 +78,9 @@ pub fn check_live(
     if let Some(objection) = objection.filter(|_| replaced || agreeing.is_none()) {
         return Err(objection);
     }
-    let Some(agreeing) = agreeing else { return Ok(()) };
+    let Some(agreeing) = agreeing else {
+        return Ok(());
+    };
     check_tags(load, typed)?;
     load.layout = load.layout.clone().spelled_like(&agreeing);
 
@@ -99,14 +104,18 @@ fn judge(cache: &Cache, ours: &Layout, found: &Found) -> Result<(Layout, Vec<u8>
     if live.reads_like(ours) {
         return Ok((live, envelope.payload().unwrap_or_default().into_owned()));
     }
-    let doubt =
-        if envelope.extra_members().len() > 0 { ", or is not an envelope at all" } else { "" };
-    Err(Failure::usage(format!("the live key {key} has another layout than {ours}{doubt}")).fix(
-        format!(
-            "to match it, pass {}\nto replace it all the same, pass --allow layout",
-            live.flags(&cache.zone)
-        ),
+    let doubt = if envelope.extra_members().len() > 0 {
+        ", or is not an envelope at all"
+    } else {
+        ""
+    };
+    Err(Failure::usage(format!(
+        "the live key {key} has another layout than {ours}{doubt}"
     ))
+    .fix(format!(
+        "to match it, pass {}\nto replace it all the same, pass --allow layout",
+        live.flags(&cache.zone)
+    )))
 }
 
 fn siblings(
@@ -115,7 +124,9 @@ fn siblings(
     caches: &Caches,
     run: &Run,
 ) -> Result<Vec<Key>, Failure> {
-    let Some(template) = cache.template() else { return Ok(Vec::new()) };
+    let Some(template) = cache.template() else {
+        return Ok(Vec::new());
+    };
     let is_sibling = |key: &Key| {
         cache.surely_owns(key) && caches.of(key).is_ok_and(|own| own.name == cache.name)
     };

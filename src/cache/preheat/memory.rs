@@ -54,8 +54,9 @@ pub fn check(
         })
     };
     // Asking which keys are there already is needed only if the load would not fit as all new.
-    let limited =
-        servers.infos().any(|(_, info)| info.is_some_and(|info| info.memory_limit().is_some()));
+    let limited = servers
+        .infos()
+        .any(|(_, info)| info.is_some_and(|info| info.memory_limit().is_some()));
     if !limited || overflow(&growth(store, loads, false, run)?).is_none() {
         return Ok(());
     }
@@ -70,15 +71,21 @@ fn growth(
     run: &Run,
 ) -> Result<Vec<u64>, Failure> {
     let (mut growth, mut batch) = (vec![0i64; store.shards().len()], Encoded::default());
-    run.stage("sizing", Some(loads.iter().map(|load| load.rows.rows).sum()));
+    run.stage(
+        "sizing",
+        Some(loads.iter().map(|load| load.rows.rows).sum()),
+    );
     for load in loads {
         let overhead = KEY_OVERHEAD + load.cache.lifetime.hard_ttl.map_or(0, |_| TTL_OVERHEAD);
         let mut encoder = load.encoder();
         while !encoder.is_done() {
             run.cancel.check()?;
             encoder.fill(&mut batch, 4 * BATCH_KEYS, time::now())?;
-            let old =
-                if less_replaced { store.lengths(&batch.keys())? } else { vec![0; batch.len()] };
+            let old = if less_replaced {
+                store.lengths(&batch.keys())?
+            } else {
+                vec![0; batch.len()]
+            };
             for ([key, value], old) in batch.pairs().into_iter().zip(old) {
                 let added = match old {
                     0 => {
@@ -97,5 +104,8 @@ fn growth(
             run.advance(batch.len() as u64);
         }
     }
-    Ok(growth.into_iter().map(|bytes| bytes.max(0) as u64).collect())
+    Ok(growth
+        .into_iter()
+        .map(|bytes| bytes.max(0) as u64)
+        .collect())
 }

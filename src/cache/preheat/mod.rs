@@ -45,7 +45,10 @@ pub struct Counts {
 
 impl Counts {
     pub fn note_expiries(&mut self, more: Option<(i64, i64)>) {
-        let both = self.expiries.zip(more).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
+        let both = self
+            .expiries
+            .zip(more)
+            .map(|(a, b)| (a.0.min(b.0), a.1.max(b.1)));
         self.expiries = both.or(self.expiries).or(more);
     }
 }
@@ -99,8 +102,11 @@ impl<'a> Load<'a> {
     /// Encodes the next batch while the server works through those already sent.
     fn overwrite(&mut self, store: &mut Store, run: &Run) -> Result<(), Failure> {
         let mut encoder = Encoder::new(self.cache, &self.layout, self.rows.cursor());
-        let (mut pace, mut in_flight, mut batch) =
-            (Pace::new(self.cache.rate), VecDeque::new(), Encoded::default());
+        let (mut pace, mut in_flight, mut batch) = (
+            Pace::new(self.cache.rate),
+            VecDeque::new(),
+            Encoded::default(),
+        );
         let (mut ended, mut first_failure) = (false, None);
         loop {
             while !ended && first_failure.is_none() && in_flight.len() < pace.window(store) {
@@ -142,36 +148,54 @@ impl<'a> Load<'a> {
             let (mut batch, now) = (Encoded::default(), time::now());
             encoder.fill(&mut batch, most, now)?;
             self.history.push((batch.len(), now));
-            Ok(Wanted { keys: batch.keys(), locks: Vec::new(), with: batch })
-        };
-        read_ahead(store, Pace::new(cache.rate), backup.is_some(), next, |store, found, batch| {
-            run.advance(found.len() as u64);
-            let mut changes = Vec::new();
-            for (index, found) in found.into_iter().enumerate() {
-                match only {
-                    Some(only) if !is_due(cache, &found, only) => counts.kept += 1,
-                    _ => changes.push(overwriting(cache, found, &batch, index)),
-                }
-            }
-            change::apply(store, changes, backup.as_deref_mut(), &mut |report| match report.outcome
-            {
-                Outcome::Written => {
-                    counts.written += 1;
-                    counts.note_expiries(report.expires_at.map(|at| (at, at)));
-                }
-                // Someone has just written it, so it is neither missing nor stale any more.
-                Outcome::Superseded if only.is_some() => counts.kept += 1,
-                Outcome::Superseded => counts.superseded += 1,
-                _ => {}
+            Ok(Wanted {
+                keys: batch.keys(),
+                locks: Vec::new(),
+                with: batch,
             })
-        })
+        };
+        read_ahead(
+            store,
+            Pace::new(cache.rate),
+            backup.is_some(),
+            next,
+            |store, found, batch| {
+                run.advance(found.len() as u64);
+                let mut changes = Vec::new();
+                for (index, found) in found.into_iter().enumerate() {
+                    match only {
+                        Some(only) if !is_due(cache, &found, only) => counts.kept += 1,
+                        _ => changes.push(overwriting(cache, found, &batch, index)),
+                    }
+                }
+                change::apply(
+                    store,
+                    changes,
+                    backup.as_deref_mut(),
+                    &mut |report| match report.outcome {
+                        Outcome::Written => {
+                            counts.written += 1;
+                            counts.note_expiries(report.expires_at.map(|at| (at, at)));
+                        }
+                        // Someone has just written it, so it is neither missing nor stale any more.
+                        Outcome::Superseded if only.is_some() => counts.kept += 1,
+                        Outcome::Superseded => counts.superseded += 1,
+                        _ => {}
+                    },
+                )
+            },
+        )
     }
 }
 
 fn overwriting(cache: &Cache, found: Found, batch: &Encoded, index: usize) -> Change {
     let (value, at) = batch.value(index);
     let report = Report::new(&found.key, None, Outcome::Written).expiring(at);
-    Change { found, action: Action::Set(value.to_vec(), cache.lifetime.hard_ttl.into()), report }
+    Change {
+        found,
+        action: Action::Set(value.to_vec(), cache.lifetime.hard_ttl.into()),
+        report,
+    }
 }
 
 fn is_due(cache: &Cache, found: &Found, only: Only) -> bool {

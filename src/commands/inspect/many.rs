@@ -17,7 +17,11 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(limit: usize) -> Listing {
-        Listing { limit, rows: Vec::new(), cutoff: None }
+        Listing {
+            limit,
+            rows: Vec::new(),
+            cutoff: None,
+        }
     }
 
     pub fn offer(&mut self, key: &Inspected, now: i64, with_data: bool) {
@@ -29,14 +33,24 @@ impl Listing {
         {
             return;
         }
-        let notes: Vec<&str> =
-            key.findings.iter().map(|finding| finding.name()).chain(key.detail()).collect();
+        let notes: Vec<&str> = key
+            .findings
+            .iter()
+            .map(|finding| finding.name())
+            .chain(key.detail())
+            .collect();
         let row = vec![
             printable(&found.key),
             key.state.name().to_owned(),
-            key.expires_at.map(|at| duration::relative(at.saturating_sub(now))).unwrap_or_default(),
+            key.expires_at
+                .map(|at| duration::relative(at.saturating_sub(now)))
+                .unwrap_or_default(),
             found.ttl.map(duration::show).unwrap_or_default(),
-            found.stored.bytes().map(|bytes| number(bytes.len() as u64)).unwrap_or_default(),
+            found
+                .stored
+                .bytes()
+                .map(|bytes| number(bytes.len() as u64))
+                .unwrap_or_default(),
             printable(notes.join(", ")),
             key.payload()
                 .filter(|_| with_data)
@@ -50,7 +64,8 @@ impl Listing {
     }
 
     fn trim(&mut self) {
-        self.rows.sort_by(|a, b| natural_order(&a.0).cmp(&natural_order(&b.0)));
+        self.rows
+            .sort_by(|a, b| natural_order(&a.0).cmp(&natural_order(&b.0)));
         self.cutoff = self.rows.get(self.limit).map(|(key, _)| key.clone());
         self.rows.truncate(self.limit);
     }
@@ -59,8 +74,16 @@ impl Listing {
         self.trim();
         let (shown, mut table) = (
             self.rows.len(),
-            Table::new(["KEY", "STATE", "EXPIRY", "REDIS TTL", "BYTES", "NOTES", "DATA"])
-                .right_aligned([4]),
+            Table::new([
+                "KEY",
+                "STATE",
+                "EXPIRY",
+                "REDIS TTL",
+                "BYTES",
+                "NOTES",
+                "DATA",
+            ])
+            .right_aligned([4]),
         );
         self.rows.into_iter().for_each(|(_, row)| table.row(row));
         table.print(output);
@@ -85,7 +108,10 @@ pub fn summary(census: &Census, output: &mut Output) {
         .filter(|mark| mark.is_state())
         .map(|mark| format!("{} {}", number(census.count(mark)), mark.name()))
         .collect();
-    output.paragraph("", &format!("{}: {}", count(census.total, "key"), states.join(", ")));
+    output.paragraph(
+        "",
+        &format!("{}: {}", count(census.total, "key"), states.join(", ")),
+    );
     for mark in present().filter(|mark| !matches!(mark, Mark::Fresh | Mark::Stale)) {
         output.paragraph(
             &format!("  {} {}: ", number(census.count(mark)), mark.name()),
@@ -94,11 +120,21 @@ pub fn summary(census: &Census, output: &mut Output) {
     }
 
     let ((buckets, width), zone) = (census.histogram(), Zone::default());
-    let Some(busiest) = census.busiest_second() else { return };
-    let today = buckets.iter().all(|bucket| bucket.start - time::now() < DAY / 2);
-    let clock = |at: i64| zone.show_wall(at).split_off(if today { "2030-01-02 ".len() } else { 0 });
+    let Some(busiest) = census.busiest_second() else {
+        return;
+    };
+    let today = buckets
+        .iter()
+        .all(|bucket| bucket.start - time::now() < DAY / 2);
+    let clock = |at: i64| {
+        zone.show_wall(at)
+            .split_off(if today { "2030-01-02 ".len() } else { 0 })
+    };
     let most = buckets.iter().map(|bucket| bucket.keys).max().unwrap_or(0);
-    output.line(format!("\nWhen fresh keys go stale ({} a row):", duration::show(width)));
+    output.line(format!(
+        "\nWhen fresh keys go stale ({} a row):",
+        duration::show(width)
+    ));
     for bucket in &buckets {
         let (keys, digits) = (number(bucket.keys), number(most).len());
         output.line(

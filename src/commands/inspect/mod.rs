@@ -36,7 +36,12 @@ pub struct Args {
     #[arg(long)]
     summary: bool,
     /// List only keys with these states or findings
-    #[arg(long, value_name = "A,B", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        hide_possible_values = true
+    )]
     state: Vec<Mark>,
     /// Also show each key's payload
     #[arg(long)]
@@ -45,7 +50,12 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Exit 1 if any key has these states or findings, or if none matched
-    #[arg(long, value_name = "A,B", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        hide_possible_values = true
+    )]
     fail_on: Vec<Mark>,
     #[command(flatten)]
     _rate: RateFlag,
@@ -57,13 +67,18 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
-        let survey =
-            Survey { ttls: true, locks: true, rate: Cache::slowest(selection.caches(&caches)?) };
+        let survey = Survey {
+            ttls: true,
+            locks: true,
+            rate: Cache::slowest(selection.caches(&caches)?),
+        };
         let mut store = context.connect(&mut caches)?;
         let (output, run) = (&mut *context.output, context.run);
 
         let in_full = selection.is_one_key() && !self.summary;
-        let limit = self.limit.unwrap_or(if output.is_table() { 50 } else { usize::MAX });
+        let limit = self
+            .limit
+            .unwrap_or(if output.is_table() { 50 } else { usize::MAX });
         let (mut census, mut listing, mut listed) =
             (Census::default(), many::Listing::new(limit), 0);
         if !(self.summary && output.format == Format::Jsonl) {
@@ -78,7 +93,11 @@ impl Args {
                     continue;
                 }
                 listed += 1;
-                let details = if in_full { Some(one::Details::fetch(store, &key)?) } else { None };
+                let details = if in_full {
+                    Some(one::Details::fetch(store, &key)?)
+                } else {
+                    None
+                };
                 match &details {
                     _ if !output.is_table() && listed > limit => {}
                     _ if !output.is_table() => output.record(&record::of(
@@ -98,7 +117,10 @@ impl Args {
                 Ok(())
             }
         });
-        if ended.as_ref().is_err_and(|failure| failure.exit == Exit::Done) {
+        if ended
+            .as_ref()
+            .is_err_and(|failure| failure.exit == Exit::Done)
+        {
             return Ok(Exit::Done);
         }
         context.console.end_stage();
@@ -117,11 +139,16 @@ impl Args {
 
     fn verdict(&self, census: &Census) -> Result<Exit> {
         if self.fail_on.is_empty() {
-            return Ok(if census.count(Mark::Missing) > 0 { Exit::No } else { Exit::Done });
+            return Ok(if census.count(Mark::Missing) > 0 {
+                Exit::No
+            } else {
+                Exit::Done
+            });
         }
         let found = self.fail_on.iter().filter(|mark| census.count(**mark) > 0);
-        let mut found: Vec<String> =
-            found.map(|mark| format!("{} {}", number(census.count(*mark)), mark.name())).collect();
+        let mut found: Vec<String> = found
+            .map(|mark| format!("{} {}", number(census.count(*mark)), mark.name()))
+            .collect();
         found.extend((census.total == 0).then(|| "no keys match".to_owned()));
         if found.is_empty() {
             Ok(Exit::Done)
@@ -133,14 +160,19 @@ impl Args {
 
 /// Why nothing may have been found.
 fn hint(store: &mut Store, selection: &Selection, caches: &Caches) -> Option<String> {
-    let Some(key) = selection.names.get(0).filter(|_| selection.patterns.is_empty()) else {
+    let Some(key) = selection
+        .names
+        .get(0)
+        .filter(|_| selection.patterns.is_empty())
+    else {
         return survey::java_keys_note(store, selection.patterns.clone(), usize::MAX);
     };
-    if caches
-        .configured
-        .iter()
-        .any(|cache| cache.name.as_ref().is_some_and(|name| name.as_bytes() == key))
-    {
+    if caches.configured.iter().any(|cache| {
+        cache
+            .name
+            .as_ref()
+            .is_some_and(|name| name.as_bytes() == key)
+    }) {
         return Some(format!(
             "that was taken for a key; for the cache, pass --cache {}",
             printable(key)

@@ -23,13 +23,21 @@ impl Details {
     pub fn fetch(store: &mut Store, key: &Inspected) -> Result<Details, Failure> {
         let (found, cache) = (&key.entry.found, key.entry.cache);
         let lock = cache.lock.of(&found.key)?;
-        let holder = if found.lock.is_some() { store.holder(&lock)? } else { None };
+        let holder = if found.lock.is_some() {
+            store.holder(&lock)?
+        } else {
+            None
+        };
         let layout = if let Some(Value::Envelope(envelope)) = &key.value {
             envelope.layout(&cache.layout).ok()
         } else {
             None
         };
-        Ok(Details { lock, holder, layout })
+        Ok(Details {
+            lock,
+            holder,
+            layout,
+        })
     }
 }
 
@@ -39,35 +47,58 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
     fact(
         "key",
         printable(&found.key)
-            + &cache
-                .name
-                .as_ref()
-                .map_or(String::new(), |name| format!(" (cache {})", printable(name))),
+            + &cache.name.as_ref().map_or(String::new(), |name| {
+                format!(" (cache {})", printable(name))
+            }),
     );
-    fact("state", format!("{}: {}", key.state.name(), key.state.meaning()));
+    fact(
+        "state",
+        format!("{}: {}", key.state.name(), key.state.meaning()),
+    );
     if let Some(detail) = key.detail() {
-        fact(if key.state == Mark::Foreign { "value" } else { "problem" }, printable(detail));
+        fact(
+            if key.state == Mark::Foreign {
+                "value"
+            } else {
+                "problem"
+            },
+            printable(detail),
+        );
     }
     for finding in &key.findings {
-        fact("finding", format!("{}: {}", finding.name(), finding.meaning()));
+        fact(
+            "finding",
+            format!("{}: {}", finding.name(), finding.meaning()),
+        );
     }
-    if let Some(Value::Envelope(envelope)) =
-        key.value.as_ref().filter(|_| key.has_any(&[Mark::ExtraMembers]))
+    if let Some(Value::Envelope(envelope)) = key
+        .value
+        .as_ref()
+        .filter(|_| key.has_any(&[Mark::ExtraMembers]))
     {
         fact("members", list(envelope.extra_members()));
     }
     if let Some(at) = key.expires_at {
         let moment = time::rfc3339(at).map_or_else(|| at.to_string(), |_| cache.zone.show(at));
-        fact("expiry", format!("{moment} ({})", duration::relative(at.saturating_sub(now))));
+        fact(
+            "expiry",
+            format!("{moment} ({})", duration::relative(at.saturating_sub(now))),
+        );
     }
     if key.state != Mark::Missing {
-        fact("Redis TTL", found.ttl.map_or("none".to_owned(), duration::show));
+        fact(
+            "Redis TTL",
+            found.ttl.map_or("none".to_owned(), duration::show),
+        );
     }
     let held = found.lock.map_or("free".to_owned(), |lock| {
-        let until = lock
-            .ttl
-            .map_or("with no TTL".to_owned(), |ttl| format!("for {} more", duration::show(ttl)));
-        format!("held by {} {until}", excerpt(details.holder.as_deref().unwrap_or(b"someone"), 80))
+        let until = lock.ttl.map_or("with no TTL".to_owned(), |ttl| {
+            format!("for {} more", duration::show(ttl))
+        });
+        format!(
+            "held by {} {until}",
+            excerpt(details.holder.as_deref().unwrap_or(b"someone"), 80)
+        )
     });
     fact("lock", format!("{}, {held}", printable(&details.lock)));
     if let Some(bytes) = found.stored.bytes() {
@@ -84,7 +115,10 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
         };
         let mut lines = text.split(|byte| *byte == b'\n');
         output.line("");
-        lines.by_ref().take(MOST_LINES).for_each(|line| output.line(excerpt(line, 2000)));
+        lines
+            .by_ref()
+            .take(MOST_LINES)
+            .for_each(|line| output.line(excerpt(line, 2000)));
         if lines.next().is_some() {
             output.line("... (cut; --json has all of it)");
         }

@@ -77,10 +77,15 @@ pub fn summary(census: &Census, output: &mut Output) {
     let (buckets, width) = census.histogram();
     output.member(
         "histogram",
-        &buckets.into_iter().map(|each| bucket(each, width)).collect::<Vec<_>>(),
+        &buckets
+            .into_iter()
+            .map(|each| bucket(each, width))
+            .collect::<Vec<_>>(),
     );
     output.member(
         "busiest_second",
-        &census.busiest_second().map(|second| bucket(second, time::SECOND)),
+        &census
+            .busiest_second()
+            .map(|second| bucket(second, time::SECOND)),
     );
 }

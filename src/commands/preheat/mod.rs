@@ -61,7 +61,10 @@ pub struct Args {
 }
 
 fn nothing_written(failure: Failure) -> Failure {
-    let fix = failure.fix.as_ref().map_or(String::new(), |fix| format!("; {fix}"));
+    let fix = failure
+        .fix
+        .as_ref()
+        .map_or(String::new(), |fix| format!("; {fix}"));
     failure.fix(format!("nothing was written{fix}"))
 }
 
@@ -77,8 +80,13 @@ impl Args {
         if caches.needs_server() {
             context.connect(&mut caches)?;
         }
-        let loads = caches.all()?.into_iter().map(|cache| self.check(cache, context.run));
-        let mut loads = loads.collect::<Result<Vec<Load>, _>>().map_err(nothing_written)?;
+        let loads = caches
+            .all()?
+            .into_iter()
+            .map(|cache| self.check(cache, context.run));
+        let mut loads = loads
+            .collect::<Result<Vec<Load>, _>>()
+            .map_err(nothing_written)?;
         context.console.end_stage();
         report::bad_rows(&loads, context.console);
         if self.dry_run {
@@ -86,11 +94,17 @@ impl Args {
             return Ok(report::finish(&loads, started, None, context.output)?);
         }
 
-        let (mut store, before, backup) =
-            self.get_ready(context, &caches, &mut loads).map_err(nothing_written)?;
+        let (mut store, before, backup) = self
+            .get_ready(context, &caches, &mut loads)
+            .map_err(nothing_written)?;
         let ended = write(&mut store, &before, &mut loads, backup, context.run);
         context.console.end_stage();
-        Ok(report::finish(&loads, started, Some(ended), context.output)?)
+        Ok(report::finish(
+            &loads,
+            started,
+            Some(ended),
+            context.output,
+        )?)
     }
 
     fn check<'a>(&self, cache: &'a Cache, run: &Run) -> Result<Load<'a>, Failure> {
@@ -99,17 +113,28 @@ impl Args {
         if cache.shape.ttl_field.is_none() && cache.template().is_some() {
             cache.lifetime.check_hard_ttl(usual)?;
         }
-        let template = cache.template().map(ToString::to_string).unwrap_or_default();
+        let template = cache
+            .template()
+            .map(ToString::to_string)
+            .unwrap_or_default();
         if template.contains("${") || template.contains("#{") {
             run.warn(&format!(
                 "the $ or # in {template} becomes part of each key; a field is just {{name}}"
             ));
         }
         let rows = check_rows(cache, Some(self.skip_bad), run)?.without_keys();
-        let own = rows.own_ttls.into_iter().flat_map(<[i64; 2]>::from).map(Some);
+        let own = rows
+            .own_ttls
+            .into_iter()
+            .flat_map(<[i64; 2]>::from)
+            .map(Some);
         let own = own.chain((rows.rows_with_ttl < rows.rows).then_some(None));
-        let lengths: Vec<i64> = own.map(|own| cache.lifetime.length(time::now(), own)).collect();
-        lengths.iter().try_for_each(|length| cache.lifetime.check_hard_ttl(*length))?;
+        let lengths: Vec<i64> = own
+            .map(|own| cache.lifetime.length(time::now(), own))
+            .collect();
+        lengths
+            .iter()
+            .try_for_each(|length| cache.lifetime.check_hard_ttl(*length))?;
         cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), run)?;
         let mut load = Load::new(cache, rows, self.only);
         load.elapsed = started.elapsed();
@@ -147,14 +172,19 @@ fn write(
     mut backup: Option<Backup>,
     run: &Run,
 ) -> Result<(), Failure> {
-    loads.iter_mut().try_for_each(|load| load.write(store, backup.as_mut(), run))?;
+    loads
+        .iter_mut()
+        .try_for_each(|load| load.write(store, backup.as_mut(), run))?;
     preheat::audit(store, before, loads, run)?;
     store.replicate()?;
     match loads.iter().map(|load| load.counts.superseded).sum() {
         0 => Ok(()),
         keys => Err(Failure::new(
             Exit::Contended,
-            format!("someone changed {} between the backup and the write", count(keys, "key")),
+            format!(
+                "someone changed {} between the backup and the write",
+                count(keys, "key")
+            ),
         )
         .fix("their values were kept; to replace them too, run it again with a new backup file")),
     }

@@ -129,8 +129,11 @@ pub fn finish(
 
     for load in loads {
         let (counts, rows) = (load.counts, load.rows.rows);
-        let name =
-            load.cache.name.as_ref().map_or(String::new(), |name| format!("{}: ", printable(name)));
+        let name = load
+            .cache
+            .name
+            .as_ref()
+            .map_or(String::new(), |name| format!("{}: ", printable(name)));
         let done = match (&ended, counts.written + counts.kept + counts.superseded) {
             (None, _) => format!("dry run: would write {}", count(rows, "key")),
             (_, handled) if handled < rows => {
@@ -166,5 +169,9 @@ pub fn finish(
         }
     }
     ended.unwrap_or(Ok(()))?;
-    Ok(if loads.iter().any(|load| load.rows.rejected > 0) { Exit::No } else { Exit::Done })
+    Ok(if loads.iter().any(|load| load.rows.rejected > 0) {
+        Exit::No
+    } else {
+        Exit::Done
+    })
 }

@@ -46,13 +46,25 @@ pub fn keep_warm(plan: &Plan, every: Duration, context: &mut Context) -> Result<
         pause = if fault.is_some() || origin_is_down {
             // One key that always fails must not make the others go stale.
             let until_needed = Duration::from_millis(
-                next_expiry.saturating_sub(time::now()).max(0).unsigned_abs() / 2,
+                next_expiry
+                    .saturating_sub(time::now())
+                    .max(0)
+                    .unsigned_abs()
+                    / 2,
             );
-            (pause * 2).min(LONGEST_BACK_OFF).min(every * 16).min(until_needed).max(every)
+            (pause * 2)
+                .min(LONGEST_BACK_OFF)
+                .min(every * 16)
+                .min(until_needed)
+                .max(every)
         } else {
             every
         };
-        let wait = if pause > every { pause } else { pause.saturating_sub(started.elapsed()) };
+        let wait = if pause > every {
+            pause
+        } else {
+            pause.saturating_sub(started.elapsed())
+        };
 
         let error = [fault, outcomes.first_failure()]
             .into_iter()

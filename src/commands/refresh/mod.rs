@@ -107,7 +107,9 @@ impl Plan<'_> {
         store: &mut Store,
         sink: &mut crate::cache::outcome::Sink,
     ) -> Result<(), Failure> {
-        let ended = self.refresh.many(store, self.selection, self.caches, &self.loaders, sink);
+        let ended = self
+            .refresh
+            .many(store, self.selection, self.caches, &self.loaders, sink);
         self.loaders
             .iter()
             .flat_map(|(_, loader)| loader.notes())
@@ -119,7 +121,10 @@ impl Plan<'_> {
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(Need::OneRow)?;
-        let within = self.within.map(duration::millis).or(self.stale.then_some(0));
+        let within = self
+            .within
+            .map(duration::millis)
+            .or(self.stale.then_some(0));
         // Reloading every configured key must not be what a slip of the hand does.
         let bare = if within.is_some() || context.settings.cache_is_chosen() {
             Bare::Caches
@@ -157,7 +162,12 @@ impl Args {
             most_failures: self.every.map(|_| every::MOST_FAILURES),
             run: context.run,
         };
-        let plan = Plan { refresh, selection: &selection, caches: &caches, loaders };
+        let plan = Plan {
+            refresh,
+            selection: &selection,
+            caches: &caches,
+            loaders,
+        };
         if let Some(every) = self.every {
             return Ok(every::keep_warm(&plan, every, context)?);
         }
@@ -166,7 +176,9 @@ impl Args {
         let mut store = context.store()?;
         context.announce(&store)?;
         let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
-        let ended = plan.round(&mut store, &mut |report| outcomes.add(report, context.output));
+        let ended = plan.round(&mut store, &mut |report| {
+            outcomes.add(report, context.output)
+        });
         Ok(outcomes.finish(ended, context.output, context.console)?)
     }
 
@@ -177,7 +189,9 @@ impl Args {
         within: Option<i64>,
         run: &Run,
     ) -> Result<(), Failure> {
-        let Some(source) = cache.source()? else { return Ok(()) };
+        let Some(source) = cache.source()? else {
+            return Ok(());
+        };
         let length = cache.lifetime.length(time::now(), None);
         cache.check_lifetime(length, run)?;
         if cache.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !self.yes {
@@ -186,8 +200,10 @@ impl Args {
         }
         if let Source::File(file) = source {
             if file.is_stdin() && self.selectors.reads_stdin() {
-                return Err(Failure::usage("--from and --keys-from cannot both read stdin")
-                    .fix("give one of them a file"));
+                return Err(
+                    Failure::usage("--from and --keys-from cannot both read stdin")
+                        .fix("give one of them a file"),
+                );
             }
             if self.every.is_some() && !self.allow.allows(Guard::Snapshot) {
                 return Err(Failure::usage(format!(

@@ -45,7 +45,10 @@ pub struct BackupFlag {
 
 impl BackupFlag {
     pub fn create(&self, command: &str, store: &Store) -> Result<Option<Backup>, Failure> {
-        self.backup.as_ref().map(|path| Backup::create(path, command, store)).transpose()
+        self.backup
+            .as_ref()
+            .map(|path| Backup::create(path, command, store))
+            .transpose()
     }
 }
 
@@ -94,12 +97,20 @@ impl Bulk<'_> {
             context.announce(store)?;
             backup = self.flags.backup.create(self.command, store)?;
         }
-        let mut run =
-            Editor { edit: self.edit, preview: self.preview, rate, backup, run: context.run };
-        let mut outcomes =
-            Outcomes::listed(&[self.outcomes, &Outcomes::OF_ANY_EDIT].concat(), context.output);
-        let ended =
-            run.over(store, selection, caches, &mut |report| outcomes.add(report, context.output));
+        let mut run = Editor {
+            edit: self.edit,
+            preview: self.preview,
+            rate,
+            backup,
+            run: context.run,
+        };
+        let mut outcomes = Outcomes::listed(
+            &[self.outcomes, &Outcomes::OF_ANY_EDIT].concat(),
+            context.output,
+        );
+        let ended = run.over(store, selection, caches, &mut |report| {
+            outcomes.add(report, context.output)
+        });
         context.finish_edit(outcomes, ended, self.preview)
     }
 }

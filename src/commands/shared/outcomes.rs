@@ -52,7 +52,13 @@ impl Outcomes {
     /// `possible` are the outcomes that the summary always lists.
     pub fn new(possible: &[Outcome]) -> Outcomes {
         let counts = possible.iter().map(|outcome| (*outcome, 0)).collect();
-        Outcomes { counts, exit: Exit::Done, wrote: false, locks_lost: 0, shown: Vec::new() }
+        Outcomes {
+            counts,
+            exit: Exit::Done,
+            wrote: false,
+            locks_lost: 0,
+            shown: Vec::new(),
+        }
     }
 
     /// The same, with each key's record going to `output` as it comes.
@@ -109,7 +115,10 @@ impl Outcomes {
     }
 
     pub fn count(&self, outcome: Outcome) -> u64 {
-        self.counts.iter().find(|(known, _)| *known == outcome).map_or(0, |(_, count)| *count)
+        self.counts
+            .iter()
+            .find(|(known, _)| *known == outcome)
+            .map_or(0, |(_, count)| *count)
     }
 
     pub fn total(&self) -> u64 {
@@ -118,7 +127,10 @@ impl Outcomes {
 
     /// The first key that failed, with why.
     pub fn first_failure(&self) -> Option<String> {
-        let failed = self.shown.iter().find(|report| report.exit >= Exit::Usage)?;
+        let failed = self
+            .shown
+            .iter()
+            .find(|report| report.exit >= Exit::Usage)?;
         Some(format!(
             "{}: {}",
             printable(&failed.key),
@@ -127,7 +139,10 @@ impl Outcomes {
     }
 
     pub fn summary(&self) -> Map<String, Value> {
-        let counts = self.counts.iter().map(|(outcome, count)| (snake(outcome.name()), *count));
+        let counts = self
+            .counts
+            .iter()
+            .map(|(outcome, count)| (snake(outcome.name()), *count));
         let locks = self
             .counts
             .iter()
@@ -185,8 +200,17 @@ impl Outcomes {
     ) -> Result<Exit, Failure> {
         output.member("summary", &self.summary());
         // Exit 2 promises that nothing was written.
-        let honest = |exit| if exit == Exit::Usage && self.wrote { Exit::Failed } else { exit };
-        ended.map_err(|failure| Failure { exit: honest(failure.exit), ..failure })?;
+        let honest = |exit| {
+            if exit == Exit::Usage && self.wrote {
+                Exit::Failed
+            } else {
+                exit
+            }
+        };
+        ended.map_err(|failure| Failure {
+            exit: honest(failure.exit),
+            ..failure
+        })?;
         match self.first_failure() {
             Some(failure) => Err(Failure::new(honest(self.exit), failure)),
             None => Ok(self.exit),
@@ -196,26 +220,36 @@ impl Outcomes {
     fn table(&mut self, output: &mut Output) {
         let mut shown = std::mem::take(&mut self.shown);
         let crowded = self.total() > MOST_ROWS as u64;
-        let hidden =
-            shown.extract_if(.., |report| crowded && report.outcome == Outcome::Skipped).count();
+        let hidden = shown
+            .extract_if(.., |report| crowded && report.outcome == Outcome::Skipped)
+            .count();
         let listable = self.total()
             - self.count(Outcome::Ok)
-            - if hidden > 0 { self.count(Outcome::Skipped) } else { 0 };
+            - if hidden > 0 {
+                self.count(Outcome::Skipped)
+            } else {
+                0
+            };
         shown.sort_by_key(|report| (std::cmp::Reverse(report.exit), self.count(report.outcome)));
         shown.truncate(MOST_ROWS);
         shown.sort_by(|a, b| key::natural_order(&a.key).cmp(&key::natural_order(&b.key)));
 
         let mut table = Table::new(["KEY", "OUTCOME", "EXPIRY", "DETAIL"]);
         for report in &shown {
-            let expiry =
-                report.expires_at.map(|at| duration::relative(at.saturating_sub(time::now())));
+            let expiry = report
+                .expires_at
+                .map(|at| duration::relative(at.saturating_sub(time::now())));
             let detail = match (&report.differences[..], &report.detail) {
                 (_, Some(detail)) => printable(detail),
                 ([], None) => String::new(),
                 ([only], None) => difference(only, report.outcome),
                 (many, None) => list(many.iter().map(|difference| &difference.path)),
             };
-            let lost = if report.lock_lost { " (its lock was lost)" } else { "" };
+            let lost = if report.lock_lost {
+                " (its lock was lost)"
+            } else {
+                ""
+            };
             table.row(vec![
                 printable(&report.key),
                 report.outcome.name().into(),
@@ -230,14 +264,21 @@ impl Outcomes {
                 number(listable - shown.len() as u64)
             ));
         }
-        output.line(format!("{}{}", if shown.is_empty() { "" } else { "\n" }, self.sentence()));
+        output.line(format!(
+            "{}{}",
+            if shown.is_empty() { "" } else { "\n" },
+            self.sentence()
+        ));
         self.shown = shown;
     }
 }
 
 fn difference(difference: &Difference, outcome: Outcome) -> String {
-    let member =
-        if difference.path.is_empty() { "data".to_owned() } else { excerpt(&difference.path, 60) };
+    let member = if difference.path.is_empty() {
+        "data".to_owned()
+    } else {
+        excerpt(&difference.path, 60)
+    };
     let (old, new) = (excerpt(&difference.old, 40), excerpt(&difference.new, 40));
     match outcome {
         Outcome::Different => format!("{member}: cached {old}, source {new}"),
@@ -246,12 +287,19 @@ fn difference(difference: &Difference, outcome: Outcome) -> String {
 }
 
 fn in_full(report: &Report, output: &mut Output) {
-    output.line(format!("{}: {}", printable(&report.key), report.outcome.name()));
+    output.line(format!(
+        "{}: {}",
+        printable(&report.key),
+        report.outcome.name()
+    ));
     if let Some(detail) = report.detail.as_ref().filter(|_| report.exit < Exit::Usage) {
         output.paragraph("  ", &printable(detail));
     }
     if let Some(lock) = report.lock.as_ref().filter(|_| {
-        matches!(report.outcome, Outcome::Refreshed | Outcome::Superseded | Outcome::Gone)
+        matches!(
+            report.outcome,
+            Outcome::Refreshed | Outcome::Superseded | Outcome::Gone
+        )
     }) {
         let lost = if report.lock_lost {
             " (lost during the load: someone deleted it, or it expired)"
@@ -268,8 +316,11 @@ fn in_full(report: &Report, output: &mut Output) {
         ));
     }
     for changed in report.differences.iter().take(MOST_ROWS) {
-        let label =
-            if report.outcome == Outcome::Different { "  differs  " } else { "  changed  " };
+        let label = if report.outcome == Outcome::Different {
+            "  differs  "
+        } else {
+            "  changed  "
+        };
         output.paragraph(label, &difference(changed, report.outcome));
     }
     if report.outcome == Outcome::Refreshed

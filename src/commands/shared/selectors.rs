@@ -39,20 +39,29 @@ fn checked(key: &[u8]) -> Result<&[u8], Failure> {
     match key.len() {
         0 => Err(Failure::usage("the key is empty").fix("check the variable that it came from")),
         1..=MAX_KEY_BYTES => Ok(key),
-        _ => Err(Failure::usage(format!("the key {} is longer than 1 KiB", excerpt(key, 40)))
-            .fix("give one key a line")),
+        _ => Err(
+            Failure::usage(format!("the key {} is longer than 1 KiB", excerpt(key, 40)))
+                .fix("give one key a line"),
+        ),
     }
 }
 
 /// The one key of `get` or `put`.
 pub fn one_key(key: &OsStr, literal: bool) -> Result<&[u8], Failure> {
     let key = checked(key.as_encoded_bytes())?;
-    if key::is_pattern(key) && !literal { Err(no_patterns(key)) } else { Ok(key) }
+    if key::is_pattern(key) && !literal {
+        Err(no_patterns(key))
+    } else {
+        Ok(key)
+    }
 }
 
 fn no_patterns(pattern: &[u8]) -> Failure {
-    Failure::usage(format!("{} is a pattern, and this command takes only keys", printable(pattern)))
-        .fix("name each key, or pass --literal if that is the key's name")
+    Failure::usage(format!(
+        "{} is a pattern, and this command takes only keys",
+        printable(pattern)
+    ))
+    .fix("name each key, or pass --literal if that is the key's name")
 }
 
 impl Selectors {
@@ -66,7 +75,10 @@ impl Selectors {
 
     pub fn only_keys(&self, caches: &Caches) -> Result<Selection, Failure> {
         let selection = self.selection(caches, Bare::Nothing)?;
-        selection.patterns.first().map_or(Ok(()), |pattern| Err(no_patterns(pattern)))?;
+        selection
+            .patterns
+            .first()
+            .map_or(Ok(()), |pattern| Err(no_patterns(pattern)))?;
         Ok(selection)
     }
 
@@ -108,7 +120,11 @@ fn read_keys(
     names: &mut Names,
     seen: &mut Seen,
 ) -> Result<(), Failure> {
-    let name = if path == Path::new("-") { "stdin".to_owned() } else { path.display().to_string() };
+    let name = if path == Path::new("-") {
+        "stdin".to_owned()
+    } else {
+        path.display().to_string()
+    };
     let unreadable = |error: io::Error| {
         Failure::usage(format!("cannot read {name}: {error}")).fix("check --keys-from")
     };
@@ -130,7 +146,10 @@ fn read_keys(
             break;
         }
         let place = || format!("{name} line {number}");
-        let key = line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(&line);
+        let key = line
+            .strip_suffix(b"\r\n")
+            .or(line.strip_suffix(b"\n"))
+            .unwrap_or(&line);
         let key = if literal { key } else { key.trim_ascii() };
         if key.contains(&b'\r') {
             return Err(Failure::usage("the lines end in a bare carriage return")
@@ -138,7 +157,9 @@ fn read_keys(
                 .at(place()));
         }
         if !key.is_empty()
-            && seen.insert(Fingerprint::of(checked(key).map_err(|failure| failure.at(place()))?))
+            && seen.insert(Fingerprint::of(
+                checked(key).map_err(|failure| failure.at(place()))?,
+            ))
         {
             names.push(key);
         }

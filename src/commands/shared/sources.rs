@@ -16,9 +16,15 @@ pub fn one_cache_a_source(context: &Context, caches: &[&Cache]) -> Result<(), Fa
     if caches.len() < 2 || !context.settings.source_is_typed() {
         return Ok(());
     }
-    let names = list(caches.iter().map(|cache| cache.name.as_deref().unwrap_or("other keys")));
-    Err(Failure::usage(format!("the source could be for any of several caches ({names})"))
-        .fix("choose one with --cache NAME, or give a template with --key"))
+    let names = list(
+        caches
+            .iter()
+            .map(|cache| cache.name.as_deref().unwrap_or("other keys")),
+    );
+    Err(Failure::usage(format!(
+        "the source could be for any of several caches ({names})"
+    ))
+    .fix("choose one with --cache NAME, or give a template with --key"))
 }
 
 /// The caches that `preheat` or `verify` covers. Each of `Caches::all` has a source.
@@ -35,17 +41,23 @@ pub fn row_caches(context: &Context) -> Result<Caches, Failure> {
             "give a file, - for stdin, or --sql-url and --query; or configure from or query",
         ));
     }
-    for name in
-        caches.configured.extract_if(.., |cache| sourceless(cache)).filter_map(|cache| cache.name)
+    for name in caches
+        .configured
+        .extract_if(.., |cache| sourceless(cache))
+        .filter_map(|cache| cache.name)
     {
-        context.run.warn(&format!("cache {name} has no from or query, so it is left out"));
+        context.run.warn(&format!(
+            "cache {name} has no from or query, so it is left out"
+        ));
     }
     Ok(caches)
 }
 
 /// Bad rows are refused unless `skip_bad` is true. It is `None` for a command without that flag.
 pub fn check_rows(cache: &Cache, skip_bad: Option<bool>, run: &Run) -> Result<Checked, Failure> {
-    let source = cache.source()?.ok_or_else(|| Failure::usage("there is no source of rows"))?;
+    let source = cache
+        .source()?
+        .ok_or_else(|| Failure::usage("there is no source of rows"))?;
     let rows = source::check(source, &cache.shape, run)?;
     if skip_bad != Some(true) {
         rows.all_good(skip_bad.is_some())?;
@@ -68,9 +80,13 @@ fn enough_rows(cache: &Cache, source: &Source, rows: u64) -> Result<(), Failure>
 
 /// `None` for a cache with no source.
 pub fn open_loader(cache: &Cache, run: &Run) -> Result<Option<Loader>, Failure> {
-    let Some(source) = cache.source()? else { return Ok(None) };
+    let Some(source) = cache.source()? else {
+        return Ok(None);
+    };
     let loader = Loader::open(source, &cache.shape, run)?;
-    loader.rows().map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;
+    loader
+        .rows()
+        .map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;
     if let Source::File(file) = source
         && let Some(age) = file.age().filter(|_| !file.is_stdin())
     {

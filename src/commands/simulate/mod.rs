@@ -34,7 +34,12 @@ const FROM_CACHE: &str = "--ttl=30m --zipf=0";
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The strategies to compare, or all
-    #[arg(long, value_name = "A,B", value_delimiter = ',', default_value = "none,mutex,logical")]
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        default_value = "none,mutex,logical"
+    )]
     strategy: Vec<String>,
     /// A preset that the other flags override
     #[arg(long, value_name = "NAME", default_value = "breakdown")]
@@ -71,7 +76,9 @@ impl Args {
             return Ok(Exit::Done);
         }
         let strategies = self.strategies()?;
-        self.assertions.iter().try_for_each(|assertion| assertion.fits(&strategies))?;
+        self.assertions
+            .iter()
+            .try_for_each(|assertion| assertion.fits(&strategies))?;
         let preset = format!(
             "{} {}",
             self.scenario.about().2,
@@ -79,11 +86,19 @@ impl Args {
         );
         let (mut setup, typed): (Setup, _) = context.settings.over_preset(&preset)?;
         setup.check(self.live)?;
-        let is_page =
-            |path: &&PathBuf| path.extension().is_some_and(|end| end == "html" || end == "htm");
-        if let Some(path) = self.report.as_ref().filter(|path| path.is_file() && !is_page(path)) {
-            Err(Failure::usage(format!("--report would overwrite {}", path.display()))
-                .fix("give a name that ends in .html"))?;
+        let is_page = |path: &&PathBuf| {
+            path.extension()
+                .is_some_and(|end| end == "html" || end == "htm")
+        };
+        if let Some(path) = self
+            .report
+            .as_ref()
+            .filter(|path| path.is_file() && !is_page(path))
+        {
+            Err(
+                Failure::usage(format!("--report would overwrite {}", path.display()))
+                    .fix("give a name that ends in .html"),
+            )?;
         }
         context.catch_signals();
         let expiries = self
@@ -95,7 +110,12 @@ impl Args {
         let unwritable = |error: std::io::Error| {
             Failure::usage(format!("cannot write the report: {error}")).fix("check --report")
         };
-        let report = self.report.as_ref().map(File::create).transpose().map_err(unwritable)?;
+        let report = self
+            .report
+            .as_ref()
+            .map(File::create)
+            .transpose()
+            .map_err(unwritable)?;
         match &store {
             Some(store) => context.announce(store)?,
             None if expiries.is_none() && context.settings.url_is_typed() => {
@@ -151,7 +171,10 @@ impl Args {
                 name => vec![Strategy::named(name).ok_or_else(|| unknown_strategy(name))?],
             };
             chosen.extend(
-                named.into_iter().filter(|strategy| !chosen.contains(strategy)).collect::<Vec<_>>(),
+                named
+                    .into_iter()
+                    .filter(|strategy| !chosen.contains(strategy))
+                    .collect::<Vec<_>>(),
             );
         }
         Ok(chosen)
@@ -193,7 +216,9 @@ impl Args {
         };
         format!(
             "{} ({}): {rate} requests/s for {}, {}, TTL {}, loads take {}",
-            self.from_cache.as_ref().map_or(self.scenario.about().0, |_| "forecast"),
+            self.from_cache
+                .as_ref()
+                .map_or(self.scenario.about().0, |_| "forecast"),
             self.engine(),
             show(setup.duration),
             count(setup.keys.into(), "key"),
@@ -214,12 +239,27 @@ impl Args {
         ];
         words.extend(typed.iter().cloned());
         words.extend(self.live.then(|| "--live".to_owned()));
-        words.extend(self.from_cache.iter().map(|pattern| format!("--from-cache={pattern}")));
-        words.extend(self.envelope.iter().map(|layout| format!("--envelope={layout}")));
-        words.extend(self.zone.iter().filter_map(Zone::name).map(|zone| format!("--zone={zone}")));
+        words.extend(
+            self.from_cache
+                .iter()
+                .map(|pattern| format!("--from-cache={pattern}")),
+        );
+        words.extend(
+            self.envelope
+                .iter()
+                .map(|layout| format!("--envelope={layout}")),
+        );
+        words.extend(
+            self.zone
+                .iter()
+                .filter_map(Zone::name)
+                .map(|zone| format!("--zone={zone}")),
+        );
         words
             .iter()
-            .fold("cachectl simulate".to_owned(), |command, word| command + " " + &shell_word(word))
+            .fold("cachectl simulate".to_owned(), |command, word| {
+                command + " " + &shell_word(word)
+            })
     }
 
     fn print(&self, page: &Page, setup: &Setup, context: &mut Context) {
@@ -229,10 +269,16 @@ impl Args {
         output.member("engine", &self.engine());
         output.member("scenario", &self.scenario.about().0);
         output.member("seed", &setup.seed);
-        output.member("valid", &results.iter().filter_map(|metrics| metrics.valid).min());
+        output.member(
+            "valid",
+            &results.iter().filter_map(|metrics| metrics.valid).min(),
+        );
         output.member(
             "lag_p99_ms",
-            &results.iter().filter_map(|metrics| metrics.lag_p99_ms).reduce(f64::max),
+            &results
+                .iter()
+                .filter_map(|metrics| metrics.lag_p99_ms)
+                .reduce(f64::max),
         );
         output.member("verdict", &page.verdict);
         output.member("assertions", &page.checked);
@@ -260,6 +306,9 @@ fn judge(results: &[Metrics], checked: &[Checked]) -> Result<Exit, Failure> {
         .map(|each| format!("{} (it is {})", each.assertion, each.actual));
     match failed.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => Ok(Exit::Done),
-        failed => Err(Failure::new(Exit::No, format!("assertion failed: {failed}"))),
+        failed => Err(Failure::new(
+            Exit::No,
+            format!("assertion failed: {failed}"),
+        )),
     }
 }

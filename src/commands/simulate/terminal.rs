@@ -16,7 +16,11 @@ use crate::time::duration;
 const SIDE_BY_SIDE: usize = 4;
 
 pub fn list(output: &mut Output) {
-    let scenarios = || Scenario::value_variants().iter().map(|scenario| scenario.about());
+    let scenarios = || {
+        Scenario::value_variants()
+            .iter()
+            .map(|scenario| scenario.about())
+    };
     output.member(
         "strategies",
         &Strategy::ALL.map(|(_, name, about)| json!({ "name": name, "about": about })),
@@ -31,7 +35,14 @@ pub fn list(output: &mut Output) {
     output.line("\nScenarios (--scenario), and the flags that each stands for:");
     for (name, about, flags) in scenarios() {
         output.paragraph(&format!("  {name:<15}"), about);
-        output.paragraph(&" ".repeat(17), if flags.is_empty() { "(the defaults)" } else { flags });
+        output.paragraph(
+            &" ".repeat(17),
+            if flags.is_empty() {
+                "(the defaults)"
+            } else {
+                flags
+            },
+        );
     }
 }
 
@@ -39,11 +50,17 @@ pub fn results(page: &Page, setup: &Setup, output: &mut Output) {
     output.paragraph("", &page.title);
     let rows = comparison::rows(page.results);
     for (group, results) in page.results.chunks(SIDE_BY_SIDE).enumerate() {
-        let mut table =
-            Table::new([""].into_iter().chain(results.iter().map(|metrics| metrics.name)))
-                .right_aligned(1..=SIDE_BY_SIDE);
+        let mut table = Table::new(
+            [""].into_iter()
+                .chain(results.iter().map(|metrics| metrics.name)),
+        )
+        .right_aligned(1..=SIDE_BY_SIDE);
         for (label, cells) in &rows {
-            let cells = cells.iter().skip(group * SIDE_BY_SIDE).take(SIDE_BY_SIDE).cloned();
+            let cells = cells
+                .iter()
+                .skip(group * SIDE_BY_SIDE)
+                .take(SIDE_BY_SIDE)
+                .cloned();
             table.row([(*label).to_owned()].into_iter().chain(cells).collect());
         }
         output.line("");
@@ -58,9 +75,17 @@ pub fn results(page: &Page, setup: &Setup, output: &mut Output) {
         |peak| number(peak as u64),
         output,
     );
-    timeline(page, "Slowest request", |moment| moment.max_ms, millis, output);
+    timeline(
+        page,
+        "Slowest request",
+        |moment| moment.max_ms,
+        millis,
+        output,
+    );
     output.line("");
-    page.verdict.iter().for_each(|sentence| output.paragraph("- ", sentence));
+    page.verdict
+        .iter()
+        .for_each(|sentence| output.paragraph("- ", sentence));
     for each in page.checked {
         output.line(format!(
             "{}  {} (it is {})",
@@ -80,12 +105,26 @@ fn timeline(
     output: &mut Output,
 ) {
     let peak = |moments: &[Moment]| moments.iter().map(value).fold(0.0, f64::max);
-    let most = page.results.iter().map(|metrics| peak(&metrics.timeline)).fold(0.0, f64::max);
-    let width = page.results.iter().map(|metrics| metrics.name.len()).max().unwrap_or(0);
+    let most = page
+        .results
+        .iter()
+        .map(|metrics| peak(&metrics.timeline))
+        .fold(0.0, f64::max);
+    let width = page
+        .results
+        .iter()
+        .map(|metrics| metrics.name.len())
+        .max()
+        .unwrap_or(0);
     output.line(format!("\n{title}"));
     for metrics in page.results {
         // The time that a hit takes would otherwise draw a floor under everything.
-        let floor = metrics.timeline.iter().map(value).fold(most / 100.0, f64::min) * 3.0;
+        let floor = metrics
+            .timeline
+            .iter()
+            .map(value)
+            .fold(most / 100.0, f64::min)
+            * 3.0;
         let values = metrics
             .timeline
             .chunks(2)

@@ -95,7 +95,9 @@ impl Reader {
             at += text[at..].iter().take_while(blank).count();
             let rest = &text[at..];
             let ends = |byte: &u8| *byte == delimiter || matches!(byte, b'\r' | b'\n');
-            let closing = rest.strip_prefix(b"\"").and_then(|inside| memchr::memchr(b'"', inside));
+            let closing = rest
+                .strip_prefix(b"\"")
+                .and_then(|inside| memchr::memchr(b'"', inside));
             let simple = closing.filter(|length| rest.get(length + 2).is_some_and(ends));
             let (raw, cell) = if let Some(length) = simple {
                 (&rest[..length + 2], &rest[1..=length])
@@ -103,10 +105,14 @@ impl Reader {
                 self.unquoted.resize(self.unquoted.len().max(rest.len()), 0);
                 let (result, read, wrote) = self.core.read_field(rest, &mut self.unquoted);
                 self.core.reset();
-                let ReadFieldResult::Field { .. } = result else { return Cut::Short { field: at } };
+                let ReadFieldResult::Field { .. } = result else {
+                    return Cut::Short { field: at };
+                };
                 (&rest[..read - 1], &self.unquoted[..wrote])
             } else {
-                let Some(end) = rest.iter().position(ends) else { return Cut::Short { field: at } };
+                let Some(end) = rest.iter().position(ends) else {
+                    return Cut::Short { field: at };
+                };
                 (&rest[..end], &rest[..end])
             };
             let padding = raw.iter().rev().take_while(blank).count().min(cell.len());
@@ -120,11 +126,16 @@ impl Reader {
                 }
                 misquoted = true;
             }
-            block.fields.push(block.bytes.len()..block.bytes.len() + cell.len());
+            block
+                .fields
+                .push(block.bytes.len()..block.bytes.len() + cell.len());
             block.bytes.extend_from_slice(cell);
             at += raw.len() + 1;
             if text[at - 1] != delimiter || block.fields.len() - first > MAX_COLUMNS {
-                return Cut::Whole { length: at, misquoted };
+                return Cut::Whole {
+                    length: at,
+                    misquoted,
+                };
             }
         }
     }
@@ -174,7 +185,11 @@ mod tests {
                 .map(|cell| block.bytes[cell.clone()].to_vec())
                 .collect()
         };
-        Ok(block.records.iter().map(|record| (record.line, cells(record))).collect())
+        Ok(block
+            .records
+            .iter()
+            .map(|record| (record.line, cells(record)))
+            .collect())
     }
 
     #[test]
@@ -187,8 +202,9 @@ mod tests {
                 let piece = |rng: &mut fastrand::Rng| {
                     rng.choice(["a", "茶", " ", ",", "\"", ending]).unwrap()
                 };
-                let cells: Vec<String> =
-                    (0..3).map(|_| (0..rng.u8(..4)).map(|_| piece(&mut rng)).collect()).collect();
+                let cells: Vec<String> = (0..3)
+                    .map(|_| (0..rng.u8(..4)).map(|_| piece(&mut rng)).collect())
+                    .collect();
                 let pad = " ".repeat(rng.usize(..2));
                 let spell = |cell: &String| match cell.contains([' ', ',', '"', '\r', '\n']) {
                     true => format!("{pad}\"{}\"{pad}", cell.replace('"', "\"\"")),

@@ -15,7 +15,12 @@ const CHUNK: usize = 256 * 1024;
 /// Bytes as UTF-8. A byte-order mark outranks `encoding`; with neither, they pass unchecked.
 pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
     let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder.encoding(encoding).bom_override(true).strip_bom(true).utf8_passthru(true).build(raw)
+    decoder
+        .encoding(encoding)
+        .bom_override(true)
+        .strip_bom(true)
+        .utf8_passthru(true)
+        .build(raw)
 }
 
 pub struct Input<'a> {
@@ -60,7 +65,9 @@ impl<'a> Input<'a> {
     /// Makes `rest` longer, for a row that runs past its end. False at the end of the input.
     pub fn more(&mut self) -> Result<bool, Failure> {
         self.within_limit(self.rest().len())?;
-        let Some(reader) = &mut self.reader else { return Ok(false) };
+        let Some(reader) = &mut self.reader else {
+            return Ok(false);
+        };
         self.buffer.drain(..std::mem::take(&mut self.at));
         let held = self.buffer.len();
         let wanted = held.min(self.source.max_row_size - held).max(CHUNK);
@@ -85,7 +92,11 @@ impl<'a> Input<'a> {
     pub fn consume(&mut self, length: usize) {
         let gone = &self.buffer[self.at..self.at + length];
         for at in memchr::memchr2_iter(b'\n', b'\r', gone) {
-            let after_cr = if at == 0 { self.after_cr } else { gone[at - 1] == b'\r' };
+            let after_cr = if at == 0 {
+                self.after_cr
+            } else {
+                gone[at - 1] == b'\r'
+            };
             self.line += u64::from(gone[at] == b'\r' || !after_cr);
         }
         self.after_cr = gone.last().map_or(self.after_cr, |last| *last == b'\r');

@@ -81,9 +81,16 @@ fn peek(input: &mut Input) -> Result<Option<u8>, Failure> {
 }
 
 fn expected(input: &Input, what: &str) -> Failure {
-    match input.rest().split(|byte| matches!(byte, b'\n' | b'\r')).next() {
+    match input
+        .rest()
+        .split(|byte| matches!(byte, b'\n' | b'\r'))
+        .next()
+    {
         Some(found @ [_, ..]) => input
-            .error(format!("broken JSON: expected {what}, found {}", excerpt(found, 20)))
+            .error(format!(
+                "broken JSON: expected {what}, found {}",
+                excerpt(found, 20)
+            ))
             .fix("mend it there"),
         _ => Failure::usage("broken JSON: the file ends too early")
             .at(input.source.place(input.line.saturating_sub(1).max(1)))

@@ -61,15 +61,22 @@ impl FileSource {
 
     /// How long ago the file was saved.
     pub fn age(&self) -> Option<Duration> {
-        self.path.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok()
+        self.path
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()?
+            .elapsed()
+            .ok()
     }
 
     pub(super) fn read(&self, shape: &Shape, emit: &mut Emit) -> Result<(), Failure> {
         let mut input = Input::open(self)?;
         let format = sniff::format(&mut input, self)?;
         if self.root.is_some() && matches!(format, Format::Csv | Format::Tsv | Format::Jsonl) {
-            return Err(Failure::usage(format!("{} is not one JSON document", self.name()))
-                .fix("leave out --root, or pass --input-format json"));
+            return Err(
+                Failure::usage(format!("{} is not one JSON document", self.name()))
+                    .fix("leave out --root, or pass --input-format json"),
+            );
         }
         match format {
             Format::Csv | Format::Tsv => {

@@ -11,9 +11,15 @@ pub fn format(input: &mut Input, source: &FileSource) -> Result<Format, Failure>
     let not_text =
         |what: &str, fix: String| Err(Failure::usage(format!("{name} is {what}")).fix(fix));
     let unpack = |tool: &str| {
-        format!("unpack it on the way in: {tool} {} | cachectl ... -", shell_word(&name))
+        format!(
+            "unpack it on the way in: {tool} {} | cachectl ... -",
+            shell_word(&name)
+        )
     };
-    let extension = source.path.extension().map(|text| text.to_string_lossy().to_lowercase());
+    let extension = source
+        .path
+        .extension()
+        .map(|text| text.to_string_lossy().to_lowercase());
     match (input.rest(), extension.as_deref()) {
         ([b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..], _) => {
             let fix = "open it and use Save As with the type CSV UTF-8, or unzip it";

@@ -46,7 +46,11 @@ impl Preparer<'_> {
                 Failure::usage(message).fix("give it one, or choose the others with --columns")
             );
         }
-        if cells.iter().zip(&header.names).all(|(cell, name)| cell == name) {
+        if cells
+            .iter()
+            .zip(&header.names)
+            .all(|(cell, name)| cell == name)
+        {
             return Err(Failure::usage("the header is repeated").fix("remove this line"));
         }
         let cell = |field: usize| match cells[field] {
@@ -64,8 +68,9 @@ impl Preparer<'_> {
             |field| key_cell(field).map(Cow::Borrowed),
             &mut self.key,
         )?;
-        let ttl =
-            binding.ttl.map_or(Ok(None), |field| lifetime(cell(field), &header.names[field]))?;
+        let ttl = binding.ttl.map_or(Ok(None), |field| {
+            lifetime(cell(field), &header.names[field])
+        })?;
 
         self.payload.clear();
         for slot in &binding.slots {
@@ -79,10 +84,18 @@ impl Preparer<'_> {
             self.payload.extend_from_slice(cell);
             self.payload.push(spool::CELL_END);
         }
-        for (slot, tally) in
-            binding.slots.iter().zip(tallies).filter(|(slot, _)| slot.kind.is_none())
+        for (slot, tally) in binding
+            .slots
+            .iter()
+            .zip(tallies)
+            .filter(|(slot, _)| slot.kind.is_none())
         {
-            tally.see(cell(slot.field), line, header.decimal_commas, slot.prefix.is_empty());
+            tally.see(
+                cell(slot.field),
+                line,
+                header.decimal_commas,
+                slot.prefix.is_empty(),
+            );
         }
         Ok(ttl)
     }

@@ -51,7 +51,10 @@ pub struct Preparer<'a> {
 /// The binding of a CSV file. A field that a flag names must be in its header.
 pub fn bind_header(shape: &Shape, header: &Header) -> Result<Binding, Failure> {
     let binding = shape.bind(&header.names, Keying::Fields)?;
-    binding.lacking.first().map_or(Ok(()), |field| Err(unknown_field(field, &header.names)))?;
+    binding
+        .lacking
+        .first()
+        .map_or(Ok(()), |field| Err(unknown_field(field, &header.names)))?;
     Ok(binding)
 }
 
@@ -86,8 +89,10 @@ impl<'a> Preparer<'a> {
         for record in &block.records {
             fields.clear();
             for field in &block.fields[record.fields.clone()] {
-                fields
-                    .push(text.get(field.clone()).ok_or_else(|| (record.line, cell::not_text()))?);
+                fields.push(
+                    text.get(field.clone())
+                        .ok_or_else(|| (record.line, cell::not_text()))?,
+                );
             }
             let mut line = record.line;
             let ttl = match (&record.fault, &block.form) {
@@ -106,9 +111,13 @@ impl<'a> Preparer<'a> {
                         key: Fingerprint::of(&self.key),
                         bytes: start..out.spool.len(),
                     });
-                    let lacking = self.binding.as_ref().map_or(&[][..], |binding| &binding.lacking);
-                    let so_far =
-                        out.lacking.get_or_insert_with(|| (lacking.to_vec(), self.names.clone()));
+                    let lacking = self
+                        .binding
+                        .as_ref()
+                        .map_or(&[][..], |binding| &binding.lacking);
+                    let so_far = out
+                        .lacking
+                        .get_or_insert_with(|| (lacking.to_vec(), self.names.clone()));
                     so_far.0.retain(|field| lacking.contains(field));
                 }
                 Err(failure) => out.bad.push((line, failure)),
@@ -126,7 +135,11 @@ impl<'a> Preparer<'a> {
     fn as_text<'b>(&self, block: &'b Block) -> Result<&'b str, (u64, Failure)> {
         let bad_byte = match simdutf8::compat::from_utf8(&block.bytes) {
             Ok(text) => {
-                match self.decoded.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten() {
+                match self
+                    .decoded
+                    .then(|| text.find(char::REPLACEMENT_CHARACTER))
+                    .flatten()
+                {
                     None => return Ok(text),
                     Some(at) => at,
                 }
@@ -134,7 +147,10 @@ impl<'a> Preparer<'a> {
             Err(error) => error.valid_up_to(),
         };
         let field = block.fields.partition_point(|field| field.end <= bad_byte);
-        let record = block.records.iter().rfind(|record| record.fields.start <= field);
+        let record = block
+            .records
+            .iter()
+            .rfind(|record| record.fields.start <= field);
         Err((record.map_or(1, |record| record.line), cell::not_text()))
     }
 }
@@ -144,6 +160,12 @@ fn misfit(name: &str, cell: &[u8], kind: Type) -> Failure {
         Type::Json | Type::Either => format!("JSON of at most {MAX_DEPTH} levels"),
         _ => format!("a {}", kind.name()),
     };
-    Failure::usage(format!("column {name} holds {}, which is not {wanted}", excerpt(cell, 40)))
-        .fix(format!("mend it, or pass --type {}", shell_word(&format!("{name}=string"))))
+    Failure::usage(format!(
+        "column {name} holds {}, which is not {wanted}",
+        excerpt(cell, 40)
+    ))
+    .fix(format!(
+        "mend it, or pass --type {}",
+        shell_word(&format!("{name}=string"))
+    ))
 }

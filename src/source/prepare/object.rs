@@ -21,7 +21,10 @@ impl Preparer<'_> {
         member: &str,
         line: &mut u64,
     ) -> Result<Option<i64>, Failure> {
-        let quick = self.binding.as_ref().and_then(|_| flat_values(text.as_bytes(), &self.spelled));
+        let quick = self
+            .binding
+            .as_ref()
+            .and_then(|_| flat_values(text.as_bytes(), &self.spelled));
         let tokens = |values: &Vec<&[u8]>| {
             values
                 .iter()
@@ -29,7 +32,9 @@ impl Preparer<'_> {
                 .map(|(value, name)| value.len() + name.len() + 2)
                 .sum::<usize>()
         };
-        let is_compact = quick.as_ref().is_some_and(|values| tokens(values) + 1 == text.len());
+        let is_compact = quick
+            .as_ref()
+            .is_some_and(|values| tokens(values) + 1 == text.len());
         let values = match quick {
             Some(values) => Some(values),
             None => self.rebind(text, keying, line)?,
@@ -42,10 +47,20 @@ impl Preparer<'_> {
             _ => None,
         };
         if keying != Keying::Known {
-            fill_key(self.shape, binding, &self.names, member, scalar, &mut self.key)?;
+            fill_key(
+                self.shape,
+                binding,
+                &self.names,
+                member,
+                scalar,
+                &mut self.key,
+            )?;
         }
         let ttl = binding.ttl.map_or(Ok(None), |field| {
-            lifetime(&scalar(field).unwrap_or(values[field].into()), &self.names[field])
+            lifetime(
+                &scalar(field).unwrap_or(values[field].into()),
+                &self.names[field],
+            )
         })?;
 
         let (out, mut depth) = (&mut self.payload, 0);
@@ -81,7 +96,11 @@ impl Preparer<'_> {
             Some(slot) if slot.prefix.is_empty() => {}
             Some(_) => out.push(b'}'),
         }
-        if depth > MAX_DEPTH { Err(cell::too_deep()) } else { Ok(ttl) }
+        if depth > MAX_DEPTH {
+            Err(cell::too_deep())
+        } else {
+            Ok(ttl)
+        }
     }
 
     /// Parses any row, and binds the shape to its names. `None` for a value that is not an object.
@@ -94,7 +113,9 @@ impl Preparer<'_> {
         let members = parse(text).map_err(|error| {
             *line += error.line().saturating_sub(1) as u64;
             let reason = error.to_string();
-            let reason = reason.rsplit_once(" at line ").map_or(&*reason, |parts| parts.0);
+            let reason = reason
+                .rsplit_once(" at line ")
+                .map_or(&*reason, |parts| parts.0);
             Failure::usage(format!("broken JSON: {reason}")).fix("mend it there")
         })?;
         let is_object = members.is_some();
@@ -105,7 +126,11 @@ impl Preparer<'_> {
         }
         let members = members.unwrap_or_default();
         if self.binding.is_none()
-            || !self.names.iter().map(String::as_bytes).eq(members.iter().map(|m| &*m.0))
+            || !self
+                .names
+                .iter()
+                .map(String::as_bytes)
+                .eq(members.iter().map(|m| &*m.0))
         {
             self.binding = None;
             self.names = members
@@ -130,14 +155,18 @@ fn quoted(name: &str) -> Vec<u8> {
 fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
     fn after(text: &[u8], byte: u8) -> Option<&[u8]> {
         let spaces = |text: &[u8]| {
-            text.iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n')).count()
+            text.iter()
+                .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
+                .count()
         };
         let rest = text[spaces(text)..].strip_prefix(&[byte])?;
         Some(&rest[spaces(rest)..])
     }
     fn string_length(text: &[u8]) -> Option<usize> {
         let inside = text.strip_prefix(b"\"")?;
-        let length = inside.iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        let length = inside
+            .iter()
+            .position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
         (inside[length] == b'"').then_some(length + 2)
     }
     let (mut rest, mut values) = (text, Vec::with_capacity(names.len()));
@@ -145,8 +174,9 @@ fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
         rest = after(rest, if values.is_empty() { b'{' } else { b',' })?;
         rest = after(rest.strip_prefix(&name[..])?, b':')?;
         let length = string_length(rest).or_else(|| {
-            let word =
-                &rest[..rest.iter().position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?];
+            let word = &rest[..rest
+                .iter()
+                .position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?];
             (json::is_number(word) || matches!(word, b"true" | b"false" | b"null"))
                 .then_some(word.len())
         })?;
@@ -172,7 +202,10 @@ fn parse(text: &str) -> serde_json::Result<Option<Members<'_>>> {
             let mut members = Vec::with_capacity(16);
             while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
                 let name = name.get().as_bytes();
-                members.push((json::unquote(name).unwrap_or(name.into()), value.get().as_bytes()));
+                members.push((
+                    json::unquote(name).unwrap_or(name.into()),
+                    value.get().as_bytes(),
+                ));
             }
             Ok(members)
         }
@@ -196,13 +229,22 @@ mod tests {
         for _ in 0..50_000 {
             let mut row = br#"{"id":-10.5e3, "n": "a b","on":true }"#.to_vec();
             for _ in 0..rng.usize(..3) {
-                let (at, byte) =
-                    (rng.usize(..row.len()), *rng.choice(b"{}[]\",:\\ \t\x0c\x010.e-a").unwrap());
-                if rng.bool() { row.insert(at, byte) } else { row[at] = byte }
+                let (at, byte) = (
+                    rng.usize(..row.len()),
+                    *rng.choice(b"{}[]\",:\\ \t\x0c\x010.e-a").unwrap(),
+                );
+                if rng.bool() {
+                    row.insert(at, byte)
+                } else {
+                    row[at] = byte
+                }
             }
             if let Some(values) = flat_values(&row, &names) {
                 let members = parse(str::from_utf8(&row).unwrap()).unwrap().unwrap();
-                assert_eq!(values, members.iter().map(|member| member.1).collect::<Vec<_>>());
+                assert_eq!(
+                    values,
+                    members.iter().map(|member| member.1).collect::<Vec<_>>()
+                );
                 accepted += 1;
             }
         }

@@ -23,9 +23,14 @@ pub struct Lookup {
 }
 
 fn needs_query_one(why: &str, shape: &Shape) -> Failure {
-    let field = shape.key_fields().into_iter().next().unwrap_or_else(|| "id".to_owned());
-    Failure::usage(format!("the query cannot be narrowed to one key: {why}"))
-        .fix(format!("add --query-one 'select ... where {field} = {{{field}}}'"))
+    let field = shape
+        .key_fields()
+        .into_iter()
+        .next()
+        .unwrap_or_else(|| "id".to_owned());
+    Failure::usage(format!("the query cannot be narrowed to one key: {why}")).fix(format!(
+        "add --query-one 'select ... where {field} = {{{field}}}'"
+    ))
 }
 
 impl Lookup {
@@ -36,7 +41,10 @@ impl Lookup {
             None => Query::whole(source.query.as_deref().unwrap_or_default(), dialect)?,
         };
         if given.holes.is_empty() && given.is_limited() {
-            return Err(needs_query_one("a row outside its LIMIT would pass for gone", shape));
+            return Err(needs_query_one(
+                "a row outside its LIMIT would pass for gone",
+                shape,
+            ));
         }
         Ok(Lookup {
             id: fastrand::u64(..),
@@ -61,20 +69,27 @@ impl Lookup {
         block: &mut Block,
         timer: &mut LoadTimer,
     ) -> Result<(), Failure> {
-        let texts: Option<Vec<&str>> =
-            fields.iter().map(|(_, value)| str::from_utf8(value).ok()).collect();
+        let texts: Option<Vec<&str>> = fields
+            .iter()
+            .map(|(_, value)| str::from_utf8(value).ok())
+            .collect();
         let Some(texts) = texts else { return Ok(()) };
         self.with_session(timer, |session, timer| {
             let (query, columns) = self.plan(session, timer)?;
-            let values: Vec<&str> =
-                query.holes.iter().filter_map(|field| texts.get(*field).copied()).collect();
+            let values: Vec<&str> = query
+                .holes
+                .iter()
+                .filter_map(|field| texts.get(*field).copied())
+                .collect();
             *block = Block::new(block.form.clone());
             session.fetch(query, columns, &values, Some(timer), &mut |row| {
                 block.push(1, &[row]);
                 match block.records.len() {
                     ..=MOST_ROWS => Ok(()),
-                    _ => Err(Failure::usage("the query gives thousands of rows for one key")
-                        .fix("narrow it further")),
+                    _ => Err(
+                        Failure::usage("the query gives thousands of rows for one key")
+                            .fix("narrow it further"),
+                    ),
                 }
             })
         })
@@ -93,8 +108,11 @@ impl Lookup {
         if query.holes.is_empty() {
             let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
             let mut keyed = Vec::new();
-            for index in
-                self.shape.key_fields().iter().filter_map(|field| self.shape.find(&names, field))
+            for index in self
+                .shape
+                .key_fields()
+                .iter()
+                .filter_map(|field| self.shape.find(&names, field))
             {
                 if !matches!(columns[index].kind, Kind::Text | Kind::Number) {
                     return Err(needs_query_one(
@@ -118,11 +136,18 @@ impl Lookup {
         timer: &mut LoadTimer,
         mut work: impl FnMut(&mut Session, &mut LoadTimer) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        let idle = || self.source.shared.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || {
+            self.source
+                .shared
+                .idle
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
         let mut rested = {
             let mut idle = idle();
             let own = idle.iter().rposition(|(id, _)| *id == self.id);
-            own.or(idle.len().checked_sub(1)).map(|index| idle.remove(index))
+            own.or(idle.len().checked_sub(1))
+                .map(|index| idle.remove(index))
         };
         loop {
             let reused = rested.take().filter(|(id, _)| *id == self.id);

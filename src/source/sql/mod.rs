@@ -67,16 +67,28 @@ impl SqlSource {
 
     /// Whether an item that the whole query leaves out is really gone.
     pub fn lists_all(&self) -> bool {
-        let whole =
-            self.query.as_ref().and_then(|text| Query::whole(text, self.url.dialect()).ok());
+        let whole = self
+            .query
+            .as_ref()
+            .and_then(|text| Query::whole(text, self.url.dialect()).ok());
         self.query_one.is_none() && whole.is_some_and(|query| !query.is_limited())
     }
 
     fn note(&self, text: String) {
-        self.shared.notes.lock().unwrap_or_else(PoisonError::into_inner).insert(text);
+        self.shared
+            .notes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(text);
     }
 
     pub(super) fn notes(&self) -> Vec<String> {
-        self.shared.notes.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect()
+        self.shared
+            .notes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .cloned()
+            .collect()
     }
 }

@@ -38,8 +38,16 @@ pub async fn connect(
     inner.execute("SET SESSION TRANSACTION READ ONLY").await?;
     if let Some(zone) = &source.zone {
         // A server without its zone tables does not know even UTC by name.
-        let zone = if zone.eq_ignore_ascii_case("utc") { "+00:00" } else { zone };
-        match sqlx::query("SET time_zone = ?").bind(zone).execute(&mut inner).await {
+        let zone = if zone.eq_ignore_ascii_case("utc") {
+            "+00:00"
+        } else {
+            zone
+        };
+        match sqlx::query("SET time_zone = ?")
+            .bind(zone)
+            .execute(&mut inner)
+            .await
+        {
             Err(sqlx::Error::Database(refusal)) => {
                 let failure = Failure::usage(format!("--sql-zone: {}", refusal.message()));
                 return Err(failure
@@ -56,10 +64,15 @@ pub async fn connect(
             format!("max_execution_time = {}", limit.as_millis()),
         ];
         for setting in settings {
-            let _ = inner.execute(AssertSqlSafe(format!("SET SESSION {setting}"))).await;
+            let _ = inner
+                .execute(AssertSqlSafe(format!("SET SESSION {setting}")))
+                .await;
         }
     }
-    Ok(Connection { inner, prepared: false })
+    Ok(Connection {
+        inner,
+        prepared: false,
+    })
 }
 
 fn kind(column: &MySqlColumn) -> Kind {
@@ -70,7 +83,9 @@ fn kind(column: &MySqlColumn) -> Kind {
         | "DOUBLE" | "YEAR" => Kind::Number,
         "JSON" => Kind::Json,
         // sqlx shows a column's width nowhere else.
-        "BIT" => Kind::Bits { single: format!("{info:?}").contains("max_size: Some(1)") },
+        "BIT" => Kind::Bits {
+            single: format!("{info:?}").contains("max_size: Some(1)"),
+        },
         "DATE" | "TIME" | "DATETIME" | "TIMESTAMP" | "SET" | "NULL" => Kind::Text,
         // The name cannot tell bytes from text with a binary collation; this can.
         _ if <str as Type<MySql>>::compatible(info) => Kind::Text,
@@ -80,8 +95,10 @@ fn kind(column: &MySqlColumn) -> Kind {
 
 impl Connection {
     pub async fn describe(&mut self, query: &Query, _: &SqlSource) -> Result<Vec<Column>, Error> {
-        let statement =
-            self.inner.prepare(AssertSqlSafe(query.text(|_| "?".into())).into_sql_str()).await?;
+        let statement = self
+            .inner
+            .prepare(AssertSqlSafe(query.text(|_| "?".into())).into_sql_str())
+            .await?;
         let mut columns = Vec::new();
         for column in statement.columns() {
             let mut kind = kind(column);
@@ -91,7 +108,10 @@ impl Connection {
             {
                 kind = Kind::Json;
             }
-            columns.push(Column { name: column.name().to_owned(), kind });
+            columns.push(Column {
+                name: column.name().to_owned(),
+                kind,
+            });
         }
         Ok(columns)
     }
@@ -99,8 +119,12 @@ impl Connection {
     /// MariaDB's JSON is text with a check, which MySQL has no such table for.
     async fn is_checked_json(&mut self, column: &MySqlColumn) -> bool {
         let origin = column.origin();
-        let Some(origin) = origin.table_column() else { return false };
-        let Some((schema, table)) = origin.table.split_once('.') else { return false };
+        let Some(origin) = origin.table_column() else {
+            return false;
+        };
+        let Some((schema, table)) = origin.table.split_once('.') else {
+            return false;
+        };
         let checks = "SELECT 1 FROM information_schema.CHECK_CONSTRAINTS \
                       WHERE CONSTRAINT_SCHEMA = ? AND TABLE_NAME = ? AND CHECK_CLAUSE = ?";
         let check = format!("json_valid(`{}`)", origin.name);
@@ -122,14 +146,27 @@ impl Connection {
         let mut text = query.text(|_| "?".into());
         if !values.is_empty() {
             if !self.prepared {
-                sqlx::query("SET @cachectl_query = ?").bind(&text).execute(&mut self.inner).await?;
-                self.inner.execute("PREPARE cachectl_one FROM @cachectl_query").await?;
+                sqlx::query("SET @cachectl_query = ?")
+                    .bind(&text)
+                    .execute(&mut self.inner)
+                    .await?;
+                self.inner
+                    .execute("PREPARE cachectl_one FROM @cachectl_query")
+                    .await?;
                 self.prepared = true;
             }
-            let variables: Vec<String> =
-                (0..values.len()).map(|at| format!("@cachectl_{at}")).collect();
-            let set = sqlx::query(AssertSqlSafe(format!("SET {} = ?", variables.join(" = ?, "))));
-            values.iter().fold(set, |set, value| set.bind(*value)).execute(&mut self.inner).await?;
+            let variables: Vec<String> = (0..values.len())
+                .map(|at| format!("@cachectl_{at}"))
+                .collect();
+            let set = sqlx::query(AssertSqlSafe(format!(
+                "SET {} = ?",
+                variables.join(" = ?, ")
+            )));
+            values
+                .iter()
+                .fold(set, |set, value| set.bind(*value))
+                .execute(&mut self.inner)
+                .await?;
             text = format!("EXECUTE cachectl_one USING {}", variables.join(", "));
         }
         let rows = sqlx::raw_sql(AssertSqlSafe(text)).fetch(&mut self.inner);

@@ -44,22 +44,33 @@ pub async fn connect(
     source: &SqlSource,
     limit: Option<Duration>,
 ) -> Result<Connection, Error> {
-    let mut inner = url.parse::<PgConnectOptions>()?.application_name("cachectl").connect().await?;
+    let mut inner = url
+        .parse::<PgConnectOptions>()?
+        .application_name("cachectl")
+        .connect()
+        .await?;
     // A bare offset would be read the POSIX way, with its sign reversed.
     let posix = |zone: &String| {
-        time::parse_offset(zone)
-            .map_or(zone.clone(), |east| format!("UTC{}", time::offset_text(-east)))
+        time::parse_offset(zone).map_or(zone.clone(), |east| {
+            format!("UTC{}", time::offset_text(-east))
+        })
     };
     let (mut zone, mut zone_is_guessed) = (source.zone.as_ref().map(posix), false);
     for question in [ROLE_ZONE, FILE_ZONE, LOG_ZONE] {
         if zone.is_none() {
-            zone = sqlx::query_scalar(question).fetch_optional(&mut inner).await.unwrap_or(None);
+            zone = sqlx::query_scalar(question)
+                .fetch_optional(&mut inner)
+                .await
+                .unwrap_or(None);
             zone_is_guessed = question == LOG_ZONE;
         }
     }
     let zone = zone.unwrap_or_else(|| "UTC".to_owned());
-    if let Err(sqlx::Error::Database(refusal)) =
-        sqlx::query(SETTINGS).bind(&zone).bind("0").execute(&mut inner).await
+    if let Err(sqlx::Error::Database(refusal)) = sqlx::query(SETTINGS)
+        .bind(&zone)
+        .bind("0")
+        .execute(&mut inner)
+        .await
     {
         let failure = Failure::usage(format!("--sql-zone: {}", refusal.message()));
         return Err(failure
@@ -67,7 +78,13 @@ pub async fn connect(
             .into());
     }
     let limit = limit.map(|limit| limit.as_millis().min(i32::MAX as u128).to_string());
-    Ok(Connection { inner, zone, zone_is_guessed, limit, hole_types: Vec::new() })
+    Ok(Connection {
+        inner,
+        zone,
+        zone_is_guessed,
+        limit,
+        hole_types: Vec::new(),
+    })
 }
 
 fn kind(info: &PgTypeInfo) -> Kind {
@@ -97,7 +114,9 @@ impl Connection {
         let statement = self.inner.prepare(numbered(query)).await?;
         let columns = statement.columns();
         if self.zone_is_guessed
-            && columns.iter().any(|column| column.type_info().name().starts_with("TIMESTAMPTZ"))
+            && columns
+                .iter()
+                .any(|column| column.type_info().name().starts_with("TIMESTAMPTZ"))
         {
             source.note(format!(
                 "this user cannot see the database's time zone, so times are in that of its log, {}; \
@@ -107,7 +126,10 @@ impl Connection {
         }
         Ok(columns
             .iter()
-            .map(|c| Column { name: c.name().to_owned(), kind: kind(c.type_info()) })
+            .map(|c| Column {
+                name: c.name().to_owned(),
+                kind: kind(c.type_info()),
+            })
             .collect())
     }
 
@@ -119,7 +141,11 @@ impl Connection {
     ) -> Result<(), Error> {
         if self.hole_types.len() != values.len() {
             let statement = self.inner.prepare(numbered(query)).await?;
-            for info in statement.parameters().and_then(|types| types.left()).unwrap_or_default() {
+            for info in statement
+                .parameters()
+                .and_then(|types| types.left())
+                .unwrap_or_default()
+            {
                 let name = sqlx::query_scalar("SELECT format_type($1, -1)").bind(info.oid());
                 self.hole_types.push(name.fetch_one(&mut self.inner).await?);
             }
@@ -130,15 +156,30 @@ impl Connection {
             }
         }
         self.inner.execute("BEGIN READ ONLY").await?;
-        sqlx::query(SETTINGS).bind(&self.zone).bind(&self.limit).execute(&mut self.inner).await?;
+        sqlx::query(SETTINGS)
+            .bind(&self.zone)
+            .bind(&self.limit)
+            .execute(&mut self.inner)
+            .await?;
         if self.bind(values).await? {
             let text = query.text(|at| {
-                format!("(current_setting('cachectl.value_{at}')::{})", self.hole_types[at])
+                format!(
+                    "(current_setting('cachectl.value_{at}')::{})",
+                    self.hole_types[at]
+                )
             });
             let rows = sqlx::raw_sql(AssertSqlSafe(text)).fetch(&mut self.inner);
             sink.drain(rows, |row: &PgRow, index, sink| {
                 let value = row.try_get_raw(index)?;
-                sink.cell(index, if value.is_null() { None } else { value.as_bytes().ok() }, None);
+                sink.cell(
+                    index,
+                    if value.is_null() {
+                        None
+                    } else {
+                        value.as_bytes().ok()
+                    },
+                    None,
+                );
                 Ok(())
             })
             .await?;
@@ -151,7 +192,11 @@ impl Connection {
     async fn bind(&mut self, values: &[&str]) -> Result<bool, Error> {
         for (at, (value, kind)) in values.iter().zip(&self.hole_types).enumerate() {
             let set = format!("SELECT set_config('cachectl.value_{at}', $1, true)::{kind} IS NULL");
-            match sqlx::query(AssertSqlSafe(set)).bind(*value).execute(&mut self.inner).await {
+            match sqlx::query(AssertSqlSafe(set))
+                .bind(*value)
+                .execute(&mut self.inner)
+                .await
+            {
                 Err(sqlx::Error::Database(error))
                     if error.code().is_some_and(|code| code.starts_with("22")) =>
                 {

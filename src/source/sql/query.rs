@@ -17,7 +17,9 @@ pub struct Query {
 /// The length of the quoted text, comment, word or single character that starts `rest`.
 fn token_length(rest: &str, dialect: Dialect) -> usize {
     let through = |from: usize, end: &str| {
-        rest[from..].find(end).map_or(rest.len(), |at| from + at + end.len())
+        rest[from..]
+            .find(end)
+            .map_or(rest.len(), |at| from + at + end.len())
     };
     let word = |c: char| c.is_alphanumeric() || c == '_';
     match rest.as_bytes() {
@@ -28,7 +30,10 @@ fn token_length(rest: &str, dialect: Dialect) -> usize {
                 escaped = !escaped && *byte == b'\\' && dialect == Dialect::MySql;
                 closes
             };
-            inside.iter().position(closes).map_or(rest.len(), |at| at + 2)
+            inside
+                .iter()
+                .position(closes)
+                .map_or(rest.len(), |at| at + 2)
         }
         [b'-', b'-', ..] => through(2, "\n"),
         [b'#', ..] if dialect == Dialect::MySql => through(1, "\n"),
@@ -63,13 +68,19 @@ impl Query {
         dialect: Dialect,
         fields: Option<&[String]>,
     ) -> Result<Query, Failure> {
-        let mut query = Query { pieces: Vec::new(), holes: Vec::new(), limited: false };
+        let mut query = Query {
+            pieces: Vec::new(),
+            holes: Vec::new(),
+            limited: false,
+        };
         let (mut piece, mut depth, mut ended) = (String::new(), 0usize, false);
         while !rest.is_empty() {
             let token;
             (token, rest) = rest.split_at(token_length(rest, dialect));
             let idle = token.trim().is_empty()
-                || ["--", "/*", "#"].iter().any(|start| token.starts_with(start));
+                || ["--", "/*", "#"]
+                    .iter()
+                    .any(|start| token.starts_with(start));
             if ended && !idle && token != ";" {
                 return Err(Failure::usage("the query holds more than one statement")
                     .fix("give one SELECT"));
@@ -91,10 +102,14 @@ impl Query {
                 }
                 _ => {}
             }
-            let name =
-                token.trim_matches('\'').strip_prefix('{').and_then(|name| name.strip_suffix('}'));
+            let name = token
+                .trim_matches('\'')
+                .strip_prefix('{')
+                .and_then(|name| name.strip_suffix('}'));
             let hole = name.zip(fields).and_then(|(name, fields)| {
-                fields.iter().position(|f| f.eq_ignore_ascii_case(name.trim()))
+                fields
+                    .iter()
+                    .position(|f| f.eq_ignore_ascii_case(name.trim()))
             });
             match (hole, fields) {
                 (Some(field), _) => {
@@ -131,7 +146,11 @@ impl Query {
             pieces[index] += &format!("{and}{quote}{name}{quote} = ");
             pieces.push(String::new());
         }
-        Query { pieces, holes: (0..columns.len()).collect(), limited: false }
+        Query {
+            pieces,
+            holes: (0..columns.len()).collect(),
+            limited: false,
+        }
     }
 
     pub fn is_limited(&self) -> bool {
@@ -140,8 +159,10 @@ impl Query {
 
     /// The SQL, with `hole` giving the dialect's way to refer to the value in each position.
     pub fn text(&self, hole: impl Fn(usize) -> String) -> String {
-        let rest =
-            self.pieces[1..].iter().enumerate().map(|(position, piece)| hole(position) + piece);
+        let rest = self.pieces[1..]
+            .iter()
+            .enumerate()
+            .map(|(position, piece)| hole(position) + piece);
         [self.pieces[0].clone()].into_iter().chain(rest).collect()
     }
 }

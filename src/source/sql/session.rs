@@ -124,15 +124,19 @@ pub struct Session {
 impl Session {
     /// With `timer`, the server is also told to give up on a query after the load timeout.
     pub fn open(source: &SqlSource, timer: Option<&mut LoadTimer>) -> Result<Session, Failure> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
         let runtime = runtime
             .map_err(|error| Failure::failed(format!("cannot start the SQL client: {error}")))?;
         let limit = timer.is_some().then_some(source.load_timeout);
         let connect = async {
             Ok(match &source.url {
-                SqlUrl::Server { dialect: Dialect::MySql, url, .. } => {
-                    Connection::MySql(mysql::connect(url, source, limit).await?)
-                }
+                SqlUrl::Server {
+                    dialect: Dialect::MySql,
+                    url,
+                    ..
+                } => Connection::MySql(mysql::connect(url, source, limit).await?),
                 SqlUrl::Server { url, .. } => {
                     Connection::Postgres(postgres::connect(url, source, limit).await?)
                 }
@@ -140,10 +144,16 @@ impl Session {
             })
         };
         let wait = source.connect_timeout;
-        let bounded =
-            async { timeout(wait, connect).await.map_err(|_| silent(source, wait, "--timeout"))? };
-        let mut session =
-            Session { source: source.clone(), connection: None, runtime: Some(runtime) };
+        let bounded = async {
+            timeout(wait, connect)
+                .await
+                .map_err(|_| silent(source, wait, "--timeout"))?
+        };
+        let mut session = Session {
+            source: source.clone(),
+            connection: None,
+            runtime: Some(runtime),
+        };
         session.connection = Some(session.drive(bounded, timer).map_err(|error| {
             match error {
                 Error::Own(failure) => failure,
@@ -170,19 +180,21 @@ impl Session {
         let columns = self.call(timer, async |connection| {
             let describe =
                 async { on_driver!(connection, driver => driver.describe(query, &source).await) };
-            timeout(limit, describe).await.map_err(|_| silent(&source, limit, "--load-timeout"))?
+            timeout(limit, describe)
+                .await
+                .map_err(|_| silent(&source, limit, "--load-timeout"))?
         })?;
         if columns.is_empty() {
             return Err(Failure::usage("the query gives no columns")
                 .fix("give a SELECT; the connection is read-only"));
         }
         let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-        let binding =
-            shape.bind(&names, Keying::Fields).map_err(|failure| failure.at("the query"))?;
-        binding
-            .lacking
-            .first()
-            .map_or(Ok(columns), |field| Err(unknown_field(field, &names).at("the query")))
+        let binding = shape
+            .bind(&names, Keying::Fields)
+            .map_err(|failure| failure.at("the query"))?;
+        binding.lacking.first().map_or(Ok(columns), |field| {
+            Err(unknown_field(field, &names).at("the query"))
+        })
     }
 
     /// `values` fill the query's holes, in order.
@@ -199,9 +211,17 @@ impl Session {
             json::quote(column.name.as_bytes(), &mut prefix);
             [prefix, vec![b':']].concat()
         };
-        let (source, prefixes) =
-            (self.source.clone(), columns.iter().enumerate().map(prefix).collect());
-        let mut sink = Sink { source: &source, columns, prefixes, row: Vec::new(), take };
+        let (source, prefixes) = (
+            self.source.clone(),
+            columns.iter().enumerate().map(prefix).collect(),
+        );
+        let mut sink = Sink {
+            source: &source,
+            columns,
+            prefixes,
+            row: Vec::new(),
+            take,
+        };
         self.call(timer, async |connection| on_driver!(connection, driver => driver.fetch(query, values, &mut sink).await))
     }
 
@@ -210,9 +230,13 @@ impl Session {
         timer: Option<&mut LoadTimer>,
         work: impl AsyncFnOnce(&mut Connection) -> Result<T, Error>,
     ) -> Result<T, Failure> {
-        let mut connection =
-            self.connection.take().ok_or_else(|| Failure::failed("the connection was lost"))?;
-        let done = self.drive(work(&mut connection), timer).map_err(|error| self.explain(error))?;
+        let mut connection = self
+            .connection
+            .take()
+            .ok_or_else(|| Failure::failed("the connection was lost"))?;
+        let done = self
+            .drive(work(&mut connection), timer)
+            .map_err(|error| self.explain(error))?;
         self.connection = Some(connection);
         Ok(done)
     }
@@ -223,7 +247,9 @@ impl Session {
         timer: Option<&mut LoadTimer>,
     ) -> Result<T, Error> {
         let runtime = self.runtime.as_ref().expect("taken only when dropped");
-        let Some(timer) = timer else { return runtime.block_on(work) };
+        let Some(timer) = timer else {
+            return runtime.block_on(work);
+        };
         let mut work = pin!(work);
         loop {
             match runtime.block_on(async { timeout(crate::cancel::POLL, &mut work).await }) {
@@ -241,7 +267,10 @@ impl Session {
         };
         let origin_failed = error.as_database_error().is_none_or(|error| {
             let code = error.code().unwrap_or_default();
-            match (self.source.url.dialect(), error.try_downcast_ref::<MySqlDatabaseError>()) {
+            match (
+                self.source.url.dialect(),
+                error.try_downcast_ref::<MySqlDatabaseError>(),
+            ) {
                 // Busy, locked, out of memory, I/O, corrupt or full, in the low byte.
                 (Dialect::Sqlite, _) => code
                     .parse::<u32>()
@@ -265,8 +294,12 @@ impl Session {
             ))
             .fix("run the command again when it is well")
         } else {
-            Failure::usage(format!("{} refused the query: {}", self.source.url, reason(&error)))
-                .fix("fix the query")
+            Failure::usage(format!(
+                "{} refused the query: {}",
+                self.source.url,
+                reason(&error)
+            ))
+            .fix("fix the query")
         }
     }
 }
@@ -274,7 +307,9 @@ impl Session {
 impl Drop for Session {
     /// Says goodbye, or the server would log an aborted connection.
     fn drop(&mut self) {
-        let Some(runtime) = self.runtime.take() else { return };
+        let Some(runtime) = self.runtime.take() else {
+            return;
+        };
         if let Some(connection) = self.connection.take() {
             let close = async {
                 on_driver!(connection, driver => sqlx::Connection::close(driver.inner).await)
@@ -297,6 +332,9 @@ fn reason(error: &sqlx::Error) -> String {
 
 fn silent(source: &SqlSource, waited: Duration, flag: &str) -> Failure {
     let waited = duration::show(duration::millis(waited));
-    Failure::failed(format!("{} timed out: no answer within {waited}", source.url))
-        .fix(format!("check it, or raise {flag}"))
+    Failure::failed(format!(
+        "{} timed out: no answer within {waited}",
+        source.url
+    ))
+    .fix(format!("check it, or raise {flag}"))
 }

@@ -25,33 +25,52 @@ pub async fn connect(path: &Path, source: &SqlSource) -> Result<Connection, Erro
             .into());
     }
     // The driver passes rows between threads, so a short queue would have them take turns.
-    let options = SqliteConnectOptions::new().filename(path).read_only(true).row_buffer_size(1024);
-    Ok(Connection { inner: options.busy_timeout(source.connect_timeout).connect().await? })
+    let options = SqliteConnectOptions::new()
+        .filename(path)
+        .read_only(true)
+        .row_buffer_size(1024);
+    Ok(Connection {
+        inner: options
+            .busy_timeout(source.connect_timeout)
+            .connect()
+            .await?,
+    })
 }
 
 impl Connection {
     pub async fn describe(&mut self, query: &Query, _: &SqlSource) -> Result<Vec<Column>, Error> {
         let text = query.text(|_| "NULL".into());
-        let statement = self.inner.prepare(AssertSqlSafe(text.clone()).into_sql_str()).await?;
+        let statement = self
+            .inner
+            .prepare(AssertSqlSafe(text.clone()).into_sql_str())
+            .await?;
         if statement.columns().is_empty() {
             return Ok(Vec::new());
         }
         // sqlx drops declared types that it does not know, JSON among them. A view shows them, and
         // takes nothing but a SELECT.
         self.inner
-            .execute(AssertSqlSafe(format!("CREATE TEMP VIEW cachectl_shape AS {text}")))
+            .execute(AssertSqlSafe(format!(
+                "CREATE TEMP VIEW cachectl_shape AS {text}"
+            )))
             .await?;
         let declared = "SELECT upper(type) FROM pragma_table_info('cachectl_shape') ORDER BY cid";
-        let declared: Vec<String> = sqlx::query_scalar(declared).fetch_all(&mut self.inner).await?;
+        let declared: Vec<String> = sqlx::query_scalar(declared)
+            .fetch_all(&mut self.inner)
+            .await?;
         self.inner.execute("DROP VIEW temp.cachectl_shape").await?;
-        let columns = statement.columns().iter().zip(declared).map(|(column, declared)| Column {
-            name: column.name().to_owned(),
-            kind: match declared.as_str() {
-                "BOOL" | "BOOLEAN" => Kind::Bool,
-                "JSON" => Kind::Json,
-                _ => Kind::Text,
-            },
-        });
+        let columns = statement
+            .columns()
+            .iter()
+            .zip(declared)
+            .map(|(column, declared)| Column {
+                name: column.name().to_owned(),
+                kind: match declared.as_str() {
+                    "BOOL" | "BOOLEAN" => Kind::Bool,
+                    "JSON" => Kind::Json,
+                    _ => Kind::Text,
+                },
+            });
         Ok(columns.collect())
     }
 
@@ -62,8 +81,12 @@ impl Connection {
         sink: &mut Sink<'_, '_>,
     ) -> Result<(), Error> {
         // A column with no declared type holds 1 or '1' and converts neither, so both are tried.
-        let is_integer =
-            |value: &str| value.parse::<i64>().ok().filter(|number| number.to_string() == value);
+        let is_integer = |value: &str| {
+            value
+                .parse::<i64>()
+                .ok()
+                .filter(|number| number.to_string() == value)
+        };
         for as_integers in [true, false] {
             let mut bound = sqlx::query(AssertSqlSafe(query.text(|_| "?".into())));
             for value in values {
@@ -104,7 +127,11 @@ fn cell(row: &SqliteRow, index: usize, sink: &mut Sink) -> sqlx::Result<()> {
             let text = format!("{:?}", row.try_get_unchecked::<f64, _>(index)?);
             sink.cell(index, Some(text.as_bytes()), Some(&Kind::Number));
         }
-        "BLOB" => sink.cell(index, Some(row.try_get_unchecked(index)?), Some(&Kind::Binary)),
+        "BLOB" => sink.cell(
+            index,
+            Some(row.try_get_unchecked(index)?),
+            Some(&Kind::Binary),
+        ),
         _ => sink.cell(
             index,
             Some(row.try_get_unchecked(index)?),

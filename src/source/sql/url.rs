@@ -32,7 +32,11 @@ pub enum Dialect {
 
 #[derive(Clone)]
 pub enum SqlUrl {
-    Server { dialect: Dialect, url: String, host: String },
+    Server {
+        dialect: Dialect,
+        url: String,
+        host: String,
+    },
     Sqlite(PathBuf),
 }
 
@@ -63,10 +67,15 @@ impl SqlUrl {
                 .split_once('/')
                 .is_some_and(|(_, path)| path.contains('?') && path.contains('='))
         };
-        let at = rest.rmatch_indices('@').map(|found| found.0).find(|at| !in_options(*at));
+        let at = rest
+            .rmatch_indices('@')
+            .map(|found| found.0)
+            .find(|at| !in_options(*at));
         let (credentials, place) = at.map_or(("", rest), |at| (&rest[..at], &rest[at + 1..]));
         let (address, options) = place.split_once('?').unwrap_or((place, ""));
-        let mut names = options.split('&').filter_map(|option| Some(option.split_once('=')?.0));
+        let mut names = options
+            .split('&')
+            .filter_map(|option| Some(option.split_once('=')?.0));
         // The driver would ignore JDBC's useSSL=true and connect without TLS.
         if let Some(name) =
             names.find(|name| name.to_lowercase().contains("ssl") && !TLS_OPTIONS.contains(name))
@@ -87,7 +96,11 @@ impl SqlUrl {
     }
 
     pub(super) fn dialect(&self) -> Dialect {
-        if let SqlUrl::Server { dialect, .. } = self { *dialect } else { Dialect::Sqlite }
+        if let SqlUrl::Server { dialect, .. } = self {
+            *dialect
+        } else {
+            Dialect::Sqlite
+        }
     }
 }
 

@@ -28,7 +28,9 @@ pub struct Column {
 }
 
 pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
-    let Some(value) = value else { return out.extend_from_slice(b"null") };
+    let Some(value) = value else {
+        return out.extend_from_slice(b"null");
+    };
     match (kind, value) {
         (Kind::Bool, b"t" | b"1") | (Kind::Bits { single: true }, [1]) => {
             out.extend_from_slice(b"true")
@@ -50,7 +52,9 @@ pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
             write(Some(&bytes), &Kind::Binary, out);
         }
         (Kind::Bits { .. }, _) => {
-            let number = value.iter().fold(0u64, |number, byte| number << 8 | u64::from(*byte));
+            let number = value
+                .iter()
+                .fold(0u64, |number, byte| number << 8 | u64::from(*byte));
             out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         }
         (Kind::Array(element), _) => {
@@ -75,7 +79,10 @@ fn unpadded(mut number: &[u8]) -> &[u8] {
 
 /// PostgreSQL's `{1,"a \"b\"",NULL,{2}}`, which may be preceded by its bounds.
 fn array(text: &[u8], element: &Kind, out: &mut Vec<u8>) -> Option<()> {
-    let mut bytes = text[memchr::memchr(b'{', text)?..].iter().copied().peekable();
+    let mut bytes = text[memchr::memchr(b'{', text)?..]
+        .iter()
+        .copied()
+        .peekable();
     while let Some(byte) = bytes.next() {
         let mut item = Vec::new();
         match byte {

@@ -8,7 +8,10 @@ pub fn binary(raw: &[u8]) -> Option<String> {
     let name = match raw {
         [0xac, 0xed, 0, 5, b's', b'r', high, low, rest @ ..] => {
             let length = usize::from(u16::from_be_bytes([*high, *low])).min(rest.len());
-            return Some(format!("a Java-serialized {}", excerpt(&rest[..length], 100)));
+            return Some(format!(
+                "a Java-serialized {}",
+                excerpt(&rest[..length], 100)
+            ));
         }
         [0xac, 0xed, 0, 5, ..] => "a Java-serialized value",
         [0x4a, 0x95, 0x3a, 0x80..=0x8f, ..] => "a JetCache value",
@@ -23,7 +26,11 @@ pub fn binary(raw: &[u8]) -> Option<String> {
 
 /// Which library an object belongs to, if it only resembles an envelope.
 pub fn library(text: &[u8], members: &[Member]) -> Option<&'static str> {
-    let has = |name: &str| members.iter().any(|m| text[m.name.clone()] == *name.as_bytes());
+    let has = |name: &str| {
+        members
+            .iter()
+            .any(|m| text[m.name.clone()] == *name.as_bytes())
+    };
     if members.len() == 2 && has("value") && has("expires") {
         Some("a Keyv entry, whose expiry is a hard one")
     } else if has("Value")

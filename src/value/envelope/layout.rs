@@ -44,14 +44,24 @@ fn only<T: Copy>(template: &str, choices: &[(&str, bool, T)]) -> Result<(Span, T
         template.match_indices(name).map(move |(at, _)| {
             let end = at + name.len();
             let quoted = template[..at].ends_with('"') && template[end..].starts_with('"');
-            (if quoted && is_string { at - 1..end + 1 } else { at..end }, meaning)
+            (
+                if quoted && is_string {
+                    at - 1..end + 1
+                } else {
+                    at..end
+                },
+                meaning,
+            )
         })
     });
     match (found.next(), found.next()) {
         (Some(one), None) => Ok(one),
         _ => {
             let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-            Err(bad(&format!("it needs exactly one of {}", names.join(", "))))
+            Err(bad(&format!(
+                "it needs exactly one of {}",
+                names.join(", ")
+            )))
         }
     }
 }
@@ -60,7 +70,9 @@ fn only<T: Copy>(template: &str, choices: &[(&str, bool, T)]) -> Result<(Span, T
 fn path_to(template: &str, mut object: Span, at: usize) -> Option<(Vec<String>, Span)> {
     let mut path = Vec::new();
     while let Some(members) = json::members(template.as_bytes(), object.clone()) {
-        let member = members.into_iter().find(|member| member.value.contains(&at))?;
+        let member = members
+            .into_iter()
+            .find(|member| member.value.contains(&at))?;
         path.push(template[member.name].to_owned());
         object = member.value;
     }
@@ -72,8 +84,10 @@ impl Layout {
         let bytes = template.as_bytes();
         let spellings = Spelling::ALL.map(|s| (s.placeholder(), s.is_string(), s));
         let (expiry, spelling) = only(template, &spellings)?;
-        let (data, data_string) =
-            only(template, &[("<data>", false, false), ("<data-string>", true, true)])?;
+        let (data, data_string) = only(
+            template,
+            &[("<data>", false, false), ("<data-string>", true, true)],
+        )?;
 
         let whole = json::trim(bytes);
         let object = json::class_wrapped(bytes, whole.clone()).unwrap_or(whole.clone());
@@ -93,7 +107,9 @@ impl Layout {
         for (index, member) in members.into_iter().enumerate() {
             let name = &template[member.name];
             if name == "@type" && index > 0 {
-                return Err(Failure::usage("fastjson reads @type only as the first member"));
+                return Err(Failure::usage(
+                    "fastjson reads @type only as the first member",
+                ));
             } else if json::is_class_tag(name.as_bytes()) {
                 class = Some(format!("{name}:{}", &template[member.value]));
             } else if name != data_path[0] && name != expiry_path[0] {
@@ -103,12 +119,25 @@ impl Layout {
         others.sort();
 
         let data_first = data.start < expiry.start;
-        let (first, second) = if data_first { (&data, &expiry) } else { (&expiry, &data) };
-        let literals = [0..first.start, first.end..second.start, second.end..template.len()];
-        let wrapper = [expiry_value.start..expiry.start, expiry.end..expiry_value.end];
+        let (first, second) = if data_first {
+            (&data, &expiry)
+        } else {
+            (&expiry, &data)
+        };
+        let literals = [
+            0..first.start,
+            first.end..second.start,
+            second.end..template.len(),
+        ];
+        let wrapper = [
+            expiry_value.start..expiry.start,
+            expiry.end..expiry_value.end,
+        ];
         let layout = Layout {
             literals: literals.map(|span| template[span].to_owned()),
-            expiry_text: wrapper.map(|span| &template[span]).join(spelling.placeholder()),
+            expiry_text: wrapper
+                .map(|span| &template[span])
+                .join(spelling.placeholder()),
             data_first,
             data_string,
             spelling,
@@ -160,7 +189,11 @@ impl Layout {
 
     pub fn write(&self, payload: &[u8], at: i64, zone: &Zone, out: &mut Vec<u8>) {
         let start = out.len();
-        for (literal, is_data) in self.literals.iter().zip([self.data_first, !self.data_first]) {
+        for (literal, is_data) in self
+            .literals
+            .iter()
+            .zip([self.data_first, !self.data_first])
+        {
             out.extend_from_slice(literal.as_bytes());
             match (is_data, self.data_string) {
                 (true, true) => json::quote(payload, out),
@@ -178,22 +211,28 @@ impl Layout {
     /// Whether one application reads both. Member order and spacing do not count.
     pub fn reads_like(&self, other: &Layout) -> bool {
         let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        (&self.data_path, &self.expiry_path, &self.others, self.data_string, self.double)
-            == (
-                &other.data_path,
-                &other.expiry_path,
-                &other.others,
-                other.data_string,
-                other.double,
-            )
-            && squeezed(&self.expiry_text) == squeezed(&other.expiry_text)
+        (
+            &self.data_path,
+            &self.expiry_path,
+            &self.others,
+            self.data_string,
+            self.double,
+        ) == (
+            &other.data_path,
+            &other.expiry_path,
+            &other.others,
+            other.data_string,
+            other.double,
+        ) && squeezed(&self.expiry_text) == squeezed(&other.expiry_text)
             && self.class.as_deref().map(squeezed) == other.class.as_deref().map(squeezed)
     }
 
     pub(super) fn has_other_members(&self, text: &[u8], names: &[Span]) -> bool {
         let mut names: Vec<&[u8]> = names.iter().map(|name| &text[name.clone()]).collect();
         names.sort();
-        names.into_iter().eq(self.others.iter().map(String::as_bytes))
+        names
+            .into_iter()
+            .eq(self.others.iter().map(String::as_bytes))
     }
 
     pub fn is_double_encoded(&self) -> bool {
@@ -224,9 +263,17 @@ impl Layout {
 
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let data = if self.data_string { "<data-string>" } else { "<data>" };
+        let data = if self.data_string {
+            "<data-string>"
+        } else {
+            "<data>"
+        };
         let expiry = self.spelling.placeholder();
-        let (first, second) = if self.data_first { (data, expiry) } else { (expiry, data) };
+        let (first, second) = if self.data_first {
+            (data, expiry)
+        } else {
+            (expiry, data)
+        };
         let [before, between, after] = &self.literals;
         write!(f, "{before}{first}{between}{second}{after}")
     }

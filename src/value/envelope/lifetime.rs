@@ -81,7 +81,10 @@ impl Lifetime {
             }
         };
         let exact = added == 0 && matches!(self.term, Term::Until(_));
-        Expiry { at: now + length + added, exact }
+        Expiry {
+            at: now + length + added,
+            exact,
+        }
     }
 
     /// Refuses a Redis TTL that would delete a key with this lifetime while it is still fresh.

@@ -49,7 +49,11 @@ pub struct Envelope<'a> {
 pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     if let Some(name) = foreign::binary(raw) {
         let spring_null = memchr::memmem::find(raw, SPRING_NULL).is_some() && raw.len() < 100;
-        return if spring_null { Value::Null } else { Value::Foreign(name) };
+        return if spring_null {
+            Value::Null
+        } else {
+            Value::Foreign(name)
+        };
     }
     if matches!(raw, b"" | b"\"\"") {
         return Value::Null;
@@ -96,7 +100,9 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     let holds = |member: &Member, part: &Span| member.value.contains(&part.start);
     let is_part =
         |m: &Member| holds(m, &expiry) || data.as_ref().is_some_and(|data| holds(m, data));
-    let others = members.iter().filter(|member| !is_part(member) && !is_tag(member));
+    let others = members
+        .iter()
+        .filter(|member| !is_part(member) && !is_tag(member));
     let mut extra: Vec<Span> = others.map(|member| member.name.clone()).collect();
     if named.is_some_and(|layout| layout.has_other_members(&text, &extra)) {
         extra.clear();
@@ -111,8 +117,9 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
         ));
     };
     let tagged = object != whole || members.iter().any(is_tag);
-    let parents =
-        named.and_then(|layout| layout.data_path.split_last()).map_or(&[][..], |path| path.1);
+    let parents = named
+        .and_then(|layout| layout.data_path.split_last())
+        .map_or(&[][..], |path| path.1);
     let object = match find(parents)
         .filter(|parent| json::members(&text, parent.clone()).is_some_and(|all| !all.is_empty()))
     {
@@ -122,38 +129,68 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
         }
         _ => object,
     };
-    Value::Envelope(Envelope { raw, text, double, object, expiry, data, tagged, extra })
+    Value::Envelope(Envelope {
+        raw,
+        text,
+        double,
+        object,
+        expiry,
+        data,
+        tagged,
+        extra,
+    })
 }
 
 fn is_expiry_name(name: &[u8]) -> bool {
-    let folded = || name.iter().filter(|byte| **byte != b'_').map(u8::to_ascii_lowercase);
+    let folded = || {
+        name.iter()
+            .filter(|byte| **byte != b'_')
+            .map(u8::to_ascii_lowercase)
+    };
     matches!(name.first(), Some(b'e' | b'E' | b'l' | b'L'))
         && EXPIRY_NAMES.iter().any(|known| folded().eq(known.bytes()))
 }
 
 fn usual_data(text: &[u8], members: &[Member]) -> Option<Span> {
     let called = |name: &&str| {
-        members.iter().find(|m| text[m.name.clone()].eq_ignore_ascii_case(name.as_bytes()))
+        members
+            .iter()
+            .find(|m| text[m.name.clone()].eq_ignore_ascii_case(name.as_bytes()))
     };
-    DATA_NAMES.iter().find_map(called).map(|member| member.value.clone())
+    DATA_NAMES
+        .iter()
+        .find_map(called)
+        .map(|member| member.value.clone())
 }
 
 fn locate(text: &[u8], members: &[Member], path: &[String]) -> Option<Span> {
     let (name, rest) = path.split_first()?;
-    let value = members.iter().find(|m| text[m.name.clone()] == *name.as_bytes())?.value.clone();
-    if rest.is_empty() { Some(value) } else { locate(text, &json::members(text, value)?, rest) }
+    let value = members
+        .iter()
+        .find(|m| text[m.name.clone()] == *name.as_bytes())?
+        .value
+        .clone();
+    if rest.is_empty() {
+        Some(value)
+    } else {
+        locate(text, &json::members(text, value)?, rest)
+    }
 }
 
 /// Data beside nothing but expiries of unknown names is an envelope, and must not be wrapped again.
 fn unrecognised(text: &[u8], members: &[Member]) -> Value<'static> {
-    let Some(data) = usual_data(text, members) else { return Value::Plain };
+    let Some(data) = usual_data(text, members) else {
+        return Value::Plain;
+    };
     let others = members
         .iter()
         .filter(|member| member.value != data)
         .map(|member| &text[member.name.clone()]);
     let others: Vec<&[u8]> = others.filter(|name| !json::is_class_tag(name)).collect();
-    let speaks_of_expiry =
-        |name: &&[u8]| name.windows(5).any(|part| part.eq_ignore_ascii_case(b"expir"));
+    let speaks_of_expiry = |name: &&[u8]| {
+        name.windows(5)
+            .any(|part| part.eq_ignore_ascii_case(b"expir"))
+    };
     if others.is_empty() || !others.iter().all(speaks_of_expiry) {
         return Value::Plain;
     }
@@ -176,8 +213,11 @@ fn broken(text: &[u8]) -> Value<'static> {
 /// Whether a payload names its Java class, as a class-tagged envelope's reader needs.
 pub fn is_typed(payload: &[u8]) -> bool {
     let whole = json::trim(payload);
-    let tagged =
-        |members: Vec<Member>| members.into_iter().any(|m| json::is_class_tag(&payload[m.name]));
+    let tagged = |members: Vec<Member>| {
+        members
+            .into_iter()
+            .any(|m| json::is_class_tag(&payload[m.name]))
+    };
     json::members(payload, whole.clone()).is_some_and(tagged)
         || json::class_wrapped(payload, whole).is_some()
 }

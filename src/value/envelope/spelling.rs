@@ -24,9 +24,18 @@ impl Spelling {
         Spelling::Millis,
         Spelling::Seconds,
         Spelling::SecondsDecimal { digits: 3 },
-        Spelling::Rfc3339 { offset: None, fraction: false },
-        Spelling::Local { separator: 'T', fraction: false },
-        Spelling::Local { separator: ' ', fraction: false },
+        Spelling::Rfc3339 {
+            offset: None,
+            fraction: false,
+        },
+        Spelling::Local {
+            separator: 'T',
+            fraction: false,
+        },
+        Spelling::Local {
+            separator: ' ',
+            fraction: false,
+        },
         Spelling::JacksonArray,
         Spelling::Gson,
     ];
@@ -45,7 +54,10 @@ impl Spelling {
     }
 
     pub fn needs_zone(self) -> bool {
-        matches!(self, Spelling::Local { .. } | Spelling::JacksonArray | Spelling::Gson)
+        matches!(
+            self,
+            Spelling::Local { .. } | Spelling::JacksonArray | Spelling::Gson
+        )
     }
 
     pub fn is_string(self) -> bool {
@@ -61,7 +73,11 @@ impl Spelling {
             }
             _ => false,
         };
-        if whole { expiry.at - expiry.at.rem_euclid(SECOND) } else { expiry.at }
+        if whole {
+            expiry.at - expiry.at.rem_euclid(SECOND)
+        } else {
+            expiry.at
+        }
     }
 
     /// Never writes more than milliseconds: Hutool misreads longer fractions by up to days.
@@ -77,15 +93,27 @@ impl Spelling {
             Spelling::Rfc3339 { offset, fraction } => {
                 let wall = ms + i64::from(offset.unwrap_or(0)) * SECOND;
                 let clock = time::wall_text(wall, 'T', fraction || millis != 0);
-                write!(out, "\"{clock}{}\"", offset.map_or("Z".into(), time::offset_text))
+                write!(
+                    out,
+                    "\"{clock}{}\"",
+                    offset.map_or("Z".into(), time::offset_text)
+                )
             }
-            Spelling::Local { separator, fraction } => {
+            Spelling::Local {
+                separator,
+                fraction,
+            } => {
                 let clock = time::wall_text(zone.wall(ms), separator, fraction || millis != 0);
                 write!(out, "\"{clock}\"")
             }
             Spelling::JacksonArray => {
                 let fields = time::fields(zone.wall(ms));
-                let used = fields.iter().rposition(|field| *field != 0).unwrap_or(0).max(4) + 1;
+                let used = fields
+                    .iter()
+                    .rposition(|field| *field != 0)
+                    .unwrap_or(0)
+                    .max(4)
+                    + 1;
                 let items: Vec<String> = fields[..used].iter().map(i64::to_string).collect();
                 write!(out, "[{}]", items.join(","))
             }
@@ -93,7 +121,10 @@ impl Spelling {
                 let [year, month, day, hour, minute, second, nano] = time::fields(zone.wall(ms));
                 let date = format!(r#""year":{year},"month":{month},"day":{day}"#);
                 let clock = format!(r#""hour":{hour},"minute":{minute},"second":{second}"#);
-                write!(out, r#"{{"date":{{{date}}},"time":{{{clock},"nano":{nano}}}}}"#)
+                write!(
+                    out,
+                    r#"{{"date":{{{date}}},"time":{{{clock},"nano":{nano}}}}}"#
+                )
             }
         };
     }
@@ -113,17 +144,32 @@ pub fn read(text: &[u8], span: Span) -> Option<Spelled> {
     let numeric = |before: usize, after: usize| {
         let span = span.start + before..span.end - after;
         let (spelling, ms) = number(text.get(span.clone())?)?;
-        Some(Spelled { span, spelling, stamp: Stamp::Instant(ms) })
+        Some(Spelled {
+            span,
+            spelling,
+            stamp: Stamp::Instant(ms),
+        })
     };
     let (spelling, stamp) = match value {
         [b'"', inside @ .., b'"'] if json::is_number(inside) => return numeric(1, 1),
         [b'"', inside @ .., b'"'] => {
-            let time::Iso { stamp, separator, fraction, offset } = time::parse_iso(
+            let time::Iso {
+                stamp,
+                separator,
+                fraction,
+                offset,
+            } = time::parse_iso(
                 str::from_utf8(&json::unquote(value).unwrap_or(inside.into())).ok()?,
             )?;
             match stamp {
                 Stamp::Instant(_) => (Spelling::Rfc3339 { offset, fraction }, stamp),
-                Stamp::Wall(_) => (Spelling::Local { separator, fraction }, stamp),
+                Stamp::Wall(_) => (
+                    Spelling::Local {
+                        separator,
+                        fraction,
+                    },
+                    stamp,
+                ),
             }
         }
         [b'[', ..] => (Spelling::JacksonArray, Stamp::Wall(jackson_array(value)?)),
@@ -132,13 +178,19 @@ pub fn read(text: &[u8], span: Span) -> Option<Spelled> {
         [.., b')'] if value.starts_with(b"new Date(") => return numeric("new Date(".len(), 1),
         _ => return numeric(0, 0),
     };
-    Some(Spelled { span, spelling, stamp })
+    Some(Spelled {
+        span,
+        spelling,
+        stamp,
+    })
 }
 
 /// The unit is told by size: seconds from 1973 to the year 5138, and milliseconds otherwise.
 /// Small numbers such as 0 are milliseconds too, since Hutool would throw on seconds written back.
 fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
-    let text = str::from_utf8(digits).ok().filter(|_| json::is_number(digits))?;
+    let text = str::from_utf8(digits)
+        .ok()
+        .filter(|_| json::is_number(digits))?;
     let expanded;
     let text = if text.contains(['e', 'E']) {
         expanded = format!("{:.3}", text.parse::<f64>().ok()?);
@@ -147,12 +199,20 @@ fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
         text
     };
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let whole = whole.parse::<i64>().ok().filter(|_| !text.starts_with('-'))?;
+    let whole = whole
+        .parse::<i64>()
+        .ok()
+        .filter(|_| !text.starts_with('-'))?;
     Some(match (whole, fraction.len()) {
         (100_000_000..100_000_000_000, 0) => (Spelling::Seconds, whole * SECOND),
         (..100_000_000_000, digits @ 1..) => {
             let millis = format!("{fraction:0<3.3}").parse::<i64>().ok()?;
-            (Spelling::SecondsDecimal { digits: digits.min(9) }, whole * SECOND + millis)
+            (
+                Spelling::SecondsDecimal {
+                    digits: digits.min(9),
+                },
+                whole * SECOND + millis,
+            )
         }
         _ => (Spelling::Millis, whole),
     })
@@ -161,7 +221,10 @@ fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
 fn jackson_array(value: &[u8]) -> Option<i64> {
     let items: Vec<i64> = serde_json::from_slice(value).ok()?;
     let mut fields = [0; 7];
-    fields.get_mut(..items.len()).filter(|given| given.len() >= 5)?.copy_from_slice(&items);
+    fields
+        .get_mut(..items.len())
+        .filter(|given| given.len() >= 5)?
+        .copy_from_slice(&items);
     time::wall_from_fields(fields)
 }
 
@@ -170,7 +233,10 @@ fn gson(value: &[u8]) -> Option<i64> {
     let mut fields = [0; 7];
     let names = ["year", "month", "day", "hour", "minute", "second", "nano"];
     for (index, name) in names.into_iter().enumerate() {
-        fields[index] = value.get(if index < 3 { "date" } else { "time" })?.get(name)?.as_i64()?;
+        fields[index] = value
+            .get(if index < 3 { "date" } else { "time" })?
+            .get(name)?
+            .as_i64()?;
     }
     time::wall_from_fields(fields)
 }

@@ -30,16 +30,28 @@ impl Envelope<'_> {
         } else {
             data.extend(payload);
         }
-        self.splice(vec![self.expiry_edit(at, zone), self.data_edit(&data, fallback)])
+        self.splice(vec![
+            self.expiry_edit(at, zone),
+            self.data_edit(&data, fallback),
+        ])
     }
 
     /// The template that writes envelopes like this one.
     pub fn layout(&self, fallback: &Layout) -> Result<Layout, Failure> {
-        let as_string =
-            if self.has_data() { self.data_string().is_some() } else { fallback.data_string };
+        let as_string = if self.has_data() {
+            self.data_string().is_some()
+        } else {
+            fallback.data_string
+        };
         let data = if as_string { "<data-string>" } else { "<data>" };
-        let expiry = (self.expiry.span.clone(), self.expiry.spelling.placeholder().into());
-        let template = apply(&self.text, vec![expiry, self.data_edit(data.as_bytes(), fallback)]);
+        let expiry = (
+            self.expiry.span.clone(),
+            self.expiry.spelling.placeholder().into(),
+        );
+        let template = apply(
+            &self.text,
+            vec![expiry, self.data_edit(data.as_bytes(), fallback)],
+        );
         let mut layout = Layout::parse(&String::from_utf8_lossy(&template))?;
         layout.spelling = self.expiry.spelling;
         layout.double = self.double;
@@ -47,7 +59,9 @@ impl Envelope<'_> {
     }
 
     fn data_is_string(&self) -> bool {
-        self.data.as_ref().is_some_and(|data| self.text[data.start] == b'"')
+        self.data
+            .as_ref()
+            .is_some_and(|data| self.text[data.start] == b'"')
     }
 
     fn expiry_edit(&self, at: i64, zone: &Zone) -> Edit {
@@ -57,7 +71,12 @@ impl Envelope<'_> {
             // `+0800` and `+08:00[Asia/Shanghai]` stay as the application writes them.
             const DATE: usize = r#""2030-01-02"#.len();
             let zone_at = |text: &[u8]| {
-                Some(DATE + text.get(DATE..)?.iter().position(|byte| b"Zz+-".contains(byte))?)
+                Some(
+                    DATE + text
+                        .get(DATE..)?
+                        .iter()
+                        .position(|byte| b"Zz+-".contains(byte))?,
+                )
             };
             let old = &self.text[self.expiry.span.clone()];
             if let Some((ours, theirs)) = zone_at(&spelled).zip(zone_at(old)) {
@@ -74,7 +93,10 @@ impl Envelope<'_> {
             None => {
                 let name = fallback.data_path.last().map_or("data", String::as_str);
                 let close = self.object.end - 1;
-                (close..close, [b",\"", name.as_bytes(), b"\":", data].concat())
+                (
+                    close..close,
+                    [b",\"", name.as_bytes(), b"\":", data].concat(),
+                )
             }
         }
     }

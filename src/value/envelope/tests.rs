@@ -19,7 +19,11 @@ fn cases() -> Vec<Case> {
             expires_at: case["expires_at_ms"].as_i64().unwrap(),
         }
     };
-    let cases: Vec<Case> = std::fs::read_to_string(path).unwrap().lines().map(case).collect();
+    let cases: Vec<Case> = std::fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(case)
+        .collect();
     assert_eq!(cases.len(), 32);
     cases
 }
@@ -75,7 +79,9 @@ fn what_a_template_writes_reads_back_the_same() {
     for case in cases() {
         let stored = envelope(&case.value, None);
         let live = stored.layout(&Layout::default()).unwrap();
-        let typed = Layout::parse(&live.to_string()).unwrap().double_encoded(live.double);
+        let typed = Layout::parse(&live.to_string())
+            .unwrap()
+            .double_encoded(live.double);
         assert!(typed.reads_like(&live));
         if let Some(payload) = stored.payload() {
             let mut again = Vec::new();
@@ -84,13 +90,19 @@ fn what_a_template_writes_reads_back_the_same() {
         }
         for _ in 0..50 {
             let text: String = (0..8)
-                .map(|_| rng.choice(["a", "\"", "\\", "\n", "茶", "}", "😀"]).unwrap())
+                .map(|_| {
+                    rng.choice(["a", "\"", "\\", "\n", "茶", "}", "😀"])
+                        .unwrap()
+                })
                 .collect();
             let payload = format!(r#"{{"p":19.90,"t":{}}}"#, serde_json::json!(text));
             let at = rng.i64(30 * YEAR..200 * YEAR);
             let mut written = Vec::new();
             typed.write(payload.as_bytes(), at, &case.zone, &mut written);
-            for value in [written, stored.with_data(payload.as_bytes(), at, &case.zone, &typed)] {
+            for value in [
+                written,
+                stored.with_data(payload.as_bytes(), at, &case.zone, &typed),
+            ] {
                 let back = envelope(&value, None);
                 assert_eq!(back.expires_at(&case.zone), at);
                 assert_eq!(&*back.payload().unwrap(), payload.as_bytes());
@@ -134,16 +146,28 @@ fn other_values_are_told_apart() {
         (br#"{"data":{},"expire":1893524645678}"#, "malformed"),
         (b"", "null"),
         (b"\"\"", "null"),
-        (br#"{"@class":"org.springframework.cache.support.NullValue"}"#, "null"),
+        (
+            br#"{"@class":"org.springframework.cache.support.NullValue"}"#,
+            "null",
+        ),
         (b"1", "plain"),
         (br#"{"id":1}"#, "plain"),
         (br#"{"id":7,"expireTime":1893524645678}"#, "plain"),
-        (br#"{"id":7,"value":20,"expireTime":1893524645678}"#, "extra"),
+        (
+            br#"{"id":7,"value":20,"expireTime":1893524645678}"#,
+            "extra",
+        ),
         (br#"{"Val":1,"LOGICAL_EXPIRE_AT":"1893524645"}"#, "envelope"),
-        (br#"{"data":1,"expireTime":new Date(1893524645678)}"#, "envelope"),
+        (
+            br#"{"data":1,"expireTime":new Date(1893524645678)}"#,
+            "envelope",
+        ),
         (br#"{"data":{},"expireTime":"soon"}"#, "malformed"),
         (br#"{"data":{},"expireTime":null}"#, "malformed"),
-        (br#"{"data":{},"expireAt":1,"logicalExpire":2}"#, "malformed"),
+        (
+            br#"{"data":{},"expireAt":1,"logicalExpire":2}"#,
+            "malformed",
+        ),
         (br#"{"data":{"id":1,"na"#, "malformed"),
         (br#"{"value":1,"expires":1893524645678}"#, "foreign"),
         (b"\xac\xed\x00\x05sr\x00\x03a.B", "foreign"),
@@ -157,9 +181,17 @@ fn other_values_are_told_apart() {
 #[test]
 fn a_named_layout_settles_unusual_members() {
     let layout = Layout::parse(r#"{"v":1,"meta":{"soft":"<rfc3339>"},"body":<data>}"#).unwrap();
-    let found =
-        envelope(br#"{"body":[1],"v":2,"meta":{"soft":"1970-01-01T00:00:01Z"}}"#, Some(&layout));
-    assert_eq!((found.expires_at(&Zone::default()), found.extra_members().len()), (1000, 0));
+    let found = envelope(
+        br#"{"body":[1],"v":2,"meta":{"soft":"1970-01-01T00:00:01Z"}}"#,
+        Some(&layout),
+    );
+    assert_eq!(
+        (
+            found.expires_at(&Zone::default()),
+            found.extra_members().len()
+        ),
+        (1000, 0)
+    );
     for bad in [
         r#"{"data":<data>}"#,
         r#"{"data":"<data>","e":<millis>}"#,
@@ -174,7 +206,10 @@ fn a_named_layout_settles_unusual_members() {
 #[test]
 fn a_spelling_without_a_fraction_does_not_gain_one() {
     let found = envelope(br#"{"data":1,"expireTime":"2030-01-02 03:04:05"}"#, None);
-    let at = found.settle(Expiry { at: 1_893_524_645_678, exact: false });
+    let at = found.settle(Expiry {
+        at: 1_893_524_645_678,
+        exact: false,
+    });
     let changed = found.with_expiry(at, &Zone::parse("UTC").unwrap());
     assert_eq!(changed, br#"{"data":1,"expireTime":"2030-01-01 19:04:05"}"#);
 }
