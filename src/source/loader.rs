@@ -160,6 +160,23 @@ impl Loader {
         }
     }
 
+    /// How many keys are worth giving to [`Self::load_many`] at once.
+    pub fn batch_keys(&self) -> usize {
+        match &self.origin {
+            Origin::Rows(..) => 500,
+            Origin::Exec { .. } | Origin::Sql(_) => 1,
+        }
+    }
+
+    /// An entry for each key, in order. The outer error is a failure of the whole load.
+    pub fn load_many(
+        &self,
+        keys: &[&[u8]],
+        timer: &mut LoadTimer,
+    ) -> Result<Vec<Result<Option<Loaded>, Failure>>, Failure> {
+        Ok(keys.iter().map(|key| self.load(key, timer)).collect())
+    }
+
     fn find(&self, key: &[u8], timer: &mut LoadTimer) -> Result<Option<Loaded>, Failure> {
         let fields = self.shape.read_key(key).unwrap_or_default();
         match &self.origin {

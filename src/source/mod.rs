@@ -50,6 +50,15 @@ impl Source {
         }
     }
 
+    /// Whether an item that the source's stream leaves out is really gone.
+    pub fn lists_all(&self) -> bool {
+        match self {
+            Source::File(_) => true,
+            Source::Sql(sql) => sql.lists_all(),
+            Source::Exec { .. } => false,
+        }
+    }
+
     fn place(&self, position: u64) -> String {
         match self {
             Source::File(file) => file.place(position),
