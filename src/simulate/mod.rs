@@ -25,7 +25,7 @@ mod world;
 pub use metrics::{Metrics, Moment};
 pub use run::{Start, on_model, on_redis};
 pub use scenario::Scenario;
-pub use setup::Setup;
+pub use setup::{MOST_KEYS, Overflow, Setup};
 pub use strategy::Strategy;
 
 /// Nanoseconds since the run began.

@@ -1,4 +1,8 @@
-//! Presets: flags that the user's own override.
+//! Presets, which the user's own flags override.
+
+use std::time::Duration;
+
+use super::setup::Setup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
@@ -12,7 +16,53 @@ pub enum Scenario {
 }
 
 impl Scenario {
-    /// The name, what it shows, and its flags.
+    pub fn setup(self) -> Setup {
+        let usual = Setup::default();
+        match self {
+            Scenario::Breakdown => usual,
+            Scenario::Avalanche => Setup {
+                keys: 2000,
+                zipf: 0.0,
+                rate: 4000.0,
+                ttl: Duration::from_secs(5),
+                origin_latency: Duration::from_millis(50),
+                origin_pool: 50,
+                ..usual
+            },
+            Scenario::Penetration => Setup {
+                keys: 100,
+                absent_share: 0.3,
+                ttl: Duration::from_secs(60),
+                origin_latency: Duration::from_millis(20),
+                ..usual
+            },
+            Scenario::ColdStart => Setup {
+                cold: true,
+                keys: 100,
+                ttl: Duration::from_secs(60),
+                ..usual
+            },
+            Scenario::SlowOrigin => Setup {
+                rate: 200.0,
+                origin_latency: Duration::from_millis(2500),
+                lock_ttl: Duration::from_secs(1),
+                ..usual
+            },
+            Scenario::OriginOutage => Setup {
+                outage_at: Duration::from_secs(3),
+                outage_for: Duration::from_secs(4),
+                ..usual
+            },
+            Scenario::HolderCrash => Setup {
+                crash_at: Some(Duration::ZERO),
+                lock_ttl: Duration::from_secs(2),
+                rate: 500.0,
+                ..usual
+            },
+        }
+    }
+
+    /// The name, what it shows, and the flags that would give its setup.
     pub fn about(self) -> (&'static str, &'static str, &'static str) {
         match self {
             Scenario::Breakdown => ("breakdown", "One hot key expires.", ""),

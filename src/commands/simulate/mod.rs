@@ -1,5 +1,6 @@
 //! `cachectl simulate`
 
+mod settings;
 mod terminal;
 
 use std::fs::File;
@@ -17,6 +18,7 @@ use crate::simulate::{self, Metrics, Scenario, Setup, Start, Strategy, forecast,
 use crate::text::{count, number, shell_word};
 use crate::time::{HOUR, SECOND, Zone, duration};
 use crate::value::envelope::Layout;
+use settings::SetupFlags;
 
 const EXAMPLES: &str =
     "The model uses virtual time and needs no server. The origin is simulated in live runs too.
@@ -26,9 +28,6 @@ Examples:
   cachectl simulate --scenario avalanche --strategy all --report avalanche.html
   cachectl simulate --rate 5000 --assert 'logical.p99_ms<5'
   cachectl simulate --live --url 127.0.0.1:6380";
-
-/// What is assumed of a real cache until the user says otherwise.
-const FROM_CACHE: &str = "--ttl=30m --zipf=0";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -66,7 +65,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     #[command(flatten)]
-    _setup: Setup,
+    settings: SetupFlags,
 }
 
 impl Args {
@@ -79,12 +78,13 @@ impl Args {
         self.assertions
             .iter()
             .try_for_each(|assertion| assertion.fits(&strategies))?;
-        let preset = format!(
-            "{} {}",
-            self.scenario.about().2,
-            self.from_cache.as_ref().map_or("", |_| FROM_CACHE)
-        );
-        let (mut setup, typed): (Setup, _) = context.settings.over_preset(&preset)?;
+        let mut setup = self.scenario.setup();
+        if self.from_cache.is_some() {
+            setup.ttl = Duration::from_secs(30 * 60);
+            setup.zipf = 0.0;
+        }
+        self.settings.apply(&mut setup);
+        let typed = self.settings.words();
         setup.check(self.live)?;
         let is_page = |path: &&PathBuf| {
             path.extension()
