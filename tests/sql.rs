@@ -357,7 +357,7 @@ fn postgres() {
             "preheat --key z:{{id}} --query 'select id, c18 from typed' --dry-run {flags}"
         ))
     };
-    time("").ok().says("--sql-zone");
+    time("").ok().prints("2030-01-02 03:04:05+08");
     time("--sql-zone +02:00")
         .ok()
         .prints("2030-01-01 21:04:05+02");

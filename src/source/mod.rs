@@ -3,7 +3,7 @@
 //! A reader cuts its input into `block`s of raw records; `prepare` gives each record its key and
 //! payload; `check` runs both over a whole source and keeps the result in a `spool` file. So what
 //! is written later is exactly what was checked, even if the file changes meanwhile. `loader`
-//! fetches one key's row.
+//! fetches the rows of given keys.
 
 mod block;
 mod cell;
@@ -11,21 +11,25 @@ mod check;
 mod columns;
 mod exec;
 mod file;
+mod loaded;
 mod loader;
 mod prepare;
 mod shape;
 mod spool;
 mod sql;
+mod timer;
 
 use std::path::PathBuf;
 
 pub use cell::Type;
 pub use check::{Checked, check};
 pub use file::{FileSource, Format, decoded};
-pub use loader::{LoadTimer, Loaded, Loader};
+pub use loaded::Loaded;
+pub use loader::Loader;
 pub use shape::{Rename, Shape};
 pub use spool::Cursor;
 pub use sql::{Databases, SqlSource, SqlUrl};
+pub use timer::LoadTimer;
 
 pub const MAX_COLUMNS: usize = 4096;
 

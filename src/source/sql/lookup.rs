@@ -1,169 +1,288 @@
-//! The rows of one key.
+//! The rows of some keys, in one query where it can be done.
 
-use std::sync::{OnceLock, PoisonError};
+use std::collections::HashMap;
 
-use super::SqlSource;
+use super::error::Error;
+use super::narrow::{self, Fields};
+use super::plan::Plan;
 use super::query::Query;
+use super::runtime::Tick;
 use super::session::Session;
-use super::value::{Column, Kind};
-use crate::error::{Exit, Failure};
+use super::source::SqlSource;
+use super::statement::Statement;
+use super::target::{Purpose, Target};
+use super::value::Kind;
+use crate::error::Failure;
+use crate::run::Run;
 use crate::source::block::Block;
-use crate::source::{LoadTimer, Shape};
+use crate::source::loaded::{Entry, Loaded};
+use crate::source::prepare::Preparer;
+use crate::source::shape::Shape;
+use crate::source::spool;
+use crate::text::{excerpt, printable};
 
+/// MariaDB turns a list of 1,000 values into a join, and SQLite refuses as many alternatives.
+const BATCH_KEYS: usize = 500;
 /// More than this can only mean that the key's fields do not identify a row.
 const MOST_ROWS: usize = 10_000;
 
 pub struct Lookup {
-    id: u64,
     source: SqlSource,
+    target: Target,
     shape: Shape,
-    /// `--query-one`, or else the whole query, which has no holes.
-    given: Query,
-    plan: OnceLock<(Query, Vec<Column>)>,
+    /// `--query-one`, or else the whole query.
+    query: Query,
+    run: Run,
+}
+
+/// A key that some row could have.
+struct Wanted<'a> {
+    /// Where its entry goes.
+    position: usize,
+    key: &'a [u8],
+    fields: Fields<'a>,
 }
 
 fn needs_query_one(why: &str, shape: &Shape) -> Failure {
-    let field = shape
-        .key_fields()
-        .into_iter()
-        .next()
-        .unwrap_or_else(|| "id".to_owned());
+    let fields = shape.key_fields();
+    let field = fields.first().map_or("id", String::as_str);
     Failure::usage(format!("the query cannot be narrowed to one key: {why}")).fix(format!(
         "add --query-one 'select ... where {field} = {{{field}}}'"
     ))
 }
 
 impl Lookup {
-    pub fn new(source: SqlSource, shape: &Shape) -> Result<Lookup, Failure> {
-        let dialect = source.url.dialect();
-        let given = match &source.query_one {
-            Some(text) => Query::one(text, dialect, &shape.key_fields())?,
-            None => Query::whole(source.query.as_deref().unwrap_or_default(), dialect)?,
+    pub fn new(source: &SqlSource, shape: &Shape, run: &Run) -> Result<Lookup, Failure> {
+        let query = match &source.query_one {
+            Some(text) => Query::one(text, source.url.dialect(), &shape.key_fields())?,
+            None => source.whole_query()?,
         };
-        if given.holes.is_empty() && given.is_limited() {
-            return Err(needs_query_one(
-                "a row outside its LIMIT would pass for gone",
-                shape,
-            ));
+        if query.is_limited() {
+            let why = "a row outside its LIMIT, OFFSET or FETCH would pass for gone";
+            return Err(needs_query_one(why, shape));
         }
         Ok(Lookup {
-            id: fastrand::u64(..),
-            source,
+            source: source.clone(),
+            target: source.target(Purpose::Loads),
             shape: shape.clone(),
-            given,
-            plan: OnceLock::new(),
+            query,
+            run: run.clone(),
         })
     }
 
-    pub fn notes(&self) -> Vec<String> {
-        self.source.notes()
+    /// How many keys one query takes.
+    pub fn batch_keys(&self) -> usize {
+        if self.query.has_holes() {
+            1
+        } else {
+            BATCH_KEYS
+        }
     }
 
-    pub fn rehearse(&self, timer: &mut LoadTimer) -> Result<(), Failure> {
-        self.with_session(timer, |session, timer| self.plan(session, timer).map(drop))
+    pub fn rehearse(&self, tick: &mut Tick) -> Result<(), Failure> {
+        let planned = self.with_session(tick, |session, tick| self.plan(session, tick));
+        planned.map(drop).map_err(|error| self.explain(error))
     }
 
-    pub fn rows(
-        &self,
-        fields: &[(String, &[u8])],
-        block: &mut Block,
-        timer: &mut LoadTimer,
-    ) -> Result<(), Failure> {
-        let texts: Option<Vec<&str>> = fields
-            .iter()
-            .map(|(_, value)| str::from_utf8(value).ok())
-            .collect();
-        let Some(texts) = texts else { return Ok(()) };
-        self.with_session(timer, |session, timer| {
-            let (query, columns) = self.plan(session, timer)?;
-            let values: Vec<&str> = query
-                .holes
-                .iter()
-                .filter_map(|field| texts.get(*field).copied())
-                .collect();
-            *block = Block::new(block.form.clone());
-            session.fetch(query, columns, &values, Some(timer), &mut |row| {
-                block.push(1, &[row]);
-                match block.records.len() {
-                    ..=MOST_ROWS => Ok(()),
-                    _ => Err(
-                        Failure::usage("the query gives thousands of rows for one key")
-                            .fix("narrow it further"),
-                    ),
-                }
+    /// An entry for each key. One that does not fit the template has no row.
+    pub fn load(&self, keys: &[&[u8]], tick: &mut Tick) -> Result<Vec<Entry>, Failure> {
+        let mut entries: Vec<Entry> = keys.iter().map(|_| Ok(None)).collect();
+        let wanted = keys.iter().enumerate().filter_map(|(position, key)| {
+            Some(Wanted {
+                position,
+                key,
+                fields: self.fields(key)?,
             })
-        })
+        });
+        for batch in wanted.collect::<Vec<_>>().chunks(self.batch_keys()) {
+            self.load_or_halve(batch, &mut entries, tick)?;
+        }
+        Ok(entries)
     }
 
-    fn plan(
-        &self,
-        session: &mut Session,
-        timer: &mut LoadTimer,
-    ) -> Result<&(Query, Vec<Column>), Failure> {
-        if let Some(plan) = self.plan.get() {
-            return Ok(plan);
-        }
-        let columns = session.describe(&self.given, &self.shape, Some(timer))?;
-        let mut query = self.given.clone();
-        if query.holes.is_empty() {
-            let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-            let mut keyed = Vec::new();
-            for index in self
-                .shape
-                .key_fields()
-                .iter()
-                .filter_map(|field| self.shape.find(&names, field))
-            {
-                if !matches!(columns[index].kind, Kind::Text | Kind::Number) {
-                    return Err(needs_query_one(
-                        &format!("{} is neither text nor a number", names[index]),
-                        &self.shape,
-                    ));
-                }
-                keyed.push(names[index].as_str());
-            }
-            if !keyed.is_empty() {
-                query = query.narrowed(&keyed, self.source.url.dialect());
-            }
-        }
-        Ok(self.plan.get_or_init(|| (query, columns)))
+    fn fields<'k>(&self, key: &'k [u8]) -> Option<Fields<'k>> {
+        let values = match &self.shape.key {
+            Some(template) => template.read(key)?,
+            None => vec![key],
+        };
+        let texts = values.into_iter().map(|value| str::from_utf8(value).ok());
+        texts.collect()
     }
 
-    /// Opens a connection only when none is idle or in place of one, so that there are never more
-    /// than there are loads at once.
-    fn with_session(
+    /// Neither a server nor the check says whose row is at fault, so halving finds out.
+    fn load_or_halve(
         &self,
-        timer: &mut LoadTimer,
-        mut work: impl FnMut(&mut Session, &mut LoadTimer) -> Result<(), Failure>,
+        batch: &[Wanted],
+        entries: &mut [Entry],
+        tick: &mut Tick,
     ) -> Result<(), Failure> {
-        let idle = || {
-            self.source
-                .shared
-                .idle
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
-        let mut rested = {
-            let mut idle = idle();
-            let own = idle.iter().rposition(|(id, _)| *id == self.id);
-            own.or(idle.len().checked_sub(1))
-                .map(|index| idle.remove(index))
-        };
-        loop {
-            let reused = rested.take().filter(|(id, _)| *id == self.id);
-            let is_reused = reused.is_some();
-            let mut session =
-                reused.map_or_else(|| Session::open(&self.source, Some(timer)), |own| Ok(own.1))?;
-            match work(&mut session, timer) {
-                Ok(()) => {
-                    idle().push((self.id, session));
-                    return Ok(());
+        let loaded = self.with_session(tick, |session, tick| self.load_batch(batch, session, tick));
+        match (loaded, batch) {
+            (Ok(found), _) => {
+                for (wanted, entry) in batch.iter().zip(found) {
+                    entries[wanted.position] = entry;
                 }
-                // The server may have closed it while it was idle.
-                Err(failure)
-                    if is_reused && failure.exit == Exit::Failed && timer.tick().is_ok() => {}
-                Err(failure) => return Err(failure),
+            }
+            (Err(Error::Unfit(_)), [_]) => {}
+            (Err(error @ (Error::BadRow(_) | Error::RefusedRow(_))), [wanted]) => {
+                entries[wanted.position] = Err(self.explain(error));
+            }
+            (Err(Error::Unfit(_) | Error::BadRow(_) | Error::RefusedRow(_)), _) => {
+                for half in batch.chunks(batch.len().div_ceil(2)) {
+                    tick()?;
+                    self.load_or_halve(half, entries, tick)?;
+                }
+            }
+            (Err(error), _) => return Err(self.explain(error)),
+        }
+        Ok(())
+    }
+
+    fn load_batch(
+        &self,
+        batch: &[Wanted],
+        session: &mut Session,
+        tick: &mut Tick,
+    ) -> Result<Vec<Entry>, Error> {
+        let plan = self.plan(session, tick)?;
+        let keys: Vec<&Fields> = batch.iter().map(|wanted| &wanted.fields).collect();
+        let mut blocks = Vec::new();
+        for statement in self.statements(&plan, &keys) {
+            blocks = self.fetch(&plan, &statement, session, tick)?;
+            if !blocks.is_empty() {
+                break;
             }
         }
+        if blocks.is_empty() && self.query.has_holes() {
+            doubt_float_key(&plan)?;
+        }
+        self.entries(batch, &blocks).map_err(Error::BadRow)
     }
+
+    /// Described anew for each load, because tables change under a long run.
+    fn plan(&self, session: &mut Session, tick: &mut Tick) -> Result<Plan, Error> {
+        let plan = match Plan::new(session, &self.query, &self.shape, tick) {
+            // No key has been sent yet, so none is to blame.
+            Err(Error::Unfit(reason) | Error::RefusedRow(reason)) => Err(Error::Refused(reason)),
+            other => other,
+        }?;
+        for column in plan.key_columns.iter().map(|index| &plan.columns[*index]) {
+            if !self.query.has_holes() && !column.kind.is_comparable() {
+                let why = format!("{} is neither text nor a number", excerpt(&column.name, 64));
+                return Err(needs_query_one(&why, &self.shape).into());
+            }
+        }
+        Ok(plan)
+    }
+
+    fn statements(&self, plan: &Plan, keys: &[&Fields]) -> Vec<Statement> {
+        let dialect = self.target.url.dialect();
+        match keys {
+            [key] if self.query.has_holes() => narrow::filled(&self.query, key, dialect),
+            _ => Vec::from_iter(narrow::narrowed(&self.query, plan, keys, dialect)),
+        }
+    }
+
+    fn fetch(
+        &self,
+        plan: &Plan,
+        statement: &Statement,
+        session: &mut Session,
+        tick: &mut Tick,
+    ) -> Result<Vec<Block>, Error> {
+        let mut blocks = Vec::new();
+        let mut rows = 0;
+        let fetched = plan.fetch(session, statement, &self.run, tick, &mut |block| {
+            rows += block.records.len();
+            if rows > MOST_ROWS {
+                let failure = Failure::usage("the query gives thousands of rows for one key");
+                return Err(failure.fix("narrow it further"));
+            }
+            blocks.push(block);
+            Ok(())
+        });
+        match fetched {
+            Err(Error::Other(failure)) if rows > MOST_ROWS => Err(Error::BadRow(failure)),
+            other => other.map(|()| blocks),
+        }
+    }
+
+    /// A database compares loosely: `01` and `1abc` find row 1. Only a row that gives back the very
+    /// same key counts.
+    fn entries(&self, batch: &[Wanted], blocks: &[Block]) -> Result<Vec<Entry>, Failure> {
+        let mut preparer = Preparer::new(&self.shape, false);
+        let mut prepared = Vec::new();
+        for block in blocks {
+            prepared.push(preparer.block(block).map_err(|(_, failure)| failure)?);
+        }
+        let mut rows = HashMap::with_capacity(batch.len());
+        for block in &prepared {
+            if let Some((_, failure)) = block.bad.first() {
+                return Err(failure.clone().at("the query's row"));
+            }
+            for good in &block.good {
+                let row = spool::read_record(&block.spool[good.bytes.clone()]);
+                rows.entry(row.key).or_insert_with(Vec::new).push(row);
+            }
+        }
+        let entry = |wanted: &Wanted| match rows.get(wanted.key).map(Vec::as_slice) {
+            None => Ok(None),
+            Some([row]) => Ok(Some(Loaded::from(row))),
+            Some(_) => Err(Failure::usage(format!(
+                "the query gives more than one row for {}",
+                printable(wanted.key)
+            ))
+            .fix("make it give one row a key, or add a field to --key")),
+        };
+        Ok(batch.iter().map(entry).collect())
+    }
+
+    /// Works on an idle connection or a new one, and once more if that may well help.
+    fn with_session<T>(
+        &self,
+        tick: &mut Tick,
+        mut work: impl FnMut(&mut Session, &mut Tick) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let databases = &self.source.shared;
+        let idle = databases.take(&self.target);
+        let was_idle = idle.is_some();
+        let mut attempt = |session: Option<Session>, tick: &mut Tick| {
+            let mut session = match session {
+                Some(session) => session,
+                None => self.source.connect(Purpose::Loads, &self.run, tick)?,
+            };
+            let done = work(&mut session, tick);
+            if !matches!(done, Err(Error::Broken(_) | Error::Changed)) {
+                databases.keep(session);
+            }
+            done
+        };
+        match attempt(idle, tick) {
+            // The server may have closed it while it was idle.
+            Err(Error::Broken(_)) if was_idle => {}
+            Err(Error::Changed) => {}
+            done => return done,
+        }
+        tick()?;
+        attempt(None, tick)
+    }
+
+    fn explain(&self, error: Error) -> Failure {
+        error.during_query(&self.target.url)
+    }
+}
+
+/// In MySQL a FLOAT that prints as 1.1 is not equal to 1.1, so finding no row proves nothing.
+fn doubt_float_key(plan: &Plan) -> Result<(), Error> {
+    let mut columns = plan.key_columns.iter().map(|index| &plan.columns[*index]);
+    let Some(column) = columns.find(|column| column.kind == Kind::Float) else {
+        return Ok(());
+    };
+    let name = excerpt(&column.name, 64);
+    let failure = Failure::failed(format!(
+        "no row was found, but {name} is a FLOAT, which the database does not compare exactly"
+    ));
+    Err(Error::BadRow(
+        failure.fix("use --query in place of --query-one"),
+    ))
 }

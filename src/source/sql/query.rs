@@ -1,192 +1,292 @@
-//! The user's SQL, with holes where a key's fields are bound. No key is ever put into its text.
+//! The user's SQL: one statement, with holes where a key's fields go.
+//!
+//! The server gets the user's own text. sqlparser only finds places in it, so a query that it
+//! cannot read still runs.
 
-use super::url::Dialect;
+use std::ops::Range;
+
+use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
+use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
+
+use super::dialect::Dialect;
+use super::limits;
+use super::statement::{Statement, Value};
 use crate::error::Failure;
 use crate::text::{excerpt, list};
 
 #[derive(Clone)]
 pub struct Query {
-    /// One more than there are holes.
-    pieces: Vec<String>,
-    /// The key field that each hole takes.
-    pub holes: Vec<usize>,
-    /// It keeps only some of its rows, so filtering its result is not filtering its table.
+    text: String,
+    /// Each hole's place in the text, and the key field that it takes.
+    holes: Vec<(Range<usize>, usize)>,
+    /// It may keep only some of its rows, so filtering its result is not filtering its table.
     limited: bool,
-}
-
-/// The length of the quoted text, comment, word or single character that starts `rest`.
-fn token_length(rest: &str, dialect: Dialect) -> usize {
-    let through = |from: usize, end: &str| {
-        rest[from..]
-            .find(end)
-            .map_or(rest.len(), |at| from + at + end.len())
-    };
-    let word = |c: char| c.is_alphanumeric() || c == '_';
-    match rest.as_bytes() {
-        [quote @ (b'\'' | b'"' | b'`'), inside @ ..] => {
-            let mut escaped = false;
-            let closes = |byte: &u8| {
-                let closes = !escaped && byte == quote;
-                escaped = !escaped && *byte == b'\\' && dialect == Dialect::MySql;
-                closes
-            };
-            inside
-                .iter()
-                .position(closes)
-                .map_or(rest.len(), |at| at + 2)
-        }
-        [b'-', b'-', ..] => through(2, "\n"),
-        [b'#', ..] if dialect == Dialect::MySql => through(1, "\n"),
-        [b'/', b'*', ..] => through(2, "*/"),
-        [b'$', b'$', ..] if dialect == Dialect::Postgres => through(2, "$$"),
-        [b'{', ..] => through(1, "}"),
-        _ => match rest.find(|c| !word(c)) {
-            Some(0) => rest.chars().next().map_or(1, char::len_utf8),
-            end => end.unwrap_or(rest.len()),
-        },
-    }
 }
 
 impl Query {
     pub fn whole(text: &str, dialect: Dialect) -> Result<Query, Failure> {
-        Query::parse(text, dialect, None)
+        let Ok(tokens) = tokenize(text, dialect) else {
+            // The server will say what is wrong with it, if anything is.
+            let folded = text.to_lowercase();
+            return Ok(Query {
+                text: text.trim_end().trim_end_matches(';').to_owned(),
+                holes: Vec::new(),
+                limited: ["limit", "offset", "fetch"]
+                    .iter()
+                    .any(|word| folded.contains(word)),
+            });
+        };
+        let (text, tokens) = only_statement(text, &tokens)?;
+        Ok(Query {
+            text: text.to_owned(),
+            holes: Vec::new(),
+            limited: limits::cuts_rows(tokens, grammar(dialect)),
+        })
     }
 
     /// `--query-one`, which names the key's `fields` in braces.
     pub fn one(text: &str, dialect: Dialect, fields: &[String]) -> Result<Query, Failure> {
-        let query = Query::parse(text, dialect, Some(fields))?;
-        if query.holes.is_empty() {
+        let tokens = tokenize(text, dialect).map_err(|error| {
+            let reason = excerpt(error.to_string(), 200);
+            Failure::usage(format!("--query-one cannot be read: {reason}")).fix("fix the query")
+        })?;
+        let (text, tokens) = only_statement(text, &tokens)?;
+        let holes = holes(text, tokens, fields)?;
+        if holes.is_empty() {
             let field = fields.first().map_or("id", String::as_str);
             return Err(Failure::usage("--query-one does not use the key")
                 .fix(format!("add: where {field} = {{{field}}}")));
         }
-        Ok(query)
+        Ok(Query {
+            text: text.to_owned(),
+            holes,
+            limited: false,
+        })
     }
 
-    fn parse(
-        mut rest: &str,
-        dialect: Dialect,
-        fields: Option<&[String]>,
-    ) -> Result<Query, Failure> {
-        let mut query = Query {
-            pieces: Vec::new(),
-            holes: Vec::new(),
-            limited: false,
-        };
-        let (mut piece, mut depth, mut ended) = (String::new(), 0usize, false);
-        while !rest.is_empty() {
-            let token;
-            (token, rest) = rest.split_at(token_length(rest, dialect));
-            let idle = token.trim().is_empty()
-                || ["--", "/*", "#"]
-                    .iter()
-                    .any(|start| token.starts_with(start));
-            if ended && !idle && token != ";" {
-                return Err(Failure::usage("the query holds more than one statement")
-                    .fix("give one SELECT"));
-            }
-            match token.to_ascii_lowercase().as_str() {
-                ";" => ended = true,
-                "(" => depth += 1,
-                ")" => depth = depth.saturating_sub(1),
-                // A nested `limit 1` picks a value, not the rows.
-                "limit"
-                    if depth > 0
-                        && rest
-                            .trim_start()
-                            .strip_prefix('1')
-                            .is_some_and(|tail| tail.trim_start().starts_with(')')) => {}
-                "limit" => query.limited = true,
-                "offset" | "fetch" if depth == 0 && dialect == Dialect::Postgres => {
-                    query.limited = true
-                }
-                _ => {}
-            }
-            let name = token
-                .trim_matches('\'')
-                .strip_prefix('{')
-                .and_then(|name| name.strip_suffix('}'));
-            let hole = name.zip(fields).and_then(|(name, fields)| {
-                fields
-                    .iter()
-                    .position(|f| f.eq_ignore_ascii_case(name.trim()))
-            });
-            match (hole, fields) {
-                (Some(field), _) => {
-                    query.pieces.push(std::mem::take(&mut piece));
-                    query.holes.push(field);
-                }
-                (None, Some(fields)) if token.starts_with('{') => {
-                    return Err(Failure::usage(format!(
-                        "--query-one uses {}, which --key does not have",
-                        excerpt(token, 40)
-                    ))
-                    .fix(format!("the key's fields are {}", list(fields))));
-                }
-                _ if ended => {}
-                _ => piece += token,
-            }
-        }
-        // Ends a trailing comment, so that more can follow.
-        query.pieces.push(piece + "\n");
-        Ok(query)
-    }
-
-    /// Only the rows whose `columns` equal the key's fields. Every supported database moves such a
-    /// condition inside the subquery, where it can use an index.
-    pub fn narrowed(&self, columns: &[&str], dialect: Dialect) -> Query {
-        let quote = if dialect == Dialect::MySql { "`" } else { "\"" };
-        let mut pieces = vec![format!(
-            "SELECT * FROM ({}) AS cachectl_rows WHERE ",
-            self.text(|_| String::new())
-        )];
-        for (index, column) in columns.iter().enumerate() {
-            let and = if index > 0 { " AND " } else { "" };
-            let name = column.replace(quote, &quote.repeat(2));
-            pieces[index] += &format!("{and}{quote}{name}{quote} = ");
-            pieces.push(String::new());
-        }
-        Query {
-            pieces,
-            holes: (0..columns.len()).collect(),
-            limited: false,
-        }
+    pub fn has_holes(&self) -> bool {
+        !self.holes.is_empty()
     }
 
     pub fn is_limited(&self) -> bool {
         self.limited
     }
 
-    /// The SQL, with `hole` giving the dialect's way to refer to the value in each position.
-    pub fn text(&self, hole: impl Fn(usize) -> String) -> String {
-        let rest = self.pieces[1..]
-            .iter()
-            .enumerate()
-            .map(|(position, piece)| hole(position) + piece);
-        [self.pieces[0].clone()].into_iter().chain(rest).collect()
+    /// With what `value` gives for each hole's field.
+    pub fn filled(&self, value: impl Fn(usize) -> Value) -> Statement {
+        let mut statement = Statement::default();
+        let mut done = 0;
+        for (place, field) in &self.holes {
+            statement.push(&self.text[done..place.start]);
+            statement.push_value(value(*field));
+            done = place.end;
+        }
+        statement.push(&self.text[done..]);
+        // Ends a trailing comment, so that more can follow.
+        statement.push("\n");
+        statement
     }
+
+    /// For describing, and for running if it has no holes.
+    pub fn unfilled(&self) -> Statement {
+        self.filled(|_| Value::Text(String::new()))
+    }
+}
+
+fn grammar(dialect: Dialect) -> &'static dyn sqlparser::dialect::Dialect {
+    match dialect {
+        Dialect::MySql => &MySqlDialect {},
+        Dialect::Postgres => &PostgreSqlDialect {},
+        Dialect::Sqlite => &SQLiteDialect {},
+    }
+}
+
+/// Without spaces and comments.
+fn tokenize(text: &str, dialect: Dialect) -> Result<Vec<TokenWithSpan>, TokenizerError> {
+    let mut tokenizer = Tokenizer::new(grammar(dialect), text).with_unescape(false);
+    let mut tokens = tokenizer.tokenize_with_location()?;
+    tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
+    Ok(tokens)
+}
+
+/// The tokenizer counts lines and characters, from 1.
+fn offset(text: &str, location: Location) -> usize {
+    let lines_above = (location.line as usize).saturating_sub(1);
+    let characters_before = (location.column as usize).saturating_sub(1);
+    let lines = text.split_inclusive('\n').take(lines_above);
+    let line_start: usize = lines.map(str::len).sum();
+    let characters = text[line_start..].chars().take(characters_before);
+    line_start + characters.map(char::len_utf8).sum::<usize>()
+}
+
+/// Cuts off the closing semicolon.
+fn only_statement<'a>(
+    text: &'a str,
+    tokens: &'a [TokenWithSpan],
+) -> Result<(&'a str, &'a [TokenWithSpan]), Failure> {
+    let ends = |token: &TokenWithSpan| token.token == Token::SemiColon;
+    let Some(end) = tokens.iter().position(ends) else {
+        return Ok((text, tokens));
+    };
+    if !tokens[end..].iter().all(ends) {
+        return Err(
+            Failure::usage("the query holds more than one statement").fix("give one SELECT")
+        );
+    }
+    let length = offset(text, tokens[end].span.start);
+    Ok((&text[..length], &tokens[..end]))
+}
+
+/// `{id}`, and `'{id}'` as a whole string.
+fn holes(
+    text: &str,
+    tokens: &[TokenWithSpan],
+    fields: &[String],
+) -> Result<Vec<(Range<usize>, usize)>, Failure> {
+    let field_in = |braced: &str| {
+        let name = braced.strip_prefix('{')?.strip_suffix('}')?.trim();
+        let mut fields = fields.iter();
+        fields.position(|field| field.eq_ignore_ascii_case(name))
+    };
+    let mut holes = Vec::new();
+    let mut tokens = tokens.iter();
+    while let Some(token) = tokens.next() {
+        match &token.token {
+            Token::SingleQuotedString(inside) => {
+                if let Some(field) = field_in(inside) {
+                    let start = offset(text, token.span.start);
+                    holes.push((start..offset(text, token.span.end), field));
+                }
+            }
+            Token::LBrace => {
+                let start = offset(text, token.span.start);
+                let closing = tokens.find(|token| token.token == Token::RBrace);
+                let end = closing.map_or(text.len(), |token| offset(text, token.span.end));
+                let braced = text.get(start..end).unwrap_or_default();
+                let field = field_in(braced).ok_or_else(|| unknown_hole(braced, fields))?;
+                holes.push((start..end, field));
+            }
+            _ => {}
+        }
+    }
+    Ok(holes)
+}
+
+fn unknown_hole(braced: &str, fields: &[String]) -> Failure {
+    Failure::usage(format!(
+        "--query-one uses {}, which --key does not have",
+        excerpt(braced, 40)
+    ))
+    .fix(format!("the key's fields are {}", list(fields)))
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Dialect::{MySql, Postgres, Sqlite};
     use super::*;
+
+    fn sent(query: Query) -> String {
+        query.unfilled().text(|number, _| format!("${number}"))
+    }
 
     #[test]
     fn holes_are_found_outside_strings_and_comments() {
-        let text = "select '{a}; limit' from t where id = {ID} or id = '{id}'; -- {b}";
-        let query = Query::one(text, Dialect::Postgres, &["id".to_owned()]).unwrap();
+        let text = "select '{a}; 茶'\r\n from t where id = {ID} or id = '{id}'; -- {b}";
+        let query = Query::one(text, Postgres, &["id".to_owned()]).unwrap();
         assert_eq!(
-            query.text(|at| format!("${at}")),
-            "select '{a}; limit' from t where id = $0 or id = $1\n"
+            sent(query),
+            "select '{a}; 茶'\r\n from t where id = $1 or id = $2\n"
         );
-        assert!(!query.is_limited());
+    }
+
+    #[test]
+    fn a_semicolon_in_any_kind_of_quote_ends_nothing() {
+        for (dialect, text) in [
+            (Postgres, r"select E'it\'s; ok', 'a\', ';'"),
+            (Postgres, "select $q$a;b$q$, $$;$$, U&'a;b'"),
+            (Postgres, "select 1 /* a /* b */ ; c */, 2"),
+            (MySql, r#"select 'a\';b', "c\";d", `e;f` # ; g"#),
+            (MySql, "select /*! 1, */ 2 /*+ a;b */"),
+            (Sqlite, "select [a;b], `c;d`"),
+        ] {
+            let query = Query::whole(&format!("{text}\n;;"), dialect).unwrap();
+            assert_eq!(sent(query), format!("{text}\n\n"));
+            assert!(Query::whole(&format!("{text}\n; select 2"), dialect).is_err());
+        }
     }
 
     #[test]
     fn a_limit_on_the_rows_is_noticed() {
-        let limited = |text| Query::whole(text, Dialect::MySql).unwrap().is_limited();
-        assert!(limited("select * from t order by sold desc LIMIT 1000"));
-        assert!(limited("select * from (select * from t limit 10) x"));
-        assert!(!limited("select (select a from u limit 1), `limit` from t"));
+        for (dialect, text) in [
+            (MySql, "select * from t order by sold desc LIMIT 1000"),
+            (MySql, "select * from t fetch first 2 rows only"),
+            (MySql, "select * from t offset 2 rows"),
+            (MySql, "select * from t /*!50000 limit 5 */"),
+            (MySql, "select * from (select * from t limit 1) x"),
+            (
+                MySql,
+                "select * from t join (select id from u limit 9) x using (id)",
+            ),
+            (
+                Postgres,
+                "with x as (select * from t fetch first row only) select * from x",
+            ),
+            (
+                Postgres,
+                "select * from t where id in (select id from u limit 9)",
+            ),
+            (
+                Postgres,
+                "select * from t where id = any (select id from u limit 9)",
+            ),
+            (
+                Postgres,
+                "(select * from t offset 5) union all select * from u",
+            ),
+            (Sqlite, "select * from t no such syntax limit 5"),
+        ] {
+            assert!(Query::whole(text, dialect).unwrap().is_limited(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_limit_that_picks_a_value_is_no_limit_on_the_rows() {
+        for (dialect, text) in [
+            (
+                MySql,
+                "select (select a from u limit 1), `limit`, offset from t",
+            ),
+            (
+                MySql,
+                "select * from t, (select rate from u order by day limit 1) r",
+            ),
+            (
+                MySql,
+                "select * from t where day = (select day from u limit 1)",
+            ),
+            (Postgres, "select id, array(select a from u limit 3) from t"),
+            (
+                Postgres,
+                "select * from t, lateral (select a from u where u.t = t.id limit 3) x",
+            ),
+            (
+                Postgres,
+                "with r as (select rate from u limit 1) select * from t, r",
+            ),
+            (
+                Sqlite,
+                "select (select a from u limit 1) from t no such syntax",
+            ),
+        ] {
+            assert!(!Query::whole(text, dialect).unwrap().is_limited(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_very_deep_or_long_query_is_judged_by_its_words() {
+        let deep = format!("select {}1{} limit 5", "(".repeat(900), ")".repeat(900));
+        let long = format!("select 1{} limit 5", "+1".repeat(100_000));
+        assert!(Query::whole(&deep, MySql).unwrap().is_limited());
+        assert!(Query::whole(&long, MySql).unwrap().is_limited());
     }
 }

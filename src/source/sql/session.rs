@@ -1,340 +1,175 @@
-//! One connection, driven from ordinary blocking code, with every wait bounded.
+//! One read-only connection to any kind of database. Each query sees the present.
 
-use std::pin::pin;
-use std::time::Duration;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
 
-use futures_util::{Stream, TryStreamExt};
-use sqlx::mysql::MySqlDatabaseError;
-use tokio::runtime::Runtime;
-use tokio::time::timeout;
+use serde::de::DeserializeOwned;
 
-use super::query::Query;
-use super::url::{Dialect, malformed};
-use super::value::{self, Column, Kind};
-use super::{SqlSource, SqlUrl, mysql, postgres, sqlite};
+use super::error::Error;
+use super::rows::Rows;
+use super::runtime::{Runtime, Tick};
+use super::statement::Statement;
+use super::target::Target;
+use super::url::SqlUrl;
+use super::value::Column;
+use super::{dialect::Dialect, mysql, postgres, sqlite};
 use crate::error::Failure;
-use crate::json;
-use crate::source::shape::{Keying, unknown_field};
-use crate::source::{LoadTimer, Shape};
-use crate::text::{excerpt, size};
+use crate::source::block::{Block, Emit};
 use crate::time::duration;
 
-pub enum Error {
-    Driver(sqlx::Error),
-    Own(Failure),
-}
+/// The longest wait for a server to end a connection's work.
+const CLOSING_TIME: Duration = Duration::from_secs(1);
 
-impl From<sqlx::Error> for Error {
-    fn from(error: sqlx::Error) -> Error {
-        Error::Driver(error)
-    }
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Error {
-        Error::Own(failure)
-    }
-}
-
-type Take<'a> = dyn FnMut(&[u8]) -> Result<(), Failure> + 'a;
-
-/// Builds each row as a JSON object and hands it on.
-pub struct Sink<'a, 't> {
-    source: &'a SqlSource,
-    columns: &'a [Column],
-    prefixes: Vec<Vec<u8>>,
-    row: Vec<u8>,
-    take: &'a mut Take<'t>,
-}
-
-impl Sink<'_, '_> {
-    /// `cell` is called for each column of each row, and calls [`Self::cell`].
-    pub async fn drain<R>(
-        &mut self,
-        mut rows: impl Stream<Item = sqlx::Result<R>> + Unpin,
-        cell: impl Fn(&R, usize, &mut Self) -> sqlx::Result<()>,
-    ) -> Result<(), Error> {
-        let limit = self.source.load_timeout;
-        while let Some(row) = timeout(limit, rows.try_next())
-            .await
-            .map_err(|_| silent(self.source, limit, "--load-timeout"))??
-        {
-            self.row.clear();
-            for index in 0..self.columns.len() {
-                self.row.extend_from_slice(&self.prefixes[index]);
-                cell(&row, index, self)?;
-            }
-            self.row.push(b'}');
-            if self.row.len() > self.source.max_row_size {
-                let message = format!(
-                    "a row of the query is larger than {}",
-                    size(self.source.max_row_size as u64)
-                );
-                return Err(Failure::usage(message)
-                    .fix("select less, or raise --max-row-size")
-                    .into());
-            }
-            (self.take)(&self.row)?;
-        }
-        Ok(())
-    }
-
-    pub fn kind(&self, index: usize) -> &Kind {
-        &self.columns[index].kind
-    }
-
-    /// `kind` replaces the column's, for SQLite, where each value has its own.
-    pub fn cell(&mut self, index: usize, text: Option<&[u8]>, kind: Option<&Kind>) {
-        let column = &self.columns[index];
-        let kind = kind.unwrap_or(&column.kind);
-        if *kind == Kind::Bool && !matches!(text, None | Some(b"0" | b"1" | b"t" | b"f")) {
-            let name = &column.name;
-            self.source.note(format!(
-                "column {name} is declared as a boolean but holds other numbers too; \
-                 pass --type {name}=number to keep its 0 and 1 as numbers"
-            ));
-        }
-        value::write(text, kind, &mut self.row);
-    }
-}
-
-enum Connection {
-    MySql(mysql::Connection),
-    Postgres(postgres::Connection),
+enum Driver {
+    MySql(mysql::Connection, Runtime),
+    Postgres(postgres::Connection, Runtime),
     Sqlite(sqlite::Connection),
 }
 
-macro_rules! on_driver {
-    ($connection:expr, $driver:ident => $call:expr) => {
-        match $connection {
-            Connection::MySql($driver) => $call,
-            Connection::Postgres($driver) => $call,
-            Connection::Sqlite($driver) => $call,
-        }
-    };
-}
-
 pub struct Session {
-    source: SqlSource,
-    /// Taken during each call, and put back only after a success: a query may still be running.
-    connection: Option<Connection>,
-    runtime: Option<Runtime>,
+    pub target: Target,
+    driver: Driver,
 }
 
 impl Session {
-    /// With `timer`, the server is also told to give up on a query after the load timeout.
-    pub fn open(source: &SqlSource, timer: Option<&mut LoadTimer>) -> Result<Session, Failure> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build();
-        let runtime = runtime
-            .map_err(|error| Failure::failed(format!("cannot start the SQL client: {error}")))?;
-        let limit = timer.is_some().then_some(source.load_timeout);
-        let connect = async {
-            Ok(match &source.url {
-                SqlUrl::Server {
-                    dialect: Dialect::MySql,
-                    url,
-                    ..
-                } => Connection::MySql(mysql::connect(url, source, limit).await?),
-                SqlUrl::Server { url, .. } => {
-                    Connection::Postgres(postgres::connect(url, source, limit).await?)
-                }
-                SqlUrl::Sqlite(path) => Connection::Sqlite(sqlite::connect(path, source).await?),
-            })
-        };
-        let wait = source.connect_timeout;
-        let bounded = async {
-            timeout(wait, connect)
-                .await
-                .map_err(|_| silent(source, wait, "--timeout"))?
-        };
-        let mut session = Session {
-            source: source.clone(),
-            connection: None,
-            runtime: Some(runtime),
-        };
-        session.connection = Some(session.drive(bounded, timer).map_err(|error| {
-            match error {
-                Error::Own(failure) => failure,
-                Error::Driver(sqlx::Error::Configuration(_)) => malformed(),
-                Error::Driver(error) => Failure::failed(format!(
-                    "cannot connect to {}: {}",
-                    source.url,
-                    reason(&error)
-                ))
-                .fix("check that it is running, and the address, user and password in --sql-url"),
-            }
-        })?);
-        Ok(session)
-    }
-
-    /// The query's columns, which must have every field that `shape` names.
-    pub fn describe(
-        &mut self,
-        query: &Query,
-        shape: &Shape,
-        timer: Option<&mut LoadTimer>,
-    ) -> Result<Vec<Column>, Failure> {
-        let (source, limit) = (self.source.clone(), self.source.load_timeout);
-        let columns = self.call(timer, async |connection| {
-            let describe =
-                async { on_driver!(connection, driver => driver.describe(query, &source).await) };
-            timeout(limit, describe)
-                .await
-                .map_err(|_| silent(&source, limit, "--load-timeout"))?
-        })?;
-        if columns.is_empty() {
-            return Err(Failure::usage("the query gives no columns")
-                .fix("give a SELECT; the connection is read-only"));
-        }
-        let names: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-        let binding = shape
-            .bind(&names, Keying::Fields)
-            .map_err(|failure| failure.at("the query"))?;
-        binding.lacking.first().map_or(Ok(columns), |field| {
-            Err(unknown_field(field, &names).at("the query"))
+    pub fn open(target: &Target, tick: &mut Tick) -> Result<Session, Failure> {
+        let driver = connect(target, tick).map_err(|error| error.during_login(&target.url))?;
+        Ok(Session {
+            target: target.clone(),
+            driver,
         })
     }
 
-    /// `values` fill the query's holes, in order.
+    /// Whether it is worth keeping for another load.
+    pub fn is_reusable(&self) -> bool {
+        match &self.driver {
+            Driver::MySql(connection, _) => connection.is_idle(),
+            Driver::Postgres(connection, _) => connection.is_idle(),
+            // It would go on reading a file that has been replaced, and opening is cheap.
+            Driver::Sqlite(_) => false,
+        }
+    }
+
+    /// The statement's columns as they are now. It is not run.
+    pub fn describe(
+        &mut self,
+        statement: &Statement,
+        tick: &mut Tick,
+    ) -> Result<Vec<Column>, Error> {
+        let count = AtomicU64::new(0);
+        let tick = &mut until_silent(&self.target, &count, tick);
+        match &mut self.driver {
+            Driver::MySql(connection, runtime) => runtime.run(connection.describe(statement), tick),
+            Driver::Postgres(connection, runtime) => {
+                runtime.run(connection.describe(statement), tick)
+            }
+            Driver::Sqlite(connection) => connection.describe(statement, tick),
+        }
+    }
+
+    /// Emits the rows, and gives the positions of the `columns` whose kind is in doubt.
     pub fn fetch(
         &mut self,
-        query: &Query,
+        statement: &Statement,
         columns: &[Column],
-        values: &[&str],
-        timer: Option<&mut LoadTimer>,
-        take: &mut Take,
-    ) -> Result<(), Failure> {
-        let prefix = |(index, column): (usize, &Column)| {
-            let mut prefix = vec![if index == 0 { b'{' } else { b',' }];
-            json::quote(column.name.as_bytes(), &mut prefix);
-            [prefix, vec![b':']].concat()
-        };
-        let (source, prefixes) = (
-            self.source.clone(),
-            columns.iter().enumerate().map(prefix).collect(),
-        );
-        let mut sink = Sink {
-            source: &source,
-            columns,
-            prefixes,
-            row: Vec::new(),
-            take,
-        };
-        self.call(timer, async |connection| on_driver!(connection, driver => driver.fetch(query, values, &mut sink).await))
+        tick: &mut Tick,
+        emit: &mut Emit,
+    ) -> Result<Vec<usize>, Error> {
+        let count = AtomicU64::new(0);
+        let tick = &mut until_silent(&self.target, &count, tick);
+        let mut rows = Rows::new(columns, self.target.max_row_size, &count);
+        match &mut self.driver {
+            Driver::MySql(connection, runtime) => {
+                runtime.run(connection.fetch(statement, &mut rows, emit), tick)?;
+            }
+            Driver::Postgres(connection, runtime) => {
+                runtime.run(connection.fetch(statement, &mut rows, emit), tick)?;
+            }
+            Driver::Sqlite(connection) => connection.fetch(statement, &mut rows, tick, emit)?,
+        }
+        rows.finish(emit)
     }
 
-    fn call<T>(
+    /// The rows of one of our own short queries, with every value of a server's as text.
+    pub fn ask<T: DeserializeOwned>(
         &mut self,
-        timer: Option<&mut LoadTimer>,
-        work: impl AsyncFnOnce(&mut Connection) -> Result<T, Error>,
-    ) -> Result<T, Failure> {
-        let mut connection = self
-            .connection
-            .take()
-            .ok_or_else(|| Failure::failed("the connection was lost"))?;
-        let done = self
-            .drive(work(&mut connection), timer)
-            .map_err(|error| self.explain(error))?;
-        self.connection = Some(connection);
-        Ok(done)
-    }
-
-    fn drive<T>(
-        &self,
-        work: impl Future<Output = Result<T, Error>>,
-        timer: Option<&mut LoadTimer>,
-    ) -> Result<T, Error> {
-        let runtime = self.runtime.as_ref().expect("taken only when dropped");
-        let Some(timer) = timer else {
-            return runtime.block_on(work);
-        };
-        let mut work = pin!(work);
-        loop {
-            match runtime.block_on(async { timeout(crate::cancel::POLL, &mut work).await }) {
-                Ok(done) => return done,
-                Err(_) => timer.tick()?,
+        statement: &Statement,
+        tick: &mut Tick,
+    ) -> Result<Vec<T>, Error> {
+        let mut answers = Vec::new();
+        self.fetch(statement, &[], tick, &mut |block: Block| {
+            for row in &block.fields {
+                let row = String::from_utf8_lossy(&block.bytes[row.clone()]);
+                answers.push(serde_json::from_str(&row).map_err(|error| {
+                    Failure::failed(format!("the database gave an unexpected answer: {error}"))
+                })?);
             }
-        }
-    }
-
-    /// A fault of the query is the user's to mend (exit 2); anything else is the origin's (exit 3).
-    fn explain(&self, error: Error) -> Failure {
-        let error = match error {
-            Error::Own(failure) => return failure,
-            Error::Driver(error) => error,
-        };
-        let origin_failed = error.as_database_error().is_none_or(|error| {
-            let code = error.code().unwrap_or_default();
-            match (
-                self.source.url.dialect(),
-                error.try_downcast_ref::<MySqlDatabaseError>(),
-            ) {
-                // Busy, locked, out of memory, I/O, corrupt or full, in the low byte.
-                (Dialect::Sqlite, _) => code
-                    .parse::<u32>()
-                    .is_ok_and(|code| matches!(code & 0xff, 5..=7 | 10 | 11 | 13)),
-                // Shutdown, lock wait, killed, timed out.
-                (_, Some(error))
-                    if matches!(error.number(), 1053 | 1205 | 1317 | 1927 | 1969 | 3024) =>
-                {
-                    true
-                }
-                _ => ["08", "40", "53", "55P03", "57", "58", "70", "XX"]
-                    .iter()
-                    .any(|class| code.starts_with(class)),
-            }
-        });
-        if origin_failed {
-            Failure::failed(format!(
-                "{} failed during the query: {}",
-                self.source.url,
-                reason(&error)
-            ))
-            .fix("run the command again when it is well")
-        } else {
-            Failure::usage(format!(
-                "{} refused the query: {}",
-                self.source.url,
-                reason(&error)
-            ))
-            .fix("fix the query")
-        }
+            Ok(())
+        })?;
+        Ok(answers)
     }
 }
 
 impl Drop for Session {
-    /// Says goodbye, or the server would log an aborted connection.
+    /// Without a proper close, the server would log an aborted connection or go on with a query.
     fn drop(&mut self) {
-        let Some(runtime) = self.runtime.take() else {
-            return;
+        match &mut self.driver {
+            Driver::MySql(connection, runtime) => runtime.run_for(CLOSING_TIME, connection.close()),
+            Driver::Postgres(connection, runtime) => {
+                runtime.run_for(CLOSING_TIME, connection.close())
+            }
+            Driver::Sqlite(_) => None,
         };
-        if let Some(connection) = self.connection.take() {
-            let close = async {
-                on_driver!(connection, driver => sqlx::Connection::close(driver.inner).await)
-            };
-            let _ = runtime.block_on(async { timeout(Duration::from_millis(200), close).await });
-        }
-        // Otherwise a stuck name lookup would be waited for.
-        runtime.shutdown_background();
     }
 }
 
-fn reason(error: &sqlx::Error) -> String {
-    excerpt(
-        error
-            .as_database_error()
-            .map_or_else(|| error.to_string(), |error| error.message().to_owned()),
-        400,
-    )
+fn connect(target: &Target, tick: &mut Tick) -> Result<Driver, Error> {
+    let server = match &target.url {
+        SqlUrl::Server(server) => server,
+        SqlUrl::Sqlite(path) => return Ok(Driver::Sqlite(sqlite::connect(path, target)?)),
+    };
+    let started = Instant::now();
+    let tick = &mut || {
+        if started.elapsed() > target.connect_timeout {
+            return Err(timed_out(target, target.connect_timeout, "--timeout"));
+        }
+        tick()
+    };
+    let runtime = Runtime::new()?;
+    if server.dialect == Dialect::MySql {
+        let connection = runtime.run(mysql::connect(server, target), tick)?;
+        Ok(Driver::MySql(connection, runtime))
+    } else {
+        let connection = runtime.run(postgres::connect(server, target), tick)?;
+        Ok(Driver::Postgres(connection, runtime))
+    }
 }
 
-fn silent(source: &SqlSource, waited: Duration, flag: &str) -> Failure {
+/// Adds to `tick` a limit on the time for which the `count` of rows may stand still.
+fn until_silent<'a>(
+    target: &'a Target,
+    count: &'a AtomicU64,
+    tick: &'a mut Tick,
+) -> impl FnMut() -> Result<(), Failure> + 'a {
+    let mut seen = 0;
+    let mut since = Instant::now();
+    move || {
+        tick()?;
+        let now = count.load(Ordering::Relaxed);
+        if now != seen {
+            seen = now;
+            since = Instant::now();
+        }
+        if since.elapsed() > target.load_timeout {
+            return Err(timed_out(target, target.load_timeout, "--load-timeout"));
+        }
+        Ok(())
+    }
+}
+
+fn timed_out(target: &Target, waited: Duration, flag: &str) -> Failure {
     let waited = duration::show(duration::millis(waited));
-    Failure::failed(format!(
-        "{} timed out: no answer within {waited}",
-        source.url
-    ))
-    .fix(format!("check it, or raise {flag}"))
+    let url = &target.url;
+    Failure::failed(format!("{url} timed out: no answer within {waited}"))
+        .fix(format!("check it, or raise {flag}"))
 }

@@ -1,142 +1,224 @@
 //! SQLite, where each value has its own type and a column's declared one is only a hint.
 
 use std::path::Path;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::time::{Duration, Instant};
 
-use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqliteRow};
-use sqlx::{
-    AssertSqlSafe, Column as _, ConnectOptions, Executor, Row, SqlSafeStr, Statement, TypeInfo,
-    ValueRef,
-};
+use rusqlite::types::{Value as Bound, ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 
-use super::SqlSource;
-use super::query::Query;
-use super::session::{Error, Sink};
+use super::error::Error;
+use super::rows::Rows;
+use super::runtime::Tick;
+use super::statement::{Statement, Value};
+use super::target::Target;
 use super::value::{Column, Kind};
+use crate::cancel::POLL;
 use crate::error::Failure;
+use crate::source::block::Emit;
 
 pub struct Connection {
-    pub inner: SqliteConnection,
+    file: rusqlite::Connection,
+    /// The longest wait for a writer.
+    busy_timeout: Duration,
 }
 
-pub async fn connect(path: &Path, source: &SqlSource) -> Result<Connection, Error> {
+pub fn connect(path: &Path, target: &Target) -> Result<Connection, Error> {
     if !path.is_file() {
-        return Err(Failure::usage(format!("{} does not exist", source.url))
-            .fix("check the path in --sql-url")
-            .into());
+        let failure = Failure::usage(format!("{} does not exist", target.url));
+        return Err(failure.fix("check the path in --sql-url").into());
     }
-    // The driver passes rows between threads, so a short queue would have them take turns.
-    let options = SqliteConnectOptions::new()
-        .filename(path)
-        .read_only(true)
-        .row_buffer_size(1024);
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let file = rusqlite::Connection::open_with_flags(path, flags)?;
+    // A longer wait could not be interrupted, so this one is repeated.
+    file.busy_timeout(POLL)?;
     Ok(Connection {
-        inner: options
-            .busy_timeout(source.connect_timeout)
-            .connect()
-            .await?,
+        file,
+        busy_timeout: target.connect_timeout,
     })
 }
 
-impl Connection {
-    pub async fn describe(&mut self, query: &Query, _: &SqlSource) -> Result<Vec<Column>, Error> {
-        let text = query.text(|_| "NULL".into());
-        let statement = self
-            .inner
-            .prepare(AssertSqlSafe(text.clone()).into_sql_str())
-            .await?;
-        if statement.columns().is_empty() {
-            return Ok(Vec::new());
-        }
-        // sqlx drops declared types that it does not know, JSON among them. A view shows them, and
-        // takes nothing but a SELECT.
-        self.inner
-            .execute(AssertSqlSafe(format!(
-                "CREATE TEMP VIEW cachectl_shape AS {text}"
-            )))
-            .await?;
-        let declared = "SELECT upper(type) FROM pragma_table_info('cachectl_shape') ORDER BY cid";
-        let declared: Vec<String> = sqlx::query_scalar(declared)
-            .fetch_all(&mut self.inner)
-            .await?;
-        self.inner.execute("DROP VIEW temp.cachectl_shape").await?;
-        let columns = statement
-            .columns()
-            .iter()
-            .zip(declared)
-            .map(|(column, declared)| Column {
-                name: column.name().to_owned(),
-                kind: match declared.as_str() {
-                    "BOOL" | "BOOLEAN" => Kind::Bool,
-                    "JSON" => Kind::Json,
-                    _ => Kind::Text,
-                },
-            });
-        Ok(columns.collect())
-    }
+const LOCKED: &str = "database is locked";
 
-    pub async fn fetch(
-        &mut self,
-        query: &Query,
-        values: &[&str],
-        sink: &mut Sink<'_, '_>,
-    ) -> Result<(), Error> {
-        // A column with no declared type holds 1 or '1' and converts neither, so both are tried.
-        let is_integer = |value: &str| {
-            value
-                .parse::<i64>()
-                .ok()
-                .filter(|number| number.to_string() == value)
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        use ErrorCode::*;
+        let reason = match &error {
+            rusqlite::Error::SqlInputError { msg, .. } => msg.clone(),
+            other => other.to_string(),
         };
-        for as_integers in [true, false] {
-            let mut bound = sqlx::query(AssertSqlSafe(query.text(|_| "?".into())));
-            for value in values {
-                bound = match is_integer(value).filter(|_| as_integers) {
-                    Some(number) => bound.bind(number),
-                    None => bound.bind(*value),
-                };
+        match error.sqlite_error_code() {
+            Some(DatabaseBusy | DatabaseLocked) => Error::Broken(LOCKED.to_owned()),
+            Some(OutOfMemory | SystemIoFailure | DatabaseCorrupt | DiskFull | CannotOpen) => {
+                Error::Broken(reason)
             }
-            let found = std::cell::Cell::new(false);
-            let each = |row: &SqliteRow, index, sink: &mut Sink| {
-                found.set(true);
-                cell(row, index, sink)
-            };
-            sink.drain(bound.fetch(&mut self.inner), each).await?;
-            if found.get() || values.iter().all(|value| is_integer(value).is_none()) {
-                break;
-            }
+            _ => Error::Refused(reason),
         }
-        Ok(())
     }
 }
 
-fn cell(row: &SqliteRow, index: usize, sink: &mut Sink) -> sqlx::Result<()> {
-    let value = row.try_get_raw(index)?;
-    let declared = sink.kind(index).clone();
-    match value.type_info().name() {
-        _ if value.is_null() => sink.cell(index, None, None),
-        "INTEGER" => {
-            let mut digits = itoa::Buffer::new();
-            let text = digits.format(row.try_get_unchecked::<i64, _>(index)?);
-            sink.cell(
-                index,
-                Some(text.as_bytes()),
-                (declared != Kind::Bool).then_some(&Kind::Number),
-            );
+impl Connection {
+    pub fn describe(
+        &mut self,
+        statement: &Statement,
+        tick: &mut Tick,
+    ) -> Result<Vec<Column>, Error> {
+        self.when_unlocked(tick, |connection, _| {
+            let prepared = connection.file.prepare(&text(statement))?;
+            if prepared.parameter_count() != statement.values().len() {
+                return Err(Error::own_parameters());
+            }
+            if !prepared.readonly() {
+                return Ok(Vec::new());
+            }
+            Ok(prepared.columns().map(column).collect())
+        })
+    }
+
+    pub fn fetch(
+        &mut self,
+        statement: &Statement,
+        rows: &mut Rows,
+        tick: &mut Tick,
+        emit: &mut Emit,
+    ) -> Result<(), Error> {
+        self.when_unlocked(tick, |connection, tick| {
+            connection.watch(statement, rows, tick, emit)
+        })
+    }
+
+    /// A reader takes its lock before the first row, so nothing is done twice.
+    fn when_unlocked<T>(
+        &mut self,
+        tick: &mut Tick,
+        mut work: impl FnMut(&mut Self, &mut Tick) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let started = Instant::now();
+        loop {
+            match work(self, tick) {
+                Err(Error::Broken(reason))
+                    if reason == LOCKED && started.elapsed() < self.busy_timeout =>
+                {
+                    tick()?;
+                }
+                done => return done,
+            }
         }
-        "REAL" => {
-            let text = format!("{:?}", row.try_get_unchecked::<f64, _>(index)?);
-            sink.cell(index, Some(text.as_bytes()), Some(&Kind::Number));
+    }
+
+    /// Runs the query on a thread, which is interrupted and has ended before this returns.
+    fn watch(
+        &mut self,
+        statement: &Statement,
+        rows: &mut Rows,
+        tick: &mut Tick,
+        emit: &mut Emit,
+    ) -> Result<(), Error> {
+        let interrupter = self.file.get_interrupt_handle();
+        let file = &mut self.file;
+        let (sender, blocks) = sync_channel(2);
+        std::thread::scope(|scope| {
+            let reader = scope.spawn(move || {
+                let stopped = |_| Failure::failed("the query was stopped");
+                read_rows(file, statement, rows, &mut |block| {
+                    sender.send(block).map_err(stopped)
+                })
+            });
+            let failure = loop {
+                let passed = match blocks.recv_timeout(POLL) {
+                    Ok(block) => emit(block),
+                    Err(RecvTimeoutError::Timeout) => Ok(()),
+                    Err(RecvTimeoutError::Disconnected) => {
+                        let lost = Error::Broken("the query stopped unexpectedly".to_owned());
+                        return reader.join().unwrap_or(Err(lost));
+                    }
+                };
+                if let Err(failure) = passed.and_then(|()| tick()) {
+                    break failure;
+                }
+            };
+            // An interruption is lost if it comes before the query has started.
+            loop {
+                interrupter.interrupt();
+                if let Err(RecvTimeoutError::Disconnected) = blocks.recv_timeout(POLL) {
+                    return Err(failure.into());
+                }
+            }
+        })
+    }
+}
+
+fn text(statement: &Statement) -> String {
+    statement.text(|_, _| "?".to_owned())
+}
+
+fn column(column: rusqlite::Column) -> Column {
+    let declared = column.decl_type().unwrap_or_default().to_uppercase();
+    let kind = match declared.as_str() {
+        "BOOL" | "BOOLEAN" => Kind::Bool,
+        "JSON" => Kind::Json,
+        _ => Kind::Text,
+    };
+    Column::new(column.name(), kind)
+}
+
+fn bound(value: &Value) -> Bound {
+    match value {
+        Value::Text(text) => Bound::Text(text.clone()),
+        Value::Bytes(bytes) => Bound::Blob(bytes.clone()),
+        Value::Number(digits) => match digits.parse() {
+            Ok(integer) => Bound::Integer(integer),
+            Err(_) => digits.parse().map_or(Bound::Null, Bound::Real),
+        },
+    }
+}
+
+fn read_rows(
+    file: &mut rusqlite::Connection,
+    statement: &Statement,
+    rows: &mut Rows,
+    emit: &mut Emit,
+) -> Result<(), Error> {
+    let mut prepared = file.prepare(&text(statement))?;
+    let mut result = prepared.query(params_from_iter(statement.values().map(bound)))?;
+    let mut is_first = true;
+    while let Some(row) = result.next().map_err(on_some_row)? {
+        // The first step prepares the statement again if a table has changed.
+        if is_first {
+            let names = row.as_ref().column_names();
+            rows.begin(names.into_iter().map(str::to_owned).collect())?;
+            is_first = false;
         }
-        "BLOB" => sink.cell(
-            index,
-            Some(row.try_get_unchecked(index)?),
-            Some(&Kind::Binary),
-        ),
-        _ => sink.cell(
-            index,
-            Some(row.try_get_unchecked(index)?),
-            (declared != Kind::Json).then_some(&Kind::Text),
-        ),
+        for index in 0..rows.width() {
+            cell(row.get_ref(index)?, index, rows);
+        }
+        rows.end_row(emit)?;
     }
     Ok(())
+}
+
+fn on_some_row(error: rusqlite::Error) -> Error {
+    match error.into() {
+        Error::Refused(reason) => Error::RefusedRow(reason),
+        other => other,
+    }
+}
+
+fn cell(value: ValueRef, index: usize, rows: &mut Rows) {
+    match value {
+        ValueRef::Null => rows.cell(index, None),
+        ValueRef::Integer(integer) => {
+            let mut buffer = itoa::Buffer::new();
+            let digits = buffer.format(integer).as_bytes();
+            if *rows.kind(index) == Kind::Bool {
+                rows.cell(index, Some(digits));
+            } else {
+                rows.cell_as(index, digits, &Kind::Number);
+            }
+        }
+        ValueRef::Real(real) => rows.cell_as(index, format!("{real:?}").as_bytes(), &Kind::Number),
+        ValueRef::Blob(bytes) => rows.cell_as(index, bytes, &Kind::Binary),
+        ValueRef::Text(text) if *rows.kind(index) == Kind::Json => rows.cell(index, Some(text)),
+        ValueRef::Text(text) => rows.cell_as(index, text, &Kind::Text),
+    }
 }

@@ -7,7 +7,11 @@ use crate::json;
 #[derive(Clone, PartialEq, Eq)]
 pub enum Kind {
     Text,
+    /// MariaDB's text that may be a JSON column, seen through a view.
+    MaybeJson,
     Number,
+    /// MySQL's FLOAT, which is not equal to the number that it prints as.
+    Float,
     /// PostgreSQL's `t` and `f`, or 0 and 1. Any other number stays a number.
     Bool,
     Json,
@@ -18,13 +22,36 @@ pub enum Kind {
     Bits {
         single: bool,
     },
+    /// A BIT that is not a table's own column. It has to be asked for as a number.
+    ComputedBits {
+        single: bool,
+    },
     Array(Box<Kind>),
+}
+
+impl Kind {
+    /// Whether the database finds a value by the text that it has in a key.
+    pub fn is_comparable(&self) -> bool {
+        matches!(
+            self,
+            Kind::Text | Kind::MaybeJson | Kind::Number | Kind::Float
+        )
+    }
 }
 
 #[derive(Clone)]
 pub struct Column {
     pub name: String,
     pub kind: Kind,
+}
+
+impl Column {
+    pub fn new(name: &str, kind: Kind) -> Column {
+        Column {
+            name: name.to_owned(),
+            kind,
+        }
+    }
 }
 
 pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
@@ -38,7 +65,7 @@ pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
         (Kind::Bool, b"f" | b"0") | (Kind::Bits { single: true }, [0]) => {
             out.extend_from_slice(b"false")
         }
-        (Kind::Number | Kind::Bool, _) if json::is_number(unpadded(value)) => {
+        (Kind::Number | Kind::Float | Kind::Bool, _) if json::is_number(unpadded(value)) => {
             out.extend_from_slice(unpadded(value))
         }
         (Kind::Json, _) if crate::source::cell::is_json(value) => out.extend_from_slice(value),
@@ -90,8 +117,12 @@ fn array(text: &[u8], element: &Kind, out: &mut Vec<u8>) -> Option<()> {
             b'}' => out.push(b']'),
             b',' => out.push(b','),
             b'"' => {
-                while let Some(byte) = Some(bytes.next()?).filter(|byte| *byte != b'"') {
-                    item.push(if byte == b'\\' { bytes.next()? } else { byte });
+                loop {
+                    match bytes.next()? {
+                        b'"' => break,
+                        b'\\' => item.push(bytes.next()?),
+                        byte => item.push(byte),
+                    }
                 }
                 write(Some(&item), element, out);
             }
@@ -100,7 +131,11 @@ fn array(text: &[u8], element: &Kind, out: &mut Vec<u8>) -> Option<()> {
                 item.extend(std::iter::from_fn(|| {
                     bytes.next_if(|byte| !matches!(byte, b',' | b'}'))
                 }));
-                write(Some(&item[..]).filter(|item| item != b"NULL"), element, out);
+                if item == b"NULL" {
+                    write(None, element, out);
+                } else {
+                    write(Some(&item), element, out);
+                }
             }
         }
     }

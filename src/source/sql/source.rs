@@ -1,0 +1,143 @@
+//! A database and its queries, as a source of rows.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::error::Error;
+use super::plan::Plan;
+use super::query::Query;
+use super::runtime::Tick;
+use super::session::Session;
+use super::target::{Purpose, Target};
+use super::url::SqlUrl;
+use crate::error::Failure;
+use crate::event::sql::SqlEvent;
+use crate::run::Run;
+use crate::source::block::Emit;
+use crate::source::shape::Shape;
+
+/// The idle connections of all the SQL sources of a run.
+#[derive(Default)]
+pub struct Databases {
+    idle: Mutex<Vec<Session>>,
+    notes: Mutex<Vec<String>>,
+}
+
+impl Databases {
+    /// If none is to `target`, another is closed to make room, so that there are never more
+    /// connections than there are loads at once.
+    pub(super) fn take(&self, target: &Target) -> Option<Session> {
+        let mut idle = self.idle();
+        if let Some(index) = idle.iter().rposition(|session| session.target == *target) {
+            return Some(idle.remove(index));
+        }
+        let other = idle.pop();
+        // Closing takes a round trip, for which no other load should wait.
+        drop(idle);
+        drop(other);
+        None
+    }
+
+    pub(super) fn keep(&self, session: Session) {
+        if session.is_reusable() {
+            self.idle().push(session);
+        }
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Session>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Clone)]
+pub struct SqlSource {
+    pub url: SqlUrl,
+    pub query: Option<String>,
+    pub query_one: Option<String>,
+    pub zone: Option<String>,
+    pub connect_timeout: Duration,
+    /// The longest wait for a row.
+    pub load_timeout: Duration,
+    pub max_row_size: usize,
+    pub shared: Arc<Databases>,
+}
+
+impl SqlSource {
+    /// Streams the whole query as fast as it comes, so that no cursor stays open while writing.
+    pub(in crate::source) fn stream(
+        &self,
+        shape: &Shape,
+        run: &Run,
+        emit: &mut Emit,
+    ) -> Result<(), Failure> {
+        let query = self.whole_query()?;
+        let tick = &mut || run.cancel.check();
+        let mut attempt = || {
+            let mut session = self.connect(Purpose::Stream, run, tick)?;
+            let plan = Plan::new(&mut session, &query, shape, tick)?;
+            plan.fetch(&mut session, &query.unfilled(), run, tick, emit)
+        };
+        let streamed = match attempt() {
+            // This is found before the first row.
+            Err(Error::Changed) => attempt(),
+            other => other,
+        };
+        streamed.map_err(|error| error.during_query(&self.url))
+    }
+
+    /// Whether an item that the whole query leaves out is really gone.
+    pub fn lists_all(&self) -> bool {
+        self.query_one.is_none() && self.whole_query().is_ok_and(|query| !query.is_limited())
+    }
+
+    pub(super) fn whole_query(&self) -> Result<Query, Failure> {
+        let text = self.query.as_deref().ok_or_else(|| {
+            Failure::usage("--query-one loads one key and cannot list rows")
+                .fix("add --query 'select ...'")
+        })?;
+        Query::whole(text, self.url.dialect())
+    }
+
+    pub(super) fn target(&self, purpose: Purpose) -> Target {
+        Target {
+            url: self.url.clone(),
+            zone: self.zone.clone(),
+            connect_timeout: self.connect_timeout,
+            load_timeout: self.load_timeout,
+            max_row_size: self.max_row_size,
+            purpose,
+        }
+    }
+
+    pub(super) fn connect(
+        &self,
+        purpose: Purpose,
+        run: &Run,
+        tick: &mut Tick,
+    ) -> Result<Session, Failure> {
+        if let SqlUrl::Server(server) = &self.url {
+            for name in server.unused_options.iter().cloned() {
+                run.emit(SqlEvent::UnusedUrlOption { name });
+            }
+        }
+        Session::open(&self.target(purpose), tick)
+    }
+
+    /// [`Self::stream`] for a caller that has no `Run`, and asks for [`Self::notes`] afterwards.
+    pub(in crate::source) fn read(&self, shape: &Shape, emit: &mut Emit) -> Result<(), Failure> {
+        let run = Run::new(self.shared.clone(), Default::default());
+        self.stream(shape, &run, emit)
+    }
+
+    pub(in crate::source) fn notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.shared.notes.lock().unwrap())
+    }
+}
+
+impl crate::event::Listener for Databases {
+    fn stage(&self, _: &str, _: Option<u64>) {}
+    fn advance(&self, _: u64) {}
+    fn event(&self, event: &dyn crate::event::Event) {
+        self.notes.lock().unwrap().push(event.text());
+    }
+}

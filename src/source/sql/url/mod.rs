@@ -1,0 +1,164 @@
+//! A database URL, native or `jdbc:`, filled in from the environment as the database's own client
+//! would. Only its address is ever shown.
+
+mod libpq;
+mod options;
+mod server;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use percent_encoding::percent_decode_str;
+
+pub use server::Server;
+
+use super::dialect::Dialect;
+use crate::error::Failure;
+use crate::text::printable;
+use libpq::Environment;
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum SqlUrl {
+    Server(Box<Server>),
+    Sqlite(PathBuf),
+}
+
+impl SqlUrl {
+    /// A relative SQLite path starts from `folder`.
+    pub fn parse(url: &str, folder: &Path) -> Result<SqlUrl, Failure> {
+        let environment = |name: &str| std::env::var(name).ok().filter(|text| !text.is_empty());
+        SqlUrl::parse_in(url, folder, &environment)
+    }
+
+    fn parse_in(url: &str, folder: &Path, environment: Environment) -> Result<SqlUrl, Failure> {
+        let url = url.trim().trim_start_matches("jdbc:");
+        let (scheme, rest) = url.split_once(':').ok_or_else(malformed)?;
+        let rest = rest.strip_prefix("//").unwrap_or(rest);
+        let server = match scheme {
+            "mysql" | "mariadb" => mysql(rest, environment)?,
+            "postgres" | "postgresql" => postgres(rest, environment)?,
+            "sqlite" | "sqlite3" => {
+                let (path, _options) = split(rest, '?');
+                return Ok(SqlUrl::Sqlite(folder.join(path)));
+            }
+            _ => return Err(malformed()),
+        };
+        Ok(SqlUrl::Server(Box::new(server)))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        match self {
+            SqlUrl::Server(server) => server.dialect,
+            SqlUrl::Sqlite(_) => Dialect::Sqlite,
+        }
+    }
+}
+
+impl fmt::Display for SqlUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            SqlUrl::Server(server) => write!(f, "the database at {}", printable(server.address())),
+            SqlUrl::Sqlite(path) => write!(f, "the database {}", path.display()),
+        }
+    }
+}
+
+fn malformed() -> Failure {
+    Failure::usage("the database URL cannot be read")
+        .fix("write mysql://USER:PASSWORD@HOST:PORT/DB, postgres://... or sqlite:PATH")
+}
+
+fn mysql(url: &str, environment: Environment) -> Result<Server, Failure> {
+    let mut server = Server::new(Dialect::MySql, 3306);
+    server.host = "localhost".to_owned();
+    server.user = "root".to_owned();
+    server.password = environment("MYSQL_PWD");
+    read(url, &mut server)?;
+    Ok(server)
+}
+
+fn postgres(url: &str, environment: Environment) -> Result<Server, Failure> {
+    let mut server = libpq::from_environment(environment)?;
+    read(url, &mut server)?;
+    libpq::complete(&mut server, environment);
+    Ok(server)
+}
+
+/// Reads `USER:PASSWORD@HOST:PORT/DB?OPTIONS`, of which any part may be missing.
+fn read(url: &str, server: &mut Server) -> Result<(), Failure> {
+    let (credentials, place) = split_credentials(url);
+    let (place, options) = split(place, '?');
+    let (address, database) = split(place, '/');
+    read_address(address, server)?;
+    if !database.is_empty() {
+        server.database = Some(decoded(database.trim_start_matches('/'))?);
+    }
+    options::read(options, server)?;
+
+    // PostgreSQL's clients let an option replace what stands before the `@`.
+    let has_option = |name: &str| {
+        let mut pairs = form_urlencoded::parse(options.as_bytes());
+        server.dialect == Dialect::Postgres && pairs.any(|pair| pair.0 == name)
+    };
+    let (user, password) = split(credentials, ':');
+    let takes_user = !user.is_empty() && !has_option("user");
+    let takes_password = !password.is_empty() && !has_option("password");
+    if takes_user {
+        server.user = decoded(user)?;
+    }
+    if takes_password {
+        server.password = Some(decoded(password)?);
+    }
+    Ok(())
+}
+
+/// Cuts at the last `@` that is not in an option, so that a password may hold `#`, `/` and `@`.
+fn split_credentials(url: &str) -> (&str, &str) {
+    let is_in_options = |at: usize| {
+        let (_, path) = split(&url[..at], '/');
+        let (_, options) = split(&url[..at], '?');
+        let follows_path = path.contains('?') && path.contains('=');
+        follows_path || options.contains("password=") || options.contains("user=")
+    };
+    let mut signs = url.rmatch_indices('@').map(|(at, _)| at);
+    match signs.find(|at| !is_in_options(*at)) {
+        Some(at) => (&url[..at], &url[at + 1..]),
+        None => ("", url),
+    }
+}
+
+fn read_address(address: &str, server: &mut Server) -> Result<(), Failure> {
+    if address.contains(',') {
+        return Err(Failure::usage("the database URL names several hosts")
+            .fix("keep the one to read from; a replica that lags gives old rows"));
+    }
+    let (host, port) = match address.strip_prefix('[') {
+        Some(bracketed) => {
+            let (host, rest) = bracketed.split_once(']').ok_or_else(malformed)?;
+            (host, rest.trim_start_matches(':'))
+        }
+        None if address.ends_with(':') || address.contains([';', '&', '=']) => {
+            return Err(malformed());
+        }
+        None => split(address, ':'),
+    };
+    if !host.is_empty() {
+        server.set_host(&decoded(host)?);
+    }
+    if !port.is_empty() {
+        server.port = port.parse().map_err(|_| malformed())?;
+    }
+    Ok(())
+}
+
+/// The second part is empty if there is no separator.
+fn split(text: &str, separator: char) -> (&str, &str) {
+    text.split_once(separator).unwrap_or((text, ""))
+}
+
+fn decoded(text: &str) -> Result<String, Failure> {
+    let text = percent_decode_str(text).decode_utf8();
+    Ok(text.map_err(|_| malformed())?.into_owned())
+}

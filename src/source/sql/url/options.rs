@@ -1,0 +1,175 @@
+//! The options after a URL's `?`, under the names of the native clients and of the JDBC drivers.
+
+use super::server::Server;
+use crate::error::Failure;
+use crate::source::sql::dialect::Dialect::{self, MySql, Postgres};
+use crate::source::sql::tls::Mode;
+use crate::text::excerpt;
+
+/// These tune a driver's own workings, and change nothing in what the server sends.
+const DRIVER_OPTIONS: &str = "\
+    allowloadlocalinfile allowmultiqueries allowpublickeyretrieval applicationname \
+    assumeminserverversion autodeserialize autoreconnect autoreconnectforpools binarytransfer \
+    cachecallablestmts cacheprepstmts cacheresultsetmetadata cacheserverconfiguration \
+    characterencoding charactersetresults connectiontimezone connecttimeout \
+    createdatabaseifnotexist defaultfetchsize defaultrowfetchsize elidesetautocommits \
+    enabledtlsprotocols failoverreadonly initialtimeout logintimeout maintaintimestats \
+    maxreconnects nullcatalogmeanscurrent nulldatabasemeanscurrent pgbouncer \
+    preparedstatementcachequeries preparethreshold prepstmtcachesize prepstmtcachesqllimit \
+    readonly rewritebatchedinserts rewritebatchedstatements servertimezone sockettimeout \
+    statementcachecapacity stringtype tcpkeepalive tlsversions useaffectedrows usecompression \
+    usecursorfetch useinformationschema usejdbccomplianttimezoneshift uselegacydatetimecode \
+    uselocalsessionstate useserverprepstmts useunicode zerodatetimebehavior";
+
+/// JDBC's older switches, which count only where no mode is named.
+#[derive(Default)]
+struct Switches {
+    mode: Option<Mode>,
+    use_tls: Option<bool>,
+    verify: Option<bool>,
+    ca_option: Option<String>,
+}
+
+pub fn read(options: &str, server: &mut Server) -> Result<(), Failure> {
+    // A URL that is copied from an XML file has its separators escaped.
+    let options = options.replace("&amp;", "&");
+    let mut switches = Switches::default();
+    let mut follows_password = false;
+    for option in options.split('&') {
+        if follows_password && !option.is_empty() && !option.contains('=') {
+            return Err(
+                Failure::usage("the database URL's password seems to hold a &")
+                    .fix("write it as %26, or pass --sql-password-file"),
+            );
+        }
+        for (name, value) in form_urlencoded::parse(option.as_bytes()) {
+            apply(&name, &value, server, &mut switches)?;
+            follows_password = name == "password";
+        }
+    }
+    settle_tls(switches, server);
+    Ok(())
+}
+
+fn apply(
+    name: &str,
+    value: &str,
+    server: &mut Server,
+    switches: &mut Switches,
+) -> Result<(), Failure> {
+    let bad_value = |wanted: &str| {
+        Failure::usage(format!(
+            "the option {} in the database URL has a value that it cannot take",
+            excerpt(name, 40)
+        ))
+        .fix(format!("give {wanted}"))
+    };
+    let boolean = || match value.to_lowercase().as_str() {
+        "true" | "yes" | "1" | "" => Ok(true),
+        "false" | "no" | "0" => Ok(false),
+        _ => Err(bad_value("true or false")),
+    };
+    let word = || {
+        if value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+            Ok(value.to_owned())
+        } else {
+            Err(bad_value("a name that the server knows"))
+        }
+    };
+    let text = value.to_owned();
+    let folded = name.to_lowercase().replace(['-', '_'], "");
+    match (server.dialect, folded.as_str()) {
+        (_, "user") => server.user = text,
+        (_, "password") => server.password = Some(text),
+        (_, "sslmode") => {
+            let mode = Mode::parse(value).ok_or_else(|| bad_value(modes(server.dialect)))?;
+            switches.mode = Some(mode);
+        }
+        (_, "sslca" | "sslrootcert" | "serversslcert") => {
+            server.tls.ca = Some(text);
+            switches.ca_option = Some(name.to_owned());
+        }
+        (_, "sslcert") => server.tls.certificate = Some(text),
+        (_, "sslkey") => server.tls.key = Some(text),
+        (_, "tlssniservername") => server.tls.server_name = Some(text),
+        (_, "usessl") | (MySql, "ssl") => switches.use_tls = Some(boolean()?),
+        (_, "requiressl") => {
+            if boolean()? {
+                switches.use_tls.get_or_insert(true);
+            }
+        }
+        (_, "verifyservercertificate") => switches.verify = Some(boolean()?),
+        (_, "trustservercertificate") => switches.verify = Some(!boolean()?),
+        (Postgres, "ssl") => switches.use_tls = Some(boolean()?),
+        (Postgres, "sslfactory") if value.ends_with(".NonValidatingFactory") => {
+            switches.verify = Some(false);
+        }
+        (MySql, "socket" | "localsocket") => server.socket = Some(value.into()),
+        (MySql, "charset") => server.charset = Some(word()?),
+        (MySql, "collation") => server.collation = Some(word()?),
+        (MySql, "sessionvariables") | (Postgres, "options") => server.settings.push(text),
+        (Postgres, "host") => server.set_host(value),
+        (Postgres, "hostaddr") => server.host_address = Some(text),
+        (Postgres, "port") => server.port = value.parse().map_err(|_| bad_value("a port"))?,
+        (Postgres, "dbname") => server.database = Some(text),
+        (Postgres, "currentschema") => server.schema = Some(text),
+        (Postgres, _) if name.starts_with("options[") && name.ends_with(']') => {
+            let setting = &name["options[".len()..name.len() - 1];
+            let escaped = value.replace('\\', r"\\").replace(' ', r"\ ");
+            server.settings.push(format!("-c {setting}={escaped}"));
+        }
+        _ if DRIVER_OPTIONS.split(' ').any(|known| known == folded) => {}
+        // To pass over one of these could mean less protection than was asked for.
+        _ if folded.contains("ssl") => return Err(unknown_tls_option(name)),
+        _ => server.unused_options.push(name.to_owned()),
+    }
+    Ok(())
+}
+
+fn settle_tls(switches: Switches, server: &mut Server) {
+    let switched = match (switches.use_tls, switches.verify, server.dialect) {
+        (Some(false), _, _) => Some(Mode::Disabled),
+        (Some(true), None | Some(true), Postgres) => Some(Mode::VerifyIdentity),
+        (_, Some(true), _) => Some(Mode::VerifyCa),
+        (Some(true), _, _) => Some(Mode::Required),
+        (None, _, _) => None,
+    };
+    let tls = &mut server.tls;
+    tls.mode = switches.mode.or(switched).unwrap_or(tls.mode);
+
+    // As with `mysql` and `psql`, naming an authority asks for it to be checked.
+    let implies_check = match tls.mode {
+        Mode::Preferred => switches.mode.is_none() && switches.ca_option.is_some(),
+        Mode::Required if server.dialect == Postgres => tls.ca.is_some(),
+        Mode::Required => switches.mode.is_none() && tls.ca.is_some(),
+        _ => false,
+    };
+    if implies_check && switches.verify != Some(false) {
+        tls.mode = Mode::VerifyCa;
+    }
+    if tls.ca.as_deref() == Some("system") {
+        tls.ca = None;
+        tls.mode = Mode::VerifyIdentity;
+    }
+    if tls.mode < Mode::VerifyCa {
+        server.unused_options.extend(switches.ca_option);
+    }
+}
+
+fn modes(dialect: Dialect) -> &'static str {
+    match dialect {
+        MySql => "DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY",
+        _ => "disable, prefer, require, verify-ca or verify-full",
+    }
+}
+
+fn unknown_tls_option(name: &str) -> Failure {
+    Failure::usage(format!(
+        "the database URL has the unknown TLS option {}",
+        excerpt(name, 40)
+    ))
+    .fix(
+        "use ssl-mode=VERIFY_IDENTITY&ssl-ca=FILE for MySQL, \
+         or sslmode=verify-full&sslrootcert=FILE",
+    )
+}

@@ -1,0 +1,70 @@
+//! All that a URL says about a database server. It has no `Debug`, because of the password.
+
+use std::path::PathBuf;
+
+use crate::source::sql::dialect::Dialect;
+use crate::source::sql::tls::Tls;
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Server {
+    pub dialect: Dialect,
+    pub host: String,
+    pub port: u16,
+    /// Where to connect, if not to `host`, which then only names the certificate.
+    pub host_address: Option<String>,
+    /// MySQL's socket file, or the folder that holds PostgreSQL's.
+    pub socket: Option<PathBuf>,
+    pub user: String,
+    pub password: Option<String>,
+    pub database: Option<String>,
+    pub tls: Tls,
+    /// MySQL's character set and collation for the connection. Both are plain words.
+    pub charset: Option<String>,
+    pub collation: Option<String>,
+    /// What follows `SET` on MySQL, or the `options` of a PostgreSQL login.
+    pub settings: Vec<String>,
+    /// PostgreSQL's `search_path`.
+    pub schema: Option<String>,
+    /// The names of the options that have no effect.
+    pub unused_options: Vec<String>,
+}
+
+impl Server {
+    pub fn new(dialect: Dialect, port: u16) -> Server {
+        Server {
+            dialect,
+            host: String::new(),
+            port,
+            host_address: None,
+            socket: None,
+            user: String::new(),
+            password: None,
+            database: None,
+            tls: Tls::default(),
+            charset: None,
+            collation: None,
+            settings: Vec::new(),
+            schema: None,
+            unused_options: Vec::new(),
+        }
+    }
+
+    /// As in PostgreSQL's own clients, a host that is a path is the folder of a socket.
+    pub fn set_host(&mut self, host: &str) {
+        if host.starts_with('/') {
+            self.socket = Some(host.into());
+        } else {
+            self.socket = None;
+            self.host = host.to_owned();
+        }
+    }
+
+    /// For messages.
+    pub fn address(&self) -> String {
+        match &self.socket {
+            Some(path) => path.display().to_string(),
+            None if self.host.contains(':') => format!("[{}]:{}", self.host, self.port),
+            None => format!("{}:{}", self.host, self.port),
+        }
+    }
+}
