@@ -9,8 +9,10 @@ mod block;
 mod cell;
 mod check;
 mod columns;
+mod examine;
 mod exec;
 mod file;
+mod finding;
 mod loaded;
 mod loader;
 mod prepare;
@@ -23,12 +25,14 @@ use std::path::PathBuf;
 
 pub use cell::Type;
 pub use check::{Checked, check};
+pub use examine::examine;
 pub use file::{FileSource, Format, decoded};
+pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::Loaded;
 pub use loader::Loader;
 pub use shape::{Rename, Shape};
 pub use spool::Cursor;
-pub use sql::{Databases, SqlSource, SqlUrl};
+pub use sql::{Databases, SqlSource, SqlUrl, catalog};
 pub use timer::LoadTimer;
 
 pub const MAX_COLUMNS: usize = 4096;

@@ -100,6 +100,18 @@ impl Lookup {
         Ok(entries)
     }
 
+    /// What a load of `key` would run. `None` if no row can have that key.
+    pub(super) fn statement(
+        &self,
+        key: &[u8],
+        session: &mut Session,
+        tick: &mut Tick,
+    ) -> Result<Option<Statement>, Error> {
+        let plan = self.plan(session, tick)?;
+        let fields = self.fields(key);
+        Ok(fields.and_then(|fields| self.statements(&plan, &[&fields]).into_iter().next()))
+    }
+
     fn fields<'k>(&self, key: &'k [u8]) -> Option<Fields<'k>> {
         let values = match &self.shape.key {
             Some(template) => template.read(key)?,

@@ -6,8 +6,10 @@
 //! From the top: `source` streams a query and `lookup` loads by key; `plan`, `narrow` and `query`
 //! make their statements; a `session` runs those on one of the three drivers.
 
+pub mod catalog;
 mod dialect;
 mod error;
+mod examine;
 mod limits;
 mod lookup;
 mod mysql;
@@ -17,15 +19,19 @@ mod postgres;
 mod query;
 mod rows;
 mod runtime;
+mod scans;
 mod session;
 mod source;
 mod sqlite;
 mod statement;
 mod target;
+#[cfg(test)]
+mod tests;
 mod tls;
 mod url;
 mod value;
 
+pub use examine::examine;
 pub use lookup::Lookup;
 pub use source::{Databases, SqlSource};
 pub use url::SqlUrl;

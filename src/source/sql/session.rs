@@ -50,6 +50,15 @@ impl Session {
         }
     }
 
+    /// Has PostgreSQL plan as if every table were large.
+    pub fn prefer_indexes(&mut self) {
+        if let Driver::Postgres(connection, _) = &mut self.driver {
+            for method in ["enable_seqscan", "enable_hashjoin", "enable_mergejoin"] {
+                connection.set(method, "off");
+            }
+        }
+    }
+
     /// The statement's columns as they are now. It is not run.
     pub fn describe(
         &mut self,

@@ -71,6 +71,7 @@ impl Connection {
             if !prepared.readonly() {
                 return Ok(Vec::new());
             }
+            connection.check_names(statement)?;
             Ok(prepared.columns().map(column).collect())
         })
     }
@@ -85,6 +86,30 @@ impl Connection {
         self.when_unlocked(tick, |connection, tick| {
             connection.watch(statement, rows, tick, emit)
         })
+    }
+
+    /// The driver panics at a column's name or type that is not UTF-8. A view gives them as bytes.
+    fn check_names(&self, statement: &Statement) -> Result<(), Error> {
+        let query = statement.text(|_, _| "NULL".to_owned());
+        let view = format!("CREATE TEMP VIEW cachectl_shape AS {query}");
+        if self.file.execute(&view, []).is_err() {
+            // It is a PRAGMA or the like, whose names are SQLite's own.
+            return Ok(());
+        }
+        let names = "SELECT CAST(group_concat(name || ' ' || type) AS BLOB) \
+            FROM pragma_table_info('cachectl_shape')";
+        let names = self
+            .file
+            .query_one(names, [], |row| row.get::<_, Vec<u8>>(0));
+        self.file.execute("DROP VIEW temp.cachectl_shape", [])?;
+        let encoding: String = self
+            .file
+            .query_one("PRAGMA encoding", [], |row| row.get(0))?;
+        if encoding == "UTF-8" && str::from_utf8(&names?).is_err() {
+            let failure = Failure::usage("a column of the query has a name that is not UTF-8");
+            return Err(failure.fix("list the other columns in place of *").into());
+        }
+        Ok(())
     }
 
     /// A reader takes its lock before the first row, so nothing is done twice.
