@@ -1,10 +1,11 @@
 //! MariaDB, PostgreSQL and SQLite, each with a database `shop`. The servers offer TLS, and have a
 //! user `app` with the password [`SQL_PASSWORD`].
 
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::chown;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use rustix::process::{Signal, geteuid};
 use tempfile::TempDir;
@@ -16,6 +17,8 @@ const NOBODY: u32 = 65534;
 
 pub struct Database {
     pub url: String,
+    /// 0 for SQLite.
+    pub port: u16,
     /// The administrator's command-line client, and the flag that comes before a statement.
     client: (PathBuf, Vec<String>),
     daemon: Option<(Daemon, Signal)>,
@@ -32,6 +35,7 @@ impl Database {
         let path = format!("{}/shop.db", folder.path().display());
         Database {
             url: format!("sqlite:{path}"),
+            port: 0,
             client: (program("sqlite3"), vec!["-bail".into(), path]),
             daemon: None,
             folder,
@@ -40,6 +44,11 @@ impl Database {
 
     /// Its zone is +08:00.
     pub fn mariadb() -> Database {
+        Database::mariadb_with("")
+    }
+
+    /// With more of the server's command-line options.
+    pub fn mariadb_with(options: &str) -> Database {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         certificates(folder.path());
         let home = folder.path().display();
@@ -60,7 +69,7 @@ impl Database {
         let mut server = Command::new(program("mariadbd"));
         server.args(common).args(words(&format!(
             "--bind-address=127.0.0.1 --port={port} --socket={home}/socket --skip-name-resolve --default-time-zone=+08:00 \
-             --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem"
+             --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem {options}"
         )));
         let daemon = Daemon::start(
             &mut server,
@@ -80,6 +89,7 @@ impl Database {
         );
         Database {
             url: format!("mysql://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
+            port,
             client: (program("mariadb"), [client, words("shop -e")].concat()),
             daemon: Some((daemon, Signal::KILL)),
             folder,
@@ -88,6 +98,11 @@ impl Database {
 
     /// Its zone is Asia/Shanghai.
     pub fn postgres() -> Database {
+        Database::postgres_with("")
+    }
+
+    /// With more of the server's command-line options.
+    pub fn postgres_with(options: &str) -> Database {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         certificates(folder.path());
         let home = folder.path().display();
@@ -105,7 +120,7 @@ impl Database {
         };
         succeed(as_owner("initdb").args(words("-D data -U admin -E UTF8 --no-locale --no-sync --auth-local=trust --auth-host=scram-sha-256")));
         let options = words(&format!(
-            "-D data -h 127.0.0.1 -p {port} -k {home} -F -l -c ssl_cert_file={home}/cert.pem -c ssl_key_file={home}/key.pem"
+            "-D data -h 127.0.0.1 -p {port} -k {home} -F -l -c ssl_cert_file={home}/cert.pem -c ssl_key_file={home}/key.pem {options}"
         ));
         let daemon = Daemon::start(
             as_owner("postgres").args(options),
@@ -127,6 +142,7 @@ impl Database {
         ]));
         Database {
             url: format!("postgres://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
+            port,
             client: (program("psql"), [client, words("shop -c")].concat()),
             daemon: Some((daemon, Signal::QUIT)),
             folder,
@@ -147,10 +163,64 @@ impl Database {
         succeed(&mut self.client(sql)).trim().to_owned()
     }
 
+    /// Runs `sql` in a session that stays open, with its locks, until the result is dropped.
+    pub fn hold(&self, sql: &str) -> Daemon {
+        let (program, arguments) = &self.client;
+        let mut command = Command::new(program);
+        command.args(
+            arguments
+                .iter()
+                .filter(|word| *word != "-e" && *word != "-c"),
+        );
+        if arguments.iter().any(|word| word == "-e") {
+            command.arg("--unbuffered");
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut client = Daemon(command.spawn().unwrap());
+        writeln!(client.0.stdin.as_mut().unwrap(), "{sql}; select 'held';").unwrap();
+        let mut lines = BufReader::new(client.0.stdout.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap() == "held"), "{sql} failed");
+        client
+    }
+
     pub fn stop(&mut self) {
         if let Some((mut daemon, how)) = self.daemon.take() {
             signal(&daemon.0, how);
             daemon.0.wait().unwrap();
+        }
+    }
+}
+
+/// In front of a PostgreSQL, in transaction mode, with one server connection for all its clients.
+pub struct PgBouncer {
+    pub url: String,
+    _daemon: Daemon,
+}
+
+impl PgBouncer {
+    pub fn start(database: &Database) -> PgBouncer {
+        let port = free_port();
+        let folder = database.folder.path();
+        let config = format!(
+            "[databases]\nshop = host=127.0.0.1 port={}\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n\
+             auth_type = md5\nauth_file = users.txt\npool_mode = transaction\ndefault_pool_size = 1\n",
+            database.port
+        );
+        std::fs::write(folder.join("pgbouncer.ini"), config).unwrap();
+        std::fs::write(
+            folder.join("users.txt"),
+            format!("\"app\" \"{SQL_PASSWORD}\"\n"),
+        )
+        .unwrap();
+        let mut command = Command::new(program("pgbouncer"));
+        command.current_dir(folder).arg("pgbouncer.ini");
+        if geteuid().is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        PgBouncer {
+            url: format!("postgres://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
+            _daemon: Daemon::start(&mut command, &folder.join("pgbouncer.log"), "process up"),
         }
     }
 }
