@@ -38,7 +38,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::Parser;
 
 use commands::Cli;
 use error::{Exit, Failure};
@@ -46,15 +46,13 @@ use output::{Console, Format, Output};
 
 /// Runs one command line, whose first word is the program's name.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let parsed = Cli::command().try_get_matches_from(&arguments);
-    let (cli, matches) =
-        match parsed.and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches))) {
-            Ok(parsed) => parsed,
-            Err(error) => return refuse(&error, &arguments),
-        };
+    let cli = match Cli::try_parse_from(&arguments) {
+        Ok(cli) => cli,
+        Err(error) => return refuse(&error, &arguments),
+    };
     let (mut output, console) = streams(cli.format(), cli.quiet);
     let console = Arc::new(console);
-    let result = cli.run(&matches, &mut output, &console);
+    let result = cli.run(&mut output, &console);
     console.end_stage();
     conclude(
         output,

@@ -140,12 +140,12 @@ impl Editor<'_> {
         let ttl = replace::redis_ttl(entry.cache, entry.found.ttl, at, self.run);
         let old = duration::relative(
             envelope
-                .expires_at(&entry.cache.zone)
+                .expires_at(&entry.cache.format.zone)
                 .saturating_sub(time::now()),
         );
         (
             Some(Action::Set(
-                envelope.with_expiry(at, &entry.cache.zone),
+                envelope.with_expiry(at, &entry.cache.format.zone),
                 ttl,
             )),
             report(entry, outcome)
@@ -156,7 +156,7 @@ impl Editor<'_> {
 
     /// Never writes 0, which Hutool reads as null.
     fn mark_stale(&self, entry: &Entry, envelope: &Envelope) -> Decision {
-        let (now, old) = (time::now(), envelope.expires_at(&entry.cache.zone));
+        let (now, old) = (time::now(), envelope.expires_at(&entry.cache.format.zone));
         if old <= now && entry.named && old > 10 * time::YEAR {
             // The bytes must change all the same, or a refresh that is loading the old row would win.
             return self.with_expiry(entry, envelope, old - time::SECOND, Outcome::Expired);
@@ -178,11 +178,11 @@ impl Editor<'_> {
     }
 
     fn shift(&self, entry: &Entry, envelope: &Envelope, term: Term, extend_only: bool) -> Decision {
-        let old = envelope.expires_at(&entry.cache.zone);
+        let old = envelope.expires_at(&entry.cache.format.zone);
         let at = envelope.settle(
             Lifetime {
                 term,
-                ..entry.cache.lifetime
+                ..entry.cache.format.lifetime
             }
             .expiry(&entry.found.key, time::now(), None),
         );
@@ -218,7 +218,7 @@ impl Editor<'_> {
             payload: payload.to_vec(),
             ttl: None,
         };
-        let wrapped = replace::may_hold(entry.cache.layout.is_tagged(), payload, any_layout)
+        let wrapped = replace::may_hold(entry.cache.format.layout.is_tagged(), payload, any_layout)
             .and_then(|()| {
                 replace::with_new_data(entry.cache, &entry.found, &loaded, true, self.run)
             });
@@ -244,19 +244,20 @@ fn sweep(
     run: &Run,
 ) -> Result<Decision, Failure> {
     let (cache, key) = (entry.cache, &entry.found.key);
-    let at = envelope.expires_at(&cache.zone);
+    let at = envelope.expires_at(&cache.format.zone);
     let spared = |outcome, why: &str| Ok((None, report(entry, outcome).because(why).expiring(at)));
-    if time::now().saturating_sub(at) <= cache.stale_for {
+    if time::now().saturating_sub(at) <= cache.policy.stale_for {
         return spared(
             Outcome::Skipped,
-            &format!("not stale for {}", duration::show(cache.stale_for)),
+            &format!("not stale for {}", duration::show(cache.policy.stale_for)),
         );
     }
     let own = living
         .iter()
         .find(|(known, _)| std::ptr::eq(*known, cache))
         .map(|(_, living)| living);
-    let covered = cache.surely_owns(key) || entry.named && cache.shape.read_key(key).is_some();
+    let covered =
+        cache.surely_owns(key) || entry.named && cache.origin.shape.read_key(key).is_some();
     let alive = match own.filter(|_| covered) {
         None if living.is_empty() => false,
         None => return spared(Outcome::Skipped, "the source does not cover this key"),
@@ -264,7 +265,7 @@ fn sweep(
         Some(Living::Ask(loader)) => loader
             .load(
                 key,
-                &mut LoadTimer::new(cache.load_timeout, &run.cancel, &mut || Ok(())),
+                &mut LoadTimer::new(cache.origin.load_timeout, &run.cancel, &mut || Ok(())),
             )?
             .is_some(),
     };

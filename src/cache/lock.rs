@@ -18,7 +18,7 @@ impl Lock {
     /// `None` if someone else has it.
     pub fn try_take(store: &mut Store, cache: &Cache, name: Key) -> Result<Option<Lock>, Failure> {
         let lock = Lock {
-            lease: Lease::new(name, cache.lock_kind, cache.lock_ttl),
+            lease: Lease::new(name, cache.lock.kind, cache.lock.ttl),
             renewed: Instant::now(),
             lost: false,
         };

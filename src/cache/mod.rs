@@ -22,13 +22,14 @@ pub mod write_through;
 use std::time::Duration;
 
 use crate::error::Failure;
-use crate::key::{Fit, Key, LockName, Template};
+use crate::key::{Fit, LockName, Template};
 use crate::run::Run;
 use crate::source::{Shape, Source};
 use crate::store::{LockKind, Store, Stored};
 use crate::text::{list, printable};
 use crate::time::{self, Zone};
-use crate::value::envelope::{self, Envelope, Layout, Lifetime, Value};
+use crate::value::envelope::{self, Envelope, Value};
+use crate::value::format::Format;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OnGone {
@@ -41,42 +42,56 @@ pub enum OnGone {
     Null,
 }
 
+#[derive(Clone)]
+pub struct Keys {
+    pub template: Option<Template>,
+}
+
+#[derive(Clone)]
+pub struct LockRule {
+    pub name: LockName,
+    pub kind: LockKind,
+    pub ttl: i64,
+    pub wait: Duration,
+}
+
+#[derive(Clone)]
+pub struct Origin {
+    /// A configured source that is broken matters only to a run that needs it.
+    pub source: Result<Option<Source>, Failure>,
+    pub shape: Shape,
+    pub min_rows: u64,
+    pub load_timeout: Duration,
+}
+
+#[derive(Clone)]
+pub struct Policy {
+    pub rate: Option<f64>,
+    pub concurrency: usize,
+    pub on_gone: OnGone,
+    pub stale_for: i64,
+}
+
 /// One family of keys, as the application keeps it: flags and config, merged and validated.
 #[derive(Clone)]
 pub struct Cache {
     pub name: Option<String>,
-    pub shape: Shape,
-    /// A configured source that is broken matters only to a run that needs it.
-    pub source: Result<Option<Source>, Failure>,
-    pub min_rows: u64,
-    pub lock: LockName,
-    pub lock_kind: LockKind,
-    pub lock_ttl: i64,
-    pub wait: Duration,
-    pub load_timeout: Duration,
-    pub on_gone: OnGone,
-    pub null_ttl: i64,
-    pub null_marker: Vec<u8>,
-    pub layout: Layout,
-    /// The user named the layout, which makes it the authority on unusual members.
-    pub layout_is_named: bool,
-    /// The key to take the layout from, until that has been done.
-    pub like: Option<Key>,
-    pub zone: Zone,
-    pub lifetime: Lifetime,
-    pub stale_for: i64,
-    pub ignored_fields: Vec<String>,
-    pub rate: Option<f64>,
-    pub concurrency: usize,
+    pub keys: Keys,
+    pub format: Format,
+    pub lock: LockRule,
+    pub origin: Origin,
+    pub policy: Policy,
+    pub unusable: Option<Failure>,
 }
 
 impl Cache {
     pub fn template(&self) -> Option<&Template> {
-        self.shape.key.as_ref()
+        self.origin.shape.key.as_ref()
     }
 
     pub fn source(&self) -> Result<Option<&Source>, Failure> {
-        self.source
+        self.origin
+            .source
             .as_ref()
             .map(Option::as_ref)
             .map_err(Failure::clone)
@@ -92,7 +107,7 @@ impl Cache {
     pub fn slowest<'a>(caches: impl IntoIterator<Item = &'a Cache>) -> Option<f64> {
         caches
             .into_iter()
-            .filter_map(|cache| cache.rate)
+            .filter_map(|cache| cache.policy.rate)
             .reduce(f64::min)
     }
 
@@ -100,10 +115,10 @@ impl Cache {
     pub fn read<'a>(&self, stored: &'a Stored) -> Option<Value<'a>> {
         match stored {
             Stored::Absent => None,
-            Stored::Bytes(raw) if *raw == self.null_marker => Some(Value::Null),
+            Stored::Bytes(raw) if *raw == self.format.null.bytes => Some(Value::Null),
             Stored::Bytes(raw) => Some(envelope::read(
                 raw,
-                self.layout_is_named.then_some(&self.layout),
+                self.format.layout_is_named.then_some(&self.format.layout),
             )),
             Stored::Other(kind) => Some(Value::Foreign(format!("a Redis {}", printable(kind)))),
         }
@@ -111,13 +126,13 @@ impl Cache {
 
     /// An envelope's expiry, for reading only: it may rest on a guess at the zone, and says so.
     pub fn expiry_of(&self, envelope: &Envelope, run: &Run) -> i64 {
-        note_assumed_zone(envelope, &self.zone, run);
-        envelope.expires_at(&self.zone)
+        note_assumed_zone(envelope, &self.format.zone, run);
+        envelope.expires_at(&self.format.zone)
     }
 
     /// Refuses to write or delete on a guess at the application's zone.
     pub fn knows_zone(&self, needed: bool) -> Result<(), Failure> {
-        if !needed || self.zone.name().is_some() {
+        if !needed || self.format.zone.name().is_some() {
             return Ok(());
         }
         Err(Failure::usage("the expiry is a clock time with no zone")
@@ -126,7 +141,7 @@ impl Cache {
 
     /// Refuses, before any work, a lifetime that would doom keys, and warns of one that is unwise.
     pub fn check_lifetime(&self, length: i64, run: &Run) -> Result<(), Failure> {
-        self.lifetime.check_hard_ttl(length)?;
+        self.format.lifetime.check_hard_ttl(length)?;
         if length <= 0 {
             run.warn("the expiry is not in the future, so the keys are stale as soon as they are written");
         } else if length < 30 * time::SECOND {
@@ -139,15 +154,15 @@ impl Cache {
     }
 
     fn take_layout_from_like(&mut self, store: &mut Store) -> Result<(), Failure> {
-        let Some(key) = self.like.take() else {
+        let Some(key) = self.format.like.take() else {
             return Ok(());
         };
         let found = store.read_one(&key)?;
         let place = format!("--like {}", printable(&key));
-        self.layout = match self.read(&found.stored) {
-            Some(Value::Envelope(envelope)) => {
-                envelope.layout(&self.layout).map_err(|e| e.at(place))?
-            }
+        self.format.layout = match self.read(&found.stored) {
+            Some(Value::Envelope(envelope)) => envelope
+                .layout(&self.format.layout)
+                .map_err(|e| e.at(place))?,
             other => {
                 return Err(Failure::usage(format!(
                     "{place}: it {}",
@@ -156,7 +171,7 @@ impl Cache {
                 .fix("name a key that the application wrote, or use --envelope"));
             }
         };
-        self.layout_is_named = true;
+        self.format.layout_is_named = true;
         Ok(())
     }
 }
@@ -264,7 +279,7 @@ impl Caches {
         self.configured
             .iter()
             .chain(&self.other)
-            .any(|cache| cache.like.is_some())
+            .any(|cache| cache.format.like.is_some())
     }
 
     /// Reads the layouts that `--like` points at.

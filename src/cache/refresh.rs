@@ -48,7 +48,7 @@ impl Refresh<'_> {
             (None, _) if !named => return Some(skipped().because("it has been deleted")),
             (None, _) | (_, None) => {}
             (Some(Value::Envelope(envelope)), Some(within)) => {
-                let at = envelope.expires_at(&cache.zone);
+                let at = envelope.expires_at(&cache.format.zone);
                 if at > time::now() + within && cache.knows_zone(envelope.needs_zone()).is_ok() {
                     return Some(skipped().because("not due").expiring(at));
                 }
@@ -76,11 +76,11 @@ impl Refresh<'_> {
         key: &[u8],
         named: bool,
     ) -> Result<Report, Failure> {
-        let name = match loader.accepts(key).and_then(|()| cache.lock.of(key)) {
+        let name = match loader.accepts(key).and_then(|()| cache.lock.name.of(key)) {
             Ok(name) => name,
             Err(why) => return Ok(Report::refused(key, cache, &why)),
         };
-        let (wait, started) = (self.wait.unwrap_or(cache.wait), Instant::now());
+        let (wait, started) = (self.wait.unwrap_or(cache.lock.wait), Instant::now());
         let mut lock = loop {
             self.run.cancel.check()?;
             if let Some(lock) = Lock::try_take(store, cache, name.clone())? {
@@ -133,7 +133,7 @@ impl Refresh<'_> {
         };
         let loaded = loader.load(
             key,
-            &mut LoadTimer::new(cache.load_timeout, &self.run.cancel, &mut renew),
+            &mut LoadTimer::new(cache.origin.load_timeout, &self.run.cancel, &mut renew),
         );
         redis_failure.map_or_else(|| self.run.cancel.check(), Err)?;
 
@@ -178,7 +178,7 @@ impl Refresh<'_> {
                 let old = envelope.payload().unwrap_or(b"null".into());
                 report.differences = json::differences(&old, &loaded.payload, &[]);
             }
-            _ if named && !cache.layout_is_named => {
+            _ if named && !cache.format.layout_is_named => {
                 report.detail = Some("created in the default layout".to_owned())
             }
             _ => report.detail = Some("created".to_owned()),
@@ -193,7 +193,7 @@ impl Refresh<'_> {
             exit: Exit::Done,
             ..report.because(how)
         };
-        match self.on_gone.unwrap_or(cache.on_gone) {
+        match self.on_gone.unwrap_or(cache.policy.on_gone) {
             _ if !named && !cache.surely_owns(&found.key) => {
                 (None, report.because("it was kept: with a colon in its id it may be another cache's; name it to be sure"))
             }
@@ -216,10 +216,10 @@ impl Refresh<'_> {
             OnGone::Null => {
                 let how = format!(
                     "the source does not have it; a null marker says so for {}",
-                    duration::show(cache.null_ttl)
+                    duration::show(cache.format.null.ttl)
                 );
                 (
-                    Some(Action::Set(cache.null_marker.clone(), Ttl::Millis(cache.null_ttl))),
+                    Some(Action::Set(cache.format.null.bytes.clone(), Ttl::Millis(cache.format.null.ttl))),
                     dealt_with(report, &how),
                 )
             }
@@ -237,7 +237,7 @@ impl Refresh<'_> {
     ) -> Result<(), Failure> {
         let concurrency = loaders
             .iter()
-            .map(|(cache, _)| cache.concurrency)
+            .map(|(cache, _)| cache.policy.concurrency)
             .min()
             .unwrap_or(1);
         let mut pace = Pace::new(Cache::slowest(loaders.iter().map(|(cache, _)| *cache)));

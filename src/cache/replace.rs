@@ -45,7 +45,7 @@ pub fn may_replace(cache: &Cache, value: Option<&Value>, any_layout: bool) -> Re
             Err(Failure::usage(format!("it {}", describe(value)))
                 .fix("pass --allow layout to replace it"))
         }
-        _ => cache.knows_zone(cache.layout.needs_zone()),
+        _ => cache.knows_zone(cache.format.layout.needs_zone()),
     }
 }
 
@@ -61,7 +61,7 @@ pub fn may_hold(tagged: bool, payload: &[u8], any_layout: bool) -> Result<(), Fa
 
 /// The Redis TTL for an envelope that is rewritten to go stale at `at`.
 pub fn redis_ttl(cache: &Cache, own: Option<i64>, at: i64, run: &Run) -> Ttl {
-    match (cache.lifetime.hard_ttl, own) {
+    match (cache.format.lifetime.hard_ttl, own) {
         (Some(hard), _) => Ttl::Millis(hard),
         (None, Some(own)) if time::now() + own < at => {
             run.warn(
@@ -85,9 +85,10 @@ pub fn with_new_data(
     let (value, now) = (cache.read(&found.stored), time::now());
     may_replace(cache, value.as_ref(), any_layout)?;
     cache
+        .format
         .lifetime
-        .check_hard_ttl(cache.lifetime.length(now, loaded.ttl))?;
-    let expiry = cache.lifetime.expiry(&found.key, now, loaded.ttl);
+        .check_hard_ttl(cache.format.lifetime.length(now, loaded.ttl))?;
+    let expiry = cache.format.lifetime.expiry(&found.key, now, loaded.ttl);
     drift::warn_if_wrapped(&loaded.payload, run);
     if let Some(Value::Envelope(envelope)) = value {
         let old = envelope.payload().unwrap_or_default();
@@ -100,13 +101,22 @@ pub fn with_new_data(
             Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), run);
         }
         let at = envelope.settle(expiry);
-        let bytes = envelope.with_data(&loaded.payload, at, &cache.zone, &cache.layout);
+        let bytes = envelope.with_data(
+            &loaded.payload,
+            at,
+            &cache.format.zone,
+            &cache.format.layout,
+        );
         return Ok((Action::Set(bytes, redis_ttl(cache, found.ttl, at, run)), at));
     }
-    may_hold(cache.layout.is_tagged(), &loaded.payload, any_layout)?;
-    let (at, mut bytes) = (cache.layout.settle(expiry), Vec::new());
+    may_hold(cache.format.layout.is_tagged(), &loaded.payload, any_layout)?;
+    let (at, mut bytes) = (cache.format.layout.settle(expiry), Vec::new());
     cache
+        .format
         .layout
-        .write(&loaded.payload, at, &cache.zone, &mut bytes);
-    Ok((Action::Set(bytes, cache.lifetime.hard_ttl.into()), at))
+        .write(&loaded.payload, at, &cache.format.zone, &mut bytes);
+    Ok((
+        Action::Set(bytes, cache.format.lifetime.hard_ttl.into()),
+        at,
+    ))
 }

@@ -61,7 +61,7 @@ impl Selection {
         };
         for key in self.names.iter() {
             let cache = caches.of(key)?;
-            cache.lock.of(key)?;
+            cache.lock.name.of(key)?;
             add(cache);
         }
         for pattern in &self.patterns {
@@ -167,7 +167,10 @@ impl Survey {
             let (keys, named) = keys.next(store, most)?;
             let homes: Vec<_> = keys.iter().map(|key| caches.of(key)).collect();
             let lock = |(key, home): (&Key, &Result<&Cache, Failure>)| {
-                let own = home.as_ref().ok().and_then(|cache| cache.lock.of(key).ok());
+                let own = home
+                    .as_ref()
+                    .ok()
+                    .and_then(|cache| cache.lock.name.of(key).ok());
                 own.map_or_else(|| LockName::Usual.of(key), Ok)
             };
             let locks = keys
@@ -217,7 +220,7 @@ pub fn is_lock(found: &Found, cache: &Cache, caches: &Caches) -> bool {
         .configured
         .iter()
         .chain([cache])
-        .any(|cache| cache.lock.covers(&found.key));
+        .any(|cache| cache.lock.name.covers(&found.key));
     if !by_rule && !LockName::is_common(&found.key) {
         return false;
     }

@@ -43,7 +43,7 @@ impl Unlock {
         let lock = match entry
             .unplaced
             .clone()
-            .map_or_else(|| cache.lock.of(&found.key), Err)
+            .map_or_else(|| cache.lock.name.of(&found.key), Err)
         {
             Ok(lock) => lock,
             Err(why) => return Ok(Report::refused(&found.key, cache, &why)),

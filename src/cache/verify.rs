@@ -52,7 +52,7 @@ impl Verify<'_> {
         };
         read_ahead(
             store,
-            Pace::new(self.cache.rate),
+            Pace::new(self.cache.policy.rate),
             self.fresh_until.is_some(),
             next,
             |_, found, payloads| {
@@ -85,14 +85,15 @@ impl Verify<'_> {
         if envelope.extra_members().len() > 0 {
             self.run.warn("some values have members beyond data and expiry, and may not be envelopes; see cachectl inspect");
         }
-        let report = |outcome| report(outcome).expiring(envelope.expires_at(&self.cache.zone));
+        let report =
+            |outcome| report(outcome).expiring(envelope.expires_at(&self.cache.format.zone));
         if !envelope.has_data() {
             return Some(report(Outcome::NoData).because("the envelope holds no data"));
         }
         if let Some((wanted, stored)) =
             payload.and_then(|wanted| Some((wanted, envelope.payload()?)))
         {
-            let differences = json::differences(&stored, wanted, &self.cache.ignored_fields);
+            let differences = json::differences(&stored, wanted, &self.cache.format.ignored_fields);
             if !differences.is_empty() {
                 return Some(Report {
                     differences,

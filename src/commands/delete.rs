@@ -6,7 +6,7 @@ use super::shared::{Context, Outcomes, Selectors};
 use crate::cache::outcome::Outcome;
 use crate::cache::write_through;
 use crate::config::Need;
-use crate::config::flags::RateFlag;
+use crate::config::{CacheOptions, RateFlag};
 use crate::error::Exit;
 
 const EXAMPLES: &str =
@@ -23,12 +23,19 @@ pub struct Args {
     #[command(flatten)]
     selectors: Selectors,
     #[command(flatten)]
-    _rate: RateFlag,
+    rate: RateFlag,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            rate: self.rate.rate,
+            ..CacheOptions::default()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.only_keys(&caches)?;
         let mut store = context.connect_to_write(&mut caches)?;
         let mut outcomes = Outcomes::listed(

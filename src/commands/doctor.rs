@@ -6,7 +6,7 @@ use serde_json::json;
 use super::shared::Context;
 use crate::cache::doctor::{self, Level};
 use crate::config::Need;
-use crate::config::flags::CacheFlags;
+use crate::config::{CacheFlags, CacheOptions};
 use crate::error::Exit;
 use crate::text::{count, printable};
 
@@ -20,12 +20,16 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        self.cache.options()
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let mut store = context.connect(&mut caches)?;
         let mut findings = Vec::new();
         let ended = doctor::examine(&mut store, &caches, context.run, &mut findings);

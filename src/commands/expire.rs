@@ -9,7 +9,7 @@ use crate::cache::Cache;
 use crate::cache::edits::Edit;
 use crate::cache::outcome::Outcome;
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, SpreadFlags};
+use crate::config::{CacheFlags, CacheOptions, SpreadFlags};
 use crate::error::{Exit, Failure};
 use crate::time::{self, Stamp, duration};
 use crate::value::envelope::{Lifetime, Term};
@@ -36,14 +36,26 @@ pub struct Args {
     #[arg(long, requires = "when")]
     extend_only: bool,
     #[command(flatten)]
-    _spread: SpreadFlags,
+    spread: SpreadFlags,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            rate: self.bulk.rate.rate,
+            lifetime: crate::config::LifetimeFlags {
+                ttl: self.after,
+                expire_at: self.at,
+                spread: self.spread.clone(),
+            },
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let is_length =
             |word: &[u8]| str::from_utf8(word).is_ok_and(|word| duration::parse(word).is_ok());
@@ -56,15 +68,15 @@ impl Args {
             .fix("pass it as --in 60s; if it is a key, expire it on its own"))?;
         }
         let term = |cache: &Cache| match self.at {
-            Some(at) => Term::Until(at.instant(&cache.zone)),
+            Some(at) => Term::Until(at.instant(&cache.format.zone)),
             None => Term::For(duration::millis(self.after.unwrap_or_default())),
         };
         let moves = self.at.is_some() || self.after.is_some();
         for cache in selection.caches(&caches)?.into_iter().filter(|_| moves) {
-            cache.lifetime.check_hard_ttl(
+            cache.format.lifetime.check_hard_ttl(
                 Lifetime {
                     term: term(cache),
-                    ..cache.lifetime
+                    ..cache.format.lifetime
                 }
                 .length(time::now(), None),
             )?;

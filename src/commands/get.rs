@@ -11,8 +11,8 @@ use crate::cache::outcome::{Outcome, Report};
 use crate::cache::refresh::Refresh;
 use crate::cache::{Cache, OnGone, read_through};
 use crate::config::Need;
-use crate::config::flags::{
-    CacheFlags, FromFlags, RebuildFlags, SourceFlags, SpreadFlags, TermFlags,
+use crate::config::{
+    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, NullFlags, SourceFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::output::record::Data;
@@ -58,27 +58,40 @@ pub struct Args {
     #[arg(long)]
     literal: bool,
     #[command(flatten)]
-    _from: FromFlags,
+    from: FromFlags,
     #[command(flatten)]
-    _source: SourceFlags,
+    source: SourceFlags,
     #[command(flatten)]
-    _rebuild: RebuildFlags,
+    wait: WaitFlag,
     #[command(flatten)]
-    _term: TermFlags,
+    null: NullFlags,
     #[command(flatten)]
-    _spread: SpreadFlags,
+    lifetime: LifetimeFlags,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            null: self.null.clone(),
+            wait: self.wait.wait,
+            origin: self.source.with(self.from.clone()),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches = context.settings.caches(if self.load {
-            Need::OneRow
-        } else {
-            Need::OneRowIfTyped
-        })?;
+        let mut caches = context.settings.caches(
+            &self.options(),
+            if self.load {
+                Need::OneRow
+            } else {
+                Need::OneRowIfTyped
+            },
+        )?;
         let loads = self.plan(caches.of(key)?, key, context)?;
         context.catch_signals();
         let mut store = Store::connect(
@@ -132,9 +145,9 @@ impl Args {
                     .fix("give a file, or leave out --background"),
             ),
             Some(_) => {
-                cache.lock.of(key)?;
+                cache.lock.name.of(key)?;
                 cache
-                    .check_lifetime(cache.lifetime.length(time::now(), None), context.run)
+                    .check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)
                     .map(|()| true)
             }
         }
@@ -221,7 +234,7 @@ fn print(context: &mut Context, payload: Option<&[u8]>) {
 /// The copy holds none of our pipes, so `$(...)` does not wait for it.
 fn detach(store: &mut Store, cache: &Cache, key: &[u8]) -> Result<(), Failure> {
     if store
-        .held(&[cache.lock.of(key)?])?
+        .held(&[cache.lock.name.of(key)?])?
         .iter()
         .any(Option::is_some)
     {

@@ -1,7 +1,4 @@
 //! The subcommands. Each file has its flags, turns them into a plan, runs it and reports.
-//!
-//! Shared flags are flattened into a command under a name that starts with `_`. They are read not
-//! from there but through `Settings`, which merges them with the config file.
 
 mod completions;
 mod delete;
@@ -25,11 +22,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{ArgMatches, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
 use crate::cancel::Cancel;
+use crate::config::ServerFlags;
 use crate::config::Settings;
-use crate::config::flags::ServerFlags;
 use crate::error::Exit;
 use crate::output::{Console, Format, Output};
 use crate::run::Run;
@@ -48,7 +45,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    _server: ServerFlags,
+    server: ServerFlags,
     /// How results are printed [default: table]
     #[arg(long, global = true, help_heading = "General")]
     format: Option<Format>,
@@ -63,7 +60,7 @@ pub struct Cli {
     /// No progress or notes; results, warnings and errors remain
     #[arg(long, short, global = true, help_heading = "General")]
     pub quiet: bool,
-    /// The config file [default: cachectl.toml, if it exists]
+    /// The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]
     #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
     config: Option<PathBuf>,
     /// Work on this configured cache only
@@ -117,21 +114,20 @@ impl Cli {
         }
     }
 
-    pub fn run(
-        &self,
-        matches: &ArgMatches,
-        output: &mut Output,
-        console: &Arc<Console>,
-    ) -> Result<Exit> {
+    pub fn run(&self, output: &mut Output, console: &Arc<Console>) -> Result<Exit> {
         // These two must work beside a broken config file.
         match &self.command {
             Command::Completions(args) => return args.run(output),
             Command::Man(args) => return args.run(output),
             _ => {}
         }
-        let matches = matches.subcommand().map_or(matches, |(_, matches)| matches);
-        let settings = Settings::load(matches, self.config.as_deref(), self.cache.as_deref())?;
         let run = &Run::new(console.clone(), Cancel::default());
+        let settings = Settings::load(
+            self.config.clone(),
+            self.server.clone(),
+            self.cache.clone(),
+            run,
+        )?;
         let context = &mut Context {
             settings,
             output,

@@ -8,7 +8,7 @@ use super::shared::{AllowFlag, Bare, Bulk, BulkFlags, Context, Guard};
 use crate::cache::edits::{self, Edit};
 use crate::cache::outcome::Outcome;
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, SpreadFlags, TermFlags};
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags};
 use crate::error::Exit;
 use crate::time;
 
@@ -31,21 +31,27 @@ pub struct Args {
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    _term: TermFlags,
+    lifetime: LifetimeFlags,
     #[command(flatten)]
-    _spread: SpreadFlags,
-    #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            rate: self.bulk.rate.rate,
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let mut selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {
-            cache.check_lifetime(cache.lifetime.length(time::now(), None), context.run)?;
-            cache.knows_zone(cache.layout.needs_zone())?;
+            cache.check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)?;
+            cache.knows_zone(cache.format.layout.needs_zone())?;
         }
         let preview = self.bulk.is_preview(&selection);
         if let Some(count) = self.hottest {

@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::shared::{AllowFlag, Context, Guard, Outcomes, one_key};
 use crate::cache::outcome::Outcome;
 use crate::cache::write_through;
-use crate::config::flags::{CacheFlags, SpreadFlags, TermFlags};
-use crate::config::{Need, values};
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags};
+use crate::config::{Need, parse};
 use crate::error::{Exit, Failure};
 use crate::source::{Loaded, decoded};
 use crate::text::size;
@@ -35,24 +35,29 @@ pub struct Args {
     #[arg(long)]
     literal: bool,
     /// The largest payload on stdin
-    #[arg(long, value_name = "SIZE", value_parser = values::size, default_value = "16MiB", hide_short_help = true)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::size, default_value = "16MiB", hide_short_help = true)]
     max_row_size: usize,
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    _term: TermFlags,
+    lifetime: LifetimeFlags,
     #[command(flatten)]
-    _spread: SpreadFlags,
-    #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let cache = caches.of(key)?;
-        cache.check_lifetime(cache.lifetime.length(time::now(), None), context.run)?;
+        cache.check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)?;
         let loaded = self.payload()?;
         let mut store = context.connect_to_write(&mut caches)?;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::shared::{Context, Outcomes};
 use crate::cache::outcome::Outcome;
 use crate::cache::restore;
-use crate::config::flags::RateFlag;
+use crate::config::RateFlag;
 use crate::error::Exit;
 use crate::text::printable;
 use crate::time::{self, duration};

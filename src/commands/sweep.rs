@@ -7,7 +7,7 @@ use crate::cache::Cache;
 use crate::cache::edits::{Edit, Living};
 use crate::cache::outcome::Outcome;
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, FromFlags, MinRowsFlag, SourceFlags, StaleForFlag};
+use crate::config::{CacheFlags, CacheOptions, FromFlags, MinRowsFlag, SourceFlags};
 use crate::error::{Exit, Failure};
 use crate::run::Run;
 use crate::source::Source;
@@ -25,30 +25,44 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     bulk: BulkFlags,
-    #[command(flatten)]
-    _stale_for: StaleForFlag,
+    /// How long an envelope must have been stale [default: 24h]
+    #[arg(long, value_name = "DURATION", value_parser = crate::time::duration::parse)]
+    stale_for: Option<std::time::Duration>,
     /// Spare what the configured query or command still has
     #[arg(long)]
     load: bool,
     #[command(flatten)]
-    _min_rows: MinRowsFlag,
+    min_rows: MinRowsFlag,
     #[command(flatten)]
-    _from: FromFlags,
+    from: FromFlags,
     #[command(flatten)]
-    _source: SourceFlags,
+    source: SourceFlags,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            min_rows: self.min_rows.min_rows,
+            stale_for: self.stale_for,
+            rate: self.bulk.rate.rate,
+            origin: self.source.with(self.from.clone()),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(if self.load {
-            Need::OneRow
-        } else {
-            Need::OneRowIfTyped
-        })?;
+        let mut caches = context.settings.caches(
+            &self.options(),
+            if self.load {
+                Need::OneRow
+            } else {
+                Need::OneRowIfTyped
+            },
+        )?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
-        one_cache_a_source(context, &selection.caches(&caches)?)?;
+        one_cache_a_source(&self.options(), &selection.caches(&caches)?)?;
         let mut store = context.connect(&mut caches)?;
         let mut living = Vec::new();
         for cache in selection.caches(&caches)? {

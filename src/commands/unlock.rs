@@ -7,7 +7,7 @@ use crate::cache::Cache;
 use crate::cache::outcome::Outcome;
 use crate::cache::unlock::Unlock;
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, RateFlag};
+use crate::config::{CacheFlags, CacheOptions, RateFlag};
 use crate::error::Exit;
 
 const EXAMPLES: &str = "Name the keys, not their locks. A lock is stuck when it has no TTL. \
@@ -26,14 +26,21 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
-    _rate: RateFlag,
+    rate: RateFlag,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            rate: self.rate.rate,
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Caches)?;
         let rate = Cache::slowest(selection.caches(&caches)?);
         let unlock = Unlock {

@@ -7,9 +7,7 @@ use anyhow::Result;
 use super::shared::{Context, Outcomes, check_rows, row_caches};
 use crate::cache::outcome::Outcome;
 use crate::cache::verify::Verify;
-use crate::config::flags::{
-    CacheFlags, FileArgument, IgnoreFlag, MinRowsFlag, RateFlag, SourceFlags,
-};
+use crate::config::{CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, SourceFlags};
 use crate::error::Exit;
 use crate::source::Checked;
 use crate::time::{self, Stamp, duration};
@@ -37,7 +35,7 @@ const OUTCOMES: [Outcome; 10] = [
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    _file: FileArgument,
+    file: FileArgument,
     /// Each key must stay fresh, and in Redis, for this long
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     fresh_for: Option<Duration>,
@@ -47,21 +45,32 @@ pub struct Args {
     /// Each payload must equal its row
     #[arg(long)]
     compare_data: bool,
+    /// Leave these members out of the comparison, by name or by dotted path
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    ignore_field: Option<Vec<String>>,
     #[command(flatten)]
-    _ignore: IgnoreFlag,
+    min_rows: MinRowsFlag,
     #[command(flatten)]
-    _min_rows: MinRowsFlag,
+    rate: RateFlag,
     #[command(flatten)]
-    _rate: RateFlag,
+    source: SourceFlags,
     #[command(flatten)]
-    _source: SourceFlags,
-    #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            ignore_field: self.ignore_field.clone(),
+            rate: self.rate.rate,
+            min_rows: self.min_rows.min_rows,
+            origin: self.source.with(self.file.flags()),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = row_caches(context)?;
+        let mut caches = row_caches(context, self.options())?;
         context.catch_signals();
         let rows = caches
             .all()?
@@ -79,8 +88,9 @@ impl Args {
             .into_iter()
             .zip(&rows)
             .try_for_each(|(cache, rows)| {
-                let fresh_until =
-                    after.or(self.fresh_until.map(|moment| moment.instant(&cache.zone)));
+                let fresh_until = after.or(self
+                    .fresh_until
+                    .map(|moment| moment.instant(&cache.format.zone)));
                 let verify = Verify {
                     cache,
                     fresh_until,

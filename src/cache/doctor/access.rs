@@ -29,7 +29,7 @@ pub fn check(
     key: &[u8],
     findings: &mut Vec<Finding>,
 ) -> Result<bool, Failure> {
-    let lock = cache.lock.of(key)?;
+    let lock = cache.lock.name.of(key)?;
     // The writes are conditional on the key existing, which it does not. MSET has no such form, so
     // it is undone within the same script.
     let undone = |write: &str| {
@@ -54,7 +54,7 @@ pub fn check(
         ("set", &lock, vec![b"SET", &lock, b"", b"XX"]),
         ("pexpire", &lock, vec![b"PEXPIRE", &lock, b"1"]),
     ];
-    if cache.lock_kind == crate::store::LockKind::Redisson {
+    if cache.lock.kind == crate::store::LockKind::Redisson {
         probes.push(("hset", &lock, vec![b"EVAL", hset.as_bytes(), b"1", &lock]));
         probes.push(("hexists", &lock, vec![b"HEXISTS", &lock, b"a"]));
     }

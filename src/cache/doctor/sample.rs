@@ -72,28 +72,28 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
     let live = sample.iter().filter_map(|key| match &key.value {
         Some(Value::Envelope(envelope)) => Some((
             printable(&key.entry.found.key),
-            envelope.layout(&cache.layout).ok()?,
+            envelope.layout(&cache.format.layout).ok()?,
         )),
         _ => None,
     });
     let others: Vec<_> = live
-        .filter(|(_, layout)| !layout.reads_like(&cache.layout))
+        .filter(|(_, layout)| !layout.reads_like(&cache.format.layout))
         .collect();
     if let Some((key, layout)) = others.first() {
         let message = format!(
             "{} of {sampled} have another layout than {}, such as {key}",
             others.len(),
-            cache.layout
+            cache.format.layout
         );
         findings.push(Finding::problem(
             "layout",
             message,
             format!(
                 "if that is the application's, configure {}",
-                layout.flags(&cache.zone)
+                layout.flags(&cache.format.zone)
             ),
         ));
-    } else if let Err(failure) = cache.knows_zone(cache.layout.needs_zone()) {
+    } else if let Err(failure) = cache.knows_zone(cache.format.layout.needs_zone()) {
         findings.push(Finding::problem(
             "layout",
             failure.message,
@@ -125,7 +125,7 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
         let marked: Vec<&Inspected> = sample.iter().filter(|key| key.has_any(&[mark])).collect();
         let Some(first) = marked
             .first()
-            .filter(|_| mark != Mark::HasTtl || cache.lifetime.hard_ttl.is_none())
+            .filter(|_| mark != Mark::HasTtl || cache.format.lifetime.hard_ttl.is_none())
         else {
             continue;
         };
@@ -144,7 +144,7 @@ fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Findin
     if findings.len() == before {
         findings.push(Finding::ok(
             "layout",
-            format!("{sampled} agree with {}", cache.layout),
+            format!("{sampled} agree with {}", cache.format.layout),
         ));
     }
 }
@@ -157,7 +157,7 @@ fn locks(
 ) -> Result<(), Failure> {
     let (keys, own): (Vec<&Key>, Vec<Key>) = entries
         .iter()
-        .filter_map(|entry| Some((&entry.found.key, cache.lock.of(&entry.found.key).ok()?)))
+        .filter_map(|entry| Some((&entry.found.key, cache.lock.name.of(&entry.found.key).ok()?)))
         .unzip();
     let before = findings.len();
     let found = store.read(own.clone())?;
@@ -184,7 +184,7 @@ fn locks(
             ),
         ));
     }
-    let is_redisson = cache.lock_kind == LockKind::Redisson;
+    let is_redisson = cache.lock.kind == LockKind::Redisson;
     if let Some((_, lock)) = held().find(|(_, lock)| lock.stored.bytes().is_none() != is_redisson) {
         let message = format!(
             "{} is another kind of lock than the configured one",

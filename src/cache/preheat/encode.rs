@@ -88,9 +88,13 @@ impl<'a> Encoder<'a> {
             batch.bytes.extend_from_slice(row.key);
             let expires_at = self
                 .layout
-                .settle(self.cache.lifetime.expiry(row.key, now, row.ttl));
-            self.layout
-                .write(row.payload, expires_at, &self.cache.zone, &mut batch.bytes);
+                .settle(self.cache.format.lifetime.expiry(row.key, now, row.ttl));
+            self.layout.write(
+                row.payload,
+                expires_at,
+                &self.cache.format.zone,
+                &mut batch.bytes,
+            );
             batch.rows.push(Place {
                 key,
                 value: key + row.key.len(),

@@ -114,7 +114,7 @@ fn judge(cache: &Cache, ours: &Layout, found: &Found) -> Result<(Layout, Vec<u8>
     ))
     .fix(format!(
         "to match it, pass {}\nto replace it all the same, pass --allow layout",
-        live.flags(&cache.zone)
+        live.flags(&cache.format.zone)
     )))
 }
 

@@ -76,7 +76,13 @@ fn growth(
         Some(loads.iter().map(|load| load.rows.rows).sum()),
     );
     for load in loads {
-        let overhead = KEY_OVERHEAD + load.cache.lifetime.hard_ttl.map_or(0, |_| TTL_OVERHEAD);
+        let overhead = KEY_OVERHEAD
+            + load
+                .cache
+                .format
+                .lifetime
+                .hard_ttl
+                .map_or(0, |_| TTL_OVERHEAD);
         let mut encoder = load.encoder();
         while !encoder.is_done() {
             run.cancel.check()?;

@@ -71,7 +71,7 @@ impl<'a> Load<'a> {
         Load {
             cache,
             rows,
-            layout: cache.layout.clone(),
+            layout: cache.format.layout.clone(),
             only,
             counts: Counts::default(),
             elapsed: Duration::ZERO,
@@ -103,7 +103,7 @@ impl<'a> Load<'a> {
     fn overwrite(&mut self, store: &mut Store, run: &Run) -> Result<(), Failure> {
         let mut encoder = Encoder::new(self.cache, &self.layout, self.rows.cursor());
         let (mut pace, mut in_flight, mut batch) = (
-            Pace::new(self.cache.rate),
+            Pace::new(self.cache.policy.rate),
             VecDeque::new(),
             Encoded::default(),
         );
@@ -119,7 +119,7 @@ impl<'a> Load<'a> {
                 if first_failure.is_none() {
                     self.history.push((batch.len(), now));
                     in_flight.push_back((
-                        store.begin_write(&batch.pairs(), self.cache.lifetime.hard_ttl),
+                        store.begin_write(&batch.pairs(), self.cache.format.lifetime.hard_ttl),
                         batch.expiries(),
                     ));
                 }
@@ -156,7 +156,7 @@ impl<'a> Load<'a> {
         };
         read_ahead(
             store,
-            Pace::new(cache.rate),
+            Pace::new(cache.policy.rate),
             backup.is_some(),
             next,
             |store, found, batch| {
@@ -193,7 +193,7 @@ fn overwriting(cache: &Cache, found: Found, batch: &Encoded, index: usize) -> Ch
     let report = Report::new(&found.key, None, Outcome::Written).expiring(at);
     Change {
         found,
-        action: Action::Set(value.to_vec(), cache.lifetime.hard_ttl.into()),
+        action: Action::Set(value.to_vec(), cache.format.lifetime.hard_ttl.into()),
         report,
     }
 }
@@ -204,7 +204,7 @@ fn is_due(cache: &Cache, found: &Found, only: Only) -> bool {
         Some(Value::Null) => only == Only::Stale,
         Some(Value::Envelope(envelope)) if only == Only::Stale => {
             super::replace::may_change(cache, &envelope).is_ok()
-                && envelope.expires_at(&cache.zone) <= time::now()
+                && envelope.expires_at(&cache.format.zone) <= time::now()
         }
         Some(_) => false,
     }

@@ -11,7 +11,7 @@ use crate::cache::census::{Census, Inspected, Mark};
 use crate::cache::survey::{self, Selection, Survey};
 use crate::cache::{Cache, Caches};
 use crate::config::Need;
-use crate::config::flags::{CacheFlags, RateFlag};
+use crate::config::{CacheFlags, CacheOptions, RateFlag};
 use crate::error::{Exit, Failure};
 use crate::key::glob_escape;
 use crate::output::Format;
@@ -58,14 +58,21 @@ pub struct Args {
     )]
     fail_on: Vec<Mark>,
     #[command(flatten)]
-    _rate: RateFlag,
+    rate: RateFlag,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            rate: self.rate.rate,
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
         let survey = Survey {
             ttls: true,

@@ -22,14 +22,14 @@ pub struct Details {
 impl Details {
     pub fn fetch(store: &mut Store, key: &Inspected) -> Result<Details, Failure> {
         let (found, cache) = (&key.entry.found, key.entry.cache);
-        let lock = cache.lock.of(&found.key)?;
+        let lock = cache.lock.name.of(&found.key)?;
         let holder = if found.lock.is_some() {
             store.holder(&lock)?
         } else {
             None
         };
         let layout = if let Some(Value::Envelope(envelope)) = &key.value {
-            envelope.layout(&cache.layout).ok()
+            envelope.layout(&cache.format.layout).ok()
         } else {
             None
         };
@@ -79,7 +79,8 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
         fact("members", list(envelope.extra_members()));
     }
     if let Some(at) = key.expires_at {
-        let moment = time::rfc3339(at).map_or_else(|| at.to_string(), |_| cache.zone.show(at));
+        let moment =
+            time::rfc3339(at).map_or_else(|| at.to_string(), |_| cache.format.zone.show(at));
         fact(
             "expiry",
             format!("{moment} ({})", duration::relative(at.saturating_sub(now))),
@@ -129,7 +130,7 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
         if layout.is_double_encoded() {
             output.line("  double-encoded = true");
         }
-        match layout.zone_setting(&cache.zone) {
+        match layout.zone_setting(&cache.format.zone) {
             Some(zone) => output.line(format!("  zone = \"{}\"", printable(zone))),
             None if layout.needs_zone() => {
                 output.line("  # zone = \"Asia/Shanghai\"  # required: the application's own")

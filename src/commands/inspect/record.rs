@@ -43,7 +43,7 @@ pub fn of<'a>(
         })
     });
     let layout = details.and_then(|details| details.layout.as_ref()).map(|layout| {
-        json!({ "envelope": layout.to_string(), "double_encoded": layout.is_double_encoded(), "zone": layout.zone_setting(&cache.zone) })
+        json!({ "envelope": layout.to_string(), "double_encoded": layout.is_double_encoded(), "zone": layout.zone_setting(&cache.format.zone) })
     });
     Record {
         name: Name::new(&found.key, cache.name.as_deref()),

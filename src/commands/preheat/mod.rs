@@ -10,8 +10,8 @@ use super::shared::{AllowFlag, BackupFlag, Context, Guard, check_rows, row_cache
 use crate::cache::backup::Backup;
 use crate::cache::preheat::{self, Load, Only, Servers, guard, memory};
 use crate::cache::{Cache, Caches};
-use crate::config::flags::{
-    CacheFlags, FileArgument, MinRowsFlag, RateFlag, SourceFlags, SpreadFlags, TermFlags,
+use crate::config::{
+    CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, SourceFlags,
 };
 use crate::error::{Exit, Failure};
 use crate::run::Run;
@@ -32,7 +32,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    _file: FileArgument,
+    file: FileArgument,
     /// Write only some of the keys
     #[arg(long, value_name = "WHICH")]
     only: Option<Only>,
@@ -43,21 +43,19 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    _min_rows: MinRowsFlag,
+    min_rows: MinRowsFlag,
     #[command(flatten)]
-    _rate: RateFlag,
+    rate: RateFlag,
     #[command(flatten)]
     backup: BackupFlag,
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    _term: TermFlags,
+    lifetime: LifetimeFlags,
     #[command(flatten)]
-    _spread: SpreadFlags,
+    source: SourceFlags,
     #[command(flatten)]
-    _source: SourceFlags,
-    #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 fn nothing_written(failure: Failure) -> Failure {
@@ -69,9 +67,19 @@ fn nothing_written(failure: Failure) -> Failure {
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            rate: self.rate.rate,
+            min_rows: self.min_rows.min_rows,
+            origin: self.source.with(self.file.flags()),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let started = Instant::now();
-        let mut caches = row_caches(context)?;
+        let mut caches = row_caches(context, self.options())?;
         // A mistake in the URL should not wait for a long check.
         if !self.dry_run {
             context.settings.server()?;
@@ -109,9 +117,9 @@ impl Args {
 
     fn check<'a>(&self, cache: &'a Cache, run: &Run) -> Result<Load<'a>, Failure> {
         let started = Instant::now();
-        let usual = cache.lifetime.length(time::now(), None);
-        if cache.shape.ttl_field.is_none() && cache.template().is_some() {
-            cache.lifetime.check_hard_ttl(usual)?;
+        let usual = cache.format.lifetime.length(time::now(), None);
+        if cache.origin.shape.ttl_field.is_none() && cache.template().is_some() {
+            cache.format.lifetime.check_hard_ttl(usual)?;
         }
         let template = cache
             .template()
@@ -130,11 +138,11 @@ impl Args {
             .map(Some);
         let own = own.chain((rows.rows_with_ttl < rows.rows).then_some(None));
         let lengths: Vec<i64> = own
-            .map(|own| cache.lifetime.length(time::now(), own))
+            .map(|own| cache.format.lifetime.length(time::now(), own))
             .collect();
         lengths
             .iter()
-            .try_for_each(|length| cache.lifetime.check_hard_ttl(*length))?;
+            .try_for_each(|length| cache.format.lifetime.check_hard_ttl(*length))?;
         cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), run)?;
         let mut load = Load::new(cache, rows, self.only);
         load.elapsed = started.elapsed();

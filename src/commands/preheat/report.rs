@@ -163,7 +163,7 @@ pub fn finish(
         for (which, at) in [("first", first), ("last ", last)] {
             output.line(format!(
                 "{which} expiry  {} ({})",
-                load.cache.zone.show(at),
+                load.cache.format.zone.show(at),
                 duration::relative(at - time::now())
             ));
         }

@@ -14,9 +14,9 @@ use crate::cache::refresh::Refresh;
 use crate::cache::survey::Selection;
 use crate::cache::{Cache, Caches, OnGone};
 use crate::config::Need;
-use crate::config::flags::{
-    CacheFlags, FromFlags, MinRowsFlag, RateFlag, RebuildFlags, RefreshFlags, SourceFlags,
-    SpreadFlags, TermFlags,
+use crate::config::{
+    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, MinRowsFlag, NullFlags, RateFlag,
+    ReloadFlags, SourceFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::run::Run;
@@ -64,23 +64,23 @@ pub struct Args {
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    _rate: RateFlag,
+    rate: RateFlag,
     #[command(flatten)]
-    _min_rows: MinRowsFlag,
+    min_rows: MinRowsFlag,
     #[command(flatten)]
-    _from: FromFlags,
+    from: FromFlags,
     #[command(flatten)]
-    _source: SourceFlags,
+    source: SourceFlags,
     #[command(flatten)]
-    _rebuild: RebuildFlags,
+    wait: WaitFlag,
     #[command(flatten)]
-    _refresh: RefreshFlags,
+    null: NullFlags,
     #[command(flatten)]
-    _term: TermFlags,
+    reload: ReloadFlags,
     #[command(flatten)]
-    _spread: SpreadFlags,
+    lifetime: LifetimeFlags,
     #[command(flatten)]
-    _cache: CacheFlags,
+    cache: CacheFlags,
 }
 
 struct Plan<'a> {
@@ -95,7 +95,7 @@ impl Plan<'_> {
     fn rehearse(&self) -> Result<(), Failure> {
         self.loaders.iter().try_for_each(|(cache, loader)| {
             loader.rehearse(&mut LoadTimer::new(
-                cache.load_timeout,
+                cache.origin.load_timeout,
                 &self.refresh.run.cancel,
                 &mut || Ok(()),
             ))
@@ -119,14 +119,27 @@ impl Plan<'_> {
 }
 
 impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            null: self.null.clone(),
+            reload: self.reload.clone(),
+            wait: self.wait.wait,
+            rate: self.rate.rate,
+            min_rows: self.min_rows.min_rows,
+            origin: self.source.with(self.from.clone()),
+            ..self.cache.options()
+        }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(Need::OneRow)?;
+        let mut caches = context.settings.caches(&self.options(), Need::OneRow)?;
         let within = self
             .within
             .map(duration::millis)
             .or(self.stale.then_some(0));
         // Reloading every configured key must not be what a slip of the hand does.
-        let bare = if within.is_some() || context.settings.cache_is_chosen() {
+        let bare = if within.is_some() || context.settings.cache_is_chosen(&self.options()) {
             Bare::Caches
         } else {
             Bare::Nothing
@@ -136,7 +149,7 @@ impl Args {
                 .fix("name them, or pass --stale, --within or --cache NAME"))?;
         }
         let selection = self.selectors.selection(&caches, bare)?;
-        one_cache_a_source(context, &selection.caches(&caches)?)?;
+        one_cache_a_source(&self.options(), &selection.caches(&caches)?)?;
         context.catch_signals();
         if caches.needs_server() {
             context.connect(&mut caches)?;
@@ -192,9 +205,9 @@ impl Args {
         let Some(source) = cache.source()? else {
             return Ok(());
         };
-        let length = cache.lifetime.length(time::now(), None);
+        let length = cache.format.lifetime.length(time::now(), None);
         cache.check_lifetime(length, run)?;
-        if cache.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !self.yes {
+        if cache.policy.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !self.yes {
             return Err(Failure::usage("with a pattern, --on-gone delete or null removes every key that the source lacks")
                 .fix("pass --yes if the source is complete; without --on-gone such keys are only reported"));
         }

@@ -8,7 +8,7 @@ use crate::cache::edits::{Edit, Editor};
 use crate::cache::outcome::Outcome;
 use crate::cache::survey::Selection;
 use crate::cache::{Cache, Caches};
-use crate::config::flags::RateFlag;
+use crate::config::RateFlag;
 use crate::error::{Exit, Failure};
 use crate::store::Store;
 use crate::text::count;
@@ -65,7 +65,7 @@ pub struct BulkFlags {
     #[command(flatten)]
     backup: BackupFlag,
     #[command(flatten)]
-    _rate: RateFlag,
+    pub rate: RateFlag,
 }
 
 impl BulkFlags {

@@ -18,7 +18,7 @@ use crate::run::Run;
 use crate::store::Store;
 
 pub struct Context<'a> {
-    pub settings: Settings<'a>,
+    pub settings: Settings,
     pub output: &'a mut Output,
     pub console: &'a Console,
     pub run: &'a Run,

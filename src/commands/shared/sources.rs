@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 
 use super::Context;
 use crate::cache::{Cache, Caches};
-use crate::config::Need;
+use crate::config::{CacheOptions, Need};
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::{self, Checked, Loader, Source};
@@ -12,8 +12,8 @@ use crate::text::{count, list, number};
 use crate::time::duration;
 
 /// Refuses a source on the command line for more than one cache: shops would be loaded into users.
-pub fn one_cache_a_source(context: &Context, caches: &[&Cache]) -> Result<(), Failure> {
-    if caches.len() < 2 || !context.settings.source_is_typed() {
+pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(), Failure> {
+    if caches.len() < 2 || !typed.origin.names_a_source() {
         return Ok(());
     }
     let names = list(
@@ -28,14 +28,15 @@ pub fn one_cache_a_source(context: &Context, caches: &[&Cache]) -> Result<(), Fa
 }
 
 /// The caches that `preheat` or `verify` covers. Each of `Caches::all` has a source.
-pub fn row_caches(context: &Context) -> Result<Caches, Failure> {
+pub fn row_caches(context: &Context, mut typed: CacheOptions) -> Result<Caches, Failure> {
     let settings = &context.settings;
-    let mut caches = settings.caches(Need::AllRows)?;
-    one_cache_a_source(context, &caches.all()?)?;
-    let sourceless = |cache: &Cache| matches!(cache.source, Ok(None));
+    let mut caches = settings.caches(&typed, Need::AllRows)?;
+    one_cache_a_source(&typed, &caches.all()?)?;
+    let sourceless = |cache: &Cache| matches!(cache.origin.source, Ok(None));
     if caches.all()?.into_iter().all(sourceless) {
         if caches.configured.is_empty() && !io::stdin().is_terminal() {
-            return settings.caches_from_stdin();
+            typed.origin.from.from = Some("-".into());
+            return settings.caches(&typed, Need::AllRows);
         }
         return Err(Failure::usage("there is no source of rows").fix(
             "give a file, - for stdin, or --sql-url and --query; or configure from or query",
@@ -58,7 +59,7 @@ pub fn check_rows(cache: &Cache, skip_bad: Option<bool>, run: &Run) -> Result<Ch
     let source = cache
         .source()?
         .ok_or_else(|| Failure::usage("there is no source of rows"))?;
-    let rows = source::check(source, &cache.shape, run)?;
+    let rows = source::check(source, &cache.origin.shape, run)?;
     if skip_bad != Some(true) {
         rows.all_good(skip_bad.is_some())?;
     }
@@ -67,10 +68,10 @@ pub fn check_rows(cache: &Cache, skip_bad: Option<bool>, run: &Run) -> Result<Ch
 }
 
 fn enough_rows(cache: &Cache, source: &Source, rows: u64) -> Result<(), Failure> {
-    if rows >= cache.min_rows {
+    if rows >= cache.origin.min_rows {
         return Ok(());
     }
-    let (name, least) = (source.name(), number(cache.min_rows));
+    let (name, least) = (source.name(), number(cache.origin.min_rows));
     Err(Failure::usage(format!(
         "{name} has {}, fewer than --min-rows {least}",
         count(rows, "good row")
@@ -83,7 +84,7 @@ pub fn open_loader(cache: &Cache, run: &Run) -> Result<Option<Loader>, Failure> 
     let Some(source) = cache.source()? else {
         return Ok(None);
     };
-    let loader = Loader::open(source, &cache.shape, run)?;
+    let loader = Loader::open(source, &cache.origin.shape, run)?;
     loader
         .rows()
         .map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;

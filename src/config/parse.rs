@@ -1,9 +1,10 @@
-//! Parsers for the values of shared flags.
+//! Parsers for the values of options, shared by flags and the config file.
 
 use clap::ValueEnum;
 use encoding_rs::Encoding;
 
 use crate::source::Type;
+use crate::text::list;
 
 pub fn delimiter(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
@@ -54,4 +55,20 @@ pub fn rate(text: &str) -> Result<f64, &'static str> {
     let rate = text.trim_end_matches("/s").parse().ok();
     rate.filter(|rate| (0.001..=1e9).contains(rate))
         .ok_or("give a number a second, from 0.001 to 1000000000")
+}
+
+pub fn concurrency(text: &str) -> Result<usize, &'static str> {
+    let loads = text.parse().ok().filter(|loads| (1..=256).contains(loads));
+    loads.ok_or("give a number from 1 to 256")
+}
+
+/// One of an enum's names, as clap takes them.
+pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    T::from_str(text, false).map_err(|_| {
+        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
+        format!(
+            "choose from {}",
+            list(choices.map(|choice| choice.get_name().to_owned()))
+        )
+    })
 }

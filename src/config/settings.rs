@@ -1,0 +1,156 @@
+//! The config file and the global flags together: which server, and which caches are in play.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::caches::Builder;
+use super::database::DatabaseContext;
+use super::environment::variable;
+use super::file::ConfigFile;
+use super::options::CacheOptions;
+use super::origin::Need;
+use super::server::{ServerFlags, ServerLayers};
+use crate::cache::{Cache, Caches};
+use crate::error::Failure;
+use crate::run::Run;
+use crate::store::Server;
+use crate::text::{list, printable};
+
+const DEFAULT_FILE: &str = "cachectl.toml";
+
+pub struct Settings {
+    pub(super) file: ConfigFile,
+    pub(super) server: ServerFlags,
+    /// `--cache`.
+    pub(super) chosen: Option<String>,
+    pub(super) run: Run,
+}
+
+impl Settings {
+    pub fn load(
+        config: Option<PathBuf>,
+        server: ServerFlags,
+        chosen: Option<String>,
+        run: &Run,
+    ) -> Result<Settings, Failure> {
+        let file = match config.or_else(|| variable("CACHECTL_CONFIG").map(PathBuf::from)) {
+            Some(path) => ConfigFile::read(&path)?,
+            None if Path::new(DEFAULT_FILE).exists() => ConfigFile::read(Path::new(DEFAULT_FILE))?,
+            None => ConfigFile::default(),
+        };
+        Ok(Settings {
+            file,
+            server,
+            chosen,
+            run: run.clone(),
+        })
+    }
+
+    fn server_layers(&self) -> ServerLayers<'_> {
+        ServerLayers {
+            typed: &self.server,
+            file: &self.file.server,
+        }
+    }
+
+    pub fn server(&self) -> Result<Server, Failure> {
+        self.server_layers().server()
+    }
+
+    pub fn url_is_typed(&self) -> bool {
+        self.server.url.is_some()
+    }
+
+    /// Whether a flag, a variable or the file names a server, so that the default is not in use.
+    pub fn names_a_server(&self) -> bool {
+        matches!(self.server_layers().url(), Ok(Some(_)))
+    }
+
+    /// Whether the flags single out one cache.
+    pub fn cache_is_chosen(&self, typed: &CacheOptions) -> bool {
+        self.chosen.is_some() || typed.keys.key.is_some()
+    }
+
+    /// The cache that `--cache` names, as the file describes it.
+    pub fn chosen_cache(&self) -> Result<Option<Cache>, Failure> {
+        if self.chosen.is_none() {
+            return Ok(None);
+        }
+        self.caches(&CacheOptions::default(), Need::Nothing)?
+            .other
+            .map(Some)
+    }
+
+    /// The caches in play, each with the `typed` options over its own.
+    pub fn caches(&self, typed: &CacheOptions, need: Need) -> Result<Caches, Failure> {
+        if typed.origin.kinds_of_source() > 1 {
+            return Err(Failure::usage("more than one source was given")
+                .fix("choose a file, --exec or --query"));
+        }
+        let builder = Builder {
+            typed,
+            defaults: &self.file.defaults,
+            need,
+            database: DatabaseContext {
+                typed: &typed.origin.source.database,
+                folder: self.file.folder(),
+                connect_timeout: self.server_layers().timeout(),
+                shared: Arc::default(),
+                run: &self.run,
+            },
+        };
+        if !self.cache_is_chosen(typed) && !self.file.caches.is_empty() {
+            let configured = self
+                .file
+                .caches
+                .iter()
+                .map(|(name, own)| builder.named(name, own));
+            return Ok(Caches {
+                configured: configured.collect::<Result<_, _>>()?,
+                other: builder.unnamed(),
+                left_out: Vec::new(),
+            });
+        }
+        let only = match self.chosen_table(typed)? {
+            Some((name, own)) => builder.named(name, own)?,
+            None => builder.unnamed()?,
+        };
+        let others = self
+            .file
+            .caches
+            .iter()
+            .filter(|(name, _)| only.name.as_ref() != Some(name));
+        let left_out = others.filter_map(|(name, own)| Some((name.clone(), own.keys.key.clone()?)));
+        Ok(Caches {
+            configured: Vec::new(),
+            left_out: left_out.collect(),
+            other: Ok(only),
+        })
+    }
+
+    /// The table that `--cache` names, or else the one with the template of `--key`.
+    fn chosen_table(
+        &self,
+        typed: &CacheOptions,
+    ) -> Result<Option<&(String, CacheOptions)>, Failure> {
+        let mut tables = self.file.caches.iter();
+        match (&self.chosen, &typed.keys.key) {
+            (Some(chosen), _) => match tables.find(|(name, _)| name == chosen) {
+                None => Err(self.no_such_cache(chosen)),
+                found => Ok(found),
+            },
+            (None, Some(key)) => Ok(tables.find(|(_, own)| own.keys.key.as_ref() == Some(key))),
+            (None, None) => Ok(None),
+        }
+    }
+
+    fn no_such_cache(&self, name: &str) -> Failure {
+        let failure = Failure::usage(format!("no cache is configured as {}", printable(name)));
+        if self.file.caches.is_empty() {
+            return failure
+                .fix("add a [cache.NAME] table to cachectl.toml, or name the file with --config");
+        }
+        let names = list(self.file.caches.iter().map(|(name, _)| name));
+        failure.fix(format!("{} has {names}", self.file.path.display()))
+    }
+}
