@@ -36,27 +36,27 @@ complete -c cachectl -n "__fish_cachectl_needs_command" -l wait-replicas -d 'Suc
 complete -c cachectl -n "__fish_cachectl_needs_command" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_needs_command" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_needs_command" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_needs_command" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_needs_command" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_needs_command" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_needs_command" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_needs_command" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_needs_command" -s V -l version -d 'Print version'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "preheat" -d 'Write every row of a file or a query as an envelope'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "inspect" -d 'Show one key in full, or the state of many and when they go stale'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "refresh" -d 'Reload keys from their source, under the application\'s lock'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "simulate"
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "verify" -d 'Check that every row of a source has its envelope'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "get" -d 'Print a key\'s payload, loading it if a source is given'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "put" -d 'Write new data for a key after a database update'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "preheat" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "inspect" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "refresh" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "simulate" -d 'Compare a mutex, logical expiry and other strategies under your load'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "verify" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "get" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "put" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "delete" -d 'Delete named keys now'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "expire" -d 'Mark envelopes stale, or move and spread their expiries'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "promote" -d 'Wrap plain JSON entries in envelopes'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "sweep" -d 'Delete envelopes that nobody has refreshed for a long time'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "unlock" -d 'Remove a key\'s stuck lock'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "expire" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "promote" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "sweep" -d 'The flags that any command on a cache has'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "unlock" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "restore" -d 'Undo a run from the file that its --backup wrote'
-complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "doctor" -d 'Check that the server suits logical expiry, and say what to fix'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "doctor" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "man" -d 'Write the manual pages into a folder'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
@@ -72,7 +72,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l wait-repli
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l from -d 'The same as FILE' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l only -d 'Write only some of the keys' -r -f -a "missing\t'Absent keys'
@@ -92,6 +92,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
 tsv\t''
 json\t'An array of rows, or an object told apart by its content'
@@ -100,7 +101,6 @@ object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l columns -d 'The payload is these fields' -r
@@ -135,7 +135,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l wait-repli
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l state -d 'List only keys with these states or findings' -r -f -a "fresh\t''
@@ -194,7 +194,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l wait-repli
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l within -d 'Only keys that are stale or will be within this time' -r
@@ -211,6 +211,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
 tsv\t''
 json\t'An array of rows, or an object told apart by its content'
@@ -219,7 +220,6 @@ object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l columns -d 'The payload is these fields' -r
@@ -233,7 +233,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l null-marke
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l on-gone -d 'What to do with a key that the source no longer has [default: keep]' -r -f -a "keep\t'Leave the old value, and exit 1'
 delete\t'Delete the key'
 null\t'Write a null marker that lasts --null-ttl'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l concurrency -d 'Keys loaded at once [default: 10]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l concurrency -d 'Loads at once [default: 10]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl -d 'The logical lifetime [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
@@ -266,7 +266,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l wait-repl
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l strategy -d 'The strategies to compare, or all' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l scenario -d 'A preset that the other flags override' -r -f -a "breakdown\t''
@@ -276,43 +276,54 @@ cold-start\t''
 slow-origin\t''
 origin-outage\t''
 holder-crash\t''"
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l trace -d 'Replay an access log, monitor output or CSV of time,key' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l trace-key -d 'Which lines of the trace count, and in its group the key' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l hottest -d 'How many of the trace\'s hottest keys to name [default: 10]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l hottest-to -d 'Write those keys to a file, one a line, for --keys-from' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l key -d 'Make Redis keys of the trace\'s ids, as in \'cache:shop:{id}\' [default: that of --cache]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l from-cache -d 'Start the model from the expiries of these keys in a real cache, which is only read' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l envelope -d 'The layout of those keys, if it is not recognised' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l zone -d 'The application\'s time zone, for those keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l vary -d 'One run for each value, as in ttl=1m,5m; may be repeated' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l assert -d 'Exit 1 unless this holds, as in \'logical.p99_ms<5\'; may be repeated' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l report -d 'Also write one self-contained HTML page' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rate -d 'Requests a second, arriving at random' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l duration -d 'How long requests arrive for' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l keys -d 'How many items there are' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l zipf -d 'How unequal their popularity is; 0 is uniform' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l ttl -d 'An entry\'s lifetime, as a Redis TTL or a logical one' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l jitter -d 'Add up to this much to each lifetime: 10% or 5s' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-share -d 'The share of requests for ids that do not exist' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-keys -d 'How many such ids there are' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l update-rate -d 'Rows changed at the origin a second' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l seed -d 'The same seed gives the same arrivals' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-latency -d 'How long one load takes' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-jitter -d 'Add up to this much to each load: 50% or 100ms' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-pool -d 'Loads that the origin serves at once; the rest queue' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l instances -d 'Copies of the application' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l app-threads -d 'Request threads in each instance' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rebuild-pool -d 'Rebuild threads in each instance' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rate -d 'Requests a second, arriving at random [default: 1000]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l duration -d 'How long requests arrive for [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l keys -d 'How many items there are [default: 1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l zipf -d 'How unequal their popularity is; 0 is uniform [default: 1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l ttl -d 'An entry\'s lifetime, as a Redis TTL or a logical one [default: 4s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l jitter -d 'Add up to this much to each lifetime: 10% or 5s [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-share -d 'The share of requests for ids that do not exist [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-keys -d 'How many such ids there are [default: 100]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l update-rate -d 'Rows changed at the origin a second [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l seed -d 'The same seed gives the same arrivals [default: 1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l scale -d 'Multiply the traffic [default: 1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike -d 'Multiply the traffic from --spike-at, for --spike-for' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike-at -d 'When the spike begins [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike-for -d 'How long it lasts [default: to the end]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-latency -d 'How long one load takes [default: 200ms]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-jitter -d 'Add up to this much to each load: 50% or 100ms [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-pool -d 'Loads that the origin serves at once; the rest queue [default: 100]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-cores -d 'Past this many at once, loads slow each other down [default: never]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l instances -d 'Copies of the application [default: 10]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l app-threads -d 'Request threads in each instance [default: 200]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rebuild-pool -d 'Rebuild threads in each instance [default: 10]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rebuild-queue -d 'Rebuilds that may wait in each instance [default: unbounded]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rebuild-overflow -d 'What happens to a rebuild when that queue is full' -r -f -a "drop\t'The rebuild is thrown away, and its lock is left to expire'
-caller-runs\t'The reader does the rebuild itself'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l lock-ttl -d 'How long a lock lasts; it is not renewed' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l retry -d 'How long a reader sleeps when the mutex is taken' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l request-timeout -d 'A request that takes longer has failed' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l round-trip -d 'A round trip to Redis, in the model' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l outage-at -d 'When the origin starts to fail' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l outage-for -d 'How long it fails for' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rebuild-overflow -d 'When that queue is full: drop the rebuild and leave its lock, or caller-runs [default: drop]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l lock-ttl -d 'How long a lock lasts; it is not renewed [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l retry -d 'How long a reader sleeps when the mutex is taken [default: 50ms]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l request-timeout -d 'A request that takes longer has failed [default: 5s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l round-trip -d 'A round trip to Redis, in the model [default: 0.2ms]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l outage-at -d 'When the origin starts to fail [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l outage-for -d 'How long it fails for [default: 0]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l crash-at -d 'The first to rebuild a key after this time dies, leaving any lock behind' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l null-ttl -d 'Remember an id that does not exist for this long; 0 is not at all' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l load-limit -d 'rate-limit: loads a second, with a burst of as many' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l null-ttl -d 'Remember an id that does not exist for this long; 0 is not at all [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l load-limit -d 'rate-limit: loads a second, with a burst of as many [default: 10]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l refresh-every -d 'scheduled: the timer\'s period [default: 80% of --ttl]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l timer-late -d 'scheduled: how late each run of the timer is' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l beta -d 'xfetch: above 1 refreshes earlier' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l timer-late -d 'scheduled: how late each run of the timer is [default: 0]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l beta -d 'xfetch: above 1 refreshes earlier [default: 1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l hot-keys -d 'hybrid: how many keys use logical expiry [default: 1% of --keys]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l follow-lag -d 'follow: how long after a change sync hears of it [default: 50ms]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
@@ -334,7 +345,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l wait-replic
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l from -d 'The same as FILE' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l fresh-for -d 'Each key must stay fresh, and in Redis, for this long' -r
@@ -347,6 +358,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
 tsv\t''
 json\t'An array of rows, or an object told apart by its content'
@@ -355,7 +367,6 @@ object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l columns -d 'The payload is these fields' -r
@@ -389,7 +400,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l wait-replicas 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
@@ -398,6 +409,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query -d 'The 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
 tsv\t''
 json\t'An array of rows, or an object told apart by its content'
@@ -406,7 +418,6 @@ object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l columns -d 'The payload is these fields' -r
@@ -449,7 +460,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l wait-replicas 
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l max-row-size -d 'The largest payload on stdin' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
@@ -485,7 +496,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l wait-replic
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l rate -d 'At most this many keys a second' -r
@@ -506,7 +517,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l wait-replic
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
@@ -544,7 +555,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l wait-repli
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
@@ -585,7 +596,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l wait-replica
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
@@ -599,6 +610,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
 tsv\t''
 json\t'An array of rows, or an object told apart by its content'
@@ -607,7 +619,6 @@ object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l max-row-size -d 'The largest row [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l columns -d 'The payload is these fields' -r
@@ -644,7 +655,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l wait-replic
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l rate -d 'At most this many keys a second' -r
@@ -675,7 +686,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l wait-repli
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -694,7 +705,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l wait-replic
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
@@ -721,7 +732,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l wait-r
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l json -d 'The same as --format json'
@@ -739,7 +750,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l wait-replicas 
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
 json\t'One document'
 jsonl\t'One record a line'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l config -d 'The config file [default: cachectl.toml, if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l json -d 'The same as --format json'

@@ -1,4 +1,12 @@
-//! Each expected figure is worked out from the flags, not taken from an earlier run.
+//! Each expected figure is worked out from the flags, not taken from an earlier run. Only
+//! `released` compares with recorded figures.
+
+mod cache;
+mod load;
+mod released;
+mod report;
+mod trace;
+mod vary;
 
 use rustix::process::Signal;
 use serde_json::Value;
@@ -28,6 +36,14 @@ impl Run {
 
     fn get(&self, metric: &str) -> f64 {
         self.0[metric].as_f64().unwrap()
+    }
+
+    fn timeline(&self, metric: &str) -> Vec<f64> {
+        let moments = self.0["timeline"].as_array().unwrap();
+        moments
+            .iter()
+            .map(|moment| moment[metric].as_f64().unwrap())
+            .collect()
     }
 
     /// `within` is a share of `expected`.
@@ -239,9 +255,40 @@ fn waiting_readers_starve_others_and_every_request_is_counted() {
 #[test]
 fn write_through_cures_outdated_answers() {
     // With updates at rate u and a lifetime T, a read is outdated with odds 1 - (1 - e^-uT) / uT.
-    let flags = "--rate 100 --duration 2000s --ttl 1s --origin-latency 1ms --update-rate 1";
+    let flags =
+        "--rate 100 --duration 2000s --ttl 1s --origin-latency 0 --round-trip 0 --update-rate 1";
     model("mutex", flags).has("outdated", 200_000.0 * (-1f64).exp(), 0.08);
     model("mutex", &format!("{flags} --write-through")).none("outdated");
+}
+
+#[test]
+fn a_slow_load_overwrites_a_newer_write() {
+    // Each write renews the 1 s lifetime, so at 1 update a second the key expires after e - 1
+    // seconds. A row that changes during the 0.5 s load is then wrong until its next change or expiry.
+    let cycle = (1f64.exp() - 1.0) + 0.5 + 1.0 / 50.0;
+    let wrong = (1.0 - (-0.5f64).exp()) * (1.0 - (-1f64).exp());
+    let flags = "--rate 50 --duration 3000s --ttl 1s --origin-latency 500ms --update-rate 1 --write-through";
+    model("mutex", flags).has("outdated", 150_000.0 * wrong / cycle, 0.12);
+}
+
+#[test]
+fn follow_leaves_answers_outdated_only_for_its_lag_and_one_load() {
+    // Each row changes 0.1 times a second, and is wrong for 0.4 s + 0.01 s after each change.
+    let flags = "--rate 100 --duration 1000s --keys 20 --zipf 0 --ttl 1h --origin-latency 10ms --update-rate 2";
+    model("follow", &format!("{flags} --follow-lag 400ms"))
+        .has("outdated", 100_000.0 * (1.0 - (-0.041f64).exp()), 0.1)
+        .has("origin_loads", 2000.0, 0.08)
+        .none("waited");
+    // Without it a row is right only until its first change, some 10 s into the 1,000.
+    model("logical", flags).has("outdated", 99_000.0, 0.02);
+}
+
+#[test]
+fn follow_fills_a_cold_cache_in_batches() {
+    // Two queries of 500 keys, which end at 0.2 s and 0.4 s.
+    model("follow", "--cold --keys 1000 --zipf 0 --ttl 1h")
+        .has("origin_loads", 2.0, 0.0)
+        .has("wrongly_empty", 300.0, 0.15);
 }
 
 #[test]
@@ -257,7 +304,7 @@ fn one_seed_gives_one_output_and_the_command_reproduces_it() {
         first.stdout == run(7).stdout && first.json()["strategies"] != run(8).json()["strategies"]
     );
     assert!(
-        (1..8)
+        (1..9)
             .all(|index| Run::of(&first, index).get("requests")
                 == Run::of(&first, 0).get("requests"))
     );
@@ -273,26 +320,85 @@ fn one_seed_gives_one_output_and_the_command_reproduces_it() {
 }
 
 #[test]
-fn with_no_flags_it_makes_the_trade_plain() {
+fn an_assertion_over_no_requests_fails() {
+    let ran = Cli::offline()
+        .run("simulate --rate 0.001 --duration 1s --assert logical.p99_ms<5 --json")
+        .exits(1)
+        .says("no request arrived");
+    Run::of(&ran, 0).none("requests");
+    assert_eq!(ran.json()["assertions"][0]["passed"], false);
+    assert_eq!(ran.json()["recommended"], Value::Null);
+}
+
+#[test]
+fn a_flag_that_has_no_effect_says_so() {
     let cli = Cli::offline();
-    let ran = cli
-        .run("simulate")
-        .ok()
-        .prints("none stampeded")
-        .prints("readers waited up to 20")
-        .prints("Choose logical if");
-    assert!(
-        ran.stdout
-            .lines()
-            .take_while(|line| !line.starts_with("- "))
-            .all(|line| line.chars().count() <= 80)
-    );
-    cli.run("simulate --url unix://unused").ok().says("--live");
-    cli.run("simulate --list")
-        .ok()
-        .prints("holder-crash")
-        .prints("xfetch");
-    cli.run("simulate --ttl 1h").ok().prints("Nothing expired");
+    cli.write("t.csv", "0.5,a\n1.5,b\n");
+    for (flags, warning) in [
+        (
+            "--outage-at 3s",
+            "--outage-at has no effect without --outage-for",
+        ),
+        (
+            "--outage-at 1m --outage-for 1s",
+            "--outage-for has no effect: the run ends at 10s",
+        ),
+        ("--rebuild-overflow caller-runs", "without --rebuild-queue"),
+        (
+            "--crash-at 10s",
+            "--crash-at has no effect: the run ends at 10s",
+        ),
+        ("--crash-at 1s --ttl 1h", "no rebuild starts after it"),
+        ("--spike-at 3s", "--spike-at has no effect without --spike"),
+        (
+            "--spike 5 --spike-at 30s",
+            "--spike has no effect: the run ends",
+        ),
+        ("--beta 2", "unless --strategy has xfetch"),
+        (
+            "--lock-ttl 1s --strategy none",
+            "unless --strategy has mutex",
+        ),
+        ("--follow-lag 1s --strategy follow", "without --update-rate"),
+        ("--write-through", "without --update-rate"),
+        ("--null-ttl 1m", "without --absent-share"),
+        ("--zipf 2", "only one key"),
+        ("--cold --stagger", "--stagger has no effect with --cold"),
+        ("--origin-cores 100", "--origin-pool"),
+        ("--trace-key x", "without --trace"),
+        (
+            "--trace t.csv --keys 5",
+            "--keys has no effect with --trace",
+        ),
+        ("--trace t.csv --duration 1m", "the trace lasts only 2s"),
+        (
+            "--ttl 1s --vary ttl=2s,3s",
+            "--ttl has no effect with --vary",
+        ),
+        ("--vary beta=1,2", "--vary beta has no effect"),
+        ("--url unix://unused", "--live"),
+        (
+            "--list --report r.html",
+            "--report has no effect with --list",
+        ),
+    ] {
+        cli.run(&format!("simulate --rate 20 {flags}"))
+            .ok()
+            .says("warning")
+            .says(warning);
+    }
+    for flags in [
+        "--scenario origin-outage --outage-at 2s",
+        "--scenario holder-crash",
+        "--rebuild-queue 1 --rebuild-overflow drop",
+        "--outage-at 1s --vary outage-for=0,1s",
+        "--strategy all --beta 2 --hot-keys 1 --timer-late 1s",
+    ] {
+        assert_eq!(
+            cli.run(&format!("simulate --rate 20 {flags}")).ok().stderr,
+            ""
+        );
+    }
 }
 
 #[test]
@@ -319,6 +425,10 @@ fn assertions_gate_ci_and_absurd_input_is_refused() {
         ("--rate NaN", "--rate"),
         ("--rate 1e7 --duration 100000s", "limit"),
         ("--report absent/report.html", "report"),
+        ("--report .", "report"),
+        ("--rate 1e6 --spike 1000", "limit"),
+        ("--scale 0", "--scale"),
+        ("--origin-cores 0", "--origin-cores"),
     ] {
         assert_eq!(
             cli.run(&format!("simulate {flags}"))
@@ -328,31 +438,6 @@ fn assertions_gate_ci_and_absurd_input_is_refused() {
             ""
         );
     }
-}
-
-#[test]
-fn the_report_is_one_offline_page() {
-    let cli = Cli::offline();
-    cli.run("simulate --strategy all --rate 300 --assert logical.p99_ms<5 --report out.html")
-        .ok();
-    let page = cli
-        .read("out.html")
-        .replace("http://www.w3.org/2000/svg", "");
-    assert_eq!(page.matches("<svg").count(), 4);
-    assert!(
-        [
-            "logical.p99_ms&lt;5",
-            "cachectl simulate --scenario=breakdown --strategy=all --rate=300",
-            "Verdict"
-        ]
-        .iter()
-        .all(|part| page.contains(part))
-    );
-    assert!(
-        ["http", "<script", "src=", "NaN"]
-            .iter()
-            .all(|part| !page.contains(part))
-    );
 }
 
 #[test]
@@ -377,6 +462,22 @@ fn from_cache_forecasts_the_wave_without_writing() {
         .says("no key");
 }
 
+/// Runs one strategy on both engines.
+#[track_caller]
+fn assert_engines_agree(cli: &Cli, strategy: &str, flags: &str, metrics: &[&str]) {
+    let command = format!("simulate --json --strategy {strategy} {flags}");
+    let model = Run::of(&cli.run(&command).ok(), 0);
+    // On a busy machine a run may rightly call itself invalid, and then it says nothing.
+    let mut tries = (0..30).map(|_| cli.run(&format!("{command} --live")));
+    let valid = tries.find(|ran| ran.json()["valid"] == true);
+    let live = Run::of(&valid.expect("a valid run").ok(), 0);
+    live.has("requests", model.get("requests"), 0.0);
+    assert!(model.get("origin_loads") > 0.0);
+    for metric in metrics {
+        live.has(metric, model.get(metric), 0.2);
+    }
+}
+
 #[test]
 fn a_valid_live_run_agrees_with_the_model() {
     let (redis, cli) = setup();
@@ -384,25 +485,7 @@ fn a_valid_live_run_agrees_with_the_model() {
     let flags =
         "--rate 300 --duration 1900ms --ttl 800ms --origin-latency 400ms --origin-pool 1000";
     for strategy in ["none", "mutex", "logical", "logical-local", "rate-limit"] {
-        // On a busy machine a run may rightly call itself invalid, and then it says nothing.
-        let mut tries = std::iter::repeat_with(|| {
-            cli.run(&format!(
-                "simulate --live --json --strategy {strategy} {flags}"
-            ))
-        })
-        .take(30);
-        let live = Run::of(
-            &tries
-                .find(|ran| ran.json()["valid"] == true)
-                .expect("a valid run")
-                .ok(),
-            0,
-        );
-        let model = model(strategy, flags);
-        live.has("requests", model.get("requests"), 0.0);
-        for metric in ["origin_loads", "stale", "failed"] {
-            live.has(metric, model.get(metric), 0.2);
-        }
+        assert_engines_agree(&cli, strategy, flags, &["origin_loads", "stale", "failed"]);
     }
     assert_eq!(redis.size(), 1);
 }

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Metrics, Strategy};
+use super::metrics::Metrics;
+use super::strategy::Strategy;
 use crate::error::Failure;
 use crate::text::{excerpt, nearest};
 
@@ -19,17 +20,25 @@ const COMPARISONS: [(&str, Comparison); 7] = [
     ("=", f64::eq),
 ];
 
+/// One figure of one strategy, such as `logical.p99_ms`.
 #[derive(Clone)]
-enum Operand {
+struct Figure {
+    strategy: Strategy,
+    metric: String,
+}
+
+#[derive(Clone)]
+enum Bound {
     Number(f64),
-    Metric(Strategy, String),
+    Figure(Figure),
 }
 
 #[derive(Clone)]
 pub struct Assertion {
-    text: String,
-    sides: [Operand; 2],
+    pub text: String,
+    figure: Figure,
     comparison: Comparison,
+    bound: Bound,
 }
 
 #[derive(Serialize)]
@@ -37,23 +46,31 @@ pub struct Checked {
     pub assertion: String,
     pub actual: f64,
     pub passed: bool,
+    #[serde(skip)]
+    pub strategy: Strategy,
+    #[serde(skip)]
+    requests: u64,
 }
 
+impl Checked {
+    /// The assertion, with what was found.
+    pub fn text(&self) -> String {
+        if self.requests == 0 {
+            return format!("{} (no request arrived)", self.assertion);
+        }
+        format!("{} (it is {})", self.assertion, self.actual)
+    }
+}
+
+/// The numeric members, by their names in JSON.
 fn numbers(metrics: &Metrics) -> Vec<(String, f64)> {
-    let members = serde_json::to_value(metrics)
-        .ok()
-        .and_then(|value| value.as_object().cloned());
+    let Ok(serde_json::Value::Object(members)) = serde_json::to_value(metrics) else {
+        return Vec::new();
+    };
     members
         .into_iter()
-        .flatten()
         .filter_map(|(name, value)| Some((name, value.as_f64()?)))
         .collect()
-}
-
-pub fn unknown_strategy(name: &str) -> Failure {
-    let names = Strategy::ALL.map(|known| known.1);
-    Failure::usage(format!("there is no strategy {}", excerpt(name, 40)))
-        .fix(format!("choose from {}", names.join(", ")))
 }
 
 fn malformed() -> Failure {
@@ -61,40 +78,37 @@ fn malformed() -> Failure {
         .fix("write STRATEGY.METRIC, a comparison and a number, as in 'logical.p99_ms<5'")
 }
 
-impl Operand {
-    fn parse(text: &str) -> Result<Operand, Failure> {
-        if let Some(number) = text.parse::<f64>().ok().filter(|number| number.is_finite()) {
-            return Ok(Operand::Number(number));
-        }
+fn finite(text: &str) -> Option<f64> {
+    text.parse::<f64>().ok().filter(|number| number.is_finite())
+}
+
+impl Figure {
+    fn parse(text: &str) -> Result<Figure, Failure> {
         let (name, metric) = text.split_once('.').ok_or_else(malformed)?;
-        let strategy = Strategy::named(name).ok_or_else(|| unknown_strategy(name))?;
+        let strategy = Strategy::parse(name)?;
         let known = numbers(&Metrics::default());
-        let names = || known.iter().map(|(name, _)| name.as_str());
-        if names().all(|name| name != metric) {
-            let guess = nearest(metric, names())
-                .map_or(String::new(), |name| format!("did you mean {name}? "));
-            return Err(
-                Failure::usage(format!("there is no metric {}", excerpt(metric, 40))).fix(format!(
-                    "{guess}choose from {}",
-                    names().collect::<Vec<_>>().join(", ")
-                )),
-            );
+        let names: Vec<&str> = known.iter().map(|(name, _)| name.as_str()).collect();
+        if !names.contains(&metric) {
+            let mut fix = format!("choose from {}", names.join(", "));
+            if let Some(guess) = nearest(metric, names) {
+                fix = format!("did you mean {guess}? {fix}");
+            }
+            let message = format!("there is no metric {}", excerpt(metric, 40));
+            return Err(Failure::usage(message).fix(fix));
         }
-        Ok(Operand::Metric(strategy, metric.to_owned()))
+        Ok(Figure {
+            strategy,
+            metric: metric.to_owned(),
+        })
     }
 
     fn value(&self, results: &[Metrics]) -> f64 {
-        match self {
-            Operand::Number(number) => *number,
-            Operand::Metric(strategy, metric) => {
-                let own = results
-                    .iter()
-                    .filter(|metrics| metrics.name == strategy.name());
-                own.flat_map(numbers)
-                    .find(|(name, _)| name == metric)
-                    .map_or(f64::NAN, |(_, value)| value)
-            }
-        }
+        results
+            .iter()
+            .filter(|metrics| metrics.name == self.strategy.name())
+            .flat_map(numbers)
+            .find(|(name, _)| *name == self.metric)
+            .map_or(f64::NAN, |(_, value)| value)
     }
 }
 
@@ -104,39 +118,53 @@ impl Assertion {
             .iter()
             .find_map(|(sign, comparison)| Some((text.split_once(sign)?, *comparison)));
         let ((left, right), comparison) = split.ok_or_else(malformed)?;
-        let sides = [Operand::parse(left.trim())?, Operand::parse(right.trim())?];
-        if let Operand::Number(_) = sides[0] {
+        if finite(left.trim()).is_some() {
             return Err(malformed());
         }
+        let figure = Figure::parse(left.trim())?;
+        let bound = match finite(right.trim()) {
+            Some(number) => Bound::Number(number),
+            None => Bound::Figure(Figure::parse(right.trim())?),
+        };
         Ok(Assertion {
             text: text.trim().to_owned(),
-            sides,
+            figure,
             comparison,
+            bound,
         })
     }
 
     /// Refuses one that speaks of a strategy that is not being run.
     pub fn fits(&self, strategies: &[Strategy]) -> Result<(), Failure> {
-        self.sides.iter().try_for_each(|side| match side {
-            Operand::Metric(strategy, _) if !strategies.contains(strategy) => {
-                Err(Failure::usage(format!(
-                    "--assert {} names a strategy that is not being run",
-                    self.text
-                ))
-                .fix(format!("add {} to --strategy", strategy.name())))
-            }
-            _ => Ok(()),
-        })
+        let mut named = vec![self.figure.strategy];
+        if let Bound::Figure(figure) = &self.bound {
+            named.push(figure.strategy);
+        }
+        let Some(absent) = named.iter().find(|named| !strategies.contains(named)) else {
+            return Ok(());
+        };
+        let message = format!(
+            "--assert {} names a strategy that is not being run",
+            self.text
+        );
+        Err(Failure::usage(message).fix(format!("add {} to --strategy", absent.name())))
     }
 
-    /// No assertion passes on an invalid run.
+    /// No assertion passes on an invalid run, or on one without requests: neither shows anything.
     pub fn check(&self, results: &[Metrics]) -> Checked {
-        let [actual, bound] = [0, 1].map(|side| self.sides[side].value(results));
+        let actual = self.figure.value(results);
+        let bound = match &self.bound {
+            Bound::Number(number) => *number,
+            Bound::Figure(figure) => figure.value(results),
+        };
         let valid = results.iter().all(|metrics| metrics.valid != Some(false));
+        let requests = results.first().map_or(0, |metrics| metrics.requests);
         Checked {
             assertion: self.text.clone(),
             actual,
-            passed: valid && (self.comparison)(&actual, &bound),
+            passed: valid && requests > 0 && (self.comparison)(&actual, &bound),
+            strategy: self.figure.strategy,
+            requests,
         }
     }
 }

@@ -3,8 +3,9 @@
 use hdrhistogram::Histogram;
 use serde::Serialize;
 
-use super::strategy::Served;
-use super::{MILLI, Setup, Time, nanos};
+use super::engine::Entry;
+use super::setup::Setup;
+use super::units::{MICRO, MILLI, Time, nanos};
 
 const MOMENTS: usize = 100;
 const PERCENTILES: [f64; 12] = [
@@ -18,6 +19,8 @@ pub struct Moment {
     pub requests: u64,
     pub stale: u64,
     pub failed: u64,
+    pub wrongly_empty: u64,
+    pub outdated: u64,
     pub origin_loads: u64,
     pub origin_peak: u64,
     pub max_ms: f64,
@@ -47,6 +50,8 @@ pub struct Metrics {
     pub outdated: u64,
     /// Requests that had to wait for a thread.
     pub starved: u64,
+    /// Requests that took as long as a load or a retry, or timed out.
+    pub waited: u64,
     pub origin_loads: u64,
     pub origin_failures: u64,
     /// The most loads at once, those queueing for a connection included.
@@ -58,15 +63,30 @@ pub struct Metrics {
     pub p999_ms: f64,
     pub max_ms: f64,
     pub max_stale_ms: f64,
+    /// Whether `--crash-at` found a rebuild to kill.
+    #[serde(skip)]
+    pub crashed: bool,
     pub valid: Option<bool>,
     pub lag_p99_ms: Option<f64>,
     pub percentiles: Vec<Percentile>,
     pub timeline: Vec<Moment>,
 }
 
+impl Metrics {
+    /// Requests that got no answer, or a wrong "no such item".
+    pub fn unserved(&self) -> u64 {
+        self.failed + self.wrongly_empty
+    }
+}
+
+/// What a reader is given. An entry with no version is "no such item".
+pub type Served = Result<Entry, Refused>;
+
+pub struct Refused;
+
 /// To the microsecond.
 fn ms(time: Time) -> f64 {
-    (time / 1000) as f64 / (MILLI / 1000) as f64
+    (time / MICRO) as f64 / (MILLI / MICRO) as f64
 }
 
 /// Lengths of time, to three significant digits.
@@ -79,7 +99,7 @@ impl Spread {
 
     pub fn add(&mut self, time: Time, count: u64) {
         self.0
-            .saturating_record_n((time / 1000).max(0) as u64, count);
+            .saturating_record_n((time / MICRO).max(0) as u64, count);
     }
 
     pub fn ms_at(&self, percent: f64) -> f64 {
@@ -92,11 +112,14 @@ pub struct Recorder {
     latencies: Spread,
     moment: Time,
     timeout: Time,
+    /// The shortest latency that counts as waiting.
+    wait: Time,
     /// Requests that have arrived in each moment and not yet ended.
     open: [u64; MOMENTS],
     pub unanswered: u64,
-    /// The origin's pressure when it last changed, and the moment that was in.
-    pressure: (u64, usize),
+    /// The loads on the origin, and the moment in which that last changed.
+    pressure: u64,
+    pressure_since: usize,
 }
 
 impl Recorder {
@@ -106,6 +129,10 @@ impl Recorder {
             at_ms: ms(index * moment),
             ..Moment::default()
         });
+        let timeout = nanos(setup.request_timeout);
+        // A reader who is not held up makes at most two round trips.
+        let unhindered = 3 * nanos(setup.round_trip) + 1;
+        let shortest_wait = nanos(setup.origin_latency.min(setup.retry));
         Recorder {
             metrics: Metrics {
                 timeline: timeline.collect(),
@@ -113,10 +140,12 @@ impl Recorder {
             },
             latencies: Spread::new(),
             moment,
-            timeout: nanos(setup.request_timeout),
+            timeout,
+            wait: shortest_wait.max(unhindered).min(timeout),
             open: [0; MOMENTS],
             unanswered: 0,
-            pressure: (0, 0),
+            pressure: 0,
+            pressure_since: 0,
         }
     }
 
@@ -138,32 +167,23 @@ impl Recorder {
         }
         let index = self.index(arrived);
         self.end(index, now - arrived, 1);
-        let Metrics {
-            timeline,
-            fresh,
-            empty,
-            wrongly_empty,
-            outdated,
-            ..
-        } = &mut self.metrics;
-        let moment = &mut timeline[index];
-        match served {
-            Err(_) => moment.failed += 1,
-            Ok(entry) if entry.version.is_none() => {
-                *empty += 1;
-                *wrongly_empty += u64::from(current.is_some());
-            }
-            Ok(entry) => {
-                let stale = entry.logical && entry.expires_at <= now;
-                *outdated += u64::from(entry.version < current);
-                *fresh += u64::from(!stale);
-                if stale {
-                    moment.stale += 1;
-                    moment.max_stale_ms = moment
-                        .max_stale_ms
-                        .max(ms(now.saturating_sub(entry.expires_at)));
-                }
-            }
+        let moment = &mut self.metrics.timeline[index];
+        let Ok(entry) = served else {
+            moment.failed += 1;
+            return;
+        };
+        if entry.version.is_none() {
+            self.metrics.empty += 1;
+            moment.wrongly_empty += u64::from(current.is_some());
+            return;
+        }
+        moment.outdated += u64::from(entry.version < current);
+        if entry.logical && entry.expires_at <= now {
+            let overdue = ms(now.saturating_sub(entry.expires_at));
+            moment.stale += 1;
+            moment.max_stale_ms = moment.max_stale_ms.max(overdue);
+        } else {
+            self.metrics.fresh += 1;
         }
     }
 
@@ -181,36 +201,37 @@ impl Recorder {
         self.open[index] -= count;
         self.unanswered -= count;
         self.latencies.add(latency, count);
+        if latency >= self.wait {
+            self.metrics.waited += count;
+        }
         let longest = &mut self.metrics.timeline[index].max_ms;
         *longest = longest.max(ms(latency));
     }
 
-    pub fn load(&mut self, at: Time, fails: bool) {
+    pub fn load(&mut self, at: Time) {
         let index = self.index(at);
         self.metrics.timeline[index].origin_loads += 1;
-        self.metrics.origin_failures += u64::from(fails);
     }
 
     pub fn pressure(&mut self, at: Time, loads: u64) {
-        let (index, (before, since)) = (self.index(at), self.pressure);
-        for moment in &mut self.metrics.timeline[since.min(index)..=index] {
-            moment.origin_peak = moment.origin_peak.max(before);
+        let index = self.index(at);
+        let since = self.pressure_since.min(index);
+        for moment in &mut self.metrics.timeline[since..=index] {
+            moment.origin_peak = moment.origin_peak.max(self.pressure);
         }
         let peak = &mut self.metrics.timeline[index].origin_peak;
         *peak = loads.max(*peak);
-        self.pressure = (loads, index);
+        self.pressure = loads;
+        self.pressure_since = index;
     }
 
     /// Requests still unanswered have timed out.
     pub fn finish(mut self, name: &'static str) -> Metrics {
         self.pressure(Time::MAX, 0);
-        for (index, open) in self
-            .open
-            .into_iter()
-            .enumerate()
-            .filter(|(_, open)| *open > 0)
-        {
-            self.time_out_in(index, open);
+        for (index, open) in self.open.into_iter().enumerate() {
+            if open > 0 {
+                self.time_out_in(index, open);
+            }
         }
         let timeline = &self.metrics.timeline;
         let sum = |part: fn(&Moment) -> u64| timeline.iter().map(part).sum();
@@ -222,6 +243,8 @@ impl Recorder {
             requests: sum(|moment| moment.requests),
             stale: sum(|moment| moment.stale),
             failed: sum(|moment| moment.failed),
+            wrongly_empty: sum(|moment| moment.wrongly_empty),
+            outdated: sum(|moment| moment.outdated),
             origin_loads: sum(|moment| moment.origin_loads),
             origin_peak: timeline
                 .iter()

@@ -1,38 +1,26 @@
-//! Sends the same seeded arrivals through each caching strategy.
+//! Sends the same arrivals through each caching strategy, and reports on them. Imports point down
+//! this list.
 //!
-//! A strategy is an `async fn` in `strategy`, written as an application would write it. It runs in
-//! a `world` of threads, pools and an origin, on the small scheduler in `tasks`. The only thing
-//! that differs between the model and a live run is the `engine`: the clock and the cache.
+//! | Module | Owns |
+//! |---|---|
+//! | `report` | The recommendation, the table of figures and the HTML page |
+//! | `study`, `assertion`, `unused` | Every run that was asked for, its checks, and flags that change nothing |
+//! | `system` | One strategy at work: readers, threads, pools and the origin |
+//! | `metrics` | What a run measures |
+//! | `engine` | The clock and the cache, which are all that differs between the model and a live run |
+//! | `workload` | Who asks for what, and when: generated, or replayed from a `trace` |
+//! | `strategy`, `scenario`, `setup`, `units` | What a simulation is described by |
 
 pub mod assertion;
-pub mod comparison;
 mod engine;
-pub mod forecast;
-pub mod html;
-mod live;
-mod metrics;
-mod model;
-mod origin;
-mod run;
-mod scenario;
-mod setup;
-mod strategy;
-mod tasks;
-pub mod verdict;
-mod workload;
-mod world;
-
-pub use metrics::{Metrics, Moment};
-pub use run::{Start, on_model, on_redis};
-pub use scenario::Scenario;
-pub use setup::{MOST_KEYS, Overflow, Setup};
-pub use strategy::Strategy;
-
-/// Nanoseconds since the run began.
-type Time = i64;
-
-const MILLI: Time = 1_000_000;
-
-fn nanos(duration: std::time::Duration) -> Time {
-    duration.as_nanos().min(Time::MAX as u128 / 4) as Time
-}
+pub mod metrics;
+pub mod report;
+pub mod scenario;
+pub mod setup;
+pub mod strategy;
+pub mod study;
+mod system;
+pub mod trace;
+mod units;
+pub mod unused;
+pub mod workload;

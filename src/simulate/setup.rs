@@ -1,11 +1,14 @@
 //! The load and the system that a simulation describes. Each field is the flag of that name.
 
+use std::ops::Range;
 use std::time::Duration;
 
+use super::units::{SECOND, Time, nanos};
 use crate::error::Failure;
 use crate::value::envelope::Jitter;
 
 pub const MOST_KEYS: u32 = 2_000_000;
+pub const LONGEST_RUN: Duration = Duration::from_secs(30 * 86_400);
 const MOST_EVENTS: f64 = 1e9;
 const MOST_THREADS: u64 = 2_000_000;
 
@@ -15,6 +18,13 @@ pub enum Overflow {
     Drop,
     /// The reader does the rebuild itself.
     CallerRuns,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EngineKind {
+    Model,
+    Live,
 }
 
 #[derive(Clone, Debug)]
@@ -31,10 +41,15 @@ pub struct Setup {
     pub absent_keys: u32,
     pub update_rate: f64,
     pub seed: u64,
+    pub scale: f64,
+    pub spike: f64,
+    pub spike_at: Duration,
+    pub spike_for: Option<Duration>,
 
     pub origin_latency: Duration,
     pub origin_jitter: Jitter,
     pub origin_pool: u32,
+    pub origin_cores: Option<u32>,
     pub instances: u32,
     pub app_threads: u32,
     pub rebuild_pool: u32,
@@ -56,6 +71,7 @@ pub struct Setup {
     pub timer_late: Duration,
     pub beta: f64,
     pub hot_keys: Option<u32>,
+    pub follow_lag: Duration,
 }
 
 impl Default for Setup {
@@ -73,9 +89,14 @@ impl Default for Setup {
             absent_keys: 100,
             update_rate: 0.0,
             seed: 1,
+            scale: 1.0,
+            spike: 1.0,
+            spike_at: Duration::ZERO,
+            spike_for: None,
             origin_latency: Duration::from_millis(200),
             origin_jitter: Jitter::default(),
             origin_pool: 100,
+            origin_cores: None,
             instances: 10,
             app_threads: 200,
             rebuild_pool: 10,
@@ -95,6 +116,7 @@ impl Default for Setup {
             timer_late: Duration::ZERO,
             beta: 1.0,
             hot_keys: None,
+            follow_lag: Duration::from_millis(50),
         }
     }
 }
@@ -110,47 +132,53 @@ impl Setup {
         self.refresh_every.unwrap_or(self.ttl * 4 / 5)
     }
 
+    /// The part of the run in which the rate is multiplied by `spike`. It may be empty.
+    pub fn spike_span(&self) -> Range<Time> {
+        if self.spike == 1.0 {
+            return 0..0;
+        }
+        let end = nanos(self.duration);
+        let start = nanos(self.spike_at).min(end);
+        let length = self.spike_for.map_or(end, nanos);
+        start..(start + length).min(end)
+    }
+
+    /// Loads that start in this span fail.
+    pub fn outage_span(&self) -> Range<Time> {
+        let start = nanos(self.outage_at);
+        start..start + nanos(self.outage_for)
+    }
+
     /// Refuses a run that would not end in reasonable time.
-    pub fn check(&self, live: bool) -> Result<(), Failure> {
+    pub fn check(&self, engine: EngineKind) -> Result<(), Failure> {
         let seconds = self.duration.as_secs_f64();
-        let too_much = |what: String, fix: &str| Err(Failure::usage(what).fix(fix));
-        let events = (self.rate + self.update_rate) * seconds;
-        let longest = if live {
-            (3600, "an hour")
-        } else {
-            (30 * 86_400, "30 days")
-        };
+        let spike = self.spike_span();
+        let spike_seconds = (spike.end - spike.start) as f64 / SECOND as f64;
+        let requests = self.rate * self.scale * (seconds + (self.spike - 1.0) * spike_seconds);
+        let events = requests + self.update_rate * seconds;
         if events > MOST_EVENTS {
-            return too_much(
-                format!("that is {events:.1e} requests, and the limit is 1e9"),
-                "lower --rate or --duration",
-            );
+            let message = format!("that is {events:.1e} requests, and the limit is 1e9");
+            return Err(Failure::usage(message).fix("lower --rate, --scale, --spike or --duration"));
         }
-        if [self.duration, self.request_timeout]
-            .iter()
-            .any(|length| length.as_secs() > longest.0)
-        {
-            return too_much(
-                format!(
-                    "--duration and --request-timeout are at most {} here",
-                    longest.1
-                ),
-                "shorten the run",
-            );
+
+        let (longest, in_words) = match engine {
+            EngineKind::Live => (3600, "an hour"),
+            EngineKind::Model => (LONGEST_RUN.as_secs(), "30 days"),
+        };
+        if self.duration.max(self.request_timeout).as_secs() > longest {
+            let message = format!("--duration and --request-timeout are at most {in_words} here");
+            return Err(Failure::usage(message).fix("shorten the run"));
         }
-        if u64::from(self.instances) * u64::from(self.app_threads.saturating_add(self.rebuild_pool))
-            > MOST_THREADS
-        {
-            return too_much(
-                "that is over 2,000,000 threads in all".into(),
-                "lower --instances or --app-threads",
-            );
+
+        let threads_each = u64::from(self.app_threads) + u64::from(self.rebuild_pool);
+        if u64::from(self.instances) * threads_each > MOST_THREADS {
+            return Err(Failure::usage("that is over 2,000,000 threads in all")
+                .fix("lower --instances or --app-threads"));
         }
+
         if seconds / self.refresh_every().as_secs_f64() > MOST_EVENTS {
-            return too_much(
-                "the timer would fire over 1e9 times".into(),
-                "raise --ttl or --refresh-every",
-            );
+            return Err(Failure::usage("the timer would fire over 1e9 times")
+                .fix("raise --ttl or --refresh-every"));
         }
         Ok(())
     }

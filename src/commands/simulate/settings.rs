@@ -7,7 +7,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::error::Failure;
-use crate::simulate::{MOST_KEYS, Overflow, Setup};
+use crate::simulate::setup::{MOST_KEYS, Overflow, Setup};
+use crate::text::{excerpt, nearest};
 use crate::time::duration;
 use crate::value::envelope::Jitter;
 
@@ -28,7 +29,7 @@ impl<T> Typed<T> {
 }
 
 /// Declares each setting once, as `field: type = parser;`, so that none can be left out of the
-/// merge or of the command that repeats a run.
+/// merge, of `--vary`, or of the command that repeats a run.
 macro_rules! settings {
     ($($(#[$attribute:meta])* $field:ident: $kind:ty = $parse:expr;)*) => {
         #[derive(Clone, Default, clap::Args)]
@@ -39,6 +40,24 @@ macro_rules! settings {
         )*}
 
         impl SetupFlags {
+            const FIELDS: &[&str] = &[$(stringify!($field)),*];
+
+            /// Gives one flag, by its name.
+            pub fn set(&mut self, name: &str, text: &str) -> Result<(), Failure> {
+                match name.replace('-', "_").as_str() {
+                    $(stringify!($field) => self.$field = Some(Typed::parse(text, $parse)?),)*
+                    _ => return Err(no_such_setting(name)),
+                }
+                Ok(())
+            }
+
+            /// These flags, and those of `lower` that are not among them.
+            pub fn over(&self, lower: &SetupFlags) -> SetupFlags {
+                SetupFlags {$(
+                    $field: self.$field.clone().or_else(|| lower.$field.clone()),
+                )*}
+            }
+
             pub fn apply(&self, setup: &mut Setup) {$(
                 if let Some(typed) = &self.$field {
                     setup.$field = typed.value.into();
@@ -94,6 +113,18 @@ settings! {
     /// The same seed gives the same arrivals [default: 1]
     #[arg(help_heading = "Load", value_name = "N", hide_short_help = true)]
     seed: u64 = whole(0..=u64::MAX);
+    /// Multiply the traffic [default: 1]
+    #[arg(help_heading = "Load", value_name = "FACTOR", hide_short_help = true)]
+    scale: f64 = factor;
+    /// Multiply the traffic from --spike-at, for --spike-for
+    #[arg(help_heading = "Load", value_name = "FACTOR")]
+    spike: f64 = factor;
+    /// When the spike begins [default: 0]
+    #[arg(help_heading = "Load", value_name = "DURATION", hide_short_help = true)]
+    spike_at: Duration = duration::parse;
+    /// How long it lasts [default: to the end]
+    #[arg(help_heading = "Load", value_name = "DURATION", hide_short_help = true)]
+    spike_for: Duration = duration::parse_positive;
 
     /// How long one load takes [default: 200ms]
     #[arg(help_heading = "System", value_name = "DURATION")]
@@ -104,6 +135,9 @@ settings! {
     /// Loads that the origin serves at once; the rest queue [default: 100]
     #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
     origin_pool: u32 = whole(1..=u32::MAX);
+    /// Past this many at once, loads slow each other down [default: never]
+    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    origin_cores: u32 = whole(1..=u32::MAX);
     /// Copies of the application [default: 10]
     #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
     instances: u32 = whole(1..=10_000);
@@ -163,19 +197,39 @@ settings! {
     /// hybrid: how many keys use logical expiry [default: 1% of --keys]
     #[arg(help_heading = "Strategies", value_name = "N", hide_short_help = true)]
     hot_keys: u32 = whole(0..=u32::MAX);
+    /// follow: how long after a change sync hears of it [default: 50ms]
+    #[arg(help_heading = "Strategies", value_name = "DURATION", hide_short_help = true)]
+    follow_lag: Duration = duration::parse;
 }
 
 impl SetupFlags {
     /// The flags as they would be typed.
     pub fn words(&self) -> Vec<String> {
-        let word = |(name, text)| match text {
-            "true" => format!("--{name}"),
-            _ => format!("--{name}={text}"),
-        };
-        let mut words: Vec<String> = self.given().into_iter().map(word).collect();
+        let mut words = Vec::new();
+        for (name, text) in self.given() {
+            match switch(text) {
+                Ok(true) => words.push(format!("--{name}")),
+                // A switch cannot be typed as off, but it can be varied to that one value.
+                Ok(false) => words.push(format!("--vary={name}={text}")),
+                Err(_) => words.push(format!("--{name}={text}")),
+            }
+        }
         words.sort();
         words
     }
+}
+
+fn no_such_setting(name: &str) -> Failure {
+    let names: Vec<String> = SetupFlags::FIELDS
+        .iter()
+        .map(|field| field.replace('_', "-"))
+        .collect();
+    let fix = match nearest(name, names.iter().map(String::as_str)) {
+        _ if name == "strategy" => "list the strategies after --strategy".to_owned(),
+        Some(guess) => format!("did you mean {guess}?"),
+        None => format!("choose from {}", names.join(", ")),
+    };
+    Failure::usage(format!("there is no setting {}", excerpt(name, 40))).fix(fix)
 }
 
 fn within<T>(text: &str, range: &RangeInclusive<T>, kind: &str) -> Result<T, Failure>
@@ -203,6 +257,10 @@ where
     move |text| within(text, &range, "whole number")
 }
 
+fn factor(text: &str) -> Result<f64, Failure> {
+    within(text.trim_end_matches('x'), &(0.001..=1000.0), "number")
+}
+
 fn share(text: &str) -> Result<f64, Failure> {
     let share = match text.strip_suffix('%') {
         Some(percent) => number(0.0..=100.0)(percent).map(|percent| percent / 100.0),
@@ -224,5 +282,58 @@ fn overflow(text: &str) -> Result<Overflow, Failure> {
         "drop" => Ok(Overflow::Drop),
         "caller-runs" => Ok(Overflow::CallerRuns),
         _ => Err(Failure::usage("give drop or caller-runs")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, ValueEnum};
+
+    use super::*;
+    use crate::simulate::scenario::Scenario;
+
+    #[track_caller]
+    fn assert_gives(flags: &SetupFlags, expected: &Setup) {
+        let mut setup = Setup::default();
+        flags.apply(&mut setup);
+        assert_eq!(format!("{setup:?}"), format!("{expected:?}"));
+    }
+
+    #[test]
+    fn the_flags_listed_for_a_scenario_give_its_setup() {
+        for scenario in Scenario::value_variants() {
+            let mut flags = SetupFlags::default();
+            for word in scenario.flags().split_whitespace() {
+                let (name, text) = word[2..].split_once('=').unwrap_or((&word[2..], "true"));
+                flags.set(name, text).unwrap();
+            }
+            assert_gives(&flags, &scenario.setup());
+        }
+    }
+
+    #[test]
+    fn the_defaults_in_the_help_are_the_real_ones() {
+        let mut flags = SetupFlags::default();
+        let mut in_words = Vec::new();
+        for flag in SetupFlags::augment_args(clap::Command::new("test")).get_arguments() {
+            let name = flag.get_long().unwrap();
+            let help = flag.get_help().unwrap().to_string();
+            if let Some((_, default)) = help.split_once("[default: ")
+                && flags.set(name, default.trim_end_matches(']')).is_err()
+            {
+                in_words.push(name.to_owned());
+            }
+        }
+        assert_gives(&flags, &Setup::default());
+        assert_eq!(
+            in_words,
+            [
+                "spike-for",
+                "origin-cores",
+                "rebuild-queue",
+                "refresh-every",
+                "hot-keys"
+            ]
+        );
     }
 }

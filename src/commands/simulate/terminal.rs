@@ -1,140 +1,168 @@
 //! A simulation's results, and `--list`, for people.
 
 use clap::ValueEnum;
-use serde_json::json;
 
 use crate::output::table::Table;
 use crate::output::{Output, chart};
-use crate::simulate::comparison;
-use crate::simulate::html::Page;
-use crate::simulate::verdict::millis;
-use crate::simulate::{Moment, Scenario, Setup, Strategy};
-use crate::text::number;
-use crate::time::duration;
+use crate::simulate::metrics::{Metrics, Moment};
+use crate::simulate::report::figures::{self, Room};
+use crate::simulate::report::words::{amount, length, millis, percent};
+use crate::simulate::report::{Report, describe};
+use crate::simulate::scenario::Scenario;
+use crate::simulate::strategy::Strategy;
+use crate::simulate::study::{Outcome, all_results};
+use crate::simulate::trace::Trace;
+use crate::simulate::workload::Workload;
+use crate::text::{excerpt, number};
 
 /// Strategies side by side that fit 80 columns.
 const SIDE_BY_SIDE: usize = 4;
 
 pub fn list(output: &mut Output) {
-    let scenarios = || {
-        Scenario::value_variants()
-            .iter()
-            .map(|scenario| scenario.about())
-    };
-    output.member(
-        "strategies",
-        &Strategy::ALL.map(|(_, name, about)| json!({ "name": name, "about": about })),
-    );
-    let presets = scenarios()
-        .map(|(name, about, flags)| json!({ "name": name, "about": about, "flags": flags }));
-    output.member("scenarios", &presets.collect::<Vec<_>>());
     output.line("Strategies (--strategy):");
-    Strategy::ALL
-        .iter()
-        .for_each(|(_, name, about)| output.paragraph(&format!("  {name:<15}"), about));
+    for strategy in Strategy::ALL {
+        output.paragraph(&format!("  {:<15}", strategy.name()), strategy.about());
+    }
     output.line("\nScenarios (--scenario), and the flags that each stands for:");
-    for (name, about, flags) in scenarios() {
-        output.paragraph(&format!("  {name:<15}"), about);
-        output.paragraph(
-            &" ".repeat(17),
-            if flags.is_empty() {
-                "(the defaults)"
-            } else {
-                flags
-            },
-        );
+    for scenario in Scenario::value_variants() {
+        output.paragraph(&format!("  {:<15}", scenario.name()), scenario.about());
+        let flags = match scenario.flags() {
+            "" => "(the defaults)",
+            flags => flags,
+        };
+        output.paragraph(&" ".repeat(17), flags);
     }
 }
 
-pub fn results(page: &Page, setup: &Setup, output: &mut Output) {
-    output.paragraph("", &page.title);
-    let rows = comparison::rows(page.results);
-    for (group, results) in page.results.chunks(SIDE_BY_SIDE).enumerate() {
-        let mut table = Table::new(
-            [""].into_iter()
-                .chain(results.iter().map(|metrics| metrics.name)),
-        )
-        .right_aligned(1..=SIDE_BY_SIDE);
-        for (label, cells) in &rows {
-            let cells = cells
-                .iter()
-                .skip(group * SIDE_BY_SIDE)
-                .take(SIDE_BY_SIDE)
-                .cloned();
-            table.row([(*label).to_owned()].into_iter().chain(cells).collect());
+pub fn results(report: &Report, output: &mut Output) {
+    output.paragraph("", &report.title);
+    if let [only] = report.outcomes {
+        for event in describe::events(&only.variant.setup) {
+            output.paragraph("", &event);
         }
-        output.line("");
-        table.print(output);
     }
-
-    let length = duration::show(duration::millis(setup.duration));
-    timeline(
-        page,
-        &format!("Loads at once on the origin, over {length}"),
-        |moment| moment.origin_peak as f64,
-        |peak| number(peak as u64),
-        output,
-    );
-    timeline(
-        page,
-        "Slowest request",
-        |moment| moment.max_ms,
-        millis,
-        output,
-    );
     output.line("");
-    page.verdict
-        .iter()
-        .for_each(|sentence| output.paragraph("- ", sentence));
-    for each in page.checked {
-        output.line(format!(
-            "{}  {} (it is {})",
-            if each.passed { "passed" } else { "FAILED" },
-            each.assertion,
-            each.actual
-        ));
+    for sentence in &report.verdict {
+        output.paragraph("", sentence);
     }
+    output.line("");
+    match report.outcomes {
+        [only] if only.results.len() <= SIDE_BY_SIDE => side_by_side(&only.results, output),
+        outcomes => row_by_row(outcomes, output),
+    }
+    if let [only] = report.outcomes {
+        timelines(only, output);
+    }
+    if let Workload::Trace(trace) = &report.study.workload {
+        hottest_keys(trace, output);
+    }
+    if let [only] = report.outcomes
+        && !only.checked.is_empty()
+    {
+        output.line("");
+        for each in &only.checked {
+            output.line(format!("{}  {}", pass_word(each.passed), each.text()));
+        }
+    }
+}
+
+fn pass_word(passed: bool) -> &'static str {
+    if passed { "passed" } else { "FAILED" }
+}
+
+fn side_by_side(results: &[Metrics], output: &mut Output) {
+    let results: Vec<&Metrics> = results.iter().collect();
+    let mut header = vec![""];
+    header.extend(results.iter().map(|metrics| metrics.name));
+    let mut table = Table::new(header).right_aligned(1..=results.len());
+    for figure in figures::shown(&results, Room::Tall) {
+        let mut row = vec![figure.label.to_owned()];
+        row.extend(results.iter().map(|metrics| figure.cell(metrics)));
+        table.row(row);
+    }
+    table.print(output);
+}
+
+fn row_by_row(outcomes: &[Outcome], output: &mut Output) {
+    let results: Vec<&Metrics> = all_results(outcomes).collect();
+    let figures = figures::shown(&results, Room::Narrow);
+    let varied = &outcomes[0].variant.varied;
+    let mut header: Vec<&str> = varied.iter().map(|(name, _)| name.as_str()).collect();
+    header.push("strategy");
+    let first_figure = header.len();
+    header.extend(figures.iter().map(|figure| figure.heading));
+    let numeric = first_figure..header.len();
+    header.push("--assert");
+
+    let mut table = Table::new(header).right_aligned(numeric);
+    for outcome in outcomes {
+        for metrics in &outcome.results {
+            let varied = outcome.variant.varied.iter();
+            let mut row: Vec<String> = varied.map(|(_, value)| value.clone()).collect();
+            row.push(metrics.name.to_owned());
+            row.extend(figures.iter().map(|figure| figure.cell(metrics)));
+            let own = outcome
+                .checked
+                .iter()
+                .filter(|each| each.strategy.name() == metrics.name);
+            let passed = own.map(|each| each.passed).min();
+            row.push(passed.map_or("", pass_word).to_owned());
+            table.row(row);
+        }
+    }
+    table.print(output);
+}
+
+fn hottest_keys(trace: &Trace, output: &mut Output) {
+    output.line("");
+    output.paragraph("", &describe::trace(trace));
+    let mut table = Table::new(["hottest keys", "requests", "share"]).right_aligned([1, 2]);
+    for hot in &trace.hottest {
+        table.row(vec![
+            excerpt(&hot.key, 120),
+            number(hot.requests),
+            percent(hot.share),
+        ]);
+    }
+    output.line("");
+    table.print(output);
+}
+
+fn timelines(outcome: &Outcome, output: &mut Output) {
+    let duration = length(outcome.variant.setup.duration);
+    output.line(format!("\nLoads at once on the origin, over {duration}"));
+    sparklines(
+        &outcome.results,
+        |moment| moment.origin_peak as f64,
+        amount,
+        output,
+    );
+    output.line("\nSlowest request");
+    sparklines(&outcome.results, |moment| moment.max_ms, millis, output);
 }
 
 /// Every strategy is drawn to the same scale.
-fn timeline(
-    page: &Page,
-    title: &str,
+fn sparklines(
+    results: &[Metrics],
     value: fn(&Moment) -> f64,
     show: fn(f64) -> String,
     output: &mut Output,
 ) {
     let peak = |moments: &[Moment]| moments.iter().map(value).fold(0.0, f64::max);
-    let most = page
-        .results
-        .iter()
-        .map(|metrics| peak(&metrics.timeline))
-        .fold(0.0, f64::max);
-    let width = page
-        .results
-        .iter()
-        .map(|metrics| metrics.name.len())
-        .max()
-        .unwrap_or(0);
-    output.line(format!("\n{title}"));
-    for metrics in page.results {
+    let peaks = results.iter().map(|metrics| peak(&metrics.timeline));
+    let most = peaks.fold(0.0, f64::max);
+    let names = results.iter().map(|metrics| metrics.name.len());
+    let width = names.max().unwrap_or(0);
+    for metrics in results {
+        let timeline = &metrics.timeline;
         // The time that a hit takes would otherwise draw a floor under everything.
-        let floor = metrics
-            .timeline
-            .iter()
-            .map(value)
-            .fold(most / 100.0, f64::min)
-            * 3.0;
-        let values = metrics
-            .timeline
-            .chunks(2)
-            .map(peak)
-            .map(|value| if value > floor { value } else { 0.0 });
+        let floor = 3.0 * timeline.iter().map(value).fold(most / 100.0, f64::min);
+        let above_floor = |value: f64| if value > floor { value } else { 0.0 };
+        let line = chart::sparkline(timeline.chunks(2).map(peak).map(above_floor), most);
         output.line(format!(
-            "  {:<width$}  {}  {}",
+            "  {:<width$}  {line}  {}",
             metrics.name,
-            chart::sparkline(values, most),
-            show(peak(&metrics.timeline))
+            show(peak(timeline))
         ));
     }
 }

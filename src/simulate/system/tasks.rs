@@ -9,23 +9,24 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use super::Time;
-use super::engine::Answer;
+use crate::simulate::engine::{Answer, TaskId};
+use crate::simulate::units::Time;
 
-pub type TaskId = u32;
 type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
 /// The side that tasks use.
 #[derive(Default)]
 pub struct Signals {
-    current: Cell<(TaskId, Answer)>,
+    current: Cell<TaskId>,
+    /// What the current task was resumed with.
+    answer: Cell<Answer>,
     ready: RefCell<VecDeque<(TaskId, Answer)>>,
     timers: RefCell<BinaryHeap<Reverse<(Time, TaskId)>>>,
 }
 
 impl Signals {
     pub fn current(&self) -> TaskId {
-        self.current.get().0
+        self.current.get()
     }
 
     /// Waits until someone resumes the current task.
@@ -39,7 +40,7 @@ impl Signals {
             }
         })
         .await;
-        self.current.get().1
+        self.answer.get()
     }
 
     pub fn resume(&self, task: TaskId, answer: Answer) {
@@ -54,15 +55,16 @@ impl Signals {
     }
 
     pub fn next_timer(&self) -> Option<Time> {
-        self.timers.borrow().peek().map(|timer| timer.0.0)
+        self.timers.borrow().peek().map(|Reverse((time, _))| *time)
     }
 
     pub fn fire_timers(&self, now: Time) {
-        while self.next_timer().is_some_and(|time| time <= now) {
-            self.timers
-                .borrow_mut()
-                .pop()
-                .inspect(|timer| self.resume(timer.0.1, Answer::Yes));
+        let mut timers = self.timers.borrow_mut();
+        while let Some(&Reverse((time, task))) = timers.peek()
+            && time <= now
+        {
+            timers.pop();
+            self.resume(task, Answer::Yes);
         }
     }
 }
@@ -94,20 +96,18 @@ impl<'a> Tasks<'a> {
 
     /// Runs one task that is ready, if there is one.
     pub fn step(&mut self) -> bool {
-        let Some(next) = self.signals.ready.borrow_mut().pop_front() else {
+        let Some((id, answer)) = self.signals.ready.borrow_mut().pop_front() else {
             return false;
         };
-        self.signals.current.set(next);
-        let slot = &mut self.slots[next.0 as usize];
-        if slot
-            .take_if(|task| {
-                task.as_mut()
-                    .poll(&mut Context::from_waker(Waker::noop()))
-                    .is_ready()
-            })
-            .is_some()
+        self.signals.current.set(id);
+        self.signals.answer.set(answer);
+        let slot = &mut self.slots[id as usize];
+        let mut context = Context::from_waker(Waker::noop());
+        if let Some(task) = slot
+            && task.as_mut().poll(&mut context).is_ready()
         {
-            self.free.push(next.0);
+            *slot = None;
+            self.free.push(id);
         }
         true
     }

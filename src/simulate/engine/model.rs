@@ -2,11 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::engine::{Answer, Engine, Entry, Op};
-use super::tasks::TaskId;
-use super::workload::Id;
-use super::{Setup, Time, nanos};
+use super::{Answer, Engine, Entry, Op, TaskId};
 use crate::error::Failure;
+use crate::simulate::setup::Setup;
+use crate::simulate::units::{Id, Time, nanos};
+
+struct Lock {
+    token: u64,
+    lapses_at: Time,
+}
 
 pub struct Model {
     now: Time,
@@ -14,8 +18,7 @@ pub struct Model {
     lock_ttl: Time,
     in_flight: VecDeque<(Time, TaskId, Op)>,
     entries: Vec<Option<Entry>>,
-    /// Each lock's token and when it lapses.
-    locks: HashMap<Id, (u64, Time)>,
+    locks: HashMap<Id, Lock>,
 }
 
 impl Model {
@@ -31,30 +34,39 @@ impl Model {
     }
 
     fn perform(&mut self, op: Op) -> Answer {
-        let now = self.now;
         match op {
-            Op::Get(id) => {
-                let alive = self.entries[id as usize]
-                    .filter(|entry| entry.logical || entry.expires_at > now);
-                return alive.map_or(Answer::No, Answer::Found);
+            Op::Get(id) => match self.entries[id as usize] {
+                Some(entry) if entry.logical || entry.expires_at > self.now => Answer::Found(entry),
+                _ => Answer::No,
+            },
+            Op::Set(id, entry) => {
+                self.entries[id as usize] = Some(entry);
+                Answer::Yes
             }
-            Op::Set(id, entry) => self.entries[id as usize] = Some(entry),
-            Op::Lock(id, _) if self.locks.get(&id).is_some_and(|lock| lock.1 > now) => {
-                return Answer::No;
-            }
-            Op::Lock(id, token) => _ = self.locks.insert(id, (token, now + self.lock_ttl)),
-            Op::Unlock(id, token) if self.locks.get(&id).is_some_and(|lock| lock.0 == token) => {
-                _ = self.locks.remove(&id)
-            }
-            Op::Unlock(..) => return Answer::No,
+            Op::Lock(id, token) => match self.locks.get(&id) {
+                Some(lock) if lock.lapses_at > self.now => Answer::No,
+                _ => {
+                    let lapses_at = self.now + self.lock_ttl;
+                    self.locks.insert(id, Lock { token, lapses_at });
+                    Answer::Yes
+                }
+            },
+            Op::Unlock(id, token) => match self.locks.get(&id) {
+                Some(lock) if lock.token == token => {
+                    self.locks.remove(&id);
+                    Answer::Yes
+                }
+                _ => Answer::No,
+            },
         }
-        Answer::Yes
     }
 }
 
 impl Engine for Model {
     fn start(&mut self, entries: &mut dyn Iterator<Item = (Id, Entry)>) -> Result<(), Failure> {
-        entries.for_each(|(id, entry)| self.entries[id as usize] = Some(entry));
+        for (id, entry) in entries {
+            self.entries[id as usize] = Some(entry);
+        }
         Ok(())
     }
 
@@ -68,7 +80,7 @@ impl Engine for Model {
     }
 
     fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
-        match self.in_flight.pop_front_if(|next| next.0 <= until) {
+        match self.in_flight.pop_front_if(|(due, ..)| *due <= until) {
             Some((due, task, op)) => {
                 self.now = due;
                 answers.push((task, self.perform(op)));

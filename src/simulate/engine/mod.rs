@@ -1,13 +1,17 @@
 //! What a simulation needs of a clock and a cache.
 
-use super::Time;
-use super::tasks::TaskId;
-use super::workload::Id;
+pub mod live;
+pub mod model;
+
+use super::units::{Id, Time};
 use crate::error::Failure;
+
+/// Who asked for an operation, and is to get its answer.
+pub type TaskId = u32;
 
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
-    /// The row's version when it was loaded; `None` marks an item that does not exist.
+    /// The row's version when its load began; `None` marks an item that does not exist.
     pub version: Option<u32>,
     pub expires_at: Time,
     /// How long its load took, which xfetch goes by.
@@ -16,7 +20,7 @@ pub struct Entry {
     pub logical: bool,
 }
 
-/// A lock's token is a number that no other claim in the run has.
+/// A lock's token is a number that no other claim on that lock has.
 #[derive(Clone, Copy)]
 pub enum Op {
     Get(Id),

@@ -5,13 +5,12 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use super::engine::{Answer, Engine, Entry, Op};
-use super::tasks::TaskId;
-use super::workload::Id;
-use super::{MILLI, Setup, Time, nanos};
+use super::{Answer, Engine, Entry, Op, TaskId};
 use crate::error::Failure;
 use crate::json;
 use crate::key::Key;
+use crate::simulate::setup::Setup;
+use crate::simulate::units::{Id, MILLI, Time, nanos};
 use crate::store::{BATCH_KEYS, Batch, Lease, LockKind, Reply, Store};
 use crate::time::{self, MINUTE, Zone, duration};
 use crate::value::envelope::{self, Layout, Value};
@@ -22,12 +21,13 @@ pub struct Live<'a> {
     prefix: String,
     layout: Layout,
     zone: Zone,
-    /// Time zero, on both clocks.
-    zero: (Instant, i64),
+    zero: Instant,
+    /// Time zero in milliseconds since the epoch.
+    zero_ms: i64,
     batch: Batch,
     asked: Vec<(TaskId, Op)>,
     /// The latest claim on each lock that succeeded, and those not yet answered.
-    leases: HashMap<u64, Lease>,
+    leases: HashMap<(Id, u64), Lease>,
     holders: HashMap<Id, u64>,
     written: HashSet<Id>,
     locked: HashSet<Id>,
@@ -42,7 +42,8 @@ impl<'a> Live<'a> {
             prefix: format!("cachectl-sim:{:012x}:", fastrand::u64(..1 << 48)),
             layout: Layout::default(),
             zone: Zone::default(),
-            zero: (Instant::now(), time::now()),
+            zero: Instant::now(),
+            zero_ms: time::now(),
             asked: Vec::new(),
             leases: HashMap::new(),
             holders: HashMap::new(),
@@ -72,7 +73,7 @@ impl<'a> Live<'a> {
             let payload = format!("[{version},{},{}]", entry.took, u8::from(entry.logical));
             self.layout.write(
                 payload.as_bytes(),
-                self.zero.1 + entry.expires_at / MILLI,
+                self.zero_ms + entry.expires_at / MILLI,
                 &self.zone,
                 &mut value,
             );
@@ -104,7 +105,7 @@ impl<'a> Live<'a> {
         };
         let expires_at = envelope
             .expires_at(&self.zone)
-            .saturating_sub(self.zero.1)
+            .saturating_sub(self.zero_ms)
             .saturating_mul(MILLI);
         Some(Entry {
             version: u32::try_from(number(0)?).ok(),
@@ -122,21 +123,16 @@ impl<'a> Live<'a> {
     /// Removes every key that the run made. It needs no SCAN, so it works behind a proxy.
     pub fn clean_up(mut self) -> Result<(), Failure> {
         self.batch = self.store.batch();
-        let (written, locked) = (
-            std::mem::take(&mut self.written),
-            std::mem::take(&mut self.locked),
-        );
-        for (kind, id) in written
-            .into_iter()
-            .map(|id| ("item:", id))
-            .chain(locked.into_iter().map(|id| ("lock:", id)))
-        {
-            self.batch.delete(&self.key(kind, id));
-            if self.batch.len() == BATCH_KEYS {
-                self.flush()?;
+        let items = self.written.iter().map(|id| self.key("item:", *id));
+        let locks = self.locked.iter().map(|id| self.key("lock:", *id));
+        let keys: Vec<Key> = items.chain(locks).collect();
+        for keys in keys.chunks(BATCH_KEYS) {
+            for key in keys {
+                self.batch.delete(key);
             }
+            self.flush()?;
         }
-        self.flush().map(drop)
+        Ok(())
     }
 }
 
@@ -146,7 +142,8 @@ impl Engine for Live<'_> {
         let batches = self.setup.keys.div_ceil(BATCH_KEYS as u32);
         let lead = Duration::from_millis(20)
             + (Duration::from_millis(5) + 2 * self.store.round_trip()) * batches;
-        self.zero = (Instant::now() + lead, time::now() + duration::millis(lead));
+        self.zero = Instant::now() + lead;
+        self.zero_ms = time::now() + duration::millis(lead);
         for (id, entry) in entries {
             self.set(id, entry);
             if self.batch.len() == BATCH_KEYS {
@@ -159,8 +156,8 @@ impl Engine for Live<'_> {
 
     fn now(&self) -> Time {
         let now = Instant::now();
-        nanos(now.saturating_duration_since(self.zero.0))
-            - nanos(self.zero.0.saturating_duration_since(now))
+        nanos(now.saturating_duration_since(self.zero))
+            - nanos(self.zero.saturating_duration_since(now))
     }
 
     fn submit(&mut self, task: TaskId, op: Op) {
@@ -170,12 +167,15 @@ impl Engine for Live<'_> {
             Op::Lock(id, token) => {
                 let lease = self.lease(id);
                 self.batch.take_lock(&lease);
-                self.leases.insert(token, lease);
+                self.leases.insert((id, token), lease);
                 self.locked.insert(id);
             }
             // A claim that has been forgotten has lapsed, so any other token fails just as it would.
             Op::Unlock(id, token) => {
-                let lease = self.leases.remove(&token).unwrap_or_else(|| self.lease(id));
+                let lease = self
+                    .leases
+                    .remove(&(id, token))
+                    .unwrap_or_else(|| self.lease(id));
                 self.batch.release_lock(&lease);
             }
         }
@@ -184,14 +184,12 @@ impl Engine for Live<'_> {
 
     fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
         if self.asked.is_empty() {
-            return self.store.cancel().sleep(Duration::from_nanos(
-                (until - self.now()).max(0).unsigned_abs(),
-            ));
+            let idle = (until - self.now()).max(0).unsigned_abs();
+            return self.store.cancel().sleep(Duration::from_nanos(idle));
         }
-        for ((task, op), reply) in std::mem::take(&mut self.asked)
-            .into_iter()
-            .zip(self.flush()?)
-        {
+        let asked = std::mem::take(&mut self.asked);
+        let replies = self.flush()?;
+        for ((task, op), reply) in asked.into_iter().zip(replies) {
             let answer = match reply {
                 Reply::Bytes(raw) => self.entry(&raw).map_or(Answer::No, Answer::Found),
                 Reply::Ok | Reply::Int(1) => Answer::Yes,
@@ -203,7 +201,9 @@ impl Engine for Live<'_> {
                 } else {
                     Some(token)
                 };
-                lapsed.and_then(|token| self.leases.remove(&token));
+                if let Some(token) = lapsed {
+                    self.leases.remove(&(id, token));
+                }
             }
             answers.push((task, answer));
         }

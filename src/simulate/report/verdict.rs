@@ -1,0 +1,240 @@
+//! The two sentences that lead a report: what to use, and what that costs.
+
+use super::choice::{self, recommended};
+use super::words::{length, millis, percent, series, share};
+use crate::simulate::metrics::Metrics;
+use crate::simulate::strategy::Strategy;
+use crate::simulate::study::Outcome;
+use crate::text::{count, number};
+
+/// The runs that a sentence names; the table has the rest.
+const MOST_NAMED: usize = 6;
+
+fn origin_load(metrics: &Metrics) -> String {
+    let loads = count(metrics.origin_loads, "load");
+    match (metrics.origin_loads, metrics.origin_peak) {
+        (0, _) => "no load".to_owned(),
+        (1, _) => loads,
+        (_, 1) => format!("{loads}, one at a time"),
+        (_, peak) => format!("{loads}, up to {} at once", number(peak)),
+    }
+}
+
+/// What it achieved, beside the strategy that pressed the origin hardest.
+fn merits(metrics: &Metrics, outcome: &Outcome) -> String {
+    let served = match (metrics.unserved(), metrics.waited) {
+        (0, 0) => "no request failed or waited".to_owned(),
+        (0, _) => "no request failed".to_owned(),
+        (unserved, _) => {
+            let answered = share(metrics.requests - unserved, metrics.requests);
+            format!("{} of requests were answered", percent(answered))
+        }
+    };
+    let mut text = format!("{served}, and the origin got {}", origin_load(metrics));
+    if let Some(worst) = outcome.results.iter().max_by_key(|other| other.origin_peak)
+        && worst.origin_peak > 2 * metrics.origin_peak.max(1)
+    {
+        text += &format!(
+            ", against {} at once under {}",
+            number(worst.origin_peak),
+            worst.name
+        );
+    }
+    text
+}
+
+/// Each way in which readers were worse off.
+fn costs(metrics: &Metrics) -> Vec<String> {
+    let part = |amount: u64| percent(share(amount, metrics.requests));
+    let mut costs = Vec::new();
+    if metrics.failed > 0 {
+        costs.push(format!("failed requests ({})", part(metrics.failed)));
+    }
+    if metrics.wrongly_empty > 0 {
+        costs.push(format!(
+            "wrongly empty answers ({})",
+            part(metrics.wrongly_empty)
+        ));
+    }
+    if metrics.waited > 0 {
+        let longest = millis(metrics.max_ms);
+        costs.push(format!("waits ({}, up to {longest})", part(metrics.waited)));
+    }
+    if metrics.stale > 0 {
+        let stalest = millis(metrics.max_stale_ms);
+        costs.push(format!(
+            "stale answers ({}, by up to {stalest})",
+            part(metrics.stale)
+        ));
+    }
+    if metrics.outdated > 0 {
+        costs.push(format!("outdated answers ({})", part(metrics.outdated)));
+    }
+    costs
+}
+
+/// What a strategy costs that no figure of a run shows.
+fn standing_cost(metrics: &Metrics) -> Option<&'static str> {
+    match Strategy::parse(metrics.name).ok()? {
+        Strategy::Scheduled => {
+            Some("a timer that reloads every key, read or not, and must never be late")
+        }
+        Strategy::Follow => Some("a sync process to keep running"),
+        _ => None,
+    }
+}
+
+/// The best choice for data that must never be stale, if `chosen` is not that.
+fn never_stale<'a>(chosen: &Metrics, outcome: &'a Outcome) -> Option<&'a Metrics> {
+    if chosen.stale == 0 {
+        return None;
+    }
+    let mut others = choice::eligible(outcome);
+    others.retain(|other| other.stale == 0 && choice::serves_as_many(other, chosen));
+    // One that floods the origin is no alternative.
+    let pool = u64::from(outcome.variant.setup.origin_pool);
+    others.retain(|other| other.origin_peak <= pool.max(2 * chosen.origin_peak));
+    choice::best(others, &outcome.variant.setup)
+}
+
+fn price(metrics: &Metrics) -> String {
+    let mut costs = costs(metrics);
+    costs.extend(standing_cost(metrics).map(str::to_owned));
+    if costs.is_empty() {
+        return "nothing that a reader would notice".to_owned();
+    }
+    series(&costs)
+}
+
+fn no_choice(outcome: &Outcome) -> [String; 2] {
+    let results = &outcome.results;
+    if results.iter().any(|metrics| metrics.valid == Some(false)) {
+        return [
+            "This live run is invalid, so it recommends nothing.".to_owned(),
+            "Lower --rate, or run it on a quieter machine.".to_owned(),
+        ];
+    }
+    if results.iter().all(|metrics| metrics.requests == 0) {
+        return [
+            "No request arrived, so there is nothing to compare.".to_owned(),
+            "Raise --rate or lengthen --duration.".to_owned(),
+        ];
+    }
+    let ttl = length(outcome.variant.setup.ttl);
+    [
+        "Nothing expired, so the strategies do not differ.".to_owned(),
+        format!(
+            "Run for longer than the lifetime of {ttl}, or start with keys of all ages: --stagger."
+        ),
+    ]
+}
+
+pub fn of_one_run(outcome: &Outcome) -> [String; 2] {
+    let Some(chosen) = recommended(outcome) else {
+        return no_choice(outcome);
+    };
+    let name = chosen.name;
+    let merits = merits(chosen, outcome);
+    let fails_many = |metrics: &Metrics| metrics.unserved() > metrics.requests / 1000;
+    let advice = if outcome.results.len() == 1 {
+        format!("Under {name}, {merits}.")
+    } else if outcome.results.iter().all(fails_many) {
+        format!("No strategy copes with this load, and {name} does best: {merits}.")
+    } else if name == Strategy::None.name() {
+        format!("A plain TTL (none) does best here: {merits}.")
+    } else {
+        format!("Use {name}: {merits}.")
+    };
+    let mut cost = format!("It costs {}", price(chosen));
+    if let Some(other) = never_stale(chosen, outcome) {
+        cost += &format!(
+            "; if no answer may be stale, {} costs {}",
+            other.name,
+            price(other)
+        );
+    }
+    [advice, cost + "."]
+}
+
+fn labels(outcomes: &[&Outcome]) -> String {
+    let named = outcomes.iter().take(MOST_NAMED);
+    let mut labels: Vec<String> = named.map(|outcome| outcome.variant.label()).collect();
+    if outcomes.len() > MOST_NAMED {
+        labels.push(format!("{} more", outcomes.len() - MOST_NAMED));
+    }
+    series(&labels)
+}
+
+/// The strategy that is recommended in the most runs.
+fn favourite(outcomes: &[Outcome]) -> Option<(&'static str, usize)> {
+    let chosen: Vec<&str> = outcomes
+        .iter()
+        .filter_map(recommended)
+        .map(|metrics| metrics.name)
+        .collect();
+    let wins = |name: &&'static str| (*name, chosen.iter().filter(|other| *other == name).count());
+    // Of equals, `max_by_key` takes the last.
+    chosen.iter().rev().map(wins).max_by_key(|(_, wins)| *wins)
+}
+
+/// With assertions it names the runs that pass. Without, it gives the range that they span.
+pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
+    let runs = outcomes.len();
+    let passing: Vec<&Outcome> = outcomes
+        .iter()
+        .filter(|outcome| outcome.passed() == Some(true))
+        .collect();
+    if !passing.is_empty() {
+        let verb = if passing.len() == 1 { "passes" } else { "pass" };
+        let first = format!(
+            "Of {runs} runs, {} {verb}: {}.",
+            passing.len(),
+            labels(&passing)
+        );
+        let label = featured.variant.label();
+        let second = match recommended(featured) {
+            Some(chosen) => format!(
+                "With {label}, use {}: the origin gets {}, and it costs {}.",
+                chosen.name,
+                origin_load(chosen),
+                price(chosen)
+            ),
+            None => {
+                format!("With {label} nothing expired, so lengthen --duration before you trust it.")
+            }
+        };
+        return [first, second];
+    }
+
+    let Some((name, wins)) = favourite(outcomes) else {
+        return no_choice(featured);
+    };
+    let first = if featured.passed().is_some() {
+        format!("None of the {runs} runs passes its assertions.")
+    } else if featured.results.len() == 1 {
+        format!("Only {name} was run, {runs} times.")
+    } else if wins == runs {
+        format!("Use {name}: it does best in all {runs} runs.")
+    } else {
+        format!("Use {name}: it does best in {wins} of the {runs} runs.")
+    };
+    let mut own: Vec<(&Outcome, &Metrics)> = Vec::new();
+    for outcome in outcomes {
+        let found = outcome.results.iter().find(|metrics| metrics.name == name);
+        own.extend(found.map(|metrics| (outcome, metrics)));
+    }
+    own.sort_by_key(|(_, metrics)| (metrics.origin_loads, metrics.origin_peak));
+    let end = |(outcome, metrics): (&Outcome, &Metrics)| {
+        let loads = count(metrics.origin_loads, "load");
+        let peak = number(metrics.origin_peak);
+        format!("{loads} ({peak} at once) with {}", outcome.variant.label())
+    };
+    let (_, lightest) = own[0];
+    let second = format!(
+        "Under {name} the origin gets from {} to {}; the first costs {}.",
+        end(own[0]),
+        end(own[own.len() - 1]),
+        price(lightest)
+    );
+    [first, second]
+}

@@ -1,0 +1,104 @@
+//! A trace's requests as arrivals, multiplied by `--scale` and `--spike`.
+//!
+//! A request keeps its own time. Its copies fall at random in the same second, since copies at one
+//! instant would make a stampede that more users would not.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use fastrand::Rng;
+
+use super::arrival::{Arrival, Arrivals};
+use crate::error::Failure;
+use crate::simulate::setup::Setup;
+use crate::simulate::trace::{Requests, Trace};
+use crate::simulate::units::{Id, SECOND, Time, nanos};
+
+/// A second with more arrivals than this is taken in parts, so that memory stays bounded.
+const MOST_AT_ONCE: usize = 1 << 16;
+
+pub struct Replay<'a> {
+    setup: &'a Setup,
+    requests: Requests<'a>,
+    rng: Rng,
+    spike: Range<Time>,
+    /// Arrivals before this time have been made.
+    reached: Time,
+    /// Those not yet given out, the latest first.
+    made: Vec<(Time, Id)>,
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(trace: &'a Trace, setup: &'a Setup) -> Replay<'a> {
+        Replay {
+            setup,
+            requests: trace.requests(),
+            rng: Rng::with_seed(setup.seed),
+            spike: setup.spike_span(),
+            reached: 0,
+            made: Vec::new(),
+        }
+    }
+
+    /// The second around `at`, cut where the spike or the run begins or ends.
+    fn window(&self, at: Time) -> Range<Time> {
+        let second = at - at % SECOND;
+        let mut window = second.max(self.reached)..second + SECOND;
+        for edge in [self.spike.start, self.spike.end, nanos(self.setup.duration)] {
+            if edge <= at {
+                window.start = window.start.max(edge);
+            } else {
+                window.end = window.end.min(edge);
+            }
+        }
+        window
+    }
+
+    /// Makes the arrivals of the window that the next request, at `first`, lies in.
+    fn fill(&mut self, first: Time) -> Result<(), Failure> {
+        let mut window = self.window(first);
+        let mut factor = self.setup.scale;
+        if self.spike.contains(&first) {
+            factor *= self.setup.spike;
+        }
+        let mut copies = Vec::new();
+        while let Some(at) = self.requests.next_time()
+            && at < window.end
+        {
+            if self.made.len() + copies.len() >= MOST_AT_ONCE {
+                window.end = at;
+                break;
+            }
+            let Some(id) = self.requests.next_id()? else {
+                break;
+            };
+            let times = factor as usize + usize::from(self.rng.f64() < factor.fract());
+            if times > 0 {
+                self.made.push((at, id));
+                copies.extend(std::iter::repeat_n(id, times - 1));
+            }
+        }
+        let latest = (window.end - 1).max(window.start);
+        for id in copies {
+            self.made.push((self.rng.i64(window.start..=latest), id));
+        }
+        self.made.sort_unstable_by_key(|arrival| Reverse(*arrival));
+        self.reached = window.end;
+        Ok(())
+    }
+}
+
+impl Arrivals for Replay<'_> {
+    fn next(&mut self) -> Result<Option<Arrival>, Failure> {
+        loop {
+            if let Some((at, id)) = self.made.pop() {
+                let instance = self.rng.u32(..self.setup.instances);
+                return Ok(Some(Arrival { at, id, instance }));
+            }
+            match self.requests.next_time() {
+                Some(at) if at < nanos(self.setup.duration) => self.fill(at)?,
+                _ => return Ok(None),
+            }
+        }
+    }
+}
