@@ -1,11 +1,14 @@
 //! The simulator's speed, and how well its two engines agree.
 
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
 use crate::data::Files;
-use crate::measure::{cachectl, median, timed};
+use crate::measure::{cachectl, compare, median, timed};
 use crate::support::{Redis, program, succeed};
 
 fn simulate(redis: &Redis, flags: &str) -> Value {
@@ -17,9 +20,68 @@ fn simulate(redis: &Redis, flags: &str) -> Value {
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
-pub fn speed(_: &Files) {
+const TRACE_LINES: u64 = 10_000_000;
+const TRACE_RATE: u64 = 5000;
+const TRACE_KEYS: u32 = 100_000;
+
+/// An nginx log whose keys follow Zipf's law, as generated requests do. One line in ten is a second
+/// out of order.
+fn write_log(path: &Path, lines: u64) {
+    let mut total = 0.0;
+    let mut popularity = Vec::new();
+    for rank in 1..=TRACE_KEYS {
+        total += 1.0 / f64::from(rank);
+        popularity.push(total);
+    }
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut log = BufWriter::new(File::create(path).unwrap());
+    for line in 0..lines {
+        let second = (line / TRACE_RATE).saturating_sub(u64::from(line % 10 == 0));
+        let time = format!("10/Oct/2030:13:{:02}:{:02} +0800", second / 60, second % 60);
+        let point = rng.f64() * total;
+        let shop = popularity.partition_point(|sum| *sum <= point);
+        let client = rng.u8(..);
+        writeln!(
+            log,
+            r#"10.0.0.{client} - - [{time}] "GET /shop/{shop}?from=app HTTP/1.1" 200 512 "https://shop.example/" "Mozilla/5.0 (X11; Linux x86_64)""#
+        )
+        .unwrap();
+    }
+    log.into_inner().unwrap().sync_all().unwrap();
+}
+
+/// A log through the three default strategies, beside as many generated requests. The shorter log
+/// has nearly the same keys, so the two rows show whether memory grows with the lines.
+fn trace(redis: &Redis, files: &Files) {
+    let path = files.path("access.log");
+    let simulate = || {
+        let mut command = cachectl(&redis.url());
+        command.args("simulate --ttl 5m --stagger --origin-latency 20ms".split(' '));
+        command
+    };
+    for lines in [TRACE_LINES / 5, TRACE_LINES] {
+        write_log(&path, lines);
+        let seconds = lines / TRACE_RATE;
+        let generated = format!("--rate {TRACE_RATE} --keys {TRACE_KEYS} --duration {seconds}");
+        let pattern = ["--trace-key", r"GET /shop/(\d+)"];
+        compare(
+            &format!("`simulate --trace`, {lines} lines"),
+            "as many generated requests",
+            3,
+            || timed(simulate().arg("--trace").arg(&path).args(pattern), None),
+            || timed(simulate().args(generated.split(' ')), None),
+        );
+    }
+    std::fs::remove_file(path).unwrap();
+}
+
+pub fn speed(files: &Files) {
     let redis = Redis::start();
-    let (mut peers, mut valid, mut lags, mut ratios) = (Vec::new(), 0, Vec::new(), Vec::new());
+    trace(&redis, files);
+    let mut peers = Vec::new();
+    let mut valid = 0;
+    let mut lags = Vec::new();
+    let mut ratios = Vec::new();
     for _ in 0..3 {
         let mut peer = Command::new(program("redis-benchmark"));
         let csv = succeed(
