@@ -2,6 +2,7 @@
 //! facts; the words for them are here and nowhere else.
 
 pub mod cache;
+pub mod feed;
 pub mod file;
 pub mod init;
 pub mod simulate;

@@ -35,3 +35,14 @@ pub use examine::examine;
 pub use lookup::Lookup;
 pub use source::{Databases, SqlSource};
 pub use url::SqlUrl;
+
+// What change feeds are built from.
+pub(super) use {
+    error::Error,
+    plan::Plan,
+    query::Query,
+    scans::full_scans,
+    session::Session,
+    statement::{Statement, Value},
+    target::Purpose,
+};

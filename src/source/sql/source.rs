@@ -90,7 +90,7 @@ impl SqlSource {
         self.query_one.is_none() && self.whole_query().is_ok_and(|query| !query.is_limited())
     }
 
-    pub(super) fn whole_query(&self) -> Result<Query, Failure> {
+    pub(in crate::source) fn whole_query(&self) -> Result<Query, Failure> {
         let text = self.query.as_deref().ok_or_else(|| {
             Failure::usage("--query-one loads one key and cannot list rows")
                 .fix("add --query 'select ...'")
@@ -109,7 +109,7 @@ impl SqlSource {
         }
     }
 
-    pub(super) fn connect(
+    pub(in crate::source) fn connect(
         &self,
         purpose: Purpose,
         run: &Run,

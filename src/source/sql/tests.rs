@@ -6,9 +6,11 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::{SqlSource, SqlUrl, catalog};
+use crate::cancel::POLL;
+use crate::error::Exit;
 use crate::key::Template;
 use crate::run::Run;
-use crate::source::{CheckLevel, LoadTimer, Loader, Shape, Source, examine};
+use crate::source::{CheckLevel, Feed, LoadTimer, Loader, Polled, Shape, Source, examine};
 
 const LIMIT: Duration = Duration::from_secs(90);
 
@@ -138,4 +140,38 @@ fn the_catalog_gives_keys_and_a_query_that_runs() {
     assert_eq!(table.unique_keys, [["z"]]);
     let rows = load(source(folder.path(), &table.query), "k:{z}", &["k:3"]);
     assert_eq!(rows, [r#"{"x":1,"y":2,"z":3}"#]);
+}
+
+#[test]
+fn a_poll_reports_each_changed_row_once() {
+    let folder = database(
+        "create table t (id integer primary key, price, changed); \
+         with recursive n(i) as (select 1 union all select i + 1 from n where i < 1000) \
+         insert into t select i, 0, i from n; \
+         update t set changed = 999999 where id = 1",
+    );
+    let polled = |column: &str| Polled {
+        cache: 7,
+        source: source(folder.path(), "select * from t"),
+        shape: shape("k:{id}"),
+        column: column.to_owned(),
+    };
+    let open = |column| Feed::polling(vec![polled(column)], POLL, &Run::silent());
+    assert_eq!(open("chagned").err().unwrap().exit, Exit::Usage);
+
+    let feed = open("changed").unwrap();
+    let file = rusqlite::Connection::open(folder.path().join("db")).unwrap();
+    for (change, key) in [
+        ("update t set changed = 1001 where id = 5", "k:5"),
+        // Within the column's precision.
+        ("update t set price = 1 where id = 5", "k:5"),
+        // Committed after a later one.
+        ("insert into t values (2000, 0, 990)", "k:2000"),
+    ] {
+        file.execute_batch(change).unwrap();
+        let news = feed.next(LIMIT, 100).unwrap();
+        assert_eq!(news[0].cache, 7);
+        let keys: Vec<&[u8]> = news[0].changes.iter().map(|c| &c.key[..]).collect();
+        assert_eq!(keys, [key.as_bytes()], "{change}");
+    }
 }

@@ -1,0 +1,112 @@
+//! Change feeds: which keys to look at, as soon as their rows change.
+//!
+//! A change only names a key, so order and repeats do not matter. No position is saved: a feed
+//! starts at the present, and asks for a pass whenever it may have missed something.
+//!
+//! Each `reader` has a thread, and puts what it finds into the one `backlog`.
+
+mod backlog;
+mod poll;
+mod reader;
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use super::{Shape, SqlSource};
+use crate::cancel::Cancel;
+use crate::error::Failure;
+use crate::event::feed::PassReason;
+use crate::key::Key;
+use crate::run::Run;
+use backlog::Backlog;
+
+/// A key whose row may have changed, appeared or gone.
+pub struct Change {
+    pub key: Key,
+    /// When, in milliseconds since the epoch. Of several changes to a key, it is the first.
+    pub at: i64,
+}
+
+/// What a feed has for one cache.
+pub struct News {
+    /// The number that the cache was given when the feed was opened.
+    pub cache: usize,
+    /// Each key once, oldest first.
+    pub changes: Vec<Change>,
+    /// Something happened that cannot be mapped to keys.
+    pub pass: Option<PassReason>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct FeedStatus {
+    /// Keys that wait to be taken.
+    pub backlog: usize,
+    /// Connections that are lost, and are being made again.
+    pub lost_connections: usize,
+    /// The input has ended, and all its news has been taken.
+    pub has_ended: bool,
+}
+
+/// A cache whose query has a column that grows with each change, such as `update_time`.
+#[derive(Clone)]
+pub struct Polled {
+    pub cache: usize,
+    pub source: SqlSource,
+    pub shape: Shape,
+    pub column: String,
+}
+
+/// Reports every change that is committed after it was opened. So open it, then make a pass.
+///
+/// Opening fails at a wrong setting. Later faults are warnings, and are ridden out.
+pub struct Feed {
+    backlog: Arc<Backlog>,
+    stop: Cancel,
+    threads: Vec<JoinHandle<()>>,
+}
+
+impl Feed {
+    /// Asks each cache's database for its changed rows, `every` so often.
+    pub fn polling(caches: Vec<Polled>, every: Duration, run: &Run) -> Result<Feed, Failure> {
+        let mut feed = Feed::new();
+        for polled in caches {
+            let caches = vec![polled.cache];
+            feed.start(poll::Poll { polled, every }, caches, run)?;
+        }
+        Ok(feed)
+    }
+
+    fn new() -> Feed {
+        Feed {
+            backlog: Arc::default(),
+            stop: Cancel::default(),
+            threads: Vec::new(),
+        }
+    }
+
+    /// Takes up to `most` changes of each cache. With none, it waits for some, up to `wait`.
+    pub fn next(&self, wait: Duration, most: usize) -> Result<Vec<News>, Failure> {
+        self.backlog.take(wait, most)
+    }
+
+    /// Whether a change to this key waits to be taken.
+    pub fn is_waiting(&self, cache: usize, key: &[u8]) -> bool {
+        self.backlog.holds(cache, key)
+    }
+
+    pub fn status(&self) -> FeedStatus {
+        self.backlog.status()
+    }
+}
+
+impl Drop for Feed {
+    /// Lets each reader close its connection.
+    fn drop(&mut self) {
+        const SIGTERM: u8 = 15;
+        self.stop.request(SIGTERM);
+        for thread in self.threads.drain(..) {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! Finds changed rows by a column that grows with each change.
+//!
+//! Each poll reads the rows above a mark, which is one of the column's own values, so no clock is
+//! compared with another. The mark stays behind in two ways: by [`OVERLAP`], for a transaction that
+//! commits after later ones, and by [`MARK_RANK`] rows, so that a few rows dated far ahead cannot
+//! carry it past all the rest.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::Polled;
+use super::backlog::Backlog;
+use super::reader::{Origin, Reader};
+use crate::error::Failure;
+use crate::event::feed::{FeedEvent, PassReason};
+use crate::key::{Fingerprint, Key, Seen};
+use crate::run::Run;
+use crate::source::block::{Block, Form};
+use crate::source::prepare::Preparer;
+use crate::source::shape::{Shape, unknown_field};
+use crate::source::spool;
+use crate::source::sql::{Error, Plan, Purpose, Query, Session, Statement, Value, full_scans};
+use crate::{json, time};
+
+const OVERLAP: Duration = Duration::from_secs(10);
+const MARK_RANK: usize = 200;
+/// For more, a pass is quicker than reading them at each poll of the overlap.
+const MOST_ROWS: usize = 250_000;
+
+pub struct Poll {
+    pub polled: Polled,
+    pub every: Duration,
+}
+
+#[derive(Clone)]
+enum Mark {
+    Lowest,
+    /// Rows may still be given this very value.
+    From(Value),
+    Above(Value),
+}
+
+pub struct Poller {
+    polled: Polled,
+    every: Duration,
+    query: Query,
+    /// None between polls for SQLite, whose file may be replaced.
+    session: Option<Session>,
+    mark: Mark,
+    /// Values that become the mark once they are older than the overlap.
+    next_marks: VecDeque<(Instant, Value)>,
+    /// The whole rows of the last poll, since a row can change twice within its column's precision.
+    seen: Seen,
+    last_poll: Instant,
+}
+
+/// What one poll has read.
+#[derive(Default)]
+struct Found {
+    rows: usize,
+    seen: Seen,
+    keys: Vec<Key>,
+    at_mark_rank: Option<Value>,
+}
+
+impl Origin for Poll {
+    type Reader = Poller;
+
+    fn open(&self, run: &Run) -> Result<Poller, Failure> {
+        let mut poller = Poller {
+            polled: self.polled.clone(),
+            every: self.every,
+            query: self.polled.source.whole_query()?,
+            session: None,
+            mark: Mark::Lowest,
+            next_marks: VecDeque::new(),
+            seen: Seen::default(),
+            last_poll: Instant::now(),
+        };
+        if let Some(value) = poller.fetch(MARK_RANK, run)?.at_mark_rank {
+            poller.mark = Mark::From(value);
+        }
+        // What is there already is no change.
+        poller.poll(run)?;
+        poller.warn_of_full_scan(run);
+        Ok(poller)
+    }
+}
+
+impl Reader for Poller {
+    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+        let pause = self.every.saturating_sub(self.last_poll.elapsed());
+        run.cancel.sleep(pause)?;
+        let cache = self.polled.cache;
+        match self.poll(run)? {
+            Some(keys) => backlog.add(cache, keys, time::now()),
+            None => backlog.ask_for_pass(cache, PassReason::Backlog),
+        }
+        Ok(())
+    }
+}
+
+impl Poller {
+    /// The keys of the rows that the last poll did not have. `None` if there are too many.
+    fn poll(&mut self, run: &Run) -> Result<Option<Vec<Key>>, Failure> {
+        self.last_poll = Instant::now();
+        let found = self.fetch(MOST_ROWS, run)?;
+        self.seen = found.seen;
+        if found.rows == MOST_ROWS {
+            self.mark = found.at_mark_rank.map_or(Mark::Lowest, Mark::Above);
+            self.next_marks.clear();
+            return Ok(None);
+        }
+        let started = self.last_poll;
+        let is_due = |(taken, _): &mut (Instant, Value)| *taken + OVERLAP <= started;
+        while let Some((_, value)) = self.next_marks.pop_front_if(is_due) {
+            self.mark = Mark::Above(value);
+        }
+        if let Some(value) = found.at_mark_rank {
+            self.next_marks.push_back((Instant::now(), value));
+        }
+        Ok(Some(found.keys))
+    }
+
+    fn fetch(&mut self, most: usize, run: &Run) -> Result<Found, Failure> {
+        let source = &self.polled.source;
+        let tick = &mut || run.cancel.check();
+        let mut session = match self.session.take() {
+            Some(session) => session,
+            None => source.connect(Purpose::Loads, run, tick)?,
+        };
+        let found = self.fetch_on(&mut session, most, run);
+        let found = found.map_err(|error| error.during_query(&source.url))?;
+        if session.is_reusable() {
+            self.session = Some(session);
+        }
+        Ok(found)
+    }
+
+    fn fetch_on(&self, session: &mut Session, most: usize, run: &Run) -> Result<Found, Error> {
+        let shape = &self.polled.shape;
+        let tick = &mut || run.cancel.check();
+        let plan = Plan::new(session, &self.query, shape, tick)?;
+        let column = self.column_in(&plan)?;
+        let name = self.quoted(&plan.columns[column].name);
+        let mut statement = self.rows_from(&self.mark, &name);
+        statement.push(&format!(" ORDER BY {name} DESC LIMIT {most}"));
+
+        let mut found = Found::default();
+        plan.fetch(session, &statement, run, tick, &mut |block| {
+            found.add(&block, column, &self.seen, shape)
+        })?;
+        Ok(found)
+    }
+
+    fn column_in(&self, plan: &Plan) -> Result<usize, Failure> {
+        let names: Vec<String> = plan.columns.iter().map(|c| c.name.clone()).collect();
+        let wanted = &self.polled.column;
+        self.polled.shape.find(&names, wanted).ok_or_else(|| {
+            let failure = unknown_field(wanted, &names).at("--changed-column: the query");
+            let fields = failure.fix.clone().unwrap_or_default();
+            failure.fix(format!(
+                "{fields}; --columns keeps a selected one out of the payload"
+            ))
+        })
+    }
+
+    fn quoted(&self, name: &str) -> String {
+        self.polled.source.url.dialect().quote(name)
+    }
+
+    fn rows_from(&self, mark: &Mark, column: &str) -> Statement {
+        let mut statement = self.query.unfilled().select("*");
+        match mark {
+            Mark::Lowest => statement.push(&format!(" WHERE {column} IS NOT NULL")),
+            Mark::From(value) => {
+                statement.push(&format!(" WHERE {column} >= "));
+                statement.push_value(value.clone());
+            }
+            Mark::Above(value) => {
+                statement.push(&format!(" WHERE {column} > "));
+                statement.push_value(value.clone());
+            }
+        }
+        statement
+    }
+
+    /// Only advice, so a database that will not explain is no fault.
+    fn warn_of_full_scan(&mut self, run: &Run) {
+        if let Ok(tables) = self.scanned_tables(run)
+            && !tables.is_empty()
+        {
+            let column = self.polled.column.clone();
+            run.emit(FeedEvent::UnindexedColumn { column, tables });
+        }
+    }
+
+    fn scanned_tables(&mut self, run: &Run) -> Result<Vec<String>, Error> {
+        // There are so few rows that an index would not help.
+        if matches!(self.mark, Mark::Lowest) {
+            return Ok(Vec::new());
+        }
+        let tick = &mut || run.cancel.check();
+        let mut session = self.polled.source.connect(Purpose::Loads, run, tick)?;
+        let plan = Plan::new(&mut session, &self.query, &self.polled.shape, tick)?;
+        let name = self.quoted(&plan.columns[self.column_in(&plan)?].name);
+        full_scans(&mut session, &self.rows_from(&self.mark, &name), tick)
+    }
+}
+
+impl Found {
+    /// The rows come highest first.
+    fn add(
+        &mut self,
+        block: &Block,
+        column: usize,
+        seen_before: &Seen,
+        shape: &Shape,
+    ) -> Result<(), Failure> {
+        let mut changed = Block::new(Form::Json);
+        for field in &block.fields {
+            let row = &block.bytes[field.clone()];
+            self.rows += 1;
+            if self.rows == MARK_RANK {
+                self.at_mark_rank = value_at(row, column);
+            }
+            let fingerprint = Fingerprint::of(row);
+            self.seen.insert(fingerprint);
+            if !seen_before.contains(fingerprint) {
+                changed.push(self.rows as u64, &[row]);
+            }
+        }
+        // A bad row has no key to look at, and is for a pass to report.
+        let prepared = Preparer::new(shape, false).block(&changed);
+        let prepared = prepared.map_err(|(_, failure)| failure)?;
+        for good in &prepared.good {
+            let row = spool::read_record(&prepared.spool[good.bytes.clone()]);
+            self.keys.push(row.key.to_vec());
+        }
+        Ok(())
+    }
+}
+
+fn value_at(row: &[u8], column: usize) -> Option<Value> {
+    let members = json::members(row, 0..row.len())?;
+    let value = &row[members.get(column)?.value.clone()];
+    if json::is_number(value) {
+        return Some(Value::Number(String::from_utf8_lossy(value).into_owned()));
+    }
+    let text = json::unquote(value)?;
+    Some(Value::Text(String::from_utf8_lossy(&text).into_owned()))
+}
