@@ -527,7 +527,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__get)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -618,6 +618,18 @@ _cachectl() {
                     return 0
                     ;;
                 --delimiter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escape)
+                    COMPREPLY=($(compgen -W "backslash none" -- "${cur}"))
+                    return 0
+                    ;;
+                --quote)
+                    COMPREPLY=($(compgen -W "double none" -- "${cur}"))
+                    return 0
+                    ;;
+                --header)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1141,7 +1153,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1264,6 +1276,18 @@ _cachectl() {
                     return 0
                     ;;
                 --delimiter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escape)
+                    COMPREPLY=($(compgen -W "backslash none" -- "${cur}"))
+                    return 0
+                    ;;
+                --quote)
+                    COMPREPLY=($(compgen -W "double none" -- "${cur}"))
+                    return 0
+                    ;;
+                --header)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1575,7 +1599,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1690,6 +1714,18 @@ _cachectl() {
                     return 0
                     ;;
                 --delimiter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escape)
+                    COMPREPLY=($(compgen -W "backslash none" -- "${cur}"))
+                    return 0
+                    ;;
+                --quote)
+                    COMPREPLY=($(compgen -W "double none" -- "${cur}"))
+                    return 0
+                    ;;
+                --header)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2125,7 +2161,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2236,6 +2272,18 @@ _cachectl() {
                     return 0
                     ;;
                 --delimiter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escape)
+                    COMPREPLY=($(compgen -W "backslash none" -- "${cur}"))
+                    return 0
+                    ;;
+                --quote)
+                    COMPREPLY=($(compgen -W "double none" -- "${cur}"))
+                    return 0
+                    ;;
+                --header)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2405,7 +2453,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2512,6 +2560,18 @@ _cachectl() {
                     return 0
                     ;;
                 --delimiter)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --escape)
+                    COMPREPLY=($(compgen -W "backslash none" -- "${cur}"))
+                    return 0
+                    ;;
+                --quote)
+                    COMPREPLY=($(compgen -W "double none" -- "${cur}"))
+                    return 0
+                    ;;
+                --header)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

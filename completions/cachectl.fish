@@ -99,6 +99,11 @@ json\t'An array of rows, or an object told apart by its content'
 jsonl\t'One JSON object a line'
 object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
@@ -218,6 +223,11 @@ json\t'An array of rows, or an object told apart by its content'
 jsonl\t'One JSON object a line'
 object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
@@ -365,6 +375,11 @@ json\t'An array of rows, or an object told apart by its content'
 jsonl\t'One JSON object a line'
 object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
@@ -416,6 +431,11 @@ json\t'An array of rows, or an object told apart by its content'
 jsonl\t'One JSON object a line'
 object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
@@ -617,6 +637,11 @@ json\t'An array of rows, or an object told apart by its content'
 jsonl\t'One JSON object a line'
 object\t'One JSON object of key to payload'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l ttl-field -d 'Take each row\'s lifetime from this field' -r

@@ -9,24 +9,24 @@ const PAYLOADS: [&str; 2] = [
     r#"{"id":2,"name":"Café, \"Zürich\"","price":null,"open":false}"#,
 ];
 
-fn dry_run(content: impl AsRef<[u8]>, flags: &str) -> Ran {
+pub fn dry_run(content: impl AsRef<[u8]>, flags: &str) -> Ran {
     let flags =
         format!(r#"preheat rows $K --dry-run --format jsonl --expire-at 2030-01-01 {flags}"#);
     Cli::offline().write("rows", content).run(&flags)
 }
 
 #[track_caller]
-fn payloads(content: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
+pub fn payloads(content: impl AsRef<[u8]>, flags: &str) -> Vec<String> {
+    payloads_of(&dry_run(content, flags).ok())
+}
+
+/// The payloads that a dry run printed.
+pub fn payloads_of(dry_run: &Ran) -> Vec<String> {
     let payload = |row: serde_json::Value| {
         let value = row["value"].as_str().unwrap();
         value[r#"{"data":"#.len()..value.rfind(r#","expireTime""#).unwrap()].to_owned()
     };
-    dry_run(content, flags)
-        .ok()
-        .lines()
-        .into_iter()
-        .map(payload)
-        .collect()
+    dry_run.lines().into_iter().map(payload).collect()
 }
 
 fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -138,7 +138,7 @@ fn other_encodings_are_named_and_never_guessed() {
 }
 
 #[test]
-fn an_odd_cell_never_turns_numbers_into_text() {
+fn a_gap_or_a_totals_row_never_turns_numbers_into_text() {
     for (rows, line, column) in [
         ("1,5\n2,n/a\n3,n/a\n", 3, "price"),
         ("1,5\n2,#REF!\n", 3, "price"),
@@ -247,9 +247,9 @@ fn wrapped_json_needs_its_pointer() {
 #[test]
 fn files_that_are_not_text_say_what_to_do() {
     dry_run(b"PK\x03\x04\x14\0", "").exits(2).says("Save As");
-    dry_run(b"\x1f\x8b\x08\0", "")
+    dry_run(b"\x28\xb5\x2f\xfd", "")
         .exits(2)
-        .says("gunzip -c rows | cachectl");
+        .says("zstd -dc rows | cachectl");
 }
 
 #[test]

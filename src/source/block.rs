@@ -20,8 +20,10 @@ pub enum Form {
 
 pub struct Header {
     pub line: u64,
-    /// Rows above it that were passed over.
-    pub titles: usize,
+    /// Whether the names come from `--header`, and not from the file.
+    pub is_given: bool,
+    /// Whether the first row has a cell in quotes, as from a writer that quotes all text.
+    pub is_quoted: bool,
     /// Empty for a column with no heading, which must then hold nothing.
     pub names: Vec<String>,
     /// How many cells a row has, which a trailing separator can make differ from `names`.
@@ -41,6 +43,9 @@ pub struct Block {
     pub form: Form,
     pub bytes: Vec<u8>,
     pub fields: Vec<Range<usize>>,
+    /// The fields, in order, that would read as null but were spelled as text: `""`, or `\\N`
+    /// under backslash escapes.
+    pub literal: Vec<usize>,
     pub records: Vec<Record>,
 }
 
@@ -50,6 +55,7 @@ impl Block {
             form,
             bytes: Vec::new(),
             fields: Vec::new(),
+            literal: Vec::new(),
             records: Vec::new(),
         }
     }
@@ -57,9 +63,7 @@ impl Block {
     pub fn push(&mut self, line: u64, fields: &[&[u8]]) {
         let first = self.fields.len();
         for field in fields {
-            self.fields
-                .push(self.bytes.len()..self.bytes.len() + field.len());
-            self.bytes.extend_from_slice(field);
+            self.push_field(field);
         }
         self.records.push(Record {
             line,
@@ -68,19 +72,59 @@ impl Block {
         });
     }
 
-    /// Passes the block on if it is full, or if it is the `last` and holds anything.
-    pub fn flush(&mut self, last: bool, emit: &mut Emit) -> Result<(), Failure> {
-        let weight = self.bytes.len() + self.fields.len();
-        if weight >= BLOCK_BYTES || last && !self.records.is_empty() {
-            let next = Block {
-                form: self.form.clone(),
-                bytes: Vec::with_capacity(BLOCK_BYTES + 1024),
-                fields: Vec::with_capacity(self.fields.len() + 64),
-                records: Vec::with_capacity(self.records.len() + 8),
-            };
-            emit(std::mem::replace(self, next))?;
+    #[inline]
+    pub fn push_field(&mut self, field: &[u8]) {
+        let start = self.bytes.len();
+        self.fields.push(start..start + field.len());
+        self.bytes.extend_from_slice(field);
+    }
+
+    #[inline]
+    pub fn push_quoted_field(&mut self, field: &[u8]) {
+        if field.is_empty() {
+            self.literal.push(self.fields.len());
         }
-        Ok(())
+        self.push_field(field);
+    }
+
+    /// Drops all that was added after the first `count` fields.
+    pub fn keep_fields(&mut self, count: usize) {
+        self.fields.truncate(count);
+        self.bytes
+            .truncate(self.fields.last().map_or(0, |field| field.end));
+        self.literal.retain(|field| *field < count);
+    }
+
+    pub fn emit_if_full(&mut self, emit: &mut Emit) -> Result<(), Failure> {
+        if self.bytes.len() + self.fields.len() < BLOCK_BYTES {
+            return Ok(());
+        }
+        let next = Block {
+            form: self.form.clone(),
+            bytes: Vec::with_capacity(BLOCK_BYTES + 1024),
+            fields: Vec::with_capacity(self.fields.len() + 64),
+            literal: Vec::new(),
+            records: Vec::with_capacity(self.records.len() + 8),
+        };
+        emit(std::mem::replace(self, next))
+    }
+
+    /// Emits the last block, if it holds anything.
+    pub fn finish(&mut self, emit: &mut Emit) -> Result<(), Failure> {
+        if self.records.is_empty() {
+            return Ok(());
+        }
+        let empty = Block::new(self.form.clone());
+        emit(std::mem::replace(self, empty))
+    }
+
+    /// [`Self::finish`] for the `last` block, and [`Self::emit_if_full`] for any other.
+    pub fn flush(&mut self, last: bool, emit: &mut Emit) -> Result<(), Failure> {
+        if last {
+            self.finish(emit)
+        } else {
+            self.emit_if_full(emit)
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use super::spool::Spool;
 use super::timer::LoadTimer;
 use super::{Shape, Source, check, exec, sql};
 use crate::error::{Exit, Failure};
+use crate::event::file::FileEvent;
 use crate::key::Fingerprint;
 use crate::run::Run;
 
@@ -26,6 +27,7 @@ enum Origin {
 pub struct Loader {
     shape: Shape,
     origin: Origin,
+    run: Run,
 }
 
 impl Loader {
@@ -47,6 +49,7 @@ impl Loader {
         Ok(Loader {
             shape: shape.clone(),
             origin,
+            run: run.clone(),
         })
     }
 
@@ -150,10 +153,16 @@ impl Loader {
         match text.trim() {
             "" => Err(unusable("nothing")),
             "null" => Ok(None),
-            json => match Preparer::new(&self.shape, false).payload_of(json) {
-                Ok((payload, ttl)) => Ok(Some(Loaded { payload, ttl })),
-                Err(failure) => Err(unusable(&format!("an unusable row ({})", failure.message))),
-            },
+            json => {
+                let mut preparer = Preparer::new(&self.shape, false);
+                let (payload, ttl) = preparer.payload_of(json).map_err(|failure| {
+                    unusable(&format!("an unusable row ({})", failure.message))
+                })?;
+                for field in preparer.lacking_columns().cloned() {
+                    self.run.emit(FileEvent::ColumnNotPrinted { field });
+                }
+                Ok(Some(Loaded { payload, ttl }))
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ pub use cell::Type;
 pub use check::{Checked, check};
 pub use examine::examine;
 pub use feed::{Change, Feed, FeedStatus, News, Polled};
-pub use file::{FileSource, Format, decoded};
+pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::Loaded;
 pub use loader::Loader;

@@ -8,7 +8,7 @@ use super::{MAX_COLUMNS, Type};
 use crate::error::Failure;
 use crate::json;
 use crate::key::Template;
-use crate::text::{excerpt, list, nearest, shell_word};
+use crate::text::{excerpt, list, nearest, printable, shell_word};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Rename {
@@ -38,6 +38,13 @@ pub enum Part {
     MemberName,
 }
 
+#[derive(Clone, Copy)]
+pub struct KeyField {
+    pub part: Part,
+    /// Whether the user has said that it is right as it is, by `--type` or by giving whole keys.
+    pub is_vouched: bool,
+}
+
 /// One field of the payload. `prefix` is the JSON that goes before it, and is empty when the field
 /// is the whole payload.
 #[derive(Clone)]
@@ -50,18 +57,27 @@ pub struct Slot {
 /// A shape applied to one list of field names.
 #[derive(Clone, Default)]
 pub struct Binding {
-    /// With whether `--type` vouches for it as text.
-    pub key: Vec<(Part, bool)>,
+    pub key: Vec<KeyField>,
     pub ttl: Option<usize>,
     pub slots: Vec<Slot>,
     /// Fields that flags name and this row lacks. In JSON, other rows may have them.
     pub lacking: Vec<String>,
 }
 
+impl Binding {
+    pub fn is_key(&self, field: usize) -> bool {
+        self.key
+            .iter()
+            .any(|key| matches!(key.part, Part::Field(index) if index == field))
+    }
+}
+
 /// How rows come by their key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Keying {
     Fields,
+    /// From the columns of a CSV file, where one with no heading is not a field.
+    Columns,
     /// A JSON object of key to payload.
     Members,
     /// A command's output, whose key is already known.
@@ -70,19 +86,28 @@ pub enum Keying {
 
 impl Shape {
     fn renamed(&self, name: &str) -> String {
-        match self.rename.filter(|_| !json::is_class_tag(name.as_bytes())) {
+        if json::is_class_tag(name.as_bytes()) {
+            return name.to_owned();
+        }
+        match self.rename {
             Some(Rename::Camel) => name.to_lower_camel_case(),
             Some(Rename::Snake) => name.to_snake_case(),
             None => name.to_owned(),
         }
     }
 
-    /// By its exact name, else in any letter case, else by the name that `--rename` gives it.
+    /// By its exact name, else in any letter case, else by the name that `--rename` gives it, else
+    /// as a message prints it.
     pub fn find(&self, names: &[String], wanted: &str) -> Option<usize> {
+        if let Some(exact) = names.iter().position(|name| name == wanted) {
+            return Some(exact);
+        }
         let folded = wanted.to_lowercase();
-        (names.iter().position(|name| name == wanted))
-            .or_else(|| names.iter().position(|name| name.to_lowercase() == folded))
+        names
+            .iter()
+            .position(|name| name.to_lowercase() == folded)
             .or_else(|| names.iter().position(|name| self.renamed(name) == wanted))
+            .or_else(|| names.iter().position(|name| printable(name) == wanted))
     }
 
     /// Whether a row's payload is the row as it is.
@@ -123,119 +148,142 @@ impl Shape {
                     .fix("export fewer"),
             );
         }
-        let mut binding = Binding::default();
+        let fields: Vec<usize> = (0..names.len())
+            .filter(|field| keying != Keying::Columns || !names[*field].is_empty())
+            .collect();
+        let mut taken = HashSet::new();
+        if let Some(field) = fields.iter().find(|field| !taken.insert(&names[**field])) {
+            return Err(twice(&names[*field]));
+        }
+
+        let mut lacking = Vec::new();
         let mut optional = |wanted: &String| {
             let found = self.find(names, wanted);
-            binding
-                .lacking
-                .extend(found.is_none().then(|| wanted.clone()));
+            if found.is_none() {
+                lacking.push(wanted.clone());
+            }
             found
         };
-        let types: Vec<_> = self
-            .types
-            .iter()
-            .filter_map(|(name, kind)| Some((optional(name)?, *kind)))
-            .collect();
-        let kind = |field: usize| {
-            types
-                .iter()
-                .rfind(|typed| typed.0 == field)
-                .map(|typed| typed.1)
-        };
-        let mut ttl = self.ttl_field.as_ref().and_then(&mut optional);
-        let chosen: Vec<usize> = match self.columns.is_empty() {
-            true => (0..names.len())
-                .filter(|field| !names[*field].is_empty())
-                .collect(),
-            false => self.columns.iter().filter_map(&mut optional).collect(),
-        };
-        let required = |wanted: &str| {
-            self.find(names, wanted)
-                .ok_or_else(|| unknown_field(wanted, names))
-        };
-        let mut value = self
-            .value
-            .as_deref()
-            .map(required)
-            .transpose()?
-            .map(|field| (field, kind(field)));
-
-        let mut taken = HashSet::new();
-        if let Some(name) = names
-            .iter()
-            .find(|name| !name.is_empty() && !taken.insert(*name))
-        {
-            return Err(twice(name));
+        let mut kinds = vec![None; names.len()];
+        for (name, kind) in &self.types {
+            if let Some(field) = optional(name) {
+                kinds[field] = Some(*kind);
+            }
         }
-        if self.key.is_none() && keying == Keying::Fields {
-            let (data, own_ttl) = self.as_key_and_data(names)?;
-            value = value.or(Some((data, kind(data).or(Some(Type::Either)))));
+        let mut ttl = self.ttl_field.as_ref().and_then(&mut optional);
+        let chosen: Vec<usize> = self.columns.iter().filter_map(&mut optional).collect();
+        let mut value = match &self.value {
+            Some(wanted) => Some(self.require(names, wanted)?),
+            None => None,
+        };
+        if self.key.is_none() && matches!(keying, Keying::Fields | Keying::Columns) {
+            let (data, own_ttl) = self.as_key_and_data(names, fields.len())?;
+            if value.is_none() {
+                value = Some(data);
+                kinds[data].get_or_insert(Type::Either);
+            }
             ttl = ttl.or(own_ttl);
         }
-        for field in if keying == Keying::Known {
-            Vec::new()
-        } else {
-            self.key_fields()
-        } {
-            binding
-                .key
-                .push(if keying == Keying::Members && field == "key" {
-                    (Part::MemberName, true)
-                } else {
-                    let index = required(&field).map_err(|failure| match keying {
+
+        let key = self.bind_key(names, &kinds, keying)?;
+        let slots = match value {
+            Some(field) => vec![Slot {
+                field,
+                prefix: Vec::new(),
+                kind: kinds[field],
+            }],
+            None if self.columns.is_empty() => self.members(names, &kinds, &fields)?,
+            None => self.members(names, &kinds, &chosen)?,
+        };
+        Ok(Binding {
+            key,
+            ttl,
+            slots,
+            lacking,
+        })
+    }
+
+    fn require(&self, names: &[String], wanted: &str) -> Result<usize, Failure> {
+        self.find(names, wanted)
+            .ok_or_else(|| unknown_field(wanted, names))
+    }
+
+    fn bind_key(
+        &self,
+        names: &[String],
+        kinds: &[Option<Type>],
+        keying: Keying,
+    ) -> Result<Vec<KeyField>, Failure> {
+        let mut key = Vec::new();
+        if keying == Keying::Known {
+            return Ok(key);
+        }
+        for wanted in self.key_fields() {
+            if keying == Keying::Members && wanted == "key" {
+                key.push(KeyField {
+                    part: Part::MemberName,
+                    is_vouched: true,
+                });
+                continue;
+            }
+            let field =
+                self.require(names, &wanted)
+                    .map_err(|failure| match keying {
                         Keying::Members => failure
                             .fix("use {key} in --key for the name that the row is filed under"),
                         _ => failure,
                     })?;
-                    (
-                        Part::Field(index),
-                        self.key.is_none() || kind(index) == Some(Type::String),
-                    )
-                });
-        }
-
-        binding.ttl = ttl;
-        let mut taken = HashSet::new();
-        if let Some((field, kind)) = value {
-            binding.slots.push(Slot {
-                field,
-                prefix: Vec::new(),
-                kind,
+            key.push(KeyField {
+                part: Part::Field(field),
+                is_vouched: self.key.is_none() || kinds[field] == Some(Type::String),
             });
-            return Ok(binding);
         }
-        for field in chosen {
+        Ok(key)
+    }
+
+    /// The slots of a payload that is an object of these fields.
+    fn members(
+        &self,
+        names: &[String],
+        kinds: &[Option<Type>],
+        fields: &[usize],
+    ) -> Result<Vec<Slot>, Failure> {
+        let mut slots = Vec::new();
+        let mut taken = HashSet::new();
+        for &field in fields {
             let name = self.renamed(&names[field]);
-            let mut prefix = vec![if binding.slots.is_empty() { b'{' } else { b',' }];
+            let mut prefix = vec![if slots.is_empty() { b'{' } else { b',' }];
             json::quote(name.as_bytes(), &mut prefix);
             prefix.push(b':');
-            binding.slots.push(Slot {
+            slots.push(Slot {
                 field,
                 prefix,
-                kind: kind(field),
+                kind: kinds[field],
             });
-            if !taken.insert(name.clone()) {
+            if let Some(name) = taken.replace(name) {
                 return Err(twice(&name));
             }
         }
-        Ok(binding)
+        Ok(slots)
     }
 
-    /// The data and ttl fields of a row that needs no template.
-    fn as_key_and_data(&self, names: &[String]) -> Result<(usize, Option<usize>), Failure> {
-        let data = self
-            .value
-            .as_deref()
-            .into_iter()
-            .chain(["data", "value"])
-            .find_map(|name| self.find(names, name));
+    /// The data and ttl fields of a row that needs no template, and has this many `fields`.
+    fn as_key_and_data(
+        &self,
+        names: &[String],
+        fields: usize,
+    ) -> Result<(usize, Option<usize>), Failure> {
+        let mut data_names = self.value.as_deref().into_iter().chain(["data", "value"]);
+        let data = data_names.find_map(|name| self.find(names, name));
         let ttl = self.find(names, self.ttl_field.as_deref().unwrap_or("ttl"));
-        let named = || names.iter().filter(|name| !name.is_empty());
-        let nothing_else =
-            named().count() == 2 + usize::from(ttl.is_some()) || self.value.is_some();
-        if let Some(data) = data.filter(|_| nothing_else && self.finds_key_in(names)) {
+        let nothing_else = fields == 2 + usize::from(ttl.is_some()) || self.value.is_some();
+        if let Some(data) = data
+            && nothing_else
+            && self.finds_key_in(names)
+        {
             return Ok((data, ttl));
         }
+        let named = || names.iter().filter(|name| !name.is_empty());
         let id = named()
             .find(|name| name.to_lowercase().ends_with("id") || *name == "key")
             .or(named().next());

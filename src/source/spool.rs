@@ -2,8 +2,9 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::ops::Range;
 
-use super::cell::{self, Type};
+use super::cell::{self, NullEmpties, Type};
 use crate::error::Failure;
 
 /// Ends each cell of a CSV row. It occurs in no UTF-8 text.
@@ -20,12 +21,11 @@ pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>
     out.extend_from_slice(body);
 }
 
+/// Of the key and of the body.
 fn lengths(head: &[u8]) -> (usize, usize) {
     let key = u16::from_le_bytes([head[0], head[1]]);
-    (
-        usize::from(key),
-        u32::from_le_bytes([head[2], head[3], head[4], head[5]]) as usize,
-    )
+    let body = u32::from_le_bytes([head[2], head[3], head[4], head[5]]);
+    (usize::from(key), body as usize)
 }
 
 /// A record as it was written: its `payload` is still cells if it came from CSV.
@@ -45,10 +45,42 @@ pub struct Row<'a> {
     pub payload: &'a [u8],
 }
 
-/// How a CSV row's cells become its payload: the JSON before each cell, and the cell's type.
+/// How a CSV row's cells become its payload.
 pub struct Typing {
-    pub slots: Vec<(Vec<u8>, Type)>,
+    pub slots: Vec<TypedSlot>,
     pub decimal_commas: bool,
+}
+
+pub struct TypedSlot {
+    /// The column's heading.
+    pub name: String,
+    /// The JSON before the cell. It is empty when the cell is the whole payload.
+    pub prefix: Vec<u8>,
+    pub kind: Type,
+    pub null_empties: NullEmpties,
+}
+
+impl Typing {
+    fn write(&self, cells: &[u8], out: &mut Vec<u8>) -> Result<(), Failure> {
+        let cells = cells.split(|byte| *byte == CELL_END);
+        for (slot, cell) in self.slots.iter().zip(cells) {
+            out.extend_from_slice(&slot.prefix);
+            let cell = slot.null_empties.apply(cell);
+            if !cell::write(cell, slot.kind, self.decimal_commas, out) {
+                return Err(Failure::failed(
+                    "a checked cell no longer fits its column's type",
+                ));
+            }
+        }
+        if self
+            .slots
+            .first()
+            .is_some_and(|slot| !slot.prefix.is_empty())
+        {
+            out.push(b'}');
+        }
+        Ok(())
+    }
 }
 
 pub struct Spool {
@@ -131,15 +163,30 @@ impl Cursor<'_> {
     }
 
     pub fn next(&mut self) -> Result<Option<Row<'_>>, Failure> {
-        self.advance(true)
+        let Some(record) = self.advance()? else {
+            return Ok(None);
+        };
+        let mut row = read_record(&self.buffer[record]);
+        if let Some(typing) = &self.spool.typing {
+            self.payload.clear();
+            typing.write(row.payload, &mut self.payload)?;
+            row.payload = &self.payload;
+        }
+        Ok(Some(row))
     }
 
     /// The next row with an empty payload, which is quicker.
     pub fn next_key(&mut self) -> Result<Option<Row<'_>>, Failure> {
-        self.advance(false)
+        let Some(record) = self.advance()? else {
+            return Ok(None);
+        };
+        let mut row = read_record(&self.buffer[record]);
+        row.payload = &[];
+        Ok(Some(row))
     }
 
-    fn advance(&mut self, with_payload: bool) -> Result<Option<Row<'_>>, Failure> {
+    /// Moves past one record, and gives its place in `buffer`.
+    fn advance(&mut self) -> Result<Option<Range<usize>>, Failure> {
         if self.is_done() {
             return Ok(None);
         }
@@ -149,40 +196,6 @@ impl Cursor<'_> {
         self.fill(length)?;
         self.at += length;
         self.offset += length as u64;
-        let row = read_record(&self.buffer[self.at - length..self.at]);
-        if !with_payload {
-            return Ok(Some(Row {
-                payload: &[],
-                ..row
-            }));
-        }
-        let Some(typing) = &self.spool.typing else {
-            return Ok(Some(row));
-        };
-
-        self.payload.clear();
-        for ((prefix, kind), cell) in typing
-            .slots
-            .iter()
-            .zip(row.payload.split(|byte| *byte == CELL_END))
-        {
-            self.payload.extend_from_slice(prefix);
-            if !cell::write(cell, *kind, typing.decimal_commas, &mut self.payload) {
-                return Err(Failure::failed(
-                    "a checked cell no longer fits its column's type",
-                ));
-            }
-        }
-        if typing
-            .slots
-            .first()
-            .is_some_and(|(prefix, _)| !prefix.is_empty())
-        {
-            self.payload.push(b'}');
-        }
-        Ok(Some(Row {
-            payload: &self.payload,
-            ..row
-        }))
+        Ok(Some(self.at - length..self.at))
     }
 }

@@ -5,12 +5,14 @@ use std::io::{self, Read};
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
 
 use super::FileSource;
 use crate::error::Failure;
 use crate::text::size;
 
 const CHUNK: usize = 256 * 1024;
+const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
 
 /// Bytes as UTF-8. A byte-order mark outranks `encoding`; with neither, they pass unchecked.
 pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
@@ -21,6 +23,26 @@ pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Rea
         .strip_bom(true)
         .utf8_passthru(true)
         .build(raw)
+}
+
+/// The bytes of the file or of stdin, unpacked if they are gzip.
+fn open_bytes(source: &FileSource) -> io::Result<Box<dyn Read>> {
+    let mut raw: Box<dyn Read> = if source.is_stdin() {
+        Box::new(io::stdin())
+    } else {
+        Box::new(File::open(&source.path)?)
+    };
+    let mut mark = Vec::new();
+    raw.by_ref()
+        .take(GZIP_MARK.len() as u64)
+        .read_to_end(&mut mark)?;
+    let is_gzip = mark == GZIP_MARK;
+    let whole = io::Cursor::new(mark).chain(raw);
+    if is_gzip {
+        Ok(Box::new(MultiGzDecoder::new(whole)))
+    } else {
+        Ok(Box::new(whole))
+    }
 }
 
 pub struct Input<'a> {
@@ -34,12 +56,7 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn open(source: &'a FileSource) -> Result<Input<'a>, Failure> {
-        let raw: Box<dyn Read> = match source.is_stdin() {
-            true => Box::new(io::stdin()),
-            false => {
-                Box::new(File::open(&source.path).map_err(|error| unreadable(source, &error))?)
-            }
-        };
+        let raw = open_bytes(source).map_err(|error| unreadable(source, &error))?;
         // The final newline spares the readers a special case for the last row.
         let mut input = Input::over(source, decoded(raw, source.encoding).chain(&b"\n"[..]), 1);
         input.more()?;
@@ -57,9 +74,24 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// A copy of `rest`, to read without consuming it.
+    pub fn preview(&self) -> Input<'_> {
+        Input::over(self.source, self.rest(), self.line)
+    }
+
     /// What has been read and not yet consumed.
     pub fn rest(&self) -> &[u8] {
         &self.buffer[self.at..]
+    }
+
+    /// Whether `rest` runs to the end of the input.
+    pub fn is_all_read(&self) -> bool {
+        self.reader.is_none()
+    }
+
+    /// The bytes of the last `consume`, which was of this `length`.
+    pub fn last_consumed(&self, length: usize) -> &[u8] {
+        &self.buffer[self.at - length..self.at]
     }
 
     /// Makes `rest` longer, for a row that runs past its end. False at the end of the input.
@@ -132,5 +164,11 @@ impl<'a> Input<'a> {
 }
 
 fn unreadable(source: &FileSource, error: &io::Error) -> Failure {
-    Failure::usage(format!("cannot read {}: {error}", source.name())).fix("check the path")
+    let fix = match error.kind() {
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            "the gzip data is cut off or damaged; fetch or export it again"
+        }
+        _ => "check the path",
+    };
+    Failure::usage(format!("cannot read {}: {error}", source.name())).fix(fix)
 }

@@ -1,10 +1,16 @@
 //! Files and stdin: telling which format they are in, and cutting them into records.
 
 mod csv;
+mod cut;
+mod dialect;
+mod escaped;
 mod header;
 mod input;
 mod json;
+mod json_text;
 mod sniff;
+mod watch;
+mod wrapper;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,10 +19,15 @@ use encoding_rs::Encoding;
 
 use super::Shape;
 use super::block::Emit;
+use super::prepare::bind_header;
 use crate::error::Failure;
+use crate::event::file::FileEvent;
+use crate::run::Run;
 use crate::text::printable;
+pub use dialect::{Dialect, Escape, Quote};
 use input::Input;
 pub use input::decoded;
+use json::Objects;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -37,12 +48,27 @@ pub struct FileSource {
     pub path: PathBuf,
     pub format: Option<Format>,
     pub delimiter: Option<u8>,
+    pub dialect: Dialect,
     pub encoding: Option<&'static Encoding>,
     pub root: Option<String>,
     pub max_row_size: usize,
 }
 
 impl FileSource {
+    /// A file of which the user has said nothing.
+    #[cfg(test)]
+    pub fn plain(path: PathBuf, max_row_size: usize) -> FileSource {
+        FileSource {
+            path,
+            format: None,
+            delimiter: None,
+            dialect: Dialect::default(),
+            encoding: None,
+            root: None,
+            max_row_size,
+        }
+    }
+
     pub fn is_stdin(&self) -> bool {
         self.path.as_os_str() == "-"
     }
@@ -69,7 +95,7 @@ impl FileSource {
             .ok()
     }
 
-    pub(super) fn read(&self, shape: &Shape, emit: &mut Emit) -> Result<(), Failure> {
+    pub(super) fn read(&self, shape: &Shape, run: &Run, emit: &mut Emit) -> Result<(), Failure> {
         let mut input = Input::open(self)?;
         let format = sniff::format(&mut input, self)?;
         if self.root.is_some() && matches!(format, Format::Csv | Format::Tsv | Format::Jsonl) {
@@ -78,17 +104,24 @@ impl FileSource {
                     .fix("leave out --root, or pass --input-format json"),
             );
         }
+        if !matches!(format, Format::Csv | Format::Tsv) {
+            for flag in self.dialect.flags_given() {
+                let file = self.name();
+                run.emit(FileEvent::CsvFlagUnused { file, flag });
+            }
+        }
         match format {
             Format::Csv | Format::Tsv => {
                 let delimiter = self.delimiter.or((format == Format::Tsv).then_some(b'\t'));
-                let (reader, header) = header::find(&mut input, delimiter, shape)?;
-                csv::rows(&mut input, reader, header, emit)
+                let (syntax, header) = header::find(&mut input, delimiter, shape, run)?;
+                // A wrong header explains more than whatever the rows below it would trip over.
+                bind_header(shape, &header)
+                    .map_err(|failure| failure.at(self.place(header.line)))?;
+                csv::rows(&mut input, syntax, header, run, emit)
             }
             Format::Jsonl => json::lines(&mut input, emit),
-            Format::Json | Format::Object => {
-                let pointer = self.root.as_deref().unwrap_or("");
-                json::document(&mut input, pointer, format == Format::Object, shape, emit)
-            }
+            Format::Json => json::document(&mut input, Objects::ToldByContent, shape, run, emit),
+            Format::Object => json::document(&mut input, Objects::Keyed, shape, run, emit),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod key;
+mod mongo;
 mod object;
 
 use std::ops::Range;
@@ -14,8 +15,8 @@ use super::spool;
 use crate::error::Failure;
 use crate::json::MAX_DEPTH;
 use crate::key::Fingerprint;
-use crate::text::{excerpt, shell_word};
-use cells::is_filler;
+use crate::text::{excerpt, list, shell_word};
+use cells::{CsvRow, is_filler};
 
 pub struct Good {
     pub line: u64,
@@ -31,8 +32,38 @@ pub struct Prepared {
     pub bad: Vec<(u64, Failure)>,
     /// One for each payload slot of a CSV file.
     pub tallies: Vec<Tally>,
-    /// The fields that flags name and no JSON row of the block has, with some row's fields.
-    pub lacking: Option<(Vec<String>, Vec<String>)>,
+    /// Whether a CSV cell was spelled as text though it looks like null, as `""` is.
+    pub has_empty_text: bool,
+    pub lacking: Lacking,
+}
+
+/// The fields that flags name and no JSON row so far has.
+#[derive(Default)]
+pub struct Lacking {
+    fields: Vec<String>,
+    /// The fields of the first row, once there is one.
+    names: Option<Vec<String>>,
+}
+
+impl Lacking {
+    fn see(&mut self, lacking: &[String], names: &[String]) {
+        if self.names.is_none() {
+            self.names = Some(names.to_vec());
+            self.fields = lacking.to_vec();
+        }
+        self.fields.retain(|field| lacking.contains(field));
+    }
+
+    pub fn merge(&mut self, later: &Lacking) {
+        if let Some(names) = &later.names {
+            self.see(&later.fields, names);
+        }
+    }
+
+    /// One such field, and the fields that a row does have.
+    pub fn first(&self) -> Option<(&str, &[String])> {
+        Some((self.fields.first()?, self.names.as_ref()?))
+    }
 }
 
 pub struct Preparer<'a> {
@@ -50,12 +81,17 @@ pub struct Preparer<'a> {
 
 /// The binding of a CSV file. A field that a flag names must be in its header.
 pub fn bind_header(shape: &Shape, header: &Header) -> Result<Binding, Failure> {
-    let binding = shape.bind(&header.names, Keying::Fields)?;
-    binding
-        .lacking
-        .first()
-        .map_or(Ok(()), |field| Err(unknown_field(field, &header.names)))?;
-    Ok(binding)
+    let binding = shape.bind(&header.names, Keying::Columns).map_err(|failure| {
+        if header.is_given || shape.finds_key_in(&header.names) {
+            return failure;
+        }
+        let fix = failure.fix.clone().unwrap_or_default();
+        failure.fix(fix + "\nif the file has no header, name its columns with --header, as in --header id,name")
+    })?;
+    match binding.lacking.first() {
+        Some(field) => Err(unknown_field(field, &header.names)),
+        None => Ok(binding),
+    }
 }
 
 impl<'a> Preparer<'a> {
@@ -79,26 +115,44 @@ impl<'a> Preparer<'a> {
         };
         if let Form::Cells(header) = &block.form {
             if self.binding.is_none() {
-                self.binding = Some(bind_header(self.shape, header).map_err(|e| (header.line, e))?);
+                let binding =
+                    bind_header(self.shape, header).map_err(|failure| (header.line, failure))?;
+                self.binding = Some(binding);
             }
-            out.tallies =
-                vec![Tally::default(); self.binding.as_ref().map_or(0, |b| b.slots.len())];
+            let slots = self
+                .binding
+                .as_ref()
+                .map_or(0, |binding| binding.slots.len());
+            out.tallies = vec![Tally::default(); slots];
         }
         let text = self.as_text(block)?;
         let mut fields = Vec::new();
+        let mut literal = Vec::new();
+        let mut literal_fields = block.literal.iter().peekable();
         for record in &block.records {
             fields.clear();
             for field in &block.fields[record.fields.clone()] {
-                fields.push(
-                    text.get(field.clone())
-                        .ok_or_else(|| (record.line, cell::not_text()))?,
-                );
+                let Some(field) = text.get(field.clone()) else {
+                    return Err((record.line, cell::not_text()));
+                };
+                fields.push(field);
+            }
+            literal.clear();
+            while let Some(field) = literal_fields.next_if(|field| record.fields.contains(field)) {
+                literal.push(field - record.fields.start);
             }
             let mut line = record.line;
             let ttl = match (&record.fault, &block.form) {
                 (Some(fault), _) => Err((**fault).clone()),
                 (None, Form::Cells(header)) if is_filler(&fields, header) => continue,
-                (None, Form::Cells(header)) => self.cells(&fields, header, line, &mut out.tallies),
+                (None, Form::Cells(header)) => {
+                    let row = CsvRow {
+                        line,
+                        cells: &fields,
+                        literal: &literal,
+                    };
+                    self.cells(&row, header, &mut out)
+                }
                 (None, Form::Json) => self.json(fields[0], Keying::Fields, "", &mut line),
                 (None, Form::Keyed) => self.json(fields[1], Keying::Members, fields[0], &mut line),
             };
@@ -111,14 +165,9 @@ impl<'a> Preparer<'a> {
                         key: Fingerprint::of(&self.key),
                         bytes: start..out.spool.len(),
                     });
-                    let lacking = self
-                        .binding
-                        .as_ref()
-                        .map_or(&[][..], |binding| &binding.lacking);
-                    let so_far = out
-                        .lacking
-                        .get_or_insert_with(|| (lacking.to_vec(), self.names.clone()));
-                    so_far.0.retain(|field| lacking.contains(field));
+                    if let Some(binding) = &self.binding {
+                        out.lacking.see(&binding.lacking, &self.names);
+                    }
                 }
                 Err(failure) => out.bad.push((line, failure)),
             }
@@ -129,21 +178,49 @@ impl<'a> Preparer<'a> {
     /// The payload for a command's output.
     pub fn payload_of(&mut self, json: &str) -> Result<(Vec<u8>, Option<i64>), Failure> {
         let ttl = self.json(json, Keying::Known, "", &mut 1)?;
+        if let Some(field) = self.misnamed_field() {
+            let mut message = format!("there is no field {}", excerpt(field, 40));
+            if !self.names.is_empty() {
+                message += &format!(", only {}", list(&self.names));
+            }
+            return Err(
+                Failure::usage(message).fix("correct the name, or print that field as null")
+            );
+        }
         Ok((std::mem::take(&mut self.payload), ttl))
+    }
+
+    /// A field that a flag names and the one row of a command lacks. Programs leave out nulls, so
+    /// that is a mistake only if the row has a name one slip away, or if nothing of it is left.
+    fn misnamed_field(&self) -> Option<&String> {
+        let fold = |name: &str| name.to_lowercase().replace('_', "");
+        let is_slip = |field: &&String| {
+            let mut unused = self
+                .names
+                .iter()
+                .filter(|name| !self.shape.columns.contains(name));
+            unused.any(|name| strsim::osa_distance(&fold(name), &fold(field)) <= 1)
+        };
+        let binding = self.binding.as_ref()?;
+        if binding.slots.is_empty() && self.payload == b"{}" {
+            return self.lacking_columns().next();
+        }
+        binding.lacking.iter().find(is_slip)
+    }
+
+    /// The fields of `--columns` that the last row lacked.
+    pub fn lacking_columns(&self) -> impl Iterator<Item = &String> {
+        let lacking = self.binding.iter().flat_map(|binding| &binding.lacking);
+        lacking.filter(|field| self.shape.columns.contains(field))
     }
 
     fn as_text<'b>(&self, block: &'b Block) -> Result<&'b str, (u64, Failure)> {
         let bad_byte = match simdutf8::compat::from_utf8(&block.bytes) {
-            Ok(text) => {
-                match self
-                    .decoded
-                    .then(|| text.find(char::REPLACEMENT_CHARACTER))
-                    .flatten()
-                {
-                    None => return Ok(text),
-                    Some(at) => at,
-                }
-            }
+            Ok(text) if !self.decoded => return Ok(text),
+            Ok(text) => match text.find(char::REPLACEMENT_CHARACTER) {
+                None => return Ok(text),
+                Some(at) => at,
+            },
             Err(error) => error.valid_up_to(),
         };
         let field = block.fields.partition_point(|field| field.end <= bad_byte);

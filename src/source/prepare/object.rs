@@ -7,7 +7,7 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::key::{fill_key, lifetime};
-use super::{Preparer, misfit};
+use super::{Preparer, misfit, mongo};
 use crate::error::Failure;
 use crate::json::{self, Kind, MAX_DEPTH};
 use crate::source::cell::{self, Type};
@@ -21,31 +21,21 @@ impl Preparer<'_> {
         member: &str,
         line: &mut u64,
     ) -> Result<Option<i64>, Failure> {
-        let quick = self
-            .binding
-            .as_ref()
-            .and_then(|_| flat_values(text.as_bytes(), &self.spelled));
-        let tokens = |values: &Vec<&[u8]>| {
-            values
-                .iter()
-                .zip(&self.spelled)
-                .map(|(value, name)| value.len() + name.len() + 2)
-                .sum::<usize>()
+        let quick = match self.binding {
+            Some(_) => flat_values(text.as_bytes(), &self.spelled),
+            None => None,
         };
         let is_compact = quick
             .as_ref()
-            .is_some_and(|values| tokens(values) + 1 == text.len());
+            .is_some_and(|values| self.compact_length(values) == text.len());
         let values = match quick {
             Some(values) => Some(values),
             None => self.rebind(text, keying, line)?,
         };
-        let (is_object, values) = (values.is_some(), values.unwrap_or_default());
+        let is_object = values.is_some();
+        let values = values.unwrap_or_default();
         let binding = self.binding.as_ref().expect("bound above");
-        let scalar = |field: usize| match Kind::of(values[field]) {
-            Kind::String => json::unquote(values[field]),
-            Kind::Number | Kind::Bool => Some(Cow::Borrowed(values[field])),
-            _ => None,
-        };
+        let scalar = |field: usize| scalar_text(values[field]);
         if keying != Keying::Known {
             fill_key(
                 self.shape,
@@ -56,14 +46,16 @@ impl Preparer<'_> {
                 &mut self.key,
             )?;
         }
-        let ttl = binding.ttl.map_or(Ok(None), |field| {
-            lifetime(
-                &scalar(field).unwrap_or(values[field].into()),
-                &self.names[field],
-            )
-        })?;
+        let ttl = match binding.ttl {
+            Some(field) => {
+                let cell = scalar(field).unwrap_or(values[field].into());
+                lifetime(&cell, &self.names[field])?
+            }
+            None => None,
+        };
 
-        let (out, mut depth) = (&mut self.payload, 0);
+        let out = &mut self.payload;
+        let mut depth = 0;
         out.clear();
         if is_compact && self.shape.keeps_rows_whole() && binding.slots.len() == values.len() {
             out.extend_from_slice(text.as_bytes());
@@ -83,7 +75,11 @@ impl Preparer<'_> {
                     out.push(if value == b"true" { b'1' } else { b'0' })
                 }
                 (Some(kind), _) => {
-                    let cell = json::unquote(value).unwrap_or(value.into());
+                    let cell = match kind {
+                        Type::Json => json::unquote(value),
+                        _ => scalar_text(value),
+                    };
+                    let cell = cell.unwrap_or(value.into());
                     if !cell::write(&cell, kind, false, out) {
                         return Err(misfit(&self.names[slot.field], &cell, kind));
                     }
@@ -101,6 +97,14 @@ impl Preparer<'_> {
         } else {
             Ok(ttl)
         }
+    }
+
+    /// How long the last row's names and these values are as an object with no spaces.
+    fn compact_length(&self, values: &[&[u8]]) -> usize {
+        let members = values.iter().zip(&self.spelled);
+        1 + members
+            .map(|(value, name)| name.len() + value.len() + 2)
+            .sum::<usize>()
     }
 
     /// Parses any row, and binds the shape to its names. `None` for a value that is not an object.
@@ -125,13 +129,9 @@ impl Preparer<'_> {
                 .fix("each row is a JSON object"));
         }
         let members = members.unwrap_or_default();
-        if self.binding.is_none()
-            || !self
-                .names
-                .iter()
-                .map(String::as_bytes)
-                .eq(members.iter().map(|m| &*m.0))
-        {
+        let names = members.iter().map(|(name, _)| &**name);
+        let has_same_names = names.eq(self.names.iter().map(String::as_bytes));
+        if self.binding.is_none() || !has_same_names {
             self.binding = None;
             self.names = members
                 .iter()
@@ -141,6 +141,16 @@ impl Preparer<'_> {
             self.binding = Some(self.shape.bind(&self.names, keying)?);
         }
         Ok(is_object.then(|| members.into_iter().map(|(_, value)| value).collect()))
+    }
+}
+
+/// The text of a string, a number, a boolean, or one of them in MongoDB's wrapping.
+fn scalar_text(value: &[u8]) -> Option<Cow<'_, [u8]>> {
+    match Kind::of(value) {
+        Kind::String => json::unquote(value),
+        Kind::Number | Kind::Bool => Some(Cow::Borrowed(value)),
+        Kind::Object => mongo::unwrap(value).map(Cow::Owned),
+        Kind::Null | Kind::Array => None,
     }
 }
 
@@ -169,14 +179,16 @@ fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
             .position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
         (inside[length] == b'"').then_some(length + 2)
     }
-    let (mut rest, mut values) = (text, Vec::with_capacity(names.len()));
+    let mut rest = text;
+    let mut values = Vec::with_capacity(names.len());
     for name in names {
         rest = after(rest, if values.is_empty() { b'{' } else { b',' })?;
         rest = after(rest.strip_prefix(&name[..])?, b':')?;
         let length = string_length(rest).or_else(|| {
-            let word = &rest[..rest
+            let end = rest
                 .iter()
-                .position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?];
+                .position(|byte| matches!(byte, b',' | b'}' | ..=b' '))?;
+            let word = &rest[..end];
             (json::is_number(word) || matches!(word, b"true" | b"false" | b"null"))
                 .then_some(word.len())
         })?;
@@ -225,14 +237,13 @@ mod tests {
     #[test]
     fn the_quick_path_accepts_only_what_serde_json_reads_the_same() {
         let names = ["id", "n", "on"].map(quoted);
-        let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
+        let mut rng = fastrand::Rng::with_seed(7);
+        let mut accepted = 0;
         for _ in 0..50_000 {
             let mut row = br#"{"id":-10.5e3, "n": "a b","on":true }"#.to_vec();
             for _ in 0..rng.usize(..3) {
-                let (at, byte) = (
-                    rng.usize(..row.len()),
-                    *rng.choice(b"{}[]\",:\\ \t\x0c\x010.e-a").unwrap(),
-                );
+                let at = rng.usize(..row.len());
+                let byte = *rng.choice(b"{}[]\",:\\ \t\x0c\x010.e-a").unwrap();
                 if rng.bool() {
                     row.insert(at, byte)
                 } else {

@@ -1,23 +1,20 @@
 //! The checking pass: reads a whole source before anything is written.
-//!
-//! One thread reads, several prepare blocks in turn, and the caller's collects them in order.
 
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
-use std::thread;
+mod threads;
+mod typing;
 
-use super::block::{Block, Form, Header};
-use super::columns::Tally;
-use super::prepare::{Prepared, Preparer, bind_header};
+use super::block::Form;
+use super::prepare::{Lacking, Prepared};
 use super::shape::unknown_field;
-use super::spool::{self, Cursor, Spool, Typing};
+use super::spool::{self, Cursor, Row, Spool};
 use super::{Shape, Source, Type};
 use crate::error::Failure;
 use crate::key::{Key, Seen};
 use crate::run::Run;
 use crate::text::{count, printable};
+use threads::Blocks;
+use typing::CellsSeen;
 
-const MOST_WORKERS: usize = 6;
 /// Bad rows beyond these are counted but not described.
 const MOST_DESCRIBED: usize = 1000;
 
@@ -81,56 +78,19 @@ impl Checked {
         }
         Err(first.clone().fix(fix))
     }
-}
 
-/// `None` ends the source, so that a thread that died is not taken for its end.
-type Message<T> = Result<Option<T>, Failure>;
-
-fn spawn(source: &Source, shape: &Shape) -> Vec<Receiver<Message<(Form, Prepared)>>> {
-    let workers = thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(MOST_WORKERS);
-    let (mut senders, mut receivers) = (Vec::<SyncSender<Message<Block>>>::new(), Vec::new());
-    for _ in 0..workers {
-        let ((give, blocks), (done, results)) = (sync_channel(2), sync_channel(2));
-        senders.push(give);
-        receivers.push(results);
-        let (source, shape) = (source.clone(), shape.clone());
-        thread::spawn(move || {
-            let decoded = matches!(&source, Source::File(file) if file.encoding.is_some());
-            let mut preparer = Preparer::new(&shape, decoded);
-            let mut prepare = |block: Block| match preparer.block(&block) {
-                Ok(prepared) => Ok((block.form, prepared)),
-                Err((line, failure)) => Err(failure.at(source.place(line))),
-            };
-            blocks.into_iter().try_for_each(|block: Message<Block>| {
-                done.send(block.and_then(|block| block.map(&mut prepare).transpose()))
-                    .ok()
-            })
-        });
+    fn count_row(&mut self, row: &Row) {
+        let sample_every = (self.rows / 32).next_power_of_two();
+        if self.rows & (sample_every - 1) == 0 {
+            self.sample.push(row.key.to_vec());
+        }
+        self.rows += 1;
+        if let Some(ttl) = row.ttl {
+            self.rows_with_ttl += 1;
+            let (shortest, longest) = self.own_ttls.unwrap_or((ttl, ttl));
+            self.own_ttls = Some((shortest.min(ttl), longest.max(ttl)));
+        }
     }
-    let (source, shape) = (source.clone(), shape.clone());
-    // Not joined: it may be blocked on stdin or on a database when the user interrupts.
-    thread::spawn(move || {
-        let mut turn = 0;
-        let mut send = |message| {
-            turn += 1;
-            senders[(turn - 1) % workers]
-                .send(message)
-                .map_err(|_| Failure::failed("the check has ended"))
-        };
-        let mut emit = |block| send(Ok(Some(block)));
-        let ended = match &source {
-            Source::File(file) => file.read(&shape, &mut emit),
-            Source::Sql(sql) => sql.read(&shape, &mut emit),
-            Source::Exec { .. } => Err(Failure::usage(
-                "--exec loads one key at a time and cannot list rows",
-            )
-            .fix("give a file, or --sql-url and --query")),
-        };
-        send(ended.map(|()| None))
-    });
-    receivers
 }
 
 pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failure> {
@@ -146,49 +106,35 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
         keys: Seen::default(),
         sample: Vec::new(),
     };
-    let (mut header, mut tallies) = (None::<Arc<Header>>, Vec::<Tally>::new());
-    let mut lacking = None::<(Vec<String>, Vec<String>)>;
-    for results in spawn(source, shape).iter().cycle() {
-        let Some((form, mut prepared)) = receive(results, run)? else {
-            break;
-        };
+    let mut header = None;
+    let mut cells = CellsSeen::default();
+    let mut lacking = Lacking::default();
+    let mut blocks = Blocks::start(source, shape, run);
+    while let Some((form, mut prepared)) = blocks.next(run)? {
         run.advance((prepared.good.len() + prepared.bad.len()) as u64);
         if let Form::Cells(found) = form {
             header = Some(found);
-            tallies.resize(prepared.tallies.len(), Tally::default());
-            tallies
-                .iter_mut()
-                .zip(prepared.tallies.drain(..))
-                .for_each(|(all, more)| all.merge(more));
+            cells.add(&mut prepared);
         }
-        match (&mut lacking, prepared.lacking.take()) {
-            (Some(so_far), Some((more, _))) => so_far.0.retain(|field| more.contains(field)),
-            (so_far @ None, first) => *so_far = first,
-            (Some(_), None) => {}
-        }
+        lacking.merge(&prepared.lacking);
         collect(&mut checked, prepared, source)?;
     }
 
-    if let Some((field, names)) = lacking
-        .as_ref()
-        .and_then(|(fields, names)| Some((fields.first()?, names)))
-    {
+    if let Some((field, names)) = lacking.first() {
         return Err(unknown_field(field, names).at(source.name()));
     }
     if let Some(header) = header {
-        if header.titles > 0 {
-            let titles = count(header.titles as u64, "row");
-            run.note(&format!(
-                "{} is the header; skipped {titles} above it",
-                source.place(header.line)
-            ));
-        }
-        type_columns(&mut checked, &header, &tallies, source, shape, run)?;
+        let typing = cells.typing(&header, source, shape, run)?;
+        let columns = typing
+            .slots
+            .iter()
+            .map(|slot| (slot.name.clone(), slot.kind));
+        checked.columns = columns.collect();
+        checked.spool.typing = Some(typing);
     }
-    if let Some(key) = shape
-        .key
-        .as_ref()
-        .filter(|key| key.fields().is_empty() && checked.rejected > 0)
+    if let Some(key) = &shape.key
+        && key.fields().is_empty()
+        && checked.rejected > 0
     {
         return Err(Failure::usage(format!(
             "--key {key} has no field, so every row gets the same key"
@@ -200,23 +146,7 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
         return Err(Failure::usage(format!("{} has no rows", source.name()))
             .fix("check the export or the query"));
     }
-    if let Source::Sql(sql) = source {
-        sql.notes().iter().for_each(|note| run.warn(note));
-    }
     Ok(checked)
-}
-
-fn receive<T>(results: &Receiver<Message<T>>, run: &Run) -> Message<T> {
-    loop {
-        run.cancel.check()?;
-        match results.recv_timeout(crate::cancel::POLL) {
-            Ok(message) => return message,
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => {
-                return Err(Failure::failed("the check stopped unexpectedly"));
-            }
-        }
-    }
 }
 
 /// Spools a block's good rows, less those whose key came earlier.
@@ -236,15 +166,7 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     for (row, is_first) in good.into_iter().zip(firsts) {
         let record = spool::read_record(&records[row.bytes.clone()]);
         if is_first {
-            if checked.rows & ((checked.rows / 32).next_power_of_two() - 1) == 0 {
-                checked.sample.push(record.key.to_vec());
-            }
-            checked.rows += 1;
-            if let Some(ttl) = record.ttl {
-                checked.rows_with_ttl += 1;
-                let (shortest, longest) = checked.own_ttls.unwrap_or((ttl, ttl));
-                checked.own_ttls = Some((shortest.min(ttl), longest.max(ttl)));
-            }
+            checked.count_row(&record);
         } else {
             let message = format!(
                 "the key {} is already used by an earlier row",
@@ -267,44 +189,11 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     checked.spool.append(&records[kept_from..])
 }
 
-fn type_columns(
-    checked: &mut Checked,
-    header: &Header,
-    tallies: &[Tally],
-    source: &Source,
-    shape: &Shape,
-    run: &Run,
-) -> Result<(), Failure> {
-    let commas = tallies.iter().any(Tally::has_decimal_commas);
-    let (mut slots, mut problems) = (Vec::new(), Vec::new());
-    for (slot, tally) in bind_header(shape, header)?.slots.into_iter().zip(tallies) {
-        let name = &header.names[slot.field];
-        match slot.kind.map_or_else(|| tally.decide(name, commas), Ok) {
-            Ok(kind) => {
-                if let Some(doubt) = tally.doubt(name, kind) {
-                    run.warn(&format!("{} {doubt}", source.name()));
-                }
-                checked.columns.push((name.clone(), kind));
-                slots.push((slot.prefix, kind));
-            }
-            Err(problem) => problems.push(problem),
-        }
-    }
-    if let Some((line, failure)) = problems.into_iter().min_by_key(|(line, _)| *line) {
-        return Err(failure.at(source.place(line)));
-    }
-    checked.spool.typing = Some(Typing {
-        slots,
-        decimal_commas: header.decimal_commas,
-    });
-    Ok(())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::key::Template;
-    use crate::source::FileSource;
+    use crate::source::file::{Escape, FileSource};
 
     #[test]
     fn arbitrary_bytes_give_valid_json_or_a_usage_error() {
@@ -315,27 +204,26 @@ mod tests {
             b"{\"id\":1,\"a\":{\"b\":[1]}}\n{\"id\":2}\n",
         ];
         let file = tempfile::NamedTempFile::new().unwrap();
-        let path = file.path().into();
-        let source = Source::File(FileSource {
-            path,
-            format: None,
-            delimiter: None,
-            encoding: None,
-            root: None,
-            max_row_size: 4096,
-        });
+        let plain = FileSource::plain(file.path().into(), 4096);
+        let mut escaped = plain.clone();
+        escaped.dialect.escape = Some(Escape::Backslash);
+        let mut headless = escaped.clone();
+        headless.dialect.header = ["id", "name", "price"].map(String::from).into();
+        let sources = [plain.clone(), plain, escaped, headless].map(Source::File);
         let shape = Shape {
             key: Template::parse("k:{id}").ok(),
             ..Shape::default()
         };
-        let (mut rng, mut rows) = (fastrand::Rng::with_seed(6), 0);
+        let mut rng = fastrand::Rng::with_seed(6);
+        let mut rows = 0;
         for round in 0..3000 {
             let mut bytes = rng.choice(samples).unwrap().to_vec();
-            for _ in 0..if round % 10 == 0 {
+            let changes = if round % 10 == 0 {
                 200
             } else {
                 rng.usize(1..4)
-            } {
+            };
+            for _ in 0..changes {
                 let at = rng.usize(..bytes.len());
                 match rng.u8(..4) {
                     0 => bytes[at] = rng.u8(..),
@@ -344,7 +232,7 @@ mod tests {
                 }
             }
             std::fs::write(file.path(), &bytes).unwrap();
-            match check(&source, &shape, &Run::silent()) {
+            match check(rng.choice(&sources).unwrap(), &shape, &Run::silent()) {
                 Ok(checked) => {
                     let mut cursor = checked.cursor();
                     while let Some(row) = cursor.next().unwrap() {
