@@ -4,12 +4,20 @@
 //! what fastjson writes (`1L`, `Set[1]`, `{7:"x"}`). So stored values are located, not parsed.
 
 mod compare;
+mod java;
 mod scan;
 mod write;
 
-pub use compare::{Difference, differences};
-pub use scan::{Kind, Member, Span, class_wrapped, is_class_tag, is_number, items, members, trim};
-pub use write::{compact, escape, pretty, quote, raw_offset, unquote};
+pub use compare::{Difference, Tags, differences, differences_with, is_empty, same_scalar};
+pub use java::{
+    class_wrapped, inside_string, is_class_name, is_class_tag, is_lenient, is_typed,
+    refers_to_root, unwrapped, without_suffix,
+};
+pub use scan::{
+    Field, Kind, Member, Span, elements, fields, is_number, is_strict, items, members, trim,
+    unquote,
+};
+pub use write::{compact, escape, pretty, quote, raw_offset};
 
 /// The deepest nesting that a payload may have.
 pub const MAX_DEPTH: usize = 128;

@@ -1,5 +1,6 @@
 //! Finds where members and items lie in JSON or near-JSON, without recursion.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 pub type Span = Range<usize>;
@@ -11,7 +12,7 @@ pub struct Member {
     pub value: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Null,
     Bool,
@@ -72,7 +73,8 @@ pub(super) fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
 
 /// Just past the value that starts at `start`. A bare word runs to the next separator.
 fn value_end(text: &[u8], start: usize) -> Option<usize> {
-    let (mut at, mut depth) = (start, 0usize);
+    let mut at = start;
+    let mut depth = 0usize;
     loop {
         match *text.get(at)? {
             b'"' if at == start => return string_end(text, at),
@@ -118,7 +120,10 @@ fn entries(
 
 /// The members of the object that fills `span`. fastjson's bare integer names are accepted.
 pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
-    let mut found = Vec::with_capacity(8);
+    if text.get(span.start) != Some(&b'{') {
+        return None;
+    }
+    let mut found = Vec::with_capacity(16);
     entries(text, span, *b"{}", |text, at| {
         let name_end = value_end(text, at)?;
         let name = match text[at] {
@@ -127,8 +132,11 @@ pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
             _ => return None,
         };
         let colon = skip_space(text, name_end);
+        if text.get(colon) != Some(&b':') {
+            return None;
+        }
         let start = skip_space(text, colon + 1);
-        let end = value_end(text, start).filter(|_| text[colon] == b':')?;
+        let end = value_end(text, start)?;
         found.push(Member {
             name,
             value: start..end,
@@ -149,17 +157,40 @@ pub fn items(text: &[u8], span: Span) -> Option<Vec<Span>> {
     Some(found)
 }
 
-pub fn is_class_tag(name: &[u8]) -> bool {
-    matches!(name, b"@class" | b"@type" | b"$type")
+/// A member's name, unescaped, and its value.
+pub type Field<'a> = (Cow<'a, [u8]>, &'a [u8]);
+
+/// The members of `object`, by name.
+pub fn fields(object: &[u8]) -> Option<Vec<Field<'_>>> {
+    let named = members(object, 0..object.len())?.into_iter().map(|member| {
+        let quoted = &object[member.name.start - 1..member.name.end + 1];
+        let name = unquote(quoted).unwrap_or(Cow::Borrowed(&object[member.name]));
+        (name, &object[member.value])
+    });
+    Some(named.collect())
 }
 
-/// The value inside Jackson's `["java.lang.Long",1]`.
-pub fn class_wrapped(text: &[u8], span: Span) -> Option<Span> {
-    let [class, inner] = <[Span; 2]>::try_from(items(text, span)?).ok()?;
-    let class = text[class].strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-    let last = &class[memchr::memrchr(b'.', class)? + 1..];
-    let javaish = |b: &u8| b.is_ascii_alphanumeric() || b"._$[;".contains(b);
-    (last.first()?.is_ascii_uppercase() && class.iter().all(javaish)).then_some(inner)
+/// The items of an array, or of one of fastjson's sets.
+pub fn elements(array: &[u8]) -> Option<Vec<&[u8]>> {
+    let array = array.strip_prefix(b"Tree").unwrap_or(array);
+    let array = array.strip_prefix(b"Set").unwrap_or(array);
+    let spans = items(array, 0..array.len())?;
+    Some(spans.into_iter().map(|item| &array[item]).collect())
+}
+
+/// Whether `text` is JSON by the standard.
+pub fn is_strict(text: &[u8]) -> bool {
+    serde_json::from_slice::<serde::de::IgnoredAny>(text).is_ok()
+}
+
+/// The text of a JSON string, given with its quotes.
+pub fn unquote(quoted: &[u8]) -> Option<Cow<'_, [u8]>> {
+    let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    if memchr::memchr2(b'\\', b'"', inside).is_none() {
+        return Some(Cow::Borrowed(inside));
+    }
+    let text = serde_json::from_slice::<String>(quoted).ok()?;
+    Some(Cow::Owned(text.into_bytes()))
 }
 
 /// Whether `text` is a number by JSON's grammar, which `007` and `1.` are not.

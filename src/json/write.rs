@@ -1,6 +1,4 @@
-//! Escaping, unescaping and re-spacing JSON while keeping every token as it is.
-
-use std::borrow::Cow;
+//! Escaping and re-spacing JSON while keeping every token as it is.
 
 use super::MAX_DEPTH;
 use super::scan::string_end;
@@ -30,20 +28,10 @@ pub fn quote(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
 }
 
-/// The text of a JSON string, given with its quotes.
-pub fn unquote(quoted: &[u8]) -> Option<Cow<'_, [u8]>> {
-    let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-    if memchr::memchr2(b'\\', b'"', inside).is_none() {
-        return Some(Cow::Borrowed(inside));
-    }
-    serde_json::from_slice::<String>(quoted)
-        .ok()
-        .map(|text| Cow::Owned(text.into_bytes()))
-}
-
 /// Where in a valid JSON string the byte at `offset` of its unquoted text is spelled.
 pub fn raw_offset(quoted: &[u8], offset: usize) -> usize {
-    let (mut at, mut decoded) = (1, 0);
+    let mut at = 1;
+    let mut decoded = 0;
     while decoded < offset {
         let (spelled, meant) = match quoted[at..] {
             [b'\\', b'u', a, b, c, d, ..] => {
@@ -82,7 +70,8 @@ pub fn compact(text: &[u8], out: &mut Vec<u8>) -> usize {
         out.extend_from_slice(text);
         return 0;
     }
-    let (mut depth, mut deepest) = (0usize, 0);
+    let mut depth = 0usize;
+    let mut deepest = 0;
     for token in tokens(text).filter(|token| !token[0].is_ascii_whitespace()) {
         match token[0] {
             b'{' | b'[' => depth += 1,
@@ -98,13 +87,15 @@ pub fn compact(text: &[u8], out: &mut Vec<u8>) -> usize {
 /// Indents JSON or near-JSON for reading.
 pub fn pretty(text: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
-    let (mut depth, mut previous) = (0usize, b' ');
+    let mut depth = 0usize;
+    let mut previous = b' ';
     let line = |out: &mut Vec<u8>, depth: usize| {
         out.push(b'\n');
         out.resize(out.len() + 2 * depth.min(MAX_DEPTH), b' ');
     };
     for token in tokens(text) {
-        let (byte, opened) = (token[0], matches!(previous, b'{' | b'['));
+        let byte = token[0];
+        let opened = matches!(previous, b'{' | b'[');
         match byte {
             // The space in `new Date(1)` is part of the value.
             b' ' if previous == b'w' => {}
@@ -141,7 +132,7 @@ mod tests {
     #[test]
     fn offsets_map_through_escapes() {
         let quoted = br#""\u8336\"\ud83d\ude00x""#;
-        let text = unquote(quoted).unwrap();
+        let text = crate::json::unquote(quoted).unwrap();
         assert_eq!(quoted[raw_offset(quoted, text.len() - 1)], b'x');
     }
 }

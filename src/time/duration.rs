@@ -66,7 +66,8 @@ pub fn show(ms: i64) -> String {
     let Some(at) = UNITS[..5].iter().position(|(size, _)| ms >= *size) else {
         return format!("{ms}ms");
     };
-    let ((size, unit), (small, small_unit)) = (UNITS[at], UNITS[at + 1]);
+    let (size, unit) = UNITS[at];
+    let (small, small_unit) = UNITS[at + 1];
     match ms % size / small {
         tenths @ 100.. if size == SECOND && ms < 10 * SECOND => {
             format!("{}.{}s", ms / size, tenths / 100)
@@ -74,6 +75,14 @@ pub fn show(ms: i64) -> String {
         rest if rest == 0 || size == SECOND => format!("{}{unit}", ms / size),
         rest => format!("{}{unit}{rest}{small_unit}", ms / size),
     }
+}
+
+/// A length in one unit and with nothing rounded, so that [`parse`] reads it back.
+pub fn exact(ms: i64) -> String {
+    let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "m"), (SECOND, "s")];
+    let fitting = units.into_iter().find(|(size, _)| ms % size == 0);
+    let (size, unit) = fitting.unwrap_or((1, "ms"));
+    format!("{}{unit}", ms / size)
 }
 
 /// `in 12m` or `3s ago`.

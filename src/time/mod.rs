@@ -1,11 +1,15 @@
 //! Moments, as milliseconds since the epoch. The only module that knows chrono and jiff.
 
 pub mod duration;
+mod moment;
+mod pattern;
 mod zone;
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, Timelike, Utc};
 
 use crate::error::Failure;
+pub use moment::{BadDate, DayOrder, Moment, Parts};
+pub use pattern::Pattern;
 pub use zone::Zone;
 
 pub const SECOND: i64 = 1000;

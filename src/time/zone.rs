@@ -36,6 +36,25 @@ impl Zone {
         })
     }
 
+    pub fn utc() -> Zone {
+        Zone {
+            named: Some(("UTC".to_owned(), TimeZone::UTC)),
+        }
+    }
+
+    /// The zone that is always `seconds` east of UTC.
+    pub fn fixed(seconds: i32) -> Option<Zone> {
+        if seconds == 0 {
+            return Some(Zone::utc());
+        }
+        Zone::parse(&offset_text(seconds)).ok()
+    }
+
+    /// This machine's zone under its own name, which means the same on another machine.
+    pub fn of_machine() -> Option<Zone> {
+        Zone::parse(LOCAL.iana_name()?).ok()
+    }
+
     /// The name that the user gave, if any.
     pub fn name(&self) -> Option<&str> {
         self.named.as_ref().map(|(name, _)| name.as_str())

@@ -1,31 +1,42 @@
-//! The template that new envelopes are written from.
+//! The template that new values are written from: an envelope, or `none` for the payload alone.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use super::spelling::Spelling;
-use super::{Expiry, Value};
+use super::Expiry;
+use super::placeholder::{Period, Placeholder, Role, Time};
+use super::spelling::{self, Spelling};
 use crate::error::Failure;
 use crate::json::{self, Span};
-use crate::text::shell_word;
+use crate::text::{excerpt, shell_word};
 use crate::time::{self, Zone};
 
 const DEFAULT: &str = r#"{"data":<data>,"expireTime":<millis>}"#;
+const NONE: &str = "none";
 
 #[derive(Clone, Debug)]
 pub struct Layout {
-    /// The literal text before, between and after the two placeholders.
-    literals: [String; 3],
-    data_first: bool,
-    pub(super) data_string: bool,
-    pub(super) spelling: Spelling,
+    pub(super) slots: Vec<Slot>,
+    /// The literal text after the last placeholder.
+    end: String,
     pub(super) double: bool,
-    pub(super) data_path: Vec<String>,
-    pub(super) expiry_path: Vec<String>,
-    /// The expiry member's value, which may wrap its placeholder.
-    expiry_text: String,
+    /// With no envelope, text is stored without its quotes.
+    raw: bool,
     class: Option<String>,
-    /// Sorted names of the members that are neither data, expiry nor class tag.
-    others: Vec<String>,
+    /// The members that hold no placeholder and are no class tag, with their values, by name.
+    others: Vec<(String, String)>,
+}
+
+/// A placeholder in its place.
+#[derive(Clone, Debug)]
+pub(super) struct Slot {
+    /// The literal text since the previous placeholder.
+    before: String,
+    pub placeholder: Placeholder,
+    /// The names of the members that lead to it.
+    pub path: Vec<String>,
+    /// What stands around it in its member's value, such as a class wrapper.
+    wrapper: String,
 }
 
 impl Default for Layout {
@@ -38,32 +49,12 @@ fn bad(what: &str) -> Failure {
     Failure::usage(what).fix(format!("a template looks like '{DEFAULT}'"))
 }
 
-/// The one placeholder of `choices` in `template`, with the quotes that a user put around it.
-fn only<T: Copy>(template: &str, choices: &[(&str, bool, T)]) -> Result<(Span, T), Failure> {
-    let mut found = choices.iter().flat_map(|&(name, is_string, meaning)| {
-        template.match_indices(name).map(move |(at, _)| {
-            let end = at + name.len();
-            let quoted = template[..at].ends_with('"') && template[end..].starts_with('"');
-            (
-                if quoted && is_string {
-                    at - 1..end + 1
-                } else {
-                    at..end
-                },
-                meaning,
-            )
-        })
-    });
-    match (found.next(), found.next()) {
-        (Some(one), None) => Ok(one),
-        _ => {
-            let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-            Err(bad(&format!(
-                "it needs exactly one of {}",
-                names.join(", ")
-            )))
-        }
-    }
+fn misplaced() -> Failure {
+    bad("each placeholder must be the value of a member")
+}
+
+fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
 }
 
 /// The member names that lead to the byte at `at`, and the last member's value.
@@ -79,80 +70,169 @@ fn path_to(template: &str, mut object: Span, at: usize) -> Option<(Vec<String>, 
     (!path.is_empty() && path.len() <= json::MAX_DEPTH).then_some((path, object))
 }
 
+fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
+    let count = |role: Option<Role>| {
+        let roles = found.iter().map(|(_, placeholder)| match placeholder {
+            Placeholder::Time(time) => Some(time.role),
+            _ => None,
+        });
+        roles.filter(|other| *other == role).count()
+    };
+    let by_length = count(Some(Role::Written)) > 0 && count(Some(Role::Ttl)) > 0;
+    let expiries = count(Some(Role::Expiry));
+    if expiries > 1 || expiries == 0 && !by_length {
+        let names = Spelling::ALL.map(|spelling| format!("<{}>", spelling.name()));
+        return Err(
+            bad(&format!("it needs exactly one of {}", names.join(", "))).fix(format!(
+                "a template looks like '{DEFAULT}'; a second deadline is <millis+10m>, \
+             and <now:millis> with <ttl-seconds> can stand for the expiry"
+            )),
+        );
+    }
+    if count(None) != 1 {
+        return Err(bad("it needs exactly one of <data>, <data-string>"));
+    }
+    Ok(())
+}
+
 impl Layout {
-    pub fn parse(template: &str) -> Result<Layout, Failure> {
-        let bytes = template.as_bytes();
-        let spellings = Spelling::ALL.map(|s| (s.placeholder(), s.is_string(), s));
-        let (expiry, spelling) = only(template, &spellings)?;
-        let (data, data_string) = only(
-            template,
-            &[("<data>", false, false), ("<data-string>", true, true)],
-        )?;
-
-        let whole = json::trim(bytes);
-        let object = json::class_wrapped(bytes, whole.clone()).unwrap_or(whole.clone());
-        let members = json::members(bytes, object.clone());
-        let members = members.ok_or_else(|| bad("it is not a JSON object"))?;
-        let misplaced = || bad("each placeholder must be the value of a member");
-        let (data_path, data_value) =
-            path_to(template, object.clone(), data.start).ok_or_else(misplaced)?;
-        let (expiry_path, expiry_value) =
-            path_to(template, object.clone(), expiry.start).ok_or_else(misplaced)?;
-        if data_value != data {
-            return Err(misplaced().fix("write <data> bare, or <data-string> for data in a string"));
+    /// The payload alone.
+    pub fn none() -> Layout {
+        let slot = Slot {
+            before: String::new(),
+            placeholder: Placeholder::Data,
+            path: Vec::new(),
+            wrapper: String::new(),
+        };
+        Layout {
+            slots: vec![slot],
+            end: String::new(),
+            double: false,
+            raw: false,
+            class: None,
+            others: Vec::new(),
         }
+    }
 
-        let mut class = (object != whole).then(|| template[whole.start..object.start].to_owned());
-        let mut others = Vec::new();
+    pub fn parse(template: &str) -> Result<Layout, Failure> {
+        if template.eq_ignore_ascii_case(NONE) {
+            return Ok(Layout::none());
+        }
+        let found = Placeholder::find_all(template);
+        check_counts(&found)?;
+
+        // The colon of `<now:millis>` would be taken for JSON's own.
+        let mut masked = template.to_owned();
+        for (span, _) in &found {
+            masked.replace_range(span.clone(), &template[span.clone()].replace(':', "_"));
+        }
+        let whole = json::trim(masked.as_bytes());
+        let object = json::class_wrapped(masked.as_bytes(), whole.clone()).unwrap_or(whole.clone());
+        let members = json::members(masked.as_bytes(), object.clone());
+        let members = members.ok_or_else(|| bad("it is not a JSON object"))?;
+
+        let mut layout = Layout {
+            slots: Vec::new(),
+            ..Layout::none()
+        };
+        let mut at = 0;
+        for (span, placeholder) in found {
+            let (path, value) =
+                path_to(&masked, object.clone(), span.start).ok_or_else(misplaced)?;
+            if value != span && !matches!(placeholder, Placeholder::Time(_)) {
+                let fix = "write <data> bare, or <data-string> for data in a string";
+                return Err(misplaced().fix(fix));
+            }
+            if value.end < span.end || layout.slots.iter().any(|slot| slot.path == path) {
+                return Err(misplaced());
+            }
+            let wrapper = [value.start..span.start, span.end..value.end];
+            layout.slots.push(Slot {
+                before: template[at..span.start].to_owned(),
+                placeholder,
+                path,
+                wrapper: wrapper.map(|span| squeezed(&template[span])).join("<>"),
+            });
+            at = span.end;
+        }
+        layout.end = template[at..].to_owned();
+        if object != whole {
+            layout.class = Some(squeezed(&template[whole.start..object.start]));
+        }
+        layout.note_other_members(template, members)?;
+        layout.check_times_read_back()?;
+        Ok(layout)
+    }
+
+    fn note_other_members(
+        &mut self,
+        template: &str,
+        members: Vec<json::Member>,
+    ) -> Result<(), Failure> {
         for (index, member) in members.into_iter().enumerate() {
             let name = &template[member.name];
+            let value = &template[member.value];
             if name == "@type" && index > 0 {
                 return Err(Failure::usage(
                     "fastjson reads @type only as the first member",
                 ));
-            } else if json::is_class_tag(name.as_bytes()) {
-                class = Some(format!("{name}:{}", &template[member.value]));
-            } else if name != data_path[0] && name != expiry_path[0] {
-                others.push(name.to_owned());
+            }
+            if json::is_class_tag(name.as_bytes()) {
+                self.class = Some(squeezed(&format!("{name}:{value}")));
+            } else if value.starts_with('<') && !self.holds_placeholder(name) {
+                return Err(bad(&format!("{} is no placeholder", excerpt(value, 40))));
+            } else if !self.holds_placeholder(name) {
+                self.others.push((name.to_owned(), squeezed(value)));
             }
         }
-        others.sort();
+        self.others.sort();
+        Ok(())
+    }
 
-        let data_first = data.start < expiry.start;
-        let (first, second) = if data_first {
-            (&data, &expiry)
-        } else {
-            (&expiry, &data)
-        };
-        let literals = [
-            0..first.start,
-            first.end..second.start,
-            second.end..template.len(),
-        ];
-        let wrapper = [
-            expiry_value.start..expiry.start,
-            expiry.end..expiry_value.end,
-        ];
-        let layout = Layout {
-            literals: literals.map(|span| template[span].to_owned()),
-            expiry_text: wrapper
-                .map(|span| &template[span])
-                .join(spelling.placeholder()),
-            data_first,
-            data_string,
-            spelling,
-            double: false,
-            data_path,
-            expiry_path,
-            class,
-            others,
-        };
-        let mut sample = Vec::new();
-        layout.write(b"{}", 60 * time::YEAR, &Zone::parse("+00:00")?, &mut sample);
-        match super::read(&sample, Some(&layout)) {
-            Value::Envelope(_) => Ok(layout),
-            _ => Err(misplaced()),
+    fn check_times_read_back(&self) -> Result<(), Failure> {
+        for (slot, time) in self.times() {
+            let period = Period {
+                written: 59 * time::YEAR,
+                expires: 60 * time::YEAR,
+            };
+            let (before, after) = slot.wrapper.split_once("<>").unwrap_or_default();
+            let mut value = before.replace("newDate", "new Date").into_bytes();
+            time.write(period, &Zone::utc(), &mut value);
+            value.extend(after.bytes());
+            spelling::read(&value, 0..value.len()).ok_or_else(misplaced)?;
         }
+        Ok(())
+    }
+
+    pub(super) fn times(&self) -> impl Iterator<Item = (&Slot, Time)> {
+        self.slots.iter().filter_map(|slot| match slot.placeholder {
+            Placeholder::Time(time) => Some((slot, time)),
+            _ => None,
+        })
+    }
+
+    /// The time from which the expiry follows: itself, or else the time of writing.
+    pub(super) fn anchor(&self) -> Option<(&Slot, Time)> {
+        let with_role = |role| self.times().find(|(_, time)| time.role == role);
+        with_role(Role::Expiry).or_else(|| with_role(Role::Written))
+    }
+
+    fn data(&self) -> &Slot {
+        let is_data = |slot: &&Slot| !matches!(slot.placeholder, Placeholder::Time(_));
+        self.slots.iter().find(is_data).expect("checked by `parse`")
+    }
+
+    pub(super) fn data_path(&self) -> &[String] {
+        &self.data().path
+    }
+
+    pub(super) fn has_data_string(&self) -> bool {
+        self.data().placeholder == Placeholder::DataString
+    }
+
+    fn holds_placeholder(&self, member: &str) -> bool {
+        let leads_here = |slot: &Slot| slot.path.first().is_some_and(|name| name == member);
+        self.slots.iter().any(leads_here)
     }
 
     pub fn double_encoded(mut self, double: bool) -> Layout {
@@ -160,22 +240,51 @@ impl Layout {
         self
     }
 
+    /// Stores text without its quotes, where there is no envelope.
+    pub fn with_raw_text(mut self) -> Layout {
+        self.raw = self.is_none();
+        self
+    }
+
     /// Makes `<rfc3339>` carry the offset of a named zone: Hutool reads the clock and ignores it.
     pub fn in_zone(mut self, zone: &Zone) -> Layout {
-        if let (Spelling::Rfc3339 { offset, .. }, Some(_)) = (&mut self.spelling, zone.name()) {
-            *offset = Some(zone.offset(time::now())).filter(|seconds| *seconds != 0);
+        for slot in &mut self.slots {
+            if let Placeholder::Time(time) = &mut slot.placeholder
+                && let Spelling::Rfc3339 { offset, .. } = &mut time.spelling
+                && zone.name().is_some()
+            {
+                *offset = Some(zone.offset(time::now())).filter(|seconds| *seconds != 0);
+            }
         }
         self
     }
 
-    /// Takes over the details of `live`'s spelling that a template has no words for.
+    /// Takes over the details of `live`'s spellings that a template has no words for.
     pub fn spelled_like(mut self, live: &Layout) -> Layout {
-        self.spelling = live.spelling;
+        for slot in &mut self.slots {
+            let theirs = live.times().find(|(other, _)| other.path == slot.path);
+            if let (Placeholder::Time(ours), Some((_, theirs))) = (&mut slot.placeholder, theirs) {
+                ours.spelling = theirs.spelling;
+            }
+        }
         self
     }
 
+    /// Whether the payload is stored with nothing around it, and Redis keeps the time.
+    pub fn is_none(&self) -> bool {
+        self.slots.len() == 1
+    }
+
+    pub fn is_raw(&self) -> bool {
+        self.raw
+    }
+
+    pub fn is_double_encoded(&self) -> bool {
+        self.double
+    }
+
     pub fn needs_zone(&self) -> bool {
-        self.spelling.needs_zone()
+        self.times().any(|(_, time)| time.spelling.needs_zone())
     }
 
     pub fn is_tagged(&self) -> bool {
@@ -184,66 +293,97 @@ impl Layout {
 
     /// The moment that will be stored for `expiry` in this layout's spelling.
     pub fn settle(&self, expiry: Expiry) -> i64 {
-        self.spelling.settle(expiry)
+        match self.anchor() {
+            Some((_, time)) if time.role == Role::Expiry => time.spelling.settle(expiry),
+            _ => expiry.at,
+        }
     }
 
     pub fn write(&self, payload: &[u8], at: i64, zone: &Zone, out: &mut Vec<u8>) {
-        let start = out.len();
-        for (literal, is_data) in self
-            .literals
-            .iter()
-            .zip([self.data_first, !self.data_first])
+        let has_written = self.times().any(|(_, time)| time.role != Role::Expiry);
+        let now = if has_written { time::now() } else { 0 };
+        self.write_at(payload, now, at, zone, out);
+    }
+
+    /// Appends the value that is written at `now` and goes stale at `at`.
+    pub fn write_at(&self, payload: &[u8], now: i64, at: i64, zone: &Zone, out: &mut Vec<u8>) {
+        if self.raw
+            && let Some(text) = json::unquote(payload)
         {
-            out.extend_from_slice(literal.as_bytes());
-            match (is_data, self.data_string) {
-                (true, true) => json::quote(payload, out),
-                (true, false) => out.extend_from_slice(payload),
-                (false, _) => self.spelling.write(at, zone, out),
+            return out.extend_from_slice(&text);
+        }
+        let mut period = Period {
+            written: now,
+            expires: at,
+        };
+        if let Some((_, ttl)) = self.times().find(|(_, time)| time.role == Role::Ttl) {
+            period = period.with_some_length(ttl.spelling);
+        }
+        let start = out.len();
+        for slot in &self.slots {
+            out.extend_from_slice(slot.before.as_bytes());
+            match slot.placeholder {
+                Placeholder::Data => out.extend_from_slice(payload),
+                Placeholder::DataString => json::quote(payload, out),
+                Placeholder::Time(time) => time.write(period, zone, out),
             }
         }
-        out.extend_from_slice(self.literals[2].as_bytes());
+        out.extend_from_slice(self.end.as_bytes());
         if self.double {
             let plain = out.split_off(start);
             json::quote(&plain, out);
         }
     }
 
-    /// Whether one application reads both. Member order and spacing do not count.
+    /// The payload that a value with no envelope holds, as JSON.
+    pub fn payload_of_plain<'a>(&self, stored: &'a [u8]) -> Cow<'a, [u8]> {
+        if self.double
+            && let Some(inner) = json::unquote(stored)
+        {
+            return inner;
+        }
+        if !self.raw && json::is_lenient(stored) {
+            return Cow::Borrowed(stored);
+        }
+        let mut quoted = Vec::new();
+        json::quote(stored, &mut quoted);
+        Cow::Owned(quoted)
+    }
+
+    /// Whether one application reads both. Member order, spacing and other members' values do not count.
     pub fn reads_like(&self, other: &Layout) -> bool {
-        let squeezed = |text: &str| text.split_whitespace().collect::<String>();
-        (
-            &self.data_path,
-            &self.expiry_path,
-            &self.others,
-            self.data_string,
-            self.double,
-        ) == (
-            &other.data_path,
-            &other.expiry_path,
-            &other.others,
-            other.data_string,
-            other.double,
-        ) && squeezed(&self.expiry_text) == squeezed(&other.expiry_text)
-            && self.class.as_deref().map(squeezed) == other.class.as_deref().map(squeezed)
+        let has_twin = |slot: &Slot| other.slots.iter().any(|theirs| slot.reads_like(theirs));
+        self.slots.len() == other.slots.len()
+            && self.slots.iter().all(has_twin)
+            && self.other_names().eq(other.other_names())
+            && self.double == other.double
+            && self.class == other.class
     }
 
-    pub(super) fn has_other_members(&self, text: &[u8], names: &[Span]) -> bool {
-        let mut names: Vec<&[u8]> = names.iter().map(|name| &text[name.clone()]).collect();
+    fn other_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.others.iter().map(|(name, _)| name.as_bytes())
+    }
+
+    /// The members that this layout copies into every value, and that `live` fills otherwise.
+    pub fn constants_unlike(&self, live: &Layout) -> Vec<String> {
+        let unlike = self.others.iter().filter(|own| !live.others.contains(own));
+        unlike.map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Whether `names` are just the members that this layout has beside its placeholders.
+    pub(super) fn has_other_members(&self, mut names: Vec<&[u8]>) -> bool {
         names.sort();
-        names
-            .into_iter()
-            .eq(self.others.iter().map(String::as_bytes))
-    }
-
-    pub fn is_double_encoded(&self) -> bool {
-        self.double
+        names.into_iter().eq(self.other_names())
     }
 
     /// The `--zone` that reproduces this layout, given the one in force.
     pub fn zone_setting(&self, zone: &Zone) -> Option<String> {
-        match self.spelling {
+        if self.needs_zone() {
+            return zone.name().map(str::to_owned);
+        }
+        match self.anchor()?.1.spelling {
             Spelling::Rfc3339 { offset, .. } => offset.map(time::offset_text),
-            _ => zone.name().filter(|_| self.needs_zone()).map(str::to_owned),
+            _ => None,
         }
     }
 
@@ -253,6 +393,9 @@ impl Layout {
         if self.double {
             flags += " --double-encoded";
         }
+        if self.raw {
+            flags += " --raw";
+        }
         match self.zone_setting(zone) {
             Some(name) => flags + " --zone " + &shell_word(&name),
             None if self.needs_zone() => flags + " --zone ZONE (the application's)",
@@ -261,20 +404,26 @@ impl Layout {
     }
 }
 
+impl Slot {
+    fn reads_like(&self, other: &Slot) -> bool {
+        let same_kind = match (self.placeholder, other.placeholder) {
+            (Placeholder::Time(ours), Placeholder::Time(theirs)) => {
+                ours.spelling.name() == theirs.spelling.name()
+            }
+            (ours, theirs) => ours == theirs,
+        };
+        same_kind && self.path == other.path && self.wrapper == other.wrapper
+    }
+}
+
 impl fmt::Display for Layout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let data = if self.data_string {
-            "<data-string>"
-        } else {
-            "<data>"
-        };
-        let expiry = self.spelling.placeholder();
-        let (first, second) = if self.data_first {
-            (data, expiry)
-        } else {
-            (expiry, data)
-        };
-        let [before, between, after] = &self.literals;
-        write!(f, "{before}{first}{between}{second}{after}")
+        if self.is_none() {
+            return f.write_str(NONE);
+        }
+        for slot in &self.slots {
+            write!(f, "{}{}", slot.before, slot.placeholder)?;
+        }
+        f.write_str(&self.end)
     }
 }

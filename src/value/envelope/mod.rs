@@ -3,12 +3,16 @@
 mod foreign;
 mod layout;
 mod lifetime;
+mod like;
+mod names;
+mod placeholder;
 mod read;
 mod spelling;
 mod splice;
 #[cfg(test)]
 mod tests;
 
+pub use crate::json::is_typed;
 pub use layout::Layout;
 pub use lifetime::{Expiry, Jitter, Lifetime, Term};
-pub use read::{Envelope, Value, is_typed, read};
+pub use read::{Envelope, Value, read, suspected};

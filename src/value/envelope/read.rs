@@ -2,23 +2,13 @@
 
 use std::borrow::Cow;
 
+use super::placeholder::{Role, Time};
 use super::spelling::{self, Spelled};
-use super::{Layout, foreign};
+use super::{Layout, foreign, names};
 use crate::json::{self, Kind, Member, Span};
 use crate::text::{excerpt, list};
 use crate::time::Zone;
 
-/// In lower case and without underscores.
-const EXPIRY_NAMES: [&str; 7] = [
-    "expiretime",
-    "expireat",
-    "expiredtime",
-    "logicalexpire",
-    "logicalexpireat",
-    "logicalexpiretime",
-    "logicalexpiration",
-];
-const DATA_NAMES: [&str; 3] = ["data", "value", "val"];
 const SPRING_NULL: &[u8] = b"org.springframework.cache.support.NullValue";
 
 pub enum Value<'a> {
@@ -39,21 +29,50 @@ pub struct Envelope<'a> {
     pub(super) double: bool,
     /// The object in which absent data belongs.
     pub(super) object: Span,
-    pub(super) expiry: Spelled,
+    /// The expiry, or the time of writing where the expiry is that plus a TTL.
+    pub(super) anchor: (Role, Spelled),
+    /// The other times that a named layout has.
+    pub(super) more_times: Vec<(Role, Spelled)>,
     pub(super) data: Option<Span>,
     pub(super) tagged: bool,
-    pub(super) extra: Vec<Span>,
+    pub(super) extra: Vec<Member>,
+}
+
+/// How ready a reading is to take an object for an envelope.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stance {
+    /// Never one that could be an entity with an expiry of its own.
+    Careful,
+    Willing,
 }
 
 /// Reads `raw`. A layout that the user `named` settles which members are the expiry and the data.
 pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
+    if !named.is_some_and(Layout::is_none) {
+        return read_as(raw, named, Stance::Careful);
+    }
+    match read_as(raw, None, Stance::Careful) {
+        Value::Envelope(found) if !found.has_data() || !found.extra.is_empty() => Value::Plain,
+        Value::Malformed(_) if json::is_lenient(raw) => Value::Plain,
+        other => other,
+    }
+}
+
+/// `raw` as an envelope if it may be one, though its names alone do not prove it.
+pub fn suspected(raw: &[u8]) -> Option<Envelope<'_>> {
+    match read_as(raw, None, Stance::Willing) {
+        Value::Envelope(envelope) => Some(envelope),
+        _ => None,
+    }
+}
+
+fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'a> {
+    let names_spring_null = |text: &[u8]| memchr::memmem::find(text, SPRING_NULL).is_some();
     if let Some(name) = foreign::binary(raw) {
-        let spring_null = memchr::memmem::find(raw, SPRING_NULL).is_some() && raw.len() < 100;
-        return if spring_null {
-            Value::Null
-        } else {
-            Value::Foreign(name)
-        };
+        if raw.len() < 100 && names_spring_null(raw) {
+            return Value::Null;
+        }
+        return Value::Foreign(name);
     }
     if matches!(raw, b"" | b"\"\"") {
         return Value::Null;
@@ -62,173 +81,321 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     let double = decoded.is_some();
     let text = decoded.unwrap_or(Cow::Borrowed(raw));
     let whole = json::trim(&text);
-    let object = json::class_wrapped(&text, whole.clone()).unwrap_or(whole.clone());
-    let Some(members) = json::members(&text, object.clone()) else {
+    let span = json::class_wrapped(&text, whole.clone()).unwrap_or(whole.clone());
+    let Some(mut members) = json::members(&text, span.clone()) else {
         return broken(&text[whole]);
     };
-    let name = |member: &Member| &text[member.name.clone()];
-    let is_tag = |member: &Member| json::is_class_tag(name(member));
-    if members.iter().all(is_tag) && memchr::memmem::find(&text, SPRING_NULL).is_some() {
+    let count = members.len();
+    members.retain(|member| !json::is_class_tag(&text[member.name.clone()]));
+    if members.is_empty() && names_spring_null(&text) {
         return Value::Null;
     }
+    let tagged = span != whole || members.len() < count;
+    let object = Object {
+        text: &text,
+        span,
+        members,
+    };
+    match object.parts(named, stance) {
+        Ok(parts) => Value::Envelope(Envelope {
+            raw,
+            text,
+            double,
+            tagged,
+            object: parts.object,
+            anchor: parts.anchor,
+            more_times: parts.more_times,
+            data: parts.data,
+            extra: parts.extra,
+        }),
+        Err(other) => other.into(),
+    }
+}
 
-    let find = |path: &[String]| locate(&text, &members, path);
-    let expiry = match named.and_then(|layout| find(&layout.expiry_path)) {
-        Some(span) => span,
-        None => {
-            if let Some(library) = foreign::library(&text, &members) {
-                return Value::Foreign(library.to_owned());
+/// Why an object is no envelope.
+enum Other {
+    Plain,
+    Malformed(String),
+    Foreign(&'static str),
+}
+
+impl From<Other> for Value<'_> {
+    fn from(other: Other) -> Self {
+        match other {
+            Other::Plain => Value::Plain,
+            Other::Malformed(why) => Value::Malformed(why),
+            Other::Foreign(library) => Value::Foreign(library.to_owned()),
+        }
+    }
+}
+
+/// A stored object, without its class tag.
+struct Object<'t> {
+    text: &'t [u8],
+    span: Span,
+    members: Vec<Member>,
+}
+
+struct Parts {
+    object: Span,
+    anchor: (Role, Spelled),
+    more_times: Vec<(Role, Spelled)>,
+    data: Option<Span>,
+    extra: Vec<Member>,
+}
+
+impl Object<'_> {
+    fn name(&self, member: &Member) -> &[u8] {
+        &self.text[member.name.clone()]
+    }
+
+    fn find(&self, path: &[String]) -> Option<Span> {
+        locate(self.text, &self.members, path)
+    }
+
+    fn parts(&self, named: Option<&Layout>, stance: Stance) -> Result<Parts, Other> {
+        let named_anchor = named
+            .and_then(Layout::anchor)
+            .and_then(|(slot, time)| Some((self.find(&slot.path)?, time)));
+        let mut data = named.and_then(|layout| self.find(layout.data_path()));
+        data = data.or_else(|| self.usual_data());
+        let anchor = match &named_anchor {
+            Some((span, _)) => span.clone(),
+            None => {
+                if let Some(library) = foreign::library(self.text, &self.members) {
+                    return Err(Other::Foreign(library));
+                }
+                let expiry = self.expiry(stance)?;
+                data = data.or_else(|| self.unusual_data(expiry, stance));
+                if !names::is_usual_expiry(self.name(expiry)) {
+                    self.check_unusual(expiry, data.as_ref(), stance)?;
+                }
+                expiry.value.clone()
             }
-            let mut candidates = members.iter().filter(|member| is_expiry_name(name(member)));
-            match (candidates.next(), candidates.next()) {
-                (None, _) => return unrecognised(&text, &members),
-                (Some(only), None) => only.value.clone(),
-                _ if usual_data(&text, &members).is_none() => return Value::Plain,
-                (Some(a), Some(b)) => {
-                    return Value::Malformed(format!(
-                        "it has two expiries ({}); name the logical one with --envelope",
-                        list([name(a), name(b)])
-                    ));
+        };
+        data.take_if(|data| data.contains(&anchor.start) || anchor.contains(&data.start));
+
+        let more_times = match named {
+            Some(layout) if named_anchor.is_some() => self.more_times(layout, &anchor),
+            _ => Vec::new(),
+        };
+        let is_part = |member: &&Member| {
+            let times = more_times.iter().map(|(_, spelled)| &spelled.span);
+            let mut parts = times.chain([&anchor]).chain(&data);
+            parts.any(|part| member.value.contains(&part.start))
+        };
+        let others = self.members.iter().filter(|member| !is_part(member));
+        let mut extra: Vec<Member> = others.cloned().collect();
+        let extra_names = || extra.iter().map(|member| self.name(member)).collect();
+        if named.is_some_and(|layout| layout.has_other_members(extra_names())) {
+            extra.clear();
+        }
+        if data.is_none() && !extra.is_empty() {
+            return Err(Other::Plain);
+        }
+
+        let Some(spelled) = spelling::read(self.text, anchor.clone()) else {
+            let shown = excerpt(&self.text[anchor], 40);
+            return Err(Other::Malformed(format!(
+                "its expiry {shown} is not a time"
+            )));
+        };
+        let anchor = match named_anchor {
+            Some((_, time)) => (time.role, spelled.in_unit_of(time.spelling)),
+            None => (Role::Expiry, spelled),
+        };
+        if anchor.0 == Role::Written && !more_times.iter().any(|time| time.0 == Role::Ttl) {
+            return Err(Other::Malformed(
+                "it has no TTL that can be read".to_owned(),
+            ));
+        }
+        let object = match named {
+            Some(layout) if data.is_none() => self.place_for_data(layout, &anchor.1)?,
+            _ => self.span.clone(),
+        };
+        Ok(Parts {
+            object,
+            anchor,
+            more_times,
+            data,
+            extra,
+        })
+    }
+
+    fn more_times(&self, layout: &Layout, anchor: &Span) -> Vec<(Role, Spelled)> {
+        let read = |value: Span, time: Time| match time.role {
+            Role::Ttl => spelling::read_length(self.text, value, time.spelling),
+            _ => Some(spelling::read(self.text, value)?.in_unit_of(time.spelling)),
+        };
+        let mut found = Vec::new();
+        if layout.slots.len() > 2 {
+            for (slot, time) in layout.times() {
+                if let Some(value) = self.find(&slot.path).filter(|value| value != anchor) {
+                    found.extend(read(value, time).map(|spelled| (time.role, spelled)));
                 }
             }
         }
-    };
-    let data = named.and_then(|layout| find(&layout.data_path));
-    let data = data.or_else(|| usual_data(&text, &members));
-    let data = data.filter(|data| !data.contains(&expiry.start) && !expiry.contains(&data.start));
+        found
+    }
 
-    let holds = |member: &Member, part: &Span| member.value.contains(&part.start);
-    let is_part =
-        |m: &Member| holds(m, &expiry) || data.as_ref().is_some_and(|data| holds(m, data));
-    let others = members
-        .iter()
-        .filter(|member| !is_part(member) && !is_tag(member));
-    let mut extra: Vec<Span> = others.map(|member| member.name.clone()).collect();
-    if named.is_some_and(|layout| layout.has_other_members(&text, &extra)) {
-        extra.clear();
-    }
-    if data.is_none() && !extra.is_empty() {
-        return Value::Plain;
-    }
-    let Some(expiry) = spelling::read(&text, expiry.clone()) else {
-        return Value::Malformed(format!(
-            "its expiry {} is not a time",
-            excerpt(&text[expiry], 40)
-        ));
-    };
-    let tagged = object != whole || members.iter().any(is_tag);
-    let parents = named
-        .and_then(|layout| layout.data_path.split_last())
-        .map_or(&[][..], |path| path.1);
-    let object = match find(parents)
-        .filter(|parent| json::members(&text, parent.clone()).is_some_and(|all| !all.is_empty()))
-    {
-        Some(parent) if parent != expiry.span => parent,
-        _ if data.is_none() && !parents.is_empty() => {
-            return Value::Malformed("it has no place for the layout's data".to_owned());
+    fn place_for_data(&self, layout: &Layout, anchor: &Spelled) -> Result<Span, Other> {
+        let [parents @ .., _] = layout.data_path() else {
+            return Ok(self.span.clone());
+        };
+        if parents.is_empty() {
+            return Ok(self.span.clone());
         }
-        _ => object,
-    };
-    Value::Envelope(Envelope {
-        raw,
-        text,
-        double,
-        object,
-        expiry,
-        data,
-        tagged,
-        extra,
-    })
-}
+        let has_room = |parent: &Span| {
+            let members = json::members(self.text, parent.clone());
+            *parent != anchor.span && members.is_some_and(|members| !members.is_empty())
+        };
+        let no_place = || Other::Malformed("it has no place for the layout's data".to_owned());
+        self.find(parents).filter(has_room).ok_or_else(no_place)
+    }
 
-fn is_expiry_name(name: &[u8]) -> bool {
-    let folded = || {
-        name.iter()
-            .filter(|byte| **byte != b'_')
-            .map(u8::to_ascii_lowercase)
-    };
-    matches!(name.first(), Some(b'e' | b'E' | b'l' | b'L'))
-        && EXPIRY_NAMES.iter().any(|known| folded().eq(known.bytes()))
-}
+    /// The member that its name makes the expiry.
+    fn expiry(&self, stance: Stance) -> Result<&Member, Other> {
+        let is_usual = |member: &&Member| names::is_usual_expiry(self.name(member));
+        let mut candidates = self.members.iter().filter(is_usual);
+        let mut first = candidates.next();
+        let mut second = candidates.next();
+        if first.is_none() {
+            let mut candidates = self.members.iter().filter(|m| self.is_unusual_expiry(m));
+            first = candidates.next();
+            second = candidates.next();
+        }
+        match (first, second) {
+            (None, _) => Err(self.without_expiry()),
+            (Some(only), None) => Ok(only),
+            (Some(first), Some(_)) if stance == Stance::Willing => Ok(first),
+            (Some(first), Some(_)) if !is_usual(&first) => Err(self.without_expiry()),
+            _ if self.usual_data().is_none() => Err(Other::Plain),
+            (Some(first), Some(second)) => Err(Other::Malformed(format!(
+                "it has two expiries ({}); name the logical one with --envelope",
+                list([self.name(first), self.name(second)])
+            ))),
+        }
+    }
 
-fn usual_data(text: &[u8], members: &[Member]) -> Option<Span> {
-    let called = |name: &&str| {
-        members
-            .iter()
-            .find(|m| text[m.name.clone()].eq_ignore_ascii_case(name.as_bytes()))
-    };
-    DATA_NAMES
-        .iter()
-        .find_map(called)
-        .map(|member| member.value.clone())
+    /// A small number under such a name is a length, as in `"expiresIn":3600`, unless it is 0.
+    fn is_unusual_expiry(&self, member: &Member) -> bool {
+        names::speaks_of_expiry(self.name(member))
+            && spelling::read(self.text, member.value.clone())
+                .is_some_and(|time| !time.is_small() || self.text[time.span] == *b"0")
+    }
+
+    /// Entities have members such as `tokenExpiry` too, so an unusual name needs more to go by.
+    fn check_unusual(
+        &self,
+        expiry: &Member,
+        data: Option<&Span>,
+        stance: Stance,
+    ) -> Result<(), Other> {
+        let stands_alone = data.is_some() && self.members.len() == 2;
+        let holds_object = data.is_some_and(|data| self.is_container(data));
+        let is_logical = names::is_logical(self.name(expiry));
+        let may_be = stance == Stance::Willing && data.is_some();
+        if stands_alone || holds_object || is_logical || may_be {
+            return Ok(());
+        }
+        Err(Other::Plain)
+    }
+
+    fn is_container(&self, value: &Span) -> bool {
+        let value = &self.text[value.clone()];
+        let value = &value[json::unwrapped(value)];
+        matches!(Kind::of(value), Kind::Object | Kind::Array)
+            || json::inside_string(value).is_some()
+    }
+
+    fn usual_data(&self) -> Option<Span> {
+        let called = |name: &&str| {
+            let is_it = |member: &&Member| self.name(member).eq_ignore_ascii_case(name.as_bytes());
+            self.members.iter().find(is_it)
+        };
+        let member = names::USUAL_DATA.iter().find_map(called)?;
+        Some(member.value.clone())
+    }
+
+    /// The one member that is no time, where the names or the stance let it be the payload.
+    fn unusual_data(&self, expiry: &Member, stance: Stance) -> Option<Span> {
+        let is_time = |member: &Member| {
+            let name = self.name(member);
+            member.value == expiry.value
+                || (names::speaks_of_expiry(name) || names::speaks_of_writing(name))
+                    && spelling::read(self.text, member.value.clone())
+                        .is_some_and(|t| !t.is_small())
+        };
+        let mut others = self.members.iter().filter(|member| !is_time(member));
+        let (Some(only), None) = (others.next(), others.next()) else {
+            return None;
+        };
+        let plausible = stance == Stance::Willing || names::speaks_of_data(self.name(only));
+        let is_data =
+            names::is_logical(self.name(expiry)) || plausible && self.is_container(&only.value);
+        is_data.then(|| only.value.clone())
+    }
+
+    /// Data beside nothing but expiries is meant as an envelope, and must not be wrapped again.
+    fn without_expiry(&self) -> Other {
+        let Some(data) = self.usual_data() else {
+            return Other::Plain;
+        };
+        let others = self.members.iter().filter(|member| member.value != data);
+        let others: Vec<&[u8]> = others.map(|member| self.name(member)).collect();
+        if others.is_empty() || !others.iter().all(|name| names::speaks_of_expiry(name)) {
+            return Other::Plain;
+        }
+        Other::Malformed(format!(
+            "no single moment of expiry is in {}; name the layout with --envelope",
+            list(others)
+        ))
+    }
 }
 
 fn locate(text: &[u8], members: &[Member], path: &[String]) -> Option<Span> {
     let (name, rest) = path.split_first()?;
-    let value = members
-        .iter()
-        .find(|m| text[m.name.clone()] == *name.as_bytes())?
-        .value
-        .clone();
+    let is_named = |member: &&Member| text[member.name.clone()] == *name.as_bytes();
+    let value = members.iter().find(is_named)?.value.clone();
     if rest.is_empty() {
-        Some(value)
-    } else {
-        locate(text, &json::members(text, value)?, rest)
+        return Some(value);
     }
-}
-
-/// Data beside nothing but expiries of unknown names is an envelope, and must not be wrapped again.
-fn unrecognised(text: &[u8], members: &[Member]) -> Value<'static> {
-    let Some(data) = usual_data(text, members) else {
-        return Value::Plain;
-    };
-    let others = members
-        .iter()
-        .filter(|member| member.value != data)
-        .map(|member| &text[member.name.clone()]);
-    let others: Vec<&[u8]> = others.filter(|name| !json::is_class_tag(name)).collect();
-    let speaks_of_expiry = |name: &&[u8]| {
-        name.windows(5)
-            .any(|part| part.eq_ignore_ascii_case(b"expir"))
-    };
-    if others.is_empty() || !others.iter().all(speaks_of_expiry) {
-        return Value::Plain;
-    }
-    Value::Malformed(format!(
-        "{} is not a usual name for the expiry; name the layout with --envelope",
-        list(others)
-    ))
+    locate(text, &json::members(text, value)?, rest)
 }
 
 /// Text that is not a whole object: a damaged envelope if it starts like one, else a plain value.
 fn broken(text: &[u8]) -> Value<'static> {
     let mut words = text.split(|byte| *byte == b'"');
-    if text.starts_with(b"{") && (text.starts_with(b"{\"data\"") || words.any(is_expiry_name)) {
-        Value::Malformed("its JSON is cut off or broken".to_owned())
-    } else {
-        Value::Plain
+    let starts_with_data = text.starts_with(b"{\"data\"");
+    if text.starts_with(b"{") && (starts_with_data || words.any(names::is_usual_expiry)) {
+        return Value::Malformed("its JSON is cut off or broken".to_owned());
     }
-}
-
-/// Whether a payload names its Java class, as a class-tagged envelope's reader needs.
-pub fn is_typed(payload: &[u8]) -> bool {
-    let whole = json::trim(payload);
-    let tagged = |members: Vec<Member>| {
-        members
-            .into_iter()
-            .any(|m| json::is_class_tag(&payload[m.name]))
-    };
-    json::members(payload, whole.clone()).is_some_and(tagged)
-        || json::class_wrapped(payload, whole).is_some()
+    Value::Plain
 }
 
 impl Envelope<'_> {
     pub fn expires_at(&self, zone: &Zone) -> i64 {
-        self.expiry.stamp.instant(zone)
+        let (role, anchor) = &self.anchor;
+        match (role, self.ttl()) {
+            (Role::Written, Some(ttl)) => {
+                let length = ttl.stamp.instant(zone);
+                anchor.stamp.instant(zone).saturating_add(length)
+            }
+            _ => anchor.stamp.instant(zone),
+        }
+    }
+
+    pub(super) fn times(&self) -> impl Iterator<Item = &(Role, Spelled)> {
+        std::iter::once(&self.anchor).chain(&self.more_times)
+    }
+
+    pub(super) fn ttl(&self) -> Option<&Spelled> {
+        let (_, ttl) = self.more_times.iter().find(|time| time.0 == Role::Ttl)?;
+        Some(ttl)
     }
 
     pub fn needs_zone(&self) -> bool {
-        self.expiry.spelling.needs_zone()
+        self.times().any(|(_, time)| time.spelling.needs_zone())
     }
 
     pub fn is_tagged(&self) -> bool {
@@ -237,7 +404,9 @@ impl Envelope<'_> {
 
     /// Members beyond data, expiry and class tag that no named layout accounts for.
     pub fn extra_members(&self) -> impl ExactSizeIterator<Item = &[u8]> {
-        self.extra.iter().map(|name| &self.text[name.clone()])
+        self.extra
+            .iter()
+            .map(|member| &self.text[member.name.clone()])
     }
 
     pub fn has_data(&self) -> bool {
@@ -255,9 +424,6 @@ impl Envelope<'_> {
 
     /// The object or array that the data holds, when the data is a string.
     pub(super) fn data_string(&self) -> Option<Cow<'_, [u8]>> {
-        json::unquote(self.stored_data()?).filter(|inner| {
-            let whole = json::trim(inner);
-            json::members(inner, whole.clone()).is_some() || json::items(inner, whole).is_some()
-        })
+        json::inside_string(self.stored_data()?)
     }
 }

@@ -1,10 +1,9 @@
 //! The ways in which applications spell an expiry.
 
-use std::io::Write;
-
 use super::Expiry;
 use crate::json::{self, Span};
-use crate::time::{self, SECOND, Stamp, Zone};
+use crate::time::{self, Moment, Parts, SECOND, Stamp, Zone};
+use crate::value::date::DateSpelling;
 
 /// `fraction` records that the application writes one even when it is zero. A reader with a fixed
 /// date pattern throws on a fraction that it does not expect, and on a missing one that it does.
@@ -12,15 +11,25 @@ use crate::time::{self, SECOND, Stamp, Zone};
 pub enum Spelling {
     Millis,
     Seconds,
-    SecondsDecimal { digits: usize },
-    Rfc3339 { offset: Option<i32>, fraction: bool },
-    Local { separator: char, fraction: bool },
+    SecondsDecimal {
+        digits: usize,
+    },
+    Rfc3339 {
+        offset: Option<i32>,
+        fraction: bool,
+    },
+    Local {
+        separator: char,
+        fraction: bool,
+    },
     JacksonArray,
     Gson,
+    /// `Aug 7, 2023, 9:07:35 PM`, as Gson writes a `Date`.
+    GsonText,
 }
 
 impl Spelling {
-    pub const ALL: [Spelling; 8] = [
+    pub const ALL: [Spelling; 9] = [
         Spelling::Millis,
         Spelling::Seconds,
         Spelling::SecondsDecimal { digits: 3 },
@@ -38,36 +47,45 @@ impl Spelling {
         },
         Spelling::JacksonArray,
         Spelling::Gson,
+        Spelling::GsonText,
     ];
 
-    pub fn placeholder(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
-            Spelling::Millis => "<millis>",
-            Spelling::Seconds => "<seconds>",
-            Spelling::SecondsDecimal { .. } => "<seconds-decimal>",
-            Spelling::Rfc3339 { .. } => "<rfc3339>",
-            Spelling::Local { separator: ' ', .. } => "<local-space>",
-            Spelling::Local { .. } => "<local>",
-            Spelling::JacksonArray => "<jackson-array>",
-            Spelling::Gson => "<gson>",
+            Spelling::Millis => "millis",
+            Spelling::Seconds => "seconds",
+            Spelling::SecondsDecimal { .. } => "seconds-decimal",
+            Spelling::Rfc3339 { .. } => "rfc3339",
+            Spelling::Local { separator: ' ', .. } => "local-space",
+            Spelling::Local { .. } => "local",
+            Spelling::JacksonArray => "jackson-array",
+            Spelling::Gson => "gson",
+            Spelling::GsonText => "gson-text",
         }
+    }
+
+    pub fn named(name: &str) -> Option<Spelling> {
+        Spelling::ALL.into_iter().find(|known| known.name() == name)
     }
 
     pub fn needs_zone(self) -> bool {
         matches!(
             self,
-            Spelling::Local { .. } | Spelling::JacksonArray | Spelling::Gson
+            Spelling::Local { .. } | Spelling::JacksonArray | Spelling::Gson | Spelling::GsonText
         )
     }
 
     pub fn is_string(self) -> bool {
-        matches!(self, Spelling::Rfc3339 { .. } | Spelling::Local { .. })
+        matches!(
+            self,
+            Spelling::Rfc3339 { .. } | Spelling::Local { .. } | Spelling::GsonText
+        )
     }
 
     /// The moment that will be stored for `expiry`.
     pub fn settle(self, expiry: Expiry) -> i64 {
         let whole = match self {
-            Spelling::Seconds => true,
+            Spelling::Seconds | Spelling::GsonText => true,
             Spelling::Rfc3339 { fraction, .. } | Spelling::Local { fraction, .. } => {
                 !fraction && !expiry.exact
             }
@@ -82,55 +100,50 @@ impl Spelling {
 
     /// Never writes more than milliseconds: Hutool misreads longer fractions by up to days.
     pub fn write(self, ms: i64, zone: &Zone, out: &mut Vec<u8>) {
-        let (seconds, millis) = (ms.div_euclid(SECOND), ms.rem_euclid(SECOND));
-        // Writing to a Vec cannot fail.
-        let _ = match self {
-            Spelling::Millis => out.write_all(itoa::Buffer::new().format(ms).as_bytes()),
-            Spelling::Seconds => write!(out, "{seconds}"),
+        let seconds = ms.div_euclid(SECOND);
+        let millis = ms.rem_euclid(SECOND);
+        let as_date = |spelling: DateSpelling, out: &mut Vec<u8>| {
+            spelling.write(&Moment::from_wall(zone.wall(ms)), "", out);
+        };
+        match self {
+            Spelling::Millis => out.extend_from_slice(itoa::Buffer::new().format(ms).as_bytes()),
+            Spelling::Seconds => out.extend(itoa::Buffer::new().format(seconds).bytes()),
             Spelling::SecondsDecimal { digits } => {
-                write!(out, "{seconds}.{:0<digits$}", format!("{millis:03}"))
+                let decimals = format!("{millis:03}");
+                out.extend(format!("{seconds}.{decimals:0<digits$}").bytes());
             }
             Spelling::Rfc3339 { offset, fraction } => {
                 let wall = ms + i64::from(offset.unwrap_or(0)) * SECOND;
                 let clock = time::wall_text(wall, 'T', fraction || millis != 0);
-                write!(
-                    out,
-                    "\"{clock}{}\"",
-                    offset.map_or("Z".into(), time::offset_text)
-                )
+                let offset = offset.map_or("Z".into(), time::offset_text);
+                json::quote((clock + &offset).as_bytes(), out);
             }
             Spelling::Local {
                 separator,
                 fraction,
             } => {
                 let clock = time::wall_text(zone.wall(ms), separator, fraction || millis != 0);
-                write!(out, "\"{clock}\"")
+                json::quote(clock.as_bytes(), out);
             }
-            Spelling::JacksonArray => {
-                let fields = time::fields(zone.wall(ms));
-                let used = fields
-                    .iter()
-                    .rposition(|field| *field != 0)
-                    .unwrap_or(0)
-                    .max(4)
-                    + 1;
-                let items: Vec<String> = fields[..used].iter().map(i64::to_string).collect();
-                write!(out, "[{}]", items.join(","))
+            Spelling::JacksonArray => as_date(JACKSON_ARRAY, out),
+            Spelling::Gson => as_date(GSON, out),
+            Spelling::GsonText => {
+                out.push(b'"');
+                as_date(gson_text(), out);
+                out.push(b'"');
             }
-            Spelling::Gson => {
-                let [year, month, day, hour, minute, second, nano] = time::fields(zone.wall(ms));
-                let date = format!(r#""year":{year},"month":{month},"day":{day}"#);
-                let clock = format!(r#""hour":{hour},"minute":{minute},"second":{second}"#);
-                write!(
-                    out,
-                    r#"{{"date":{{{date}}},"time":{{{clock},"nano":{nano}}}}}"#
-                )
-            }
-        };
+        }
     }
 }
 
-/// An expiry as found in a value. `span` leaves out wrappers such as `["java.lang.Long",..]`.
+const JACKSON_ARRAY: DateSpelling = DateSpelling::Array(Parts::DateAndTime);
+const GSON: DateSpelling = DateSpelling::Gson(Parts::DateAndTime);
+
+fn gson_text() -> DateSpelling {
+    DateSpelling::named(Spelling::GsonText.name()).expect("a payload has this spelling too")
+}
+
+/// A time as found in a value. `span` leaves out wrappers such as `["java.lang.Long",..]`.
 #[derive(Clone, Debug)]
 pub struct Spelled {
     pub span: Span,
@@ -138,45 +151,48 @@ pub struct Spelled {
     pub stamp: Stamp,
 }
 
-pub fn read(text: &[u8], span: Span) -> Option<Spelled> {
-    let span = json::class_wrapped(text, span.clone()).unwrap_or(span);
-    let value = &text[span.clone()];
-    let numeric = |before: usize, after: usize| {
-        let span = span.start + before..span.end - after;
-        let (spelling, ms) = number(text.get(span.clone())?)?;
-        Some(Spelled {
-            span,
-            spelling,
-            stamp: Stamp::Instant(ms),
-        })
-    };
-    let (spelling, stamp) = match value {
-        [b'"', inside @ .., b'"'] if json::is_number(inside) => return numeric(1, 1),
-        [b'"', inside @ .., b'"'] => {
-            let time::Iso {
-                stamp,
-                separator,
-                fraction,
-                offset,
-            } = time::parse_iso(
-                str::from_utf8(&json::unquote(value).unwrap_or(inside.into())).ok()?,
-            )?;
-            match stamp {
-                Stamp::Instant(_) => (Spelling::Rfc3339 { offset, fraction }, stamp),
-                Stamp::Wall(_) => (
-                    Spelling::Local {
-                        separator,
-                        fraction,
-                    },
-                    stamp,
-                ),
-            }
+impl Spelled {
+    /// Whether it is a number too small to show its unit, such as the 0 that marks a value stale.
+    pub fn is_small(&self) -> bool {
+        self.spelling == Spelling::Millis && matches!(self.stamp, Stamp::Instant(..LEAST_SECONDS))
+    }
+
+    /// Reads a small number in the unit that a template gives it.
+    pub fn in_unit_of(mut self, named: Spelling) -> Spelled {
+        if let (Spelling::Seconds | Spelling::SecondsDecimal { .. }, Stamp::Instant(count)) =
+            (named, self.stamp)
+            && self.is_small()
+        {
+            self.spelling = named;
+            self.stamp = Stamp::Instant(count * SECOND);
         }
-        [b'[', ..] => (Spelling::JacksonArray, Stamp::Wall(jackson_array(value)?)),
-        [b'{', ..] => (Spelling::Gson, Stamp::Wall(gson(value)?)),
-        [.., b'L'] => return numeric(0, 1),
-        [.., b')'] if value.starts_with(b"new Date(") => return numeric("new Date(".len(), 1),
-        _ => return numeric(0, 0),
+        self
+    }
+}
+
+/// Where the time in a member's `value` is: inside any wrapper, and inside a number's quotes.
+fn bare(text: &[u8], value: Span) -> Span {
+    let inside = json::unwrapped(&text[value.clone()]);
+    let span = value.start + inside.start..value.start + inside.end;
+    match &text[span.clone()] {
+        [b'"', digits @ .., b'"'] if json::is_number(digits) => span.start + 1..span.end - 1,
+        _ => span,
+    }
+}
+
+pub fn read(text: &[u8], value: Span) -> Option<Spelled> {
+    let span = bare(text, value);
+    let value = &text[span.clone()];
+    let wall = |date: DateSpelling| Some(Stamp::Wall(date.read(value)?.wall()));
+    let (spelling, stamp) = match value {
+        [b'"', b'A'..=b'Z', ..] => (Spelling::GsonText, wall(gson_text())?),
+        [b'"', ..] => iso(str::from_utf8(&json::unquote(value)?).ok()?)?,
+        [b'[', ..] => (Spelling::JacksonArray, wall(JACKSON_ARRAY)?),
+        [b'{', ..] => (Spelling::Gson, wall(GSON)?),
+        _ => {
+            let (spelling, ms) = number(value)?;
+            (spelling, Stamp::Instant(ms))
+        }
     };
     Some(Spelled {
         span,
@@ -185,12 +201,48 @@ pub fn read(text: &[u8], span: Span) -> Option<Spelled> {
     })
 }
 
+/// A length of time in `unit`. Its stamp holds the milliseconds.
+pub fn read_length(text: &[u8], value: Span, unit: Spelling) -> Option<Spelled> {
+    let span = bare(text, value);
+    let count: i64 = str::from_utf8(&text[span.clone()]).ok()?.parse().ok()?;
+    let ms = count.checked_mul(unit_millis(unit))?;
+    (0..=1000 * time::YEAR).contains(&ms).then_some(Spelled {
+        span,
+        spelling: unit,
+        stamp: Stamp::Instant(ms),
+    })
+}
+
+pub fn unit_millis(unit: Spelling) -> i64 {
+    if unit == Spelling::Seconds { SECOND } else { 1 }
+}
+
+fn iso(text: &str) -> Option<(Spelling, Stamp)> {
+    let time::Iso {
+        stamp,
+        separator,
+        fraction,
+        offset,
+    } = time::parse_iso(text)?;
+    let spelling = match stamp {
+        Stamp::Instant(_) => Spelling::Rfc3339 { offset, fraction },
+        Stamp::Wall(_) => Spelling::Local {
+            separator,
+            fraction,
+        },
+    };
+    Some((spelling, stamp))
+}
+
+const LEAST_SECONDS: i64 = 100_000_000;
+
 /// The unit is told by size: seconds from 1973 to the year 5138, and milliseconds otherwise.
 /// Small numbers such as 0 are milliseconds too, since Hutool would throw on seconds written back.
 fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
-    let text = str::from_utf8(digits)
-        .ok()
-        .filter(|_| json::is_number(digits))?;
+    if !json::is_number(digits) || digits.starts_with(b"-") {
+        return None;
+    }
+    let text = str::from_utf8(digits).ok()?;
     let expanded;
     let text = if text.contains(['e', 'E']) {
         expanded = format!("{:.3}", text.parse::<f64>().ok()?);
@@ -199,12 +251,9 @@ fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
         text
     };
     let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
-    let whole = whole
-        .parse::<i64>()
-        .ok()
-        .filter(|_| !text.starts_with('-'))?;
+    let whole = whole.parse::<i64>().ok()?;
     Some(match (whole, fraction.len()) {
-        (100_000_000..100_000_000_000, 0) => (Spelling::Seconds, whole * SECOND),
+        (LEAST_SECONDS..100_000_000_000, 0) => (Spelling::Seconds, whole * SECOND),
         (..100_000_000_000, digits @ 1..) => {
             let millis = format!("{fraction:0<3.3}").parse::<i64>().ok()?;
             (
@@ -216,27 +265,4 @@ fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
         }
         _ => (Spelling::Millis, whole),
     })
-}
-
-fn jackson_array(value: &[u8]) -> Option<i64> {
-    let items: Vec<i64> = serde_json::from_slice(value).ok()?;
-    let mut fields = [0; 7];
-    fields
-        .get_mut(..items.len())
-        .filter(|given| given.len() >= 5)?
-        .copy_from_slice(&items);
-    time::wall_from_fields(fields)
-}
-
-fn gson(value: &[u8]) -> Option<i64> {
-    let value: serde_json::Value = serde_json::from_slice(value).ok()?;
-    let mut fields = [0; 7];
-    let names = ["year", "month", "day", "hour", "minute", "second", "nano"];
-    for (index, name) in names.into_iter().enumerate() {
-        fields[index] = value
-            .get(if index < 3 { "date" } else { "time" })?
-            .get(name)?
-            .as_i64()?;
-    }
-    time::wall_from_fields(fields)
 }

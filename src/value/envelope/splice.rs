@@ -1,104 +1,89 @@
-//! Changes an envelope's expiry or data and keeps every other byte.
+//! Changes an envelope's times or data and keeps every other byte.
 
-use super::spelling::Spelling;
+use super::placeholder::{Period, Role, Time};
+use super::spelling::{Spelled, Spelling};
 use super::{Envelope, Expiry, Layout};
-use crate::error::Failure;
 use crate::json::{self, Span};
-use crate::time::Zone;
+use crate::time::{self, Zone};
 
-type Edit = (Span, Vec<u8>);
+pub(super) type Edit = (Span, Vec<u8>);
 
 impl Envelope<'_> {
     /// The moment that will be stored for `expiry` in this envelope's spelling.
     pub fn settle(&self, expiry: Expiry) -> i64 {
-        self.expiry.spelling.settle(expiry)
+        match &self.anchor {
+            (Role::Expiry, anchor) => anchor.spelling.settle(expiry),
+            _ => expiry.at,
+        }
     }
 
+    /// The same data, stale at `at`. A second deadline moves along, and the time of writing stays.
     pub fn with_expiry(&self, at: i64, zone: &Zone) -> Vec<u8> {
-        self.splice(vec![self.expiry_edit(at, zone)])
+        let written = self.times().find(|time| time.0 == Role::Written);
+        let written = match (written, self.ttl()) {
+            (Some((_, written)), _) => written.stamp.instant(zone),
+            (None, Some(ttl)) => at - ttl.stamp.instant(zone),
+            (None, None) => at,
+        };
+        let period = self.period(written, at);
+        let moves = |time: &&(Role, Spelled)| time.0 != Role::Written || period.written != written;
+        let edits = self.times().filter(moves);
+        self.splice(
+            edits
+                .map(|time| self.time_edit(time, period, zone))
+                .collect(),
+        )
     }
 
     /// `fallback` says how to store data where the envelope has none to go by.
     pub fn with_data(&self, payload: &[u8], at: i64, zone: &Zone, fallback: &Layout) -> Vec<u8> {
-        let as_string = match self.has_data() {
-            true => self.data_string().is_some() || fallback.data_string && self.data_is_string(),
-            false => fallback.data_string,
-        };
+        let holds_text = |data: &Span| self.text[data.start] == b'"';
+        let may_be_string = !self.has_data() || self.data.as_ref().is_some_and(holds_text);
         let mut data = Vec::new();
-        if as_string {
+        if self.data_string().is_some() || fallback.has_data_string() && may_be_string {
             json::quote(payload, &mut data);
         } else {
             data.extend(payload);
         }
-        self.splice(vec![
-            self.expiry_edit(at, zone),
-            self.data_edit(&data, fallback),
-        ])
+        let period = self.period(time::now(), at);
+        let times = self.times().map(|time| self.time_edit(time, period, zone));
+        self.splice(times.chain([self.data_edit(&data, fallback)]).collect())
     }
 
-    /// The template that writes envelopes like this one.
-    pub fn layout(&self, fallback: &Layout) -> Result<Layout, Failure> {
-        let as_string = if self.has_data() {
-            self.data_string().is_some()
-        } else {
-            fallback.data_string
+    fn period(&self, written: i64, expires: i64) -> Period {
+        let period = Period { written, expires };
+        match self.ttl() {
+            Some(ttl) => period.with_some_length(ttl.spelling),
+            None => period,
+        }
+    }
+
+    fn time_edit(&self, (role, old): &(Role, Spelled), period: Period, zone: &Zone) -> Edit {
+        let time = Time {
+            role: *role,
+            spelling: old.spelling,
         };
-        let data = if as_string { "<data-string>" } else { "<data>" };
-        let expiry = (
-            self.expiry.span.clone(),
-            self.expiry.spelling.placeholder().into(),
-        );
-        let template = apply(
-            &self.text,
-            vec![expiry, self.data_edit(data.as_bytes(), fallback)],
-        );
-        let mut layout = Layout::parse(&String::from_utf8_lossy(&template))?;
-        layout.spelling = self.expiry.spelling;
-        layout.double = self.double;
-        Ok(layout)
-    }
-
-    fn data_is_string(&self) -> bool {
-        self.data
-            .as_ref()
-            .is_some_and(|data| self.text[data.start] == b'"')
-    }
-
-    fn expiry_edit(&self, at: i64, zone: &Zone) -> Edit {
         let mut spelled = Vec::new();
-        self.expiry.spelling.write(at, zone, &mut spelled);
-        if let Spelling::Rfc3339 { .. } = self.expiry.spelling {
+        time.write(period, zone, &mut spelled);
+        if let Spelling::Rfc3339 { .. } = old.spelling {
             // `+0800` and `+08:00[Asia/Shanghai]` stay as the application writes them.
-            const DATE: usize = r#""2030-01-02"#.len();
-            let zone_at = |text: &[u8]| {
-                Some(
-                    DATE + text
-                        .get(DATE..)?
-                        .iter()
-                        .position(|byte| b"Zz+-".contains(byte))?,
-                )
-            };
-            let old = &self.text[self.expiry.span.clone()];
-            if let Some((ours, theirs)) = zone_at(&spelled).zip(zone_at(old)) {
+            let old = &self.text[old.span.clone()];
+            if let Some((ours, theirs)) = offset_start(&spelled).zip(offset_start(old)) {
                 spelled.splice(ours.., old[theirs..].iter().copied());
             }
         }
-        (self.expiry.span.clone(), spelled)
+        (old.span.clone(), spelled)
     }
 
     /// Hutool leaves `data` out when it is null, so it may have to be added.
-    fn data_edit(&self, data: &[u8], fallback: &Layout) -> Edit {
-        match &self.data {
-            Some(span) => (span.clone(), data.to_vec()),
-            None => {
-                let name = fallback.data_path.last().map_or("data", String::as_str);
-                let close = self.object.end - 1;
-                (
-                    close..close,
-                    [b",\"", name.as_bytes(), b"\":", data].concat(),
-                )
-            }
+    pub(super) fn data_edit(&self, data: &[u8], fallback: &Layout) -> Edit {
+        if let Some(span) = &self.data {
+            return (span.clone(), data.to_vec());
         }
+        let name = fallback.data_path().last().map_or("data", String::as_str);
+        let close = self.object.end - 1;
+        let member = [b",\"", name.as_bytes(), b"\":", data].concat();
+        (close..close, member)
     }
 
     fn splice(&self, mut edits: Vec<Edit>) -> Vec<u8> {
@@ -116,13 +101,23 @@ impl Envelope<'_> {
     }
 }
 
-fn apply(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
+fn offset_start(quoted: &[u8]) -> Option<usize> {
+    const DATE: usize = r#""2030-01-02"#.len();
+    let mut after_date = quoted.get(DATE..)?.iter();
+    Some(DATE + after_date.position(|byte| b"Zz+-".contains(byte))?)
+}
+
+/// Where two edits overlap, as they can in a value that fits its layout badly, the first wins.
+pub(super) fn apply(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
     edits.sort_by_key(|(span, _)| span.start);
-    let (mut out, mut at) = (Vec::with_capacity(text.len()), 0);
+    let mut out = Vec::with_capacity(text.len());
+    let mut at = 0;
     for (span, bytes) in edits {
-        out.extend(&text[at..span.start]);
-        out.extend(bytes);
-        at = span.end;
+        if span.start >= at {
+            out.extend(&text[at..span.start]);
+            out.extend(bytes);
+            at = span.end;
+        }
     }
     out.extend(&text[at..]);
     out

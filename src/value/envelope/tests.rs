@@ -60,8 +60,13 @@ fn changing_the_expiry_changes_no_other_byte() {
     let mut rng = fastrand::Rng::with_seed(2);
     for case in cases() {
         let before = envelope(&case.value, None);
-        let rest =
-            |e: &Envelope| [&e.text[..e.expiry.span.start], &e.text[e.expiry.span.end..]].concat();
+        let rest = |e: &Envelope| {
+            [
+                &e.text[..e.anchor.1.span.start],
+                &e.text[e.anchor.1.span.end..],
+            ]
+            .concat()
+        };
         assert_eq!(before.with_expiry(case.expires_at, &case.zone), case.value);
         for _ in 0..100 {
             let at = rng.i64(30 * YEAR..200 * YEAR);
@@ -115,7 +120,9 @@ fn what_a_template_writes_reads_back_the_same() {
 #[test]
 fn damaged_values_never_panic() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let (cases, layout, mut envelopes) = (cases(), Layout::default(), 0);
+    let cases = cases();
+    let layout = Layout::default();
+    let mut envelopes = 0;
     for _ in 0..40_000 {
         let case = &cases[rng.usize(..cases.len())];
         let mut value = case.value.clone();
@@ -143,7 +150,7 @@ fn damaged_values_never_panic() {
 #[test]
 fn other_values_are_told_apart() {
     let values: [(&[u8], &str); 17] = [
-        (br#"{"data":{},"expire":1893524645678}"#, "malformed"),
+        (br#"{"data":{},"expiresIn":3600}"#, "malformed"),
         (b"", "null"),
         (b"\"\"", "null"),
         (
@@ -233,4 +240,149 @@ fn absent_data_is_added_where_a_nested_layout_keeps_it() {
         found.with_data(b"7", 2, &Zone::default(), &layout),
         br#"{"value":{"expireTime":2,"data":7}}"#
     );
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap()
+}
+
+#[test]
+fn an_expiry_is_known_by_its_words() {
+    for name in [
+        "logicExpireTime",
+        "Expiry",
+        "logicalExpireAtMs",
+        "expire",
+        "expires_at",
+        "expirationTime",
+        "EXPIRE_TIMESTAMP",
+        "softDeadline",
+        "staleAt",
+    ] {
+        let value = format!(r#"{{"data":{{}},"{name}":1893524645678}}"#);
+        let found = envelope(value.as_bytes(), None);
+        assert_eq!(found.expires_at(&Zone::utc()), 1_893_524_645_678, "{name}");
+        assert_eq!(found.extra_members().len(), 0);
+    }
+    for value in [
+        r#"{"activity":{"id":1},"logicalExpireAt":"2030-01-01T00:00:00"}"#,
+        r#"{"cacheData":[1],"expireTime":"Jan 2, 2030, 3:04:05 AM"}"#,
+    ] {
+        assert_eq!(state(value.as_bytes()), "envelope", "{value}");
+    }
+}
+
+#[test]
+fn an_entity_is_never_taken_for_an_envelope() {
+    for value in [
+        r#"{"id":7,"value":20,"couponExpiry":1893524645678}"#,
+        r#"{"token":"abc","expiresAt":1893524645678}"#,
+        r#"{"content":"Closed today","expireTime":1893524645678}"#,
+        r#"{"tokenExpiry":1893524645678}"#,
+        r#"{"code":200,"data":{},"timestamp":1893524645678}"#,
+    ] {
+        assert_eq!(state(value.as_bytes()), "plain", "{value}");
+    }
+    let session = br#"{"user":{"id":1},"expireTime":1893524645678}"#;
+    assert_eq!(state(session), "plain");
+    assert!(suspected(session).is_some());
+    assert!(suspected(br#"{"id":7,"name":"a","expireTime":1893524645678}"#).is_none());
+}
+
+#[test]
+fn other_times_in_a_live_value_become_placeholders() {
+    for (value, expected) in [
+        (
+            r#"{"data":1,"expireTime":"2030-01-01T01:00:00","softExpireTime":"2030-01-01T00:30:00"}"#,
+            r#"{"data":<data>,"expireTime":<local+30m>,"softExpireTime":<local>}"#,
+        ),
+        (
+            r#"{"v":2,"data":1,"cachedAt":1700000000003,"ttl":60,"expireAt":1700000060000}"#,
+            r#"{"v":2,"data":<data>,"cachedAt":<now:millis>,"ttl":<ttl-seconds>,"expireAt":<millis>}"#,
+        ),
+        (
+            r#"{"value":{},"softExpiry":1700000000,"hardExpiry":1700086400}"#,
+            r#"{"value":<data>,"softExpiry":<seconds>,"hardExpiry":<seconds+1d>}"#,
+        ),
+    ] {
+        let live = suspected(value.as_bytes()).unwrap();
+        let layout = live.layout(&Layout::default()).unwrap();
+        assert_eq!(layout.to_string(), expected);
+        let named = envelope(value.as_bytes(), Some(&layout));
+        assert_eq!(named.extra_members().len(), 0);
+        assert!(named.layout(&layout).unwrap().reads_like(&layout));
+    }
+}
+
+#[test]
+fn a_second_deadline_moves_with_the_expiry() {
+    let layout = Layout::parse(r#"{"d":<data>,"soft":<millis>,"hard":<seconds+10m>}"#).unwrap();
+    let mut value = Vec::new();
+    layout.write_at(b"1", 0, 1_700_000_000_500, &Zone::utc(), &mut value);
+    assert_eq!(value, br#"{"d":1,"soft":1700000000500,"hard":1700000600}"#);
+    let later = envelope(&value, Some(&layout)).with_expiry(1_800_000_000_000, &Zone::utc());
+    assert_eq!(
+        text(later),
+        r#"{"d":1,"soft":1800000000000,"hard":1800000600}"#
+    );
+}
+
+#[test]
+fn a_time_of_writing_and_a_ttl_give_the_expiry() {
+    const NOW: i64 = 1_700_000_000_000;
+    let template = r#"{"metadata":{"ttl":<ttl-millis>,"createdTime":<now:millis>},"value":<data>}"#;
+    let layout = Layout::parse(template).unwrap();
+    assert_eq!(layout.to_string(), template);
+    let zone = Zone::utc();
+    let mut value = Vec::new();
+    layout.write_at(b"7", NOW, NOW + 60_000, &zone, &mut value);
+    assert_eq!(
+        value,
+        br#"{"metadata":{"ttl":60000,"createdTime":1700000000000},"value":7}"#
+    );
+    let found = envelope(&value, Some(&layout));
+    assert_eq!(found.expires_at(&zone), NOW + 60_000);
+    for at in [NOW + 5, NOW, NOW - 9000] {
+        let changed = found.with_expiry(at, &zone);
+        assert_eq!(envelope(&changed, Some(&layout)).expires_at(&zone), at);
+        assert!(!text(changed).contains(r#""ttl":0"#));
+    }
+    for bad in [
+        r#"{"d":<data>,"at":<now:millis>}"#,
+        r#"{"d":<data>,"e":<millis>,"h":<millis+soon>}"#,
+        r#"{"d":<data>,"e":<millis>,"h":<millis>}"#,
+    ] {
+        assert!(Layout::parse(bad).is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn a_named_unit_wins_over_a_stored_zero() {
+    let layout = Layout::parse(r#"{"data":<data>,"expireTime":<seconds>}"#).unwrap();
+    let found = envelope(br#"{"data":1,"expireTime":0}"#, Some(&layout));
+    assert_eq!(
+        text(found.with_data(b"2", 1_893_524_645_000, &Zone::utc(), &layout)),
+        r#"{"data":2,"expireTime":1893524645}"#
+    );
+}
+
+#[test]
+fn with_no_envelope_the_payload_stands_alone() {
+    for (stored, payload) in [
+        ("42", "42"),
+        ("green tea", r#""green tea""#),
+        (r#""{\"id\":1}""#, r#"{"id":1}"#),
+    ] {
+        let layout = Layout::of_plain(stored.as_bytes());
+        assert_eq!(
+            &*layout.payload_of_plain(stored.as_bytes()),
+            payload.as_bytes()
+        );
+        let mut value = Vec::new();
+        layout.write_at(payload.as_bytes(), 0, 0, &Zone::utc(), &mut value);
+        assert_eq!(text(value), stored);
+    }
+    let none = Layout::parse("none").unwrap();
+    let coupon = br#"{"id":7,"value":20,"expireTime":1893524645678}"#;
+    assert!(matches!(read(coupon, Some(&none)), Value::Plain));
 }

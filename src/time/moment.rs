@@ -1,0 +1,329 @@
+//! A date as a row or a payload holds it, to the nanosecond, and reading one from a cell.
+
+use super::{Fields, SECOND, Zone, fields, parse_offset, wall_from_fields};
+
+const NANOS_IN_MILLI: i64 = 1_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Moment {
+    /// What a calendar and a clock show. A time of day alone is on 1970-01-01.
+    pub fields: Fields,
+    /// Seconds east of UTC, if the moment says where its clock hangs.
+    pub offset: Option<i32>,
+    pub parts: Parts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Parts {
+    Date,
+    Time,
+    DateAndTime,
+}
+
+/// How to read `03/04/2024`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DayOrder {
+    #[default]
+    Unknown,
+    DayFirst,
+    MonthFirst,
+}
+
+/// Why a cell is not a date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BadDate {
+    Unreadable,
+    AmbiguousOrder,
+    SpreadsheetSerial,
+    /// MySQL's `0000-00-00`.
+    Zero,
+}
+
+impl Moment {
+    /// `None` for a day or a time that does not exist.
+    pub fn new(fields: Fields, offset: Option<i32>, parts: Parts) -> Option<Moment> {
+        wall_from_fields(fields)?;
+        if fields[0] > 9999 {
+            return None;
+        }
+        Some(Moment {
+            fields,
+            offset,
+            parts,
+        })
+    }
+
+    /// A clock time with no zone, given as [`super::Stamp::Wall`] counts it.
+    pub fn from_wall(wall: i64) -> Moment {
+        Moment {
+            fields: fields(wall),
+            offset: None,
+            parts: Parts::DateAndTime,
+        }
+    }
+
+    pub fn from_epoch(seconds: i64, nanos: i64) -> Option<Moment> {
+        let mut fields = fields(seconds.checked_mul(SECOND)?);
+        fields[6] = nanos;
+        Moment::new(fields, Some(0), Parts::DateAndTime)
+    }
+
+    /// Seconds, decimal seconds or milliseconds since the epoch, told apart by their size.
+    pub fn from_epoch_text(text: &[u8]) -> Option<Moment> {
+        let mut reader = Reader { rest: text };
+        let (whole, digits) = reader.number(13)?;
+        let nanos = reader.fraction();
+        if !reader.rest.is_empty() {
+            return None;
+        }
+        match digits {
+            9..=10 => Moment::from_epoch(whole, nanos),
+            11.. => Moment::from_epoch(whole / SECOND, whole % SECOND * NANOS_IN_MILLI),
+            _ => None,
+        }
+    }
+
+    /// Reads the ISO, SQL, slash and epoch spellings that databases and spreadsheets export.
+    pub fn parse(text: &[u8], order: DayOrder) -> Result<Moment, BadDate> {
+        let text = text.trim_ascii();
+        let mut reader = Reader { rest: text };
+        let (first, digits) = reader.number(13).ok_or(BadDate::Unreadable)?;
+        let mut parts = Parts::DateAndTime;
+        let [year, month, day] = match (reader.rest.first(), digits) {
+            (Some(b':'), _) => {
+                reader.rest = text;
+                parts = Parts::Time;
+                [1970, 1, 1]
+            }
+            (None | Some(b'.' | b','), 5) => return Err(BadDate::SpreadsheetSerial),
+            (None, 8) => [first / 10_000, first / 100 % 100, first % 100],
+            (None | Some(b'.'), 9..) => {
+                return Moment::from_epoch_text(text).ok_or(BadDate::Unreadable);
+            }
+            (_, 4) => reader.month_and_day(first).ok_or(BadDate::Unreadable)?,
+            _ => reader.year_last(first, order)?,
+        };
+        if year == 0 {
+            return Err(BadDate::Zero);
+        }
+        let mut fields = [year, month, day, 0, 0, 0, 0];
+        if reader.rest.is_empty() {
+            return Moment::new(fields, None, Parts::Date).ok_or(BadDate::Unreadable);
+        }
+        let clock = reader.clock().ok_or(BadDate::Unreadable)?;
+        fields[3..].copy_from_slice(&clock);
+        let offset = reader.offset()?;
+        Moment::new(fields, offset, parts).ok_or(BadDate::Unreadable)
+    }
+
+    /// The clock time, as [`super::Stamp::Wall`] counts it.
+    pub fn wall(&self) -> i64 {
+        wall_from_fields(self.fields).unwrap_or(0)
+    }
+
+    pub fn nanos(&self) -> i64 {
+        self.fields[6]
+    }
+
+    /// Milliseconds since the epoch, if the moment has an offset.
+    pub fn instant(&self) -> Option<i64> {
+        Some(self.wall() - i64::from(self.offset?) * SECOND)
+    }
+
+    /// The same clock time, taken to be in `zone`.
+    pub fn placed_in(self, zone: &Zone) -> Moment {
+        let wall = self.wall();
+        Moment {
+            offset: Some(((wall - zone.instant(wall)) / SECOND) as i32),
+            ..self
+        }
+    }
+
+    /// What a clock in `zone` shows at this instant. A moment with no offset stays as it is.
+    pub fn seen_in(self, zone: &Zone) -> Moment {
+        let Some(instant) = self.instant() else {
+            return self;
+        };
+        let offset = zone.offset(instant);
+        let mut fields = fields(instant + i64::from(offset) * SECOND);
+        fields[6] = self.nanos();
+        Moment {
+            fields,
+            offset: Some(offset),
+            parts: self.parts,
+        }
+    }
+}
+
+/// Takes the parts of a date off the front of a text.
+pub(super) struct Reader<'a> {
+    pub rest: &'a [u8],
+}
+
+impl Reader<'_> {
+    /// A run of up to `most` digits, and its length.
+    pub fn number(&mut self, most: usize) -> Option<(i64, usize)> {
+        let mut value = 0;
+        let mut digits = 0;
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.rest
+            && digits < most
+        {
+            value = value * 10 + i64::from(digit - b'0');
+            digits += 1;
+            self.rest = rest;
+        }
+        (digits > 0).then_some((value, digits))
+    }
+
+    pub fn take(&mut self, text: &str) -> bool {
+        match self.rest.strip_prefix(text.as_bytes()) {
+            Some(rest) => {
+                self.rest = rest;
+                true
+            }
+            None => false,
+        }
+    }
+
+    /// The nanoseconds of `.678`, or 0 if no fraction comes next.
+    pub fn fraction(&mut self) -> i64 {
+        let [b'.', b'0'..=b'9', ..] = self.rest else {
+            return 0;
+        };
+        self.rest = &self.rest[1..];
+        let (value, digits) = self.number(9).unwrap_or_default();
+        value * 10_i64.pow(9 - digits as u32)
+    }
+
+    fn month_and_day(&mut self, year: i64) -> Option<[i64; 3]> {
+        let marks = match self.rest.first()? {
+            b'-' => ["-", "-", ""],
+            b'/' => ["/", "/", ""],
+            b'.' => [".", ".", ""],
+            _ => ["年", "月", "日"],
+        };
+        let month = self.number_after(marks[0])?;
+        let day = self.number_after(marks[1])?;
+        self.take(marks[2]);
+        Some([year, month, day])
+    }
+
+    fn number_after(&mut self, mark: &str) -> Option<i64> {
+        if !self.take(mark) {
+            return None;
+        }
+        Some(self.number(2)?.0)
+    }
+
+    fn year_last(&mut self, first: i64, order: DayOrder) -> Result<[i64; 3], BadDate> {
+        let mark = match self.rest.first() {
+            Some(b'/') => "/",
+            Some(b'-') => "-",
+            _ => ".",
+        };
+        let second = self.number_after(mark).ok_or(BadDate::Unreadable)?;
+        self.take(mark);
+        let Some((year, 4)) = self.number(4) else {
+            return Err(BadDate::Unreadable);
+        };
+        match order {
+            DayOrder::DayFirst => Ok([year, second, first]),
+            DayOrder::MonthFirst => Ok([year, first, second]),
+            // Nobody puts the month first with dots.
+            DayOrder::Unknown if first > 12 || first == second || mark == "." => {
+                Ok([year, second, first])
+            }
+            DayOrder::Unknown if second > 12 => Ok([year, first, second]),
+            DayOrder::Unknown => Err(BadDate::AmbiguousOrder),
+        }
+    }
+
+    /// Hour, minute, second and nanosecond.
+    fn clock(&mut self) -> Option<[i64; 4]> {
+        if let [b' ' | b'T' | b't', rest @ ..] | [b',', b' ', rest @ ..] = self.rest {
+            self.rest = rest.trim_ascii_start();
+        }
+        let mut hour = self.number(2)?.0;
+        let minute = self.number_after(":")?;
+        let mut second = 0;
+        if self.rest.starts_with(b":") {
+            second = self.number_after(":")?;
+        }
+        let nanos = self.fraction();
+        self.rest = self.rest.trim_ascii_start();
+        if let [half @ (b'A' | b'a' | b'P' | b'p'), b'M' | b'm', rest @ ..] = self.rest
+            && (1..=12).contains(&hour)
+        {
+            hour %= 12;
+            if half.eq_ignore_ascii_case(&b'p') {
+                hour += 12;
+            }
+            self.rest = rest.trim_ascii_start();
+        }
+        Some([hour, minute, second, nanos])
+    }
+
+    /// The offset that ends the text, if there is one.
+    fn offset(&self) -> Result<Option<i32>, BadDate> {
+        // Java's ZonedDateTime appends the zone's name.
+        let text = self.rest.split(|byte| *byte == b'[').next();
+        match text.unwrap_or_default() {
+            b"" => Ok(None),
+            b"Z" | b"z" | b"UTC" | b"GMT" => Ok(Some(0)),
+            text => {
+                let offset = str::from_utf8(text).ok().and_then(parse_offset);
+                offset.map(Some).ok_or(BadDate::Unreadable)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Result<Moment, BadDate> {
+        Moment::parse(text.as_bytes(), DayOrder::Unknown)
+    }
+
+    #[test]
+    fn exported_spellings_read_the_same() {
+        for text in [
+            "2024-03-15 22:20:00",
+            "2024-03-15T22:20",
+            "2024/3/15 22:20",
+            "15/03/2024 22:20:00",
+            "3/15/2024 10:20:00 PM",
+            "15.03.2024 22:20",
+            "2024年3月15日 22:20",
+            " 2024-03-15 22:20:00.000000 ",
+        ] {
+            let moment = read(text).unwrap();
+            assert_eq!(moment.fields, [2024, 3, 15, 22, 20, 0, 0], "{text}");
+            assert_eq!(moment.offset, None);
+        }
+        for text in [
+            "2024-03-15 22:20:00.5+08",
+            "2024-03-15T14:20:00.500Z",
+            "1710512400.5",
+            "1710512400500",
+        ] {
+            assert_eq!(read(text).unwrap().instant(), Some(1_710_512_400_500));
+        }
+        assert_eq!(read("20240315").unwrap().parts, Parts::Date);
+        assert_eq!(read("09:30:00").unwrap().parts, Parts::Time);
+    }
+
+    #[test]
+    fn doubtful_dates_say_why() {
+        assert_eq!(read("03/04/2024"), Err(BadDate::AmbiguousOrder));
+        assert_eq!(read("45366.43"), Err(BadDate::SpreadsheetSerial));
+        assert_eq!(read("45366"), Err(BadDate::SpreadsheetSerial));
+        assert_eq!(read("0000-00-00 00:00:00"), Err(BadDate::Zero));
+        for text in ["2024-02-30", "3/15/24", "soon", "2024-03-15 25:00", "7"] {
+            assert_eq!(read(text), Err(BadDate::Unreadable), "{text}");
+        }
+        let april = Moment::parse(b"03/04/2024", DayOrder::DayFirst).unwrap();
+        assert_eq!(april.fields[1], 4);
+    }
+}

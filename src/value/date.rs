@@ -1,0 +1,233 @@
+//! The ways in which applications spell a date, and their names in a template.
+
+use std::fmt;
+
+use crate::json;
+use crate::time::{Moment, Parts, Pattern, SECOND};
+
+const FIELD_NAMES: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "nano"];
+
+const NAMED_PATTERNS: [(&str, &str); 7] = [
+    ("local", "yyyy-MM-ddTHH:mm:ss[.S]"),
+    ("local-space", "yyyy-MM-dd HH:mm:ss"),
+    ("rfc3339", "yyyy-MM-ddTHH:mm:ss[.SSS]XXX"),
+    ("jackson-iso", "yyyy-MM-ddTHH:mm:ss.SSSxxx"),
+    ("gson-text", "MMM d, yyyy, h:mm:ss a"),
+    ("date", "yyyy-MM-dd"),
+    ("time", "HH:mm:ss"),
+];
+
+const NAMED_OTHERS: [(&str, DateSpelling); 10] = [
+    ("millis", DateSpelling::Millis),
+    ("seconds", DateSpelling::Seconds),
+    ("seconds-decimal", DateSpelling::SecondsDecimal),
+    ("jackson-array", DateSpelling::Array(Parts::DateAndTime)),
+    ("jackson-date", DateSpelling::Array(Parts::Date)),
+    ("jackson-time", DateSpelling::Array(Parts::Time)),
+    ("gson", DateSpelling::Gson(Parts::DateAndTime)),
+    ("gson-date", DateSpelling::Gson(Parts::Date)),
+    ("gson-time", DateSpelling::Gson(Parts::Time)),
+    ("gson-instant", DateSpelling::GsonInstant),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum DateSpelling {
+    Millis,
+    Seconds,
+    /// With nine decimals, as Jackson writes an `Instant`.
+    SecondsDecimal,
+    /// Jackson's `[2030,1,2,3,4]`.
+    Array(Parts),
+    /// The fields of a `java.time` class, as Gson finds them by reflection.
+    Gson(Parts),
+    GsonInstant,
+    Text(Pattern),
+}
+
+impl DateSpelling {
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let others = NAMED_OTHERS.into_iter().map(|(name, _)| name);
+        others.chain(NAMED_PATTERNS.map(|(name, _)| name))
+    }
+
+    pub fn named(name: &str) -> Option<DateSpelling> {
+        if let Some((_, pattern)) = NAMED_PATTERNS.iter().find(|known| known.0 == name) {
+            return Pattern::parse(pattern).ok().map(DateSpelling::Text);
+        }
+        let (_, spelling) = NAMED_OTHERS.into_iter().find(|known| known.0 == name)?;
+        Some(spelling)
+    }
+
+    /// The spellings that could have written the JSON `value`, the likelier first.
+    pub fn fitting(value: &[u8]) -> Vec<DateSpelling> {
+        let Some(text) = json::unquote(value) else {
+            let others = NAMED_OTHERS.into_iter().map(|(_, spelling)| spelling);
+            return others.filter(|other| other.read(value).is_some()).collect();
+        };
+        let mut patterns = Pattern::fitting(&text);
+        patterns.sort_by_key(|pattern| pattern_name(pattern).is_none());
+        patterns.into_iter().map(DateSpelling::Text).collect()
+    }
+
+    pub fn parts(&self) -> Parts {
+        match self {
+            DateSpelling::Array(parts) | DateSpelling::Gson(parts) => *parts,
+            DateSpelling::Text(pattern) => pattern.parts(),
+            _ => Parts::DateAndTime,
+        }
+    }
+
+    /// Whether it counts from the epoch, and so shows no clock.
+    pub fn is_epoch(&self) -> bool {
+        !matches!(
+            self,
+            DateSpelling::Array(_) | DateSpelling::Gson(_) | DateSpelling::Text(_)
+        )
+    }
+
+    /// Whether it names an instant, and not just what some clock shows.
+    pub fn is_instant(&self) -> bool {
+        match self {
+            DateSpelling::Text(pattern) => pattern.shows_offset(),
+            other => other.is_epoch(),
+        }
+    }
+
+    /// Appends `moment` as JSON, but a text without its quotes.
+    pub fn write(&self, moment: &Moment, zone_name: &str, out: &mut Vec<u8>) {
+        let millis = || moment.instant().unwrap_or_else(|| moment.wall());
+        let seconds = || millis().div_euclid(SECOND);
+        match self {
+            DateSpelling::Millis => integer(millis(), out),
+            DateSpelling::Seconds => integer(seconds(), out),
+            DateSpelling::SecondsDecimal => {
+                out.extend(format!("{}.{:09}", seconds(), moment.nanos()).bytes());
+            }
+            DateSpelling::Array(parts) => array(moment, *parts, out),
+            DateSpelling::Gson(Parts::DateAndTime) => {
+                out.extend_from_slice(br#"{"date":"#);
+                gson(moment, Parts::Date, out);
+                out.extend_from_slice(br#","time":"#);
+                gson(moment, Parts::Time, out);
+                out.push(b'}');
+            }
+            DateSpelling::Gson(parts) => gson(moment, *parts, out),
+            DateSpelling::GsonInstant => {
+                let nanos = moment.nanos();
+                out.extend(format!(r#"{{"seconds":{},"nanos":{nanos}}}"#, seconds()).bytes());
+            }
+            DateSpelling::Text(pattern) => pattern.write(moment, zone_name, out),
+        }
+    }
+
+    /// The moment that the JSON `value` spells in this way.
+    pub fn read(&self, value: &[u8]) -> Option<Moment> {
+        let integer = || str::from_utf8(value).ok()?.parse::<i64>().ok();
+        match self {
+            DateSpelling::Millis => {
+                let millis = integer()?;
+                let nanos = millis.rem_euclid(SECOND) * 1_000_000;
+                Moment::from_epoch(millis.div_euclid(SECOND), nanos)
+            }
+            DateSpelling::Seconds => Moment::from_epoch(integer()?, 0),
+            DateSpelling::SecondsDecimal if value.contains(&b'.') => Moment::from_epoch_text(value),
+            DateSpelling::SecondsDecimal => None,
+            DateSpelling::Array(parts) => read_array(value, *parts),
+            DateSpelling::Gson(parts) => read_gson(value, *parts),
+            DateSpelling::GsonInstant => {
+                let object: serde_json::Value = serde_json::from_slice(value).ok()?;
+                Moment::from_epoch(object["seconds"].as_i64()?, object["nanos"].as_i64()?)
+            }
+            DateSpelling::Text(pattern) => pattern.read(&json::unquote(value)?),
+        }
+    }
+}
+
+fn pattern_name(pattern: &Pattern) -> Option<&'static str> {
+    let known = NAMED_PATTERNS
+        .iter()
+        .find(|known| known.1 == pattern.text());
+    known.map(|(name, _)| *name)
+}
+
+impl fmt::Display for DateSpelling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let DateSpelling::Text(pattern) = self {
+            return match pattern_name(pattern) {
+                Some(name) => f.write_str(name),
+                None => write!(f, "date({})", pattern.text()),
+            };
+        }
+        let known = NAMED_OTHERS.into_iter().find(|known| known.1 == *self);
+        f.write_str(known.map_or("", |(name, _)| name))
+    }
+}
+
+fn integer(value: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+}
+
+/// Which of a moment's fields those parts take.
+fn field_range(parts: Parts) -> std::ops::Range<usize> {
+    match parts {
+        Parts::Date => 0..3,
+        Parts::Time => 3..7,
+        Parts::DateAndTime => 0..7,
+    }
+}
+
+/// Jackson leaves out seconds and nanoseconds that are zero.
+fn array(moment: &Moment, parts: Parts, out: &mut Vec<u8>) {
+    let mut range = field_range(parts);
+    while range.end > 5 && moment.fields[range.end - 1] == 0 {
+        range.end -= 1;
+    }
+    let mut before = b'[';
+    for field in &moment.fields[range] {
+        out.push(before);
+        integer(*field, out);
+        before = b',';
+    }
+    out.push(b']');
+}
+
+fn gson(moment: &Moment, parts: Parts, out: &mut Vec<u8>) {
+    let mut before = b'{';
+    for index in field_range(parts) {
+        out.push(before);
+        json::quote(FIELD_NAMES[index].as_bytes(), out);
+        out.push(b':');
+        integer(moment.fields[index], out);
+        before = b',';
+    }
+    out.push(b'}');
+}
+
+fn read_array(value: &[u8], parts: Parts) -> Option<Moment> {
+    let items: Vec<i64> = serde_json::from_slice(value).ok()?;
+    let range = field_range(parts);
+    let end = range.start + items.len();
+    if end > range.end || end < range.end.min(5) {
+        return None;
+    }
+    let mut fields = [1970, 1, 1, 0, 0, 0, 0];
+    fields[range.start..end].copy_from_slice(&items);
+    Moment::new(fields, None, parts)
+}
+
+fn read_gson(value: &[u8], parts: Parts) -> Option<Moment> {
+    if !value.starts_with(b"{") || value.len() > 400 {
+        return None;
+    }
+    let object: serde_json::Value = serde_json::from_slice(value).ok()?;
+    let mut fields = [1970, 1, 1, 0, 0, 0, 0];
+    for index in field_range(parts) {
+        let holder = match parts {
+            Parts::DateAndTime if index < 3 => &object["date"],
+            Parts::DateAndTime => &object["time"],
+            _ => &object,
+        };
+        fields[index] = holder[FIELD_NAMES[index]].as_i64()?;
+    }
+    Moment::new(fields, None, parts)
+}

@@ -1,0 +1,136 @@
+//! The rows of the samples, side by side.
+
+use std::collections::HashMap;
+
+use crate::json;
+use crate::value::payload::Cell;
+
+/// A source's row, with every column as the source gives it.
+#[derive(Clone, Debug, Default)]
+pub struct Row {
+    fields: Vec<(String, Held)>,
+}
+
+/// A cell that owns its bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Held {
+    /// A JSON row has no such member.
+    Absent,
+    Null,
+    Untyped(Vec<u8>),
+    Json(Vec<u8>),
+}
+
+impl Held {
+    fn cell(&self) -> Cell<'_> {
+        match self {
+            Held::Absent | Held::Null => Cell::Null,
+            Held::Untyped(text) => Cell::Untyped(text),
+            Held::Json(value) => Cell::Json(value),
+        }
+    }
+}
+
+impl Row {
+    /// `None` unless `object` is a JSON object.
+    pub fn from_json(object: &[u8]) -> Option<Row> {
+        let mut row = Row::default();
+        for (name, value) in json::fields(&object[json::trim(object)])? {
+            row.push(&String::from_utf8_lossy(&name), Cell::from_json(value));
+        }
+        Some(row)
+    }
+
+    pub fn push(&mut self, name: &str, cell: Cell) {
+        let held = match cell {
+            Cell::Null => Held::Null,
+            Cell::Untyped(text) | Cell::Text(text) => Held::Untyped(text.to_vec()),
+            Cell::Json(value) => Held::Json(value.to_vec()),
+        };
+        self.fields.push((name.to_owned(), held));
+    }
+}
+
+pub struct Table {
+    pub names: Vec<String>,
+    rows: Vec<Vec<Held>>,
+}
+
+/// What one live value has at some place, with the row that it was made from.
+#[derive(Clone, Copy)]
+pub struct Sample<'a> {
+    pub row: usize,
+    /// `None` where the member is absent.
+    pub live: Option<&'a [u8]>,
+}
+
+impl<'a> Sample<'a> {
+    /// The live value, unless it is null or absent.
+    pub fn value(&self) -> Option<&'a [u8]> {
+        self.live.filter(|live| *live != b"null")
+    }
+}
+
+impl Table {
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Table {
+        let mut table = Table {
+            names: Vec::new(),
+            rows: Vec::new(),
+        };
+        let mut places: HashMap<&str, usize> = HashMap::new();
+        for row in rows {
+            let mut cells = Vec::new();
+            for (name, held) in &row.fields {
+                let column = *places.entry(name).or_insert(table.names.len());
+                if column == table.names.len() {
+                    table.names.push(name.clone());
+                }
+                cells.resize(cells.len().max(column + 1), Held::Absent);
+                cells[column] = held.clone();
+            }
+            table.rows.push(cells);
+        }
+        table
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn columns(&self) -> std::ops::Range<usize> {
+        0..self.names.len()
+    }
+
+    pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
+        self.rows[row].get(column).map_or(Cell::Null, Held::cell)
+    }
+
+    pub fn cell_named(&self, row: usize, name: &str) -> Cell<'_> {
+        match self.names.iter().position(|known| known == name) {
+            Some(column) => self.cell(row, column),
+            None => Cell::Null,
+        }
+    }
+
+    pub fn lacks(&self, row: usize, column: usize) -> bool {
+        matches!(self.rows[row].get(column), None | Some(Held::Absent))
+    }
+
+    /// The cells of a column that hold something.
+    pub fn filled(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
+        let cells = (0..self.len()).map(move |row| self.cell(row, column));
+        cells.filter(|cell| !cell.is_blank())
+    }
+}
+
+/// The commonest of some items, the earliest among equals, and how often it occurs.
+pub fn commonest<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<(T, usize)> {
+    let mut counts: Vec<(T, usize)> = Vec::new();
+    for item in items {
+        match counts.iter_mut().find(|known| known.0 == item) {
+            Some(known) => known.1 += 1,
+            None => counts.push((item, 1)),
+        }
+    }
+    counts.into_iter().rev().max_by_key(|known| known.1)
+}

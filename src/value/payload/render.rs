@@ -1,0 +1,392 @@
+//! Writes a row through a template.
+
+use super::cell::{self, Cell};
+use super::misfit::{Cause, Misfit};
+use super::tree::{DateFormat, Format, ITEM, Node, Object, OnNull, Scope, Slot};
+use crate::json::{self, Field, MAX_DEPTH};
+use crate::text::nearest;
+use crate::time::{BadDate, Moment, Parts, Zone};
+use crate::value::date::DateSpelling;
+
+/// A name without its letter case and separators, so that `type_id` and `typeId` are one.
+pub fn folded(name: &str) -> String {
+    let kept = name.chars().filter(|c| !matches!(c, '_' | '-' | ' '));
+    kept.flat_map(char::to_lowercase).collect()
+}
+
+/// What the placeholders of one scope draw on.
+struct Row<'a> {
+    cells: &'a [Cell<'a>],
+    /// The members of a JSON object that no placeholder takes.
+    rest: &'a [Field<'a>],
+    /// The indexes of the names that a JSON object lacks.
+    absent: &'a [usize],
+    zone: &'a Zone,
+}
+
+#[derive(PartialEq, Eq)]
+enum Wrote {
+    Value,
+    /// The member is to be left out.
+    Nothing,
+}
+
+impl Node {
+    pub(super) fn write_or_null(
+        &self,
+        cells: &[Cell],
+        zone: &Zone,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Misfit> {
+        let row = Row {
+            cells,
+            rest: &[],
+            absent: &[],
+            zone,
+        };
+        self.write_item(&row, out)
+    }
+
+    /// Writes a value that cannot be left out.
+    fn write_item(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+        if self.write(row, out)? == Wrote::Nothing {
+            out.extend_from_slice(b"null");
+        }
+        Ok(())
+    }
+
+    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
+        match self {
+            Node::Literal(text) => out.extend_from_slice(text.as_bytes()),
+            Node::Object(object) => object.write(row, out)?,
+            Node::Array(items) => {
+                out.push(b'[');
+                for item in items {
+                    item.write_item(row, out)?;
+                    out.push(b',');
+                }
+                close(b']', out);
+            }
+            Node::Slot(slot) => return slot.write(row, out),
+        }
+        Ok(Wrote::Value)
+    }
+}
+
+/// Ends a list whose entries each end with a comma.
+fn close(bracket: u8, out: &mut Vec<u8>) {
+    out.pop_if(|last| *last == b',');
+    out.push(bracket);
+}
+
+impl Object {
+    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+        out.push(b'{');
+        for member in &self.members {
+            if self.takes_rest
+                && let Node::Slot(slot) = &member.value
+                && row.absent.contains(&slot.index)
+            {
+                continue;
+            }
+            let start = out.len();
+            out.extend_from_slice(member.label.as_bytes());
+            match member.value.write(row, out)? {
+                Wrote::Value => out.push(b','),
+                Wrote::Nothing => out.truncate(start),
+            }
+        }
+        if self.takes_rest {
+            for (name, value) in row.rest {
+                json::quote(name, out);
+                out.push(b':');
+                write_json(value, out)?;
+                out.push(b',');
+            }
+        }
+        close(b'}', out);
+        Ok(())
+    }
+}
+
+impl Slot {
+    /// What this placeholder alone makes of `cell`, without its wrapper. `None` for null.
+    pub(in crate::value) fn sample(
+        &self,
+        cell: Cell,
+        zone: &Zone,
+    ) -> Result<Option<Vec<u8>>, Misfit> {
+        if self.is_null(cell) {
+            return Ok(None);
+        }
+        let row = Row {
+            cells: &[],
+            rest: &[],
+            absent: &[],
+            zone,
+        };
+        let mut out = Vec::new();
+        self.write_value(cell, &row, &mut out)?;
+        Ok(Some(out))
+    }
+
+    pub(in crate::value) fn is_null(&self, cell: Cell) -> bool {
+        if let Cell::Untyped(text) | Cell::Text(text) = cell
+            && let Some(null_text) = &self.null_text
+            && text == null_text.as_bytes()
+        {
+            return true;
+        }
+        match self.format {
+            Format::Own | Format::String => cell == Cell::Null,
+            Format::Json if matches!(cell, Cell::Json(_)) => false,
+            _ => cell.is_blank(),
+        }
+    }
+
+    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
+        let cell = row.cells[self.index];
+        let start = out.len();
+        out.extend_from_slice(self.wrapper.before.as_bytes());
+        let inside = out.len();
+        if self.is_null(cell) {
+            match &self.on_null {
+                OnNull::Write(fallback) if fallback != "null" => {
+                    self.write_literal(fallback, out);
+                }
+                OnNull::Keep | OnNull::Write(_) => {
+                    out.truncate(start);
+                    out.extend_from_slice(b"null");
+                    return Ok(Wrote::Value);
+                }
+                OnNull::Omit | OnNull::OmitEmpty => {
+                    out.truncate(start);
+                    return Ok(Wrote::Nothing);
+                }
+            }
+        } else {
+            self.write_value(cell, row, out)
+                .map_err(|misfit| self.place(misfit))?;
+        }
+        if self.on_null == OnNull::OmitEmpty && json::is_empty(&out[inside..]) {
+            out.truncate(start);
+            return Ok(Wrote::Nothing);
+        }
+        out.extend_from_slice(self.wrapper.after.as_bytes());
+        Ok(Wrote::Value)
+    }
+
+    fn place(&self, misfit: Misfit) -> Misfit {
+        match self.format {
+            Format::If(_) => misfit,
+            _ => misfit.within(&self.column),
+        }
+    }
+
+    fn write_value(&self, cell: Cell, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+        let misfit = |cause| Misfit::new(&cell.text(), cause);
+        match (&self.format, cell) {
+            (Format::Own, Cell::Json(value)) if !self.wrapper.in_string => write_json(value, out)?,
+            (Format::Own, Cell::Untyped(text)) if json::is_number(text) => {
+                out.extend_from_slice(text);
+            }
+            (Format::Own | Format::String, _) => self.write_text(&cell.text(), out),
+            (Format::Number(decimals), _) => {
+                if !cell::write_number(&cell.text(), *decimals, out) {
+                    return Err(misfit(Cause::NotNumber));
+                }
+            }
+            (Format::Bool, _) => match cell::boolean(&cell.text()) {
+                Some(true) => out.extend_from_slice(b"true"),
+                Some(false) => out.extend_from_slice(b"false"),
+                None => return Err(misfit(Cause::NotBool)),
+            },
+            (Format::Json, _) => match (cell.json(), cell) {
+                (Some(value), _) => write_json(&value, out)?,
+                (None, Cell::Json(text)) if !matches!(text, [b'"', b'{' | b'[', ..]) => {
+                    out.extend_from_slice(text);
+                }
+                (None, _) => return Err(misfit(Cause::NotJson)),
+            },
+            (Format::Date(format), _) => {
+                let moment = format.moment(&cell.text(), row.zone).map_err(misfit)?;
+                self.write_date(format, &moment, row.zone, out);
+            }
+            (Format::Enum(entries), _) => {
+                let found = enum_value(entries, &cell.text());
+                self.write_literal(found.ok_or_else(|| misfit(Cause::NotInEnum))?, out);
+            }
+            (Format::Each(scope), _) => scope.write_each(cell, row.zone, out)?,
+            (Format::Within(scope), _) => scope.write_one(cell, row.zone, out)?,
+            (Format::If(node), _) => node.write_item(row, out)?,
+        }
+        Ok(())
+    }
+
+    fn write_text(&self, text: &[u8], out: &mut Vec<u8>) {
+        if self.wrapper.in_string {
+            json::escape(text, out);
+        } else {
+            json::quote(text, out);
+        }
+    }
+
+    fn write_literal(&self, literal: &str, out: &mut Vec<u8>) {
+        if self.wrapper.in_string {
+            json::escape(&Cell::Json(literal.as_bytes()).text(), out);
+        } else {
+            out.extend_from_slice(literal.as_bytes());
+        }
+    }
+
+    fn write_date(&self, format: &DateFormat, moment: &Moment, zone: &Zone, out: &mut Vec<u8>) {
+        let zone_name = format.shown_in.as_ref().unwrap_or(zone).name();
+        let quoted = matches!(format.spelling, DateSpelling::Text(_)) && !self.wrapper.in_string;
+        if quoted {
+            out.push(b'"');
+        }
+        format
+            .spelling
+            .write(moment, zone_name.unwrap_or("UTC"), out);
+        if quoted {
+            out.push(b'"');
+        }
+    }
+}
+
+fn write_json(value: &[u8], out: &mut Vec<u8>) -> Result<(), Misfit> {
+    if json::compact(value, out) >= MAX_DEPTH {
+        return Err(Misfit::new(value, Cause::NotJson));
+    }
+    Ok(())
+}
+
+fn enum_value<'a>(entries: &'a [(String, String)], text: &[u8]) -> Option<&'a str> {
+    // A database gives 0 and 1 in a TINYINT(1) as booleans, and a file gives them as they are.
+    let as_digit: &[u8] = match text {
+        b"true" => b"1",
+        b"false" => b"0",
+        other => other,
+    };
+    let is_entry = |key: &[u8]| key == text || key == as_digit;
+    let entry = entries.iter().find(|entry| is_entry(entry.0.as_bytes()))?;
+    Some(&entry.1)
+}
+
+impl DateFormat {
+    /// The moment in `text`, on the clock that is to be written.
+    fn moment(&self, text: &[u8], zone: &Zone) -> Result<Moment, Cause> {
+        let mut moment = Moment::parse(text, self.order).map_err(Cause::Date)?;
+        if moment.parts == Parts::Time && self.spelling.parts() != Parts::Time {
+            return Err(Cause::Date(BadDate::Unreadable));
+        }
+        let named = zone.name().map(|_| zone);
+        if moment.offset.is_none() {
+            let moves = self.from.is_some() || self.shown_in.is_some();
+            if !moves && !self.spelling.is_instant() {
+                return Ok(moment);
+            }
+            moment = moment.placed_in(self.from.as_ref().or(named).ok_or(Cause::NoZone)?);
+        }
+        if self.spelling.is_epoch() {
+            return Ok(moment);
+        }
+        match self.shown_in.as_ref().or(named) {
+            Some(zone) => Ok(moment.seen_in(zone)),
+            None if self.spelling.is_instant() => Ok(moment),
+            None => Err(Cause::NoZone),
+        }
+    }
+}
+
+impl Scope {
+    /// A list is a JSON array, or text with commas as `GROUP_CONCAT` makes it.
+    fn write_each(&self, cell: Cell, zone: &Zone, out: &mut Vec<u8>) -> Result<(), Misfit> {
+        let text = cell.text();
+        out.push(b'[');
+        if matches!(text.trim_ascii_start(), [b'[' | b'{', ..]) {
+            let not_list = || Misfit::new(&text, Cause::NotList);
+            let array = cell.json().ok_or_else(not_list)?;
+            for item in json::items(&array, 0..array.len()).ok_or_else(not_list)? {
+                match Cell::from_json(&array[item]) {
+                    Cell::Null => out.extend_from_slice(b"null"),
+                    item => self.write_one(item, zone, out)?,
+                }
+                out.push(b',');
+            }
+        } else {
+            for item in text.split(|byte| *byte == b',') {
+                self.write_one(Cell::Untyped(item), zone, out)?;
+                out.push(b',');
+            }
+        }
+        close(b']', out);
+        Ok(())
+    }
+
+    fn write_one(&self, cell: Cell, zone: &Zone, out: &mut Vec<u8>) -> Result<(), Misfit> {
+        if self.names == [ITEM] {
+            return self.node.write_or_null(&[cell], zone, out);
+        }
+        let not_object = || Misfit::new(&cell.text(), Cause::NotObject);
+        let object = cell.json().ok_or_else(not_object)?;
+        let mut rest = json::fields(&object).ok_or_else(not_object)?;
+        let mut cells = Vec::with_capacity(self.names.len());
+        let mut absent = Vec::new();
+        for (index, name) in self.names.iter().enumerate() {
+            match take_member(&mut rest, name) {
+                Some(value) => cells.push(Cell::from_json(value)),
+                None if name == ITEM => cells.push(cell),
+                None => {
+                    absent.push(index);
+                    cells.push(Cell::Null);
+                }
+            }
+        }
+        if let Some(cause) = self.misspelled(&absent, &rest) {
+            return Err(Misfit::new(&object, cause));
+        }
+        let row = Row {
+            cells: &cells,
+            rest: &rest,
+            absent: &absent,
+            zone,
+        };
+        self.node.write_item(&row, out)
+    }
+
+    /// An absent member is null, unless an unused one beside it shows a slip in the template.
+    fn misspelled(&self, absent: &[usize], rest: &[Field]) -> Option<Cause> {
+        let takes_rest = matches!(&self.node, Node::Object(object) if object.takes_rest);
+        if absent.is_empty() || takes_rest {
+            return None;
+        }
+        let mut cause = None;
+        self.node.visit_slots(&mut |slot| {
+            let unused = rest
+                .iter()
+                .filter_map(|field| str::from_utf8(&field.0).ok());
+            if absent.contains(&slot.index)
+                && slot.on_null == OnNull::Keep
+                && let Some(nearest) = nearest(&slot.column, unused)
+            {
+                cause = Some(Cause::NoMember {
+                    wanted: slot.column.clone(),
+                    nearest: nearest.to_owned(),
+                });
+            }
+        });
+        cause
+    }
+}
+
+/// Removes the member of that name, or else of that name in another case, and gives its value.
+fn take_member<'a>(fields: &mut Vec<Field<'a>>, name: &str) -> Option<&'a [u8]> {
+    let exact = fields.iter().position(|field| *field.0 == *name.as_bytes());
+    let at = exact.or_else(|| {
+        let wanted = folded(name);
+        let is_wanted = |field: &Field| folded(&String::from_utf8_lossy(&field.0)) == wanted;
+        fields.iter().position(is_wanted)
+    })?;
+    Some(fields.remove(at).1)
+}
