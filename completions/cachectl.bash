@@ -319,7 +319,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__doctor)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -409,7 +409,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__expire)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --in --at --extend-only --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --jitter --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --in --at --extend-only --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --jitter --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -527,7 +527,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__get)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -638,6 +638,10 @@ _cachectl() {
                     return 0
                     ;;
                 --root)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --payload)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -981,7 +985,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__inspect)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --summary --state --data --limit --fail-on --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --summary --state --data --limit --fail-on --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1153,7 +1157,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1299,6 +1303,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --payload)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --ttl-field)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1359,7 +1367,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__promote)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --hottest --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --hottest --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1485,7 +1493,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__put)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --literal --max-row-size --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --literal --max-row-size --allow --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1599,7 +1607,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1734,6 +1742,10 @@ _cachectl() {
                     return 0
                     ;;
                 --root)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --payload)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2161,7 +2173,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2295,6 +2307,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --payload)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --ttl-field)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2355,7 +2371,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__unlock)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2453,7 +2469,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --like --zone --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2580,6 +2596,10 @@ _cachectl() {
                     return 0
                     ;;
                 --root)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --payload)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

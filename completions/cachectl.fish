@@ -83,7 +83,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l backup -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl -d 'The logical lifetime [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
@@ -106,6 +106,7 @@ none\t'Quotes are data'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l columns -d 'The payload is these fields' -r
@@ -118,7 +119,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -126,7 +127,10 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l json -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l skip-bad -d 'Write the good rows, name the bad ones, and exit 1'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l dry-run -d 'Check the source and show what would be written; needs no Redis'
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -176,7 +180,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -186,6 +190,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l literal -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l summary -d 'Only the counts and the histogram'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l data -d 'Also show each key\'s payload'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -230,6 +236,7 @@ none\t'Quotes are data'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l columns -d 'The payload is these fields' -r
@@ -244,7 +251,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l on-gone -d
 delete\t'Delete the key'
 null\t'Write a null marker that lasts --null-ttl'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l concurrency -d 'Loads at once [default: 10]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl -d 'The logical lifetime [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
@@ -253,7 +260,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -262,7 +269,10 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s q -l quiet
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l stale -d 'Only keys that are stale'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s y -l yes -d 'Let --on-gone delete or null keys that a pattern matched'
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -382,6 +392,7 @@ none\t'Quotes are data'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l columns -d 'The payload is these fields' -r
@@ -394,14 +405,17 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l compare-data -d 'Each payload must equal its row'
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -438,6 +452,7 @@ none\t'Quotes are data'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l columns -d 'The payload is these fields' -r
@@ -448,7 +463,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l null-text -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l null-ttl -d 'How long a null marker lasts [default: 2m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l null-marker -d 'The application\'s "no such item" value [default: zero bytes]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl -d 'The logical lifetime [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
@@ -457,7 +472,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock -d 'The l
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -466,7 +481,10 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -s q -l quiet -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l load -d 'Use the configured source'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l background -d 'Refresh a stale value in a detached process, and exit at once'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -486,7 +504,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l max-row-size -
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l ttl -d 'The logical lifetime [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
@@ -495,7 +513,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock -d 'The l
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -503,6 +521,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l json -d 'The s
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -550,7 +570,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
@@ -562,6 +582,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s y -l yes -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l extend-only -d 'Never bring an expiry forward'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -584,7 +606,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l hottest -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l ttl -d 'The logical lifetime [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
@@ -593,7 +615,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -603,6 +625,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l literal -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -644,6 +668,7 @@ none\t'Quotes are data'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l header -d 'Name the columns of a file that has no header' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l value -d 'The payload is this one field, not the whole row' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l columns -d 'The payload is these fields' -r
@@ -656,7 +681,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l lock -d 'The
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -666,7 +691,10 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l literal -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l dry-run -d 'Only report, even for named keys'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load -d 'Spare what the configured query or command still has'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -689,7 +717,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -698,6 +726,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s q -l quiet 
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s y -l yes -d 'Act on a pattern; for a named key, remove its lock even if that has a TTL'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -737,13 +767,15 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l envelope -d 'The envelope\'s layout [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F

@@ -46,7 +46,7 @@ impl Args {
         CacheOptions {
             rate: self.bulk.rate.rate,
             lifetime: crate::config::LifetimeFlags {
-                ttl: self.after,
+                ttl: self.after.map(|after| Term::For(duration::millis(after))),
                 expire_at: self.at,
                 spread: self.spread.clone(),
             },

@@ -40,19 +40,22 @@ impl Builder<'_> {
         if let Ok(Some(source)) = &source {
             self.warn_of_idle_flags(&options, source);
         }
-        let ignored_fields = options.ignore_field.clone().unwrap_or_default();
+        let format = options.format()?;
+        for (flag, because) in self.typed.idle_under(&format) {
+            let event = CacheEvent::NoEffect { flag, because };
+            self.database.run.emit(event);
+        }
+        let shape = options.origin.source.shape.shape(template, &format.zone);
         Ok(Cache {
             name: None,
             keys: Keys {
                 template: template.cloned(),
             },
-            format: options
-                .layout
-                .format(&options.lifetime, &options.null, ignored_fields)?,
+            format,
             lock: options.keys.lock_rule(options.wait)?,
             origin: Origin {
                 source,
-                shape: options.origin.source.shape.shape(template),
+                shape,
                 min_rows: options.min_rows.unwrap_or(0),
                 load_timeout: options.origin.load_timeout(),
             },

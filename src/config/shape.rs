@@ -7,10 +7,23 @@ use super::table::Table;
 use crate::error::Failure;
 use crate::key::Template;
 use crate::source::{Rename, Shape, Type};
+use crate::time::Zone;
+use crate::value::payload::Payload;
 
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Payload")]
 pub struct ShapeFlags {
+    /// Work out the application's format from live keys and their rows, and print it
+    #[arg(long, num_args = 0, default_missing_value = "true", conflicts_with_all = ["payload", "value", "columns"])]
+    pub(super) learn: Option<bool>,
+    /// How a row becomes a payload, as in '{"id":<id:string>,"at":<create_time:millis>}'
+    ///
+    /// A placeholder is <COLUMN> or <COLUMN:FORMAT>, and <COLUMN?> leaves a null member out. The
+    /// formats are string, number, bool, json, millis, seconds, local, local-space, rfc3339, date,
+    /// jackson-array, gson, date(PATTERN) and more. <COLUMN:[..]> holds the template of a list's
+    /// items. The rest is literal. --learn prints a template to start from.
+    #[arg(long, value_name = "TEMPLATE", value_parser = Payload::parse, conflicts_with_all = ["value", "columns"])]
+    pub(super) payload: Option<Payload>,
     /// Take each row's lifetime from this field
     #[arg(long, value_name = "FIELD")]
     pub ttl_field: Option<String>,
@@ -22,7 +35,7 @@ pub struct ShapeFlags {
     columns: Option<Vec<String>>,
     /// Respell the payload's member names
     #[arg(long, value_name = "CASE")]
-    rename: Option<Rename>,
+    pub(super) rename: Option<Rename>,
     /// Give a column a type: string, number, bool or json
     #[arg(long = "type", id = "type", value_name = "COL=TYPE", value_delimiter = ',', value_parser = parse::column_type)]
     types: Option<Vec<(String, Type)>>,
@@ -36,12 +49,19 @@ pub struct ShapeFlags {
 
 impl ShapeFlags {
     pub(super) fn read(table: &mut Table) -> Result<ShapeFlags, Failure> {
-        table.exclusive("value", "columns")?;
+        let choices = ["learn", "payload", "value", "columns"];
+        for (index, one) in choices.iter().enumerate() {
+            for other in &choices[index + 1..] {
+                table.exclusive(one, other)?;
+            }
+        }
         let null_text = match table.raw("null-text") {
             Some(DeValue::Boolean(on)) => on.then(|| "NULL".to_owned()),
             _ => table.text("null-text")?,
         };
         Ok(ShapeFlags {
+            learn: table.switch("learn")?,
+            payload: table.one("payload", Payload::parse)?,
             ttl_field: table.text("ttl-field")?,
             value: table.text("value")?,
             columns: table.list("columns", str::parse)?,
@@ -53,7 +73,10 @@ impl ShapeFlags {
     }
 
     pub(super) fn over(self, mut lower: ShapeFlags) -> ShapeFlags {
-        if self.value.is_some() || self.columns.is_some() {
+        let has_template = self.learn == Some(true) || self.payload.is_some();
+        if has_template || self.value.is_some() || self.columns.is_some() {
+            lower.learn = None;
+            lower.payload = None;
             lower.value = None;
             lower.columns = None;
         }
@@ -61,6 +84,8 @@ impl ShapeFlags {
             lower.null_text = None;
         }
         ShapeFlags {
+            learn: self.learn.or(lower.learn),
+            payload: self.payload.or(lower.payload),
             ttl_field: self.ttl_field.or(lower.ttl_field),
             value: self.value.or(lower.value),
             columns: self.columns.or(lower.columns),
@@ -71,10 +96,12 @@ impl ShapeFlags {
         }
     }
 
-    pub(super) fn shape(&self, key: Option<&Template>) -> Shape {
+    pub(super) fn shape(&self, key: Option<&Template>, zone: &Zone) -> Shape {
         let columns = self.columns.iter().flatten();
         Shape {
             key: key.cloned(),
+            payload: self.payload.clone(),
+            zone: zone.clone(),
             ttl_field: self.ttl_field.clone(),
             value: self.value.clone(),
             columns: columns.map(|column| column.trim().to_owned()).collect(),

@@ -74,7 +74,7 @@ null-text = false
 fn flags_rank_over_a_table_and_a_table_over_the_top() {
     let lifetime = |flags| match first(FILE, flags, Need::Nothing).format.lifetime.term {
         Term::For(length) => length,
-        Term::Until(_) => 0,
+        Term::Until(_) | Term::Never => 0,
     };
     assert_eq!(lifetime("--cache shop"), 2 * HOUR);
     assert_eq!(lifetime("--cache user"), MINUTE);

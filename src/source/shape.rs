@@ -9,6 +9,8 @@ use crate::error::Failure;
 use crate::json;
 use crate::key::Template;
 use crate::text::{excerpt, list, nearest, printable, shell_word};
+use crate::time::Zone;
+use crate::value::payload::Payload;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Rename {
@@ -22,6 +24,10 @@ pub enum Rename {
 pub struct Shape {
     /// Without it, rows are `key`, `data` or `value`, and optionally `ttl`.
     pub key: Option<Template>,
+    /// It takes the place of `value`, `columns` and `rename`.
+    pub payload: Option<Payload>,
+    /// The zone of a row's dates, where they name none.
+    pub zone: Zone,
     pub ttl_field: Option<String>,
     pub value: Option<String>,
     pub columns: Vec<String>,

@@ -1,9 +1,12 @@
 //! How one cache's values are stored: their layout, zone, lifetime and null marker.
 
-use super::envelope::{self, Layout, Lifetime, Value};
+use std::borrow::Cow;
+
+use super::envelope::{self, Layout, Lifetime, Term, Value};
 use crate::error::Failure;
+use crate::json::{self, Difference, Tags};
 use crate::key::Key;
-use crate::time::Zone;
+use crate::time::{self, Zone};
 
 /// The application's "no such item" value.
 #[derive(Clone)]
@@ -19,8 +22,16 @@ pub struct Format {
     pub layout_is_named: bool,
     /// The key to take the layout from, until that has been done.
     pub like: Option<Key>,
+    /// The format is to be learned from live values, and that has not been done yet.
+    pub learn: bool,
+    /// Whether payloads come from a template, which says what tags a reader needs.
+    pub tags: Tags,
+    /// A doubt that the application can read a new value is a refusal.
+    pub strict: bool,
     pub zone: Zone,
     pub lifetime: Lifetime,
+    /// The user gave `--ttl` or `--expire-at`.
+    pub lifetime_is_named: bool,
     pub null: NullMarker,
     /// Members that a comparison leaves out.
     pub ignored_fields: Vec<String>,
@@ -34,6 +45,46 @@ impl Format {
         envelope::read(raw, self.layout_is_named.then_some(&self.layout))
     }
 
+    /// Makes `layout` the one that is written and read.
+    pub fn adopt(&mut self, layout: Layout) {
+        if layout.is_none() {
+            self.lifetime.hard_ttl = None;
+        }
+        self.layout = layout;
+        self.layout_is_named = true;
+    }
+
+    /// The payload of a stored value: an envelope's data or, with no envelope, the value itself.
+    pub fn payload_of<'a>(&self, raw: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        match self.read(raw) {
+            Value::Plain if self.layout.is_none() => Some(self.layout.payload_of_plain(raw)),
+            Value::Envelope(envelope) => Some(Cow::Owned(envelope.payload()?.into_owned())),
+            _ => None,
+        }
+    }
+
+    /// Where the application would see a `live` payload as another than `wanted`.
+    pub fn differences(&self, live: &[u8], wanted: &[u8]) -> Vec<Difference> {
+        if self.layout.is_raw() {
+            let wanted = json::unquote(wanted).unwrap_or(Cow::Borrowed(wanted));
+            if json::unquote(live).is_some_and(|live| live == wanted) {
+                return Vec::new();
+            }
+        }
+        json::differences_with(live, wanted, &self.ignored_fields, self.tags)
+    }
+
+    /// The Redis TTL of a new value, whose row may have a lifetime of its `own`.
+    pub fn redis_ttl(&self, key: &[u8], now: i64, own: Option<i64>) -> Option<i64> {
+        if !self.layout.is_none() {
+            return self.lifetime.hard_ttl;
+        }
+        if matches!((self.lifetime.term, own), (Term::Never, None)) {
+            return None;
+        }
+        Some((self.lifetime.expiry(key, now, own).at - now).max(1))
+    }
+
     /// Refuses to write or delete on a guess at the application's zone.
     pub fn require_zone(&self) -> Result<(), Failure> {
         if self.zone.name().is_some() {
@@ -43,12 +94,20 @@ impl Format {
             .fix("pass the application's, as in --zone Asia/Shanghai, or --zone local"))
     }
 
-    /// Refuses a layout that cannot be written without knowing the zone.
+    /// Refuses a layout that cannot be written with this zone and this lifetime.
     pub fn check_writable(&self) -> Result<(), Failure> {
-        if self.layout.needs_zone() {
-            self.require_zone()
-        } else {
-            Ok(())
+        if self.layout.is_none() {
+            if self.lifetime.length(time::now(), None) <= 0 {
+                return Err(Failure::usage("Redis would delete these keys at once")
+                    .fix("with --envelope none the lifetime is the Redis TTL; pass --ttl 30m or --ttl never"));
+            }
+        } else if matches!(self.lifetime.term, Term::Never) {
+            return Err(Failure::usage("--ttl never is for values with no envelope")
+                .fix("give the envelope's lifetime, as in --ttl 30m, or pass --envelope none"));
         }
+        if self.layout.needs_zone() {
+            self.require_zone()?;
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! When a new envelope goes stale, and whether Redis may ever delete it.
 
 use crate::error::Failure;
-use crate::time::duration;
+use crate::time::{YEAR, duration};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Expiry {
@@ -14,6 +14,8 @@ pub struct Expiry {
 pub enum Term {
     For(i64),
     Until(i64),
+    /// For a value with no envelope: Redis keeps it for ever.
+    Never,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +71,7 @@ impl Lifetime {
         match (own, self.term) {
             (_, Term::Until(at)) => at - now,
             (Some(ms), _) | (None, Term::For(ms)) => ms,
+            (None, Term::Never) => 100 * YEAR,
         }
     }
 
