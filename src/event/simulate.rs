@@ -1,7 +1,7 @@
 //! What the simulator has to say besides its results.
 
 use super::{Event, Level};
-use crate::text::{count, number, printable};
+use crate::text::{count, list, number, printable};
 use crate::time::duration;
 
 /// Why a flag changes nothing.
@@ -35,6 +35,10 @@ pub enum SimulateEvent {
     NoTtl {
         cache: String,
         assumed_ms: i64,
+    },
+    /// The labels of those runs of `--vary`.
+    NothingExpired {
+        runs: Vec<String>,
     },
     UnreadableLines {
         file: String,
@@ -83,6 +87,10 @@ impl Event for SimulateEvent {
                 "cache {} has no lifetime to simulate, so {} is assumed; give --ttl",
                 printable(cache),
                 duration::show(*assumed_ms)
+            ),
+            SimulateEvent::NothingExpired { runs } => format!(
+                "no key was reloaded with {}, which says little about the origin; lengthen --duration or add --stagger",
+                list(runs)
             ),
             SimulateEvent::UnreadableLines { file, lines, first } => format!(
                 "{file}: skipped {} with no readable time or request; the first is line {}",

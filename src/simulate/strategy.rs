@@ -45,6 +45,21 @@ impl Strategy {
         }
     }
 
+    /// What the name stands for, to someone who has not met it.
+    pub fn gloss(self) -> &'static str {
+        match self {
+            Strategy::None => "a plain TTL",
+            Strategy::Mutex => "one reader loads, the others wait",
+            Strategy::Logical => "old data is served during a rebuild",
+            Strategy::LogicalLocal => "logical expiry with no shared lock",
+            Strategy::RateLimit => "loads past a limit are refused",
+            Strategy::Scheduled => "keys are reloaded ahead of their TTL",
+            Strategy::Xfetch => "readers reload early, at random",
+            Strategy::Hybrid => "logical expiry for hot keys, a mutex for the rest",
+            Strategy::Follow => "logical expiry, with changed rows reloaded at once",
+        }
+    }
+
     pub fn about(self) -> &'static str {
         match self {
             Strategy::None => "A Redis TTL and no protection: every reader who misses loads.",

@@ -57,6 +57,13 @@ impl Outcome<'_> {
         }
         Some(self.checked.iter().all(|each| each.passed))
     }
+
+    /// No key expired or was missed, so every strategy did the same.
+    pub fn is_uneventful(&self) -> bool {
+        self.results
+            .iter()
+            .all(|metrics| metrics.origin_loads + metrics.stale + metrics.unserved() == 0)
+    }
 }
 
 impl Study {

@@ -11,8 +11,9 @@ fn with_no_flags_it_makes_the_trade_plain() {
         .run("simulate")
         .ok()
         .prints("breakdown (model)")
-        .prints("Use logical: no request failed or waited")
-        .prints("It costs stale answers (4.0%, by up to 201 ms)")
+        .prints("Use logical (old data is served during a rebuild): no request failed or waited")
+        .prints("against 186 at once under a plain TTL")
+        .prints("It costs stale answers (4.0%, by up to 201 ms) and a preheat of every key")
         .prints("mutex costs waits (4.0%, up to 202 ms)");
     for ran in [ran, cli.run("simulate --strategy all").ok()] {
         let figures = ran.stdout.splitn(3, "\n\n").nth(2).unwrap();
@@ -51,7 +52,7 @@ fn the_recommendation_follows_the_figures() {
             verdict[0]
                 .as_str()
                 .unwrap()
-                .starts_with(&format!("Use {best}: ")),
+                .starts_with(&format!("Use {best} (")),
             "{flags}"
         );
     }
@@ -64,10 +65,11 @@ fn the_recommendation_follows_the_figures() {
 #[test]
 fn a_changed_load_is_not_called_breakdown() {
     let cli = Cli::offline();
-    cli.run("simulate --rate 50 --keys 9")
+    cli.run("simulate --rate 50 --keys 9 --report out.html")
         .ok()
         .prints("custom load (model): 50 requests/s")
         .never("breakdown");
+    assert!(!cli.read("out.html").contains("breakdown"));
     cli.run("simulate --scenario avalanche --rate 50")
         .ok()
         .prints("avalanche, adjusted");

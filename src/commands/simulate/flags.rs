@@ -87,10 +87,11 @@ impl Args {
 
     /// The command that gives this result again. It leaves out the server, and so any password.
     pub fn command(&self, inputs: &Inputs, vary: &[Vary]) -> String {
-        let mut words = vec![
-            format!("--scenario={}", self.scenario.name()),
-            format!("--strategy={}", self.strategy.join(",")),
-        ];
+        let mut words = Vec::new();
+        if self.scenario != Scenario::Breakdown {
+            words.push(format!("--scenario={}", self.scenario.name()));
+        }
+        words.push(format!("--strategy={}", self.strategy.join(",")));
         words.extend(inputs.settings.words());
         if self.live {
             words.push("--live".to_owned());

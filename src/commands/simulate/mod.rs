@@ -42,6 +42,7 @@ impl Args {
         context.console.end_stage();
         if ended.is_ok() {
             plan::warn_of_missed_crash(&study, &outcomes, context.run);
+            plan::warn_of_uneventful_runs(&outcomes, context.run);
         }
         let report = Report::new(&study, &outcomes);
         json::results(self.scenario, &study, report.as_ref(), context.output);

@@ -201,6 +201,18 @@ pub fn warn_of_missed_crash(study: &Study, outcomes: &[Outcome], run: &Run) {
     }
 }
 
+/// Such a run passes any limit on loads. Where there is only one, the verdict says so.
+pub fn warn_of_uneventful_runs(outcomes: &[Outcome], run: &Run) {
+    let uneventful: Vec<String> = outcomes
+        .iter()
+        .filter(|outcome| outcome.is_uneventful())
+        .map(|outcome| outcome.variant.label())
+        .collect();
+    if outcomes.len() > 1 && !uneventful.is_empty() {
+        run.emit(SimulateEvent::NothingExpired { runs: uneventful });
+    }
+}
+
 /// `--list` runs nothing.
 pub fn warn_beside_list(args: &Args, run: &Run) {
     let others = [

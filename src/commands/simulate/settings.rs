@@ -114,7 +114,7 @@ settings! {
     #[arg(help_heading = "Load", value_name = "N", hide_short_help = true)]
     seed: u64 = whole(0..=u64::MAX);
     /// Multiply the traffic [default: 1]
-    #[arg(help_heading = "Load", value_name = "FACTOR", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "FACTOR")]
     scale: f64 = factor;
     /// Multiply the traffic from --spike-at, for --spike-for
     #[arg(help_heading = "Load", value_name = "FACTOR")]

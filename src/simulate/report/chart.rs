@@ -23,6 +23,8 @@ pub struct Measure {
     /// It is given the moment and its length in seconds.
     value: fn(&Moment, f64) -> f64,
     show: fn(f64) -> String,
+    /// The axis reaches at least this far, so that a harmless value does not fill the chart.
+    least_top: f64,
 }
 
 pub static TRAFFIC: [Measure; 1] = [Measure {
@@ -30,6 +32,7 @@ pub static TRAFFIC: [Measure; 1] = [Measure {
     class: "traffic",
     value: |moment, seconds| moment.requests as f64 / seconds,
     show: amount,
+    least_top: 0.0,
 }];
 
 pub static OF_A_STRATEGY: [Measure; 5] = [
@@ -38,30 +41,35 @@ pub static OF_A_STRATEGY: [Measure; 5] = [
         class: "loads",
         value: |moment, _| moment.origin_peak as f64,
         show: amount,
+        least_top: 0.0,
     },
     Measure {
         label: "Slowest request",
         class: "slowest",
         value: |moment, _| moment.max_ms,
         show: millis,
+        least_top: 10.0,
     },
     Measure {
         label: "Failed or wrongly empty",
         class: "unserved",
         value: |moment, _| share(moment.failed + moment.wrongly_empty, moment.requests),
         show: percent,
+        least_top: 0.01,
     },
     Measure {
         label: "Stale answers",
         class: "stale",
         value: |moment, _| share(moment.stale, moment.requests),
         show: percent,
+        least_top: 0.01,
     },
     Measure {
         label: "Outdated answers",
         class: "outdated",
         value: |moment, _| share(moment.outdated, moment.requests),
         show: percent,
+        least_top: 0.01,
     },
 ];
 
@@ -94,16 +102,18 @@ pub struct Axes {
 
 impl Axes {
     pub fn fitting(all: &[Series], measures: &'static [Measure]) -> Axes {
-        let top = |measure| {
-            all.iter()
-                .map(|series| series.peak(measure))
-                .fold(0.0, f64::max)
-        };
-        let tops = measures.iter().map(|measure| (measure, top(measure)));
+        let mut tops = Vec::new();
+        for measure in measures {
+            let peaks = all.iter().map(|series| series.peak(measure));
+            let highest = peaks.fold(0.0, f64::max);
+            if highest > 0.0 {
+                tops.push((measure, highest.max(measure.least_top)));
+            }
+        }
         let durations = all.iter().map(|series| series.setup.duration);
         Axes {
             duration: durations.max().unwrap_or_default(),
-            tops: tops.filter(|(_, top)| *top > 0.0).collect(),
+            tops,
         }
     }
 

@@ -71,16 +71,10 @@ pub fn eligible<'a>(outcome: &'a Outcome) -> Vec<&'a Metrics> {
     passing
 }
 
-/// Whether some key expired or was missed. If not, the strategies did the same.
-pub fn tells_apart(outcome: &Outcome) -> bool {
-    let acted = |metrics: &Metrics| metrics.origin_loads + metrics.stale + metrics.unserved() > 0;
-    outcome.results.iter().any(acted)
-}
-
 /// `None` if the run gives no ground for a choice.
 pub fn recommended<'a>(outcome: &'a Outcome) -> Option<&'a Metrics> {
     let is_sound = |metrics: &Metrics| metrics.requests > 0 && metrics.valid != Some(false);
-    if !outcome.results.iter().all(is_sound) || !tells_apart(outcome) {
+    if !outcome.results.iter().all(is_sound) || outcome.is_uneventful() {
         return None;
     }
     best(eligible(outcome), &outcome.variant.setup)

@@ -10,7 +10,7 @@ use crate::simulate::metrics::Metrics;
 use crate::simulate::strategy::Strategy;
 use crate::simulate::study::{Outcome, all_results};
 use crate::simulate::workload::Workload;
-use crate::text::{excerpt, number};
+use crate::text::{count, excerpt};
 
 const STYLE: &str = include_str!("page.css");
 /// Past this many charts, only the featured run is charted.
@@ -125,7 +125,7 @@ fn series<'a>(outcome: &'a Outcome) -> impl Iterator<Item = Series<'a>> {
 }
 
 fn legend(all: &[Series]) -> String {
-    let mut html = "All charts share their scales.".to_owned();
+    let mut html = r#"<span class="key">All charts share their scales.</span>"#.to_owned();
     if all
         .iter()
         .any(|series| !series.setup.spike_span().is_empty())
@@ -208,10 +208,10 @@ fn trace(report: &Report) -> String {
     let mut html = format!(r#"<section><h2>The hottest keys</h2><p>{found}</p><ol class="keys">"#);
     for hot in trace.hottest.iter().take(MOST_HOT_KEYS) {
         html += &format!(
-            "<li><code>{}</code> <span class=\"aside\">{} ({})</span></li>\n",
+            "<li><code>{}</code> <span class=\"aside\">{}, {}</span></li>\n",
             escape(&excerpt(&hot.key, 120)),
             escape(&percent(hot.share)),
-            number(hot.requests)
+            count(hot.requests, "request")
         );
     }
     html + "</ol></section>"

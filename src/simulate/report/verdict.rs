@@ -20,7 +20,29 @@ fn origin_load(metrics: &Metrics) -> String {
     }
 }
 
-/// What it achieved, beside the strategy that pressed the origin hardest.
+/// `mutex (one reader loads, the others wait)`.
+fn introduced(name: &str) -> String {
+    match Strategy::parse(name) {
+        Ok(strategy) => format!("{name} ({})", strategy.gloss()),
+        Err(_) => name.to_owned(),
+    }
+}
+
+/// In a sentence, `none` would read as "no strategy".
+fn mentioned(name: &'static str) -> &'static str {
+    if name == Strategy::None.name() {
+        return Strategy::None.gloss();
+    }
+    name
+}
+
+/// The strategy to set a result against: no protection, or else the hardest on the origin.
+fn baseline<'a>(outcome: &'a Outcome) -> Option<&'a Metrics> {
+    let results = outcome.results.iter();
+    results.max_by_key(|metrics| (metrics.name == Strategy::None.name(), metrics.origin_peak))
+}
+
+/// What it achieved, and by how much it spared the origin.
 fn merits(metrics: &Metrics, outcome: &Outcome) -> String {
     let served = match (metrics.unserved(), metrics.waited) {
         (0, 0) => "no request failed or waited".to_owned(),
@@ -31,13 +53,13 @@ fn merits(metrics: &Metrics, outcome: &Outcome) -> String {
         }
     };
     let mut text = format!("{served}, and the origin got {}", origin_load(metrics));
-    if let Some(worst) = outcome.results.iter().max_by_key(|other| other.origin_peak)
+    if let Some(worst) = baseline(outcome)
         && worst.origin_peak > 2 * metrics.origin_peak.max(1)
     {
         text += &format!(
             ", against {} at once under {}",
             number(worst.origin_peak),
-            worst.name
+            mentioned(worst.name)
         );
     }
     text
@@ -76,6 +98,8 @@ fn costs(metrics: &Metrics) -> Vec<String> {
 /// What a strategy costs that no figure of a run shows.
 fn standing_cost(metrics: &Metrics) -> Option<&'static str> {
     match Strategy::parse(metrics.name).ok()? {
+        Strategy::Logical => Some("a preheat of every key"),
+        Strategy::Hybrid => Some("a preheat of the hot keys"),
         Strategy::Scheduled => {
             Some("a timer that reloads every key, read or not, and must never be late")
         }
@@ -133,14 +157,14 @@ pub fn of_one_run(outcome: &Outcome) -> [String; 2] {
     let Some(chosen) = recommended(outcome) else {
         return no_choice(outcome);
     };
-    let name = chosen.name;
+    let name = introduced(chosen.name);
     let merits = merits(chosen, outcome);
     let fails_many = |metrics: &Metrics| metrics.unserved() > metrics.requests / 1000;
     let advice = if outcome.results.len() == 1 {
         format!("Under {name}, {merits}.")
     } else if outcome.results.iter().all(fails_many) {
         format!("No strategy copes with this load, and {name} does best: {merits}.")
-    } else if name == Strategy::None.name() {
+    } else if chosen.name == Strategy::None.name() {
         format!("A plain TTL (none) does best here: {merits}.")
     } else {
         format!("Use {name}: {merits}.")
@@ -149,7 +173,7 @@ pub fn of_one_run(outcome: &Outcome) -> [String; 2] {
     if let Some(other) = never_stale(chosen, outcome) {
         cost += &format!(
             "; if no answer may be stale, {} costs {}",
-            other.name,
+            mentioned(other.name),
             price(other)
         );
     }
@@ -195,7 +219,7 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
         let second = match recommended(featured) {
             Some(chosen) => format!(
                 "With {label}, use {}: the origin gets {}, and it costs {}.",
-                chosen.name,
+                introduced(chosen.name),
                 origin_load(chosen),
                 price(chosen)
             ),
@@ -209,17 +233,30 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
     let Some((name, wins)) = favourite(outcomes) else {
         return no_choice(featured);
     };
+    // A run that recommends nothing shows nothing about the origin either.
+    let telling: Vec<&Outcome> = outcomes
+        .iter()
+        .filter(|outcome| recommended(outcome).is_some())
+        .collect();
     let first = if featured.passed().is_some() {
         format!("None of the {runs} runs passes its assertions.")
     } else if featured.results.len() == 1 {
-        format!("Only {name} was run, {runs} times.")
+        format!("The {runs} runs all use {}.", introduced(name))
     } else if wins == runs {
-        format!("Use {name}: it does best in all {runs} runs.")
+        format!("Use {}: it does best in all {runs} runs.", introduced(name))
+    } else if wins == telling.len() {
+        format!(
+            "Use {}: it does best in each run in which the strategies differ.",
+            introduced(name)
+        )
     } else {
-        format!("Use {name}: it does best in {wins} of the {runs} runs.")
+        format!(
+            "Use {}: it does best in {wins} of the {runs} runs.",
+            introduced(name)
+        )
     };
     let mut own: Vec<(&Outcome, &Metrics)> = Vec::new();
-    for outcome in outcomes {
+    for outcome in telling {
         let found = outcome.results.iter().find(|metrics| metrics.name == name);
         own.extend(found.map(|metrics| (outcome, metrics)));
     }
@@ -230,10 +267,13 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
         format!("{loads} ({peak} at once) with {}", outcome.variant.label())
     };
     let (_, lightest) = own[0];
+    let mut range = end(own[0]);
+    if let [_, .., heaviest] = own[..] {
+        range = format!("from {range} to {}", end(heaviest));
+    }
     let second = format!(
-        "Under {name} the origin gets from {} to {}; the first costs {}.",
-        end(own[0]),
-        end(own[own.len() - 1]),
+        "Under {} the origin gets {range}; the lightest run costs {}.",
+        mentioned(name),
         price(lightest)
     );
     [first, second]
