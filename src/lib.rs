@@ -23,6 +23,7 @@ mod error;
 mod event;
 mod json;
 mod key;
+mod ops;
 mod output;
 mod run;
 mod simulate;

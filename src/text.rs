@@ -34,13 +34,25 @@ pub fn excerpt(bytes: impl AsRef<[u8]>, most: usize) -> String {
 
 /// Hides the credentials of any URL in a message, such as one that clap quotes back.
 pub fn without_credentials(text: &str) -> String {
-    let hide = |line: &str| match (line.find("://"), line.rfind('@')) {
+    let hide = |line: &str| match (line.find("://"), last_at_sign(line)) {
         (Some(scheme), Some(at)) if scheme < at && !line[scheme..].starts_with("://USER:") => {
             format!("{}://***{}", &line[..scheme], &line[at..])
         }
         _ => line.to_owned(),
     };
     text.split('\n').map(hide).collect::<Vec<_>>().join("\n")
+}
+
+/// Not that of a class tag, which may follow an address in a payload.
+fn last_at_sign(line: &str) -> Option<usize> {
+    let is_tag = |at: &usize| {
+        ["@class\"", "@type\""]
+            .iter()
+            .any(|tag| line[*at..].starts_with(tag))
+    };
+    line.rmatch_indices('@')
+        .map(|(at, _)| at)
+        .find(|at| !is_tag(at))
 }
 
 /// `1234567` as `1,234,567`.

@@ -279,7 +279,7 @@ impl Caches {
         self.configured
             .iter()
             .chain(&self.other)
-            .any(|cache| cache.format.like.is_some())
+            .any(|cache| cache.format.like.is_some() || cache.format.learn)
     }
 
     /// Reads the layouts that `--like` points at.

@@ -97,6 +97,7 @@ impl InputFlags {
             encoding: self.encoding,
             root: self.root.clone(),
             max_row_size,
+            copy: None,
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod compare;
 mod java;
+mod respell;
 mod scan;
 mod write;
 
@@ -13,6 +14,7 @@ pub use java::{
     class_wrapped, inside_string, is_class_name, is_class_tag, is_lenient, is_typed,
     refers_to_root, unwrapped, without_suffix,
 };
+pub use respell::{from_boolean_word, from_decimal_comma, from_loose_number};
 pub use scan::{
     Field, Kind, Member, Span, elements, fields, is_number, is_strict, items, members, trim,
     unquote,

@@ -81,29 +81,6 @@ pub fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
 
-/// `.55`, `5.`, `+5` or `007` respelled as JSON requires.
-pub fn from_loose_number(cell: &[u8]) -> Option<Vec<u8>> {
-    let (sign, unsigned): (&[u8], _) = match cell {
-        [b'-', rest @ ..] => (b"-", rest),
-        [b'+', rest @ ..] => (b"", rest),
-        _ => (b"", cell),
-    };
-    if !matches!(unsigned, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) {
-        return None;
-    }
-    let zeros = unsigned.iter().take_while(|byte| **byte == b'0').count();
-    let digits = &unsigned[zeros..];
-    let mut number = sign.to_vec();
-    if !digits.first().is_some_and(u8::is_ascii_digit) {
-        number.push(b'0');
-    }
-    number.extend(digits);
-    if !digits.is_empty() && unsigned.strip_suffix(b".").is_some_and(is_digits) {
-        number.pop();
-    }
-    json::is_number(&number).then_some(number)
-}
-
 /// Whether `cell` is digits in groups of three with `mark` between them, as `1.234.567` is.
 pub fn is_grouped(cell: &[u8], mark: u8) -> bool {
     let cell = cell.strip_prefix(b"-").unwrap_or(cell);
@@ -111,39 +88,6 @@ pub fn is_grouped(cell: &[u8], mark: u8) -> bool {
     let first = groups.next().unwrap_or_default();
     let leads = is_digits(first) && first.len() <= 3 && first[0] != b'0';
     leads && first.len() < cell.len() && groups.all(|group| group.len() == 3 && is_digits(group))
-}
-
-/// `19,90` or `1.234,5` respelled with a decimal point.
-pub fn from_decimal_comma(cell: &[u8]) -> Option<Vec<u8>> {
-    let comma = memchr::memchr(b',', cell)?;
-    let whole = &cell[..comma];
-    let fraction = &cell[comma + 1..];
-    let grouped = whole
-        .split(|byte| *byte == b'.')
-        .skip(1)
-        .all(|group| group.len() == 3);
-    let mut number: Vec<u8> = whole.iter().copied().filter(|byte| *byte != b'.').collect();
-    if matches!(whole, b"" | b"-") {
-        number.push(b'0');
-    }
-    number.push(b'.');
-    number.extend(fraction);
-    (grouped && json::is_number(&number)).then_some(number)
-}
-
-fn boolean(cell: &[u8]) -> Option<bool> {
-    let is = |words: [&str; 5]| {
-        words
-            .iter()
-            .any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
-    };
-    if is(["true", "t", "1", "yes", "y"]) {
-        Some(true)
-    } else if is(["false", "f", "0", "no", "n"]) {
-        Some(false)
-    } else {
-        None
-    }
 }
 
 pub fn is_json(cell: &[u8]) -> bool {
@@ -160,7 +104,7 @@ pub fn write(cell: &[u8], kind: Type, decimal_commas: bool, out: &mut Vec<u8>) -
             Some(number) => out.extend(number),
             None => return false,
         },
-        Type::Bool => match boolean(cell) {
+        Type::Bool => match json::from_boolean_word(cell) {
             Some(value) => out.extend_from_slice(if value { b"true" } else { b"false" }),
             None => return false,
         },
@@ -175,9 +119,9 @@ pub fn write(cell: &[u8], kind: Type, decimal_commas: bool, out: &mut Vec<u8>) -
 
 fn respelled_number(cell: &[u8], decimal_commas: bool) -> Option<Vec<u8>> {
     if decimal_commas && cell.contains(&b',') {
-        from_decimal_comma(cell)
+        json::from_decimal_comma(cell)
     } else {
-        from_loose_number(cell)
+        json::from_loose_number(cell)
     }
 }
 
@@ -198,32 +142,4 @@ pub fn is_total(cell: &[u8]) -> bool {
     TOTALS
         .iter()
         .any(|total| word.eq_ignore_ascii_case(total.as_bytes()))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn loose_numbers_keep_their_digits() {
-        let respelled = |text: &str| {
-            from_loose_number(text.as_bytes()).map(|number| String::from_utf8(number).unwrap())
-        };
-        for (loose, strict) in [
-            (".55", "0.55"),
-            ("-.50", "-0.50"),
-            ("+5", "5"),
-            ("5.", "5"),
-            ("0.", "0"),
-            ("007", "7"),
-            ("00", "0"),
-            ("00.10", "0.10"),
-            (".5e3", "0.5e3"),
-        ] {
-            assert_eq!(respelled(loose).as_deref(), Some(strict));
-        }
-        for text in [".", "-", "+", "+-5", "1.2.", ".e5", "0x10", "1,5"] {
-            assert_eq!(respelled(text), None, "{text}");
-        }
-    }
 }

@@ -2,8 +2,9 @@
 
 use super::prepare::Preparer;
 use super::shape::Shape;
-use super::spool;
+use super::{spool, template};
 use crate::error::Failure;
+use crate::value::learn;
 
 pub struct Loaded {
     pub payload: Vec<u8>,
@@ -19,6 +20,11 @@ impl Loaded {
     pub fn from_json(text: &str) -> Result<Loaded, Failure> {
         let (payload, ttl) = Preparer::new(&Shape::default(), false).payload_of(text)?;
         Ok(Loaded { payload, ttl })
+    }
+
+    /// The row to learn from, if the shape was verbatim and the source no CSV file.
+    pub fn sample_row(&self) -> Option<learn::Row> {
+        template::sample_row(&self.payload, None)
     }
 }
 

@@ -20,6 +20,7 @@ mod prepare;
 mod shape;
 mod spool;
 mod sql;
+mod template;
 mod timer;
 
 use std::path::PathBuf;

@@ -10,7 +10,7 @@ use crate::json;
 use crate::key::Template;
 use crate::text::{excerpt, list, nearest, printable, shell_word};
 use crate::time::Zone;
-use crate::value::payload::Payload;
+use crate::value::payload::{Input, Payload, TakenAs, folded};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Rename {
@@ -34,6 +34,8 @@ pub struct Shape {
     pub rename: Option<Rename>,
     pub types: Vec<(String, Type)>,
     pub null_text: Option<String>,
+    /// The payload is every field under its own name, and a CSV cell is text whatever it holds.
+    pub is_verbatim: bool,
 }
 
 /// Where a key field's value comes from.
@@ -66,6 +68,8 @@ pub struct Binding {
     pub key: Vec<KeyField>,
     pub ttl: Option<usize>,
     pub slots: Vec<Slot>,
+    /// For each input of a payload's template, its slot if the row has that field.
+    pub inputs: Vec<Option<usize>>,
     /// Fields that flags name and this row lacks. In JSON, other rows may have them.
     pub lacking: Vec<String>,
 }
@@ -91,6 +95,51 @@ pub enum Keying {
 }
 
 impl Shape {
+    /// The shape that gives the same keys, and rows to learn from.
+    pub fn verbatim(&self) -> Shape {
+        Shape {
+            key: self.key.clone(),
+            rename: self.rename,
+            types: self.types.clone(),
+            null_text: self.null_text.clone(),
+            is_verbatim: true,
+            ..Shape::default()
+        }
+    }
+
+    pub(super) fn inputs(&self) -> &[Input] {
+        self.payload.as_ref().map_or(&[], Payload::inputs)
+    }
+
+    /// Whether `--columns` or the payload's template names a field.
+    pub(super) fn chooses(&self, field: &str) -> bool {
+        let is_input = self
+            .payload
+            .as_ref()
+            .is_some_and(|payload| payload.takes(field));
+        is_input || self.columns.iter().any(|column| column == field)
+    }
+
+    /// Whether the payload's template says what to do where a row has no such field.
+    pub(super) fn may_lack(&self, field: &str) -> bool {
+        let mut inputs = self.inputs().iter();
+        self.chooses(field)
+            && self.payload.is_some()
+            && inputs.all(|input| input.column != field || input.is_optional)
+    }
+
+    /// Whether a `field` that a row lacks is one slip away from one of its unused `names`.
+    pub(super) fn is_slip(&self, field: &str, names: &[String]) -> bool {
+        let mut unused = names.iter().filter(|name| !self.chooses(name));
+        unused.any(|name| strsim::osa_distance(&folded(name), &folded(field)) <= 1)
+    }
+
+    /// Whether every cell of a CSV row goes into its payload.
+    pub(super) fn takes_every_column(&self) -> bool {
+        let has_template = self.payload.is_some() || self.is_verbatim;
+        self.columns.is_empty() && self.value.is_none() && !has_template
+    }
+
     fn renamed(&self, name: &str) -> String {
         if json::is_class_tag(name.as_bytes()) {
             return name.to_owned();
@@ -119,6 +168,7 @@ impl Shape {
     /// Whether a row's payload is the row as it is.
     pub fn keeps_rows_whole(&self) -> bool {
         self.key.is_some()
+            && self.payload.is_none()
             && self.value.is_none()
             && self.rename.is_none()
             && self.columns.is_empty()
@@ -182,7 +232,11 @@ impl Shape {
             Some(wanted) => Some(self.require(names, wanted)?),
             None => None,
         };
-        if self.key.is_none() && matches!(keying, Keying::Fields | Keying::Columns) {
+        let has_key_field = self.payload.is_some() && self.finds_key_in(names);
+        if self.key.is_none()
+            && !has_key_field
+            && matches!(keying, Keying::Fields | Keying::Columns)
+        {
             let (data, own_ttl) = self.as_key_and_data(names, fields.len())?;
             if value.is_none() {
                 value = Some(data);
@@ -192,6 +246,19 @@ impl Shape {
         }
 
         let key = self.bind_key(names, &kinds, keying)?;
+        if self.payload.is_some() {
+            let mut binding = Binding {
+                key,
+                ttl,
+                lacking,
+                ..Binding::default()
+            };
+            self.bind_inputs(names, &kinds, &mut binding);
+            return Ok(binding);
+        }
+        if self.is_verbatim {
+            kinds.fill((keying == Keying::Columns).then_some(Type::String));
+        }
         let slots = match value {
             Some(field) => vec![Slot {
                 field,
@@ -205,8 +272,31 @@ impl Shape {
             key,
             ttl,
             slots,
+            inputs: Vec::new(),
             lacking,
         })
+    }
+
+    fn bind_inputs(&self, names: &[String], kinds: &[Option<Type>], binding: &mut Binding) {
+        for input in self.inputs() {
+            let wanted = folded(&input.column);
+            let in_another_case = || names.iter().position(|name| folded(name) == wanted);
+            let Some(field) = self.find(names, &input.column).or_else(in_another_case) else {
+                binding.inputs.push(None);
+                binding.lacking.push(input.column.clone());
+                continue;
+            };
+            binding.inputs.push(Some(binding.slots.len()));
+            binding.slots.push(Slot {
+                field,
+                // Never written. It says that the cell is a member, and not the whole payload.
+                prefix: b",".to_vec(),
+                kind: match input.taken_as {
+                    TakenAs::Typed => kinds[field],
+                    TakenAs::Number | TakenAs::Other => Some(Type::String),
+                },
+            });
+        }
     }
 
     fn require(&self, names: &[String], wanted: &str) -> Result<usize, Failure> {
@@ -257,7 +347,11 @@ impl Shape {
         let mut slots = Vec::new();
         let mut taken = HashSet::new();
         for &field in fields {
-            let name = self.renamed(&names[field]);
+            let name = if self.is_verbatim {
+                names[field].clone()
+            } else {
+                self.renamed(&names[field])
+            };
             let mut prefix = vec![if slots.is_empty() { b'{' } else { b',' }];
             json::quote(name.as_bytes(), &mut prefix);
             prefix.push(b':');

@@ -5,7 +5,10 @@ use std::io::{self, Write};
 use std::ops::Range;
 
 use super::cell::{self, NullEmpties, Type};
+use super::template;
 use crate::error::Failure;
+use crate::time::Zone;
+use crate::value::payload::{Payload, TakenAs};
 
 /// Ends each cell of a CSV row. It occurs in no UTF-8 text.
 pub const CELL_END: u8 = 0xff;
@@ -49,6 +52,9 @@ pub struct Row<'a> {
 pub struct Typing {
     pub slots: Vec<TypedSlot>,
     pub decimal_commas: bool,
+    /// The template that takes the slots' cells, with the zone of their dates.
+    pub payload: Option<Payload>,
+    pub zone: Zone,
 }
 
 pub struct TypedSlot {
@@ -60,16 +66,36 @@ pub struct TypedSlot {
     pub null_empties: NullEmpties,
 }
 
+pub fn no_longer_fits() -> Failure {
+    Failure::failed("a checked cell no longer fits its column's type")
+}
+
 impl Typing {
-    fn write(&self, cells: &[u8], out: &mut Vec<u8>) -> Result<(), Failure> {
+    /// The columns whose type the file decides.
+    pub fn typed_columns(&self) -> Vec<(String, Type)> {
+        let inputs = self.payload.as_ref().map_or(&[][..], Payload::inputs);
+        let mut columns = Vec::new();
+        for (index, slot) in self.slots.iter().enumerate() {
+            if inputs
+                .get(index)
+                .is_none_or(|input| input.taken_as == TakenAs::Typed)
+            {
+                columns.push((slot.name.clone(), slot.kind));
+            }
+        }
+        columns
+    }
+
+    fn write(&self, cells: &[u8], scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
+        if let Some(payload) = &self.payload {
+            return template::render_cells(payload, self, cells, scratch, out);
+        }
         let cells = cells.split(|byte| *byte == CELL_END);
         for (slot, cell) in self.slots.iter().zip(cells) {
             out.extend_from_slice(&slot.prefix);
             let cell = slot.null_empties.apply(cell);
             if !cell::write(cell, slot.kind, self.decimal_commas, out) {
-                return Err(Failure::failed(
-                    "a checked cell no longer fits its column's type",
-                ));
+                return Err(no_longer_fits());
             }
         }
         if self
@@ -89,7 +115,7 @@ pub struct Spool {
     pub typing: Option<Typing>,
 }
 
-fn disk(error: io::Error) -> Failure {
+pub fn disk(error: io::Error) -> Failure {
     Failure::failed(format!(
         "cannot keep the checked rows in {}: {error}",
         std::env::temp_dir().display()
@@ -127,6 +153,7 @@ impl Spool {
             at: 0,
             read_ahead: 512,
             payload: Vec::new(),
+            scratch: Vec::new(),
         }
     }
 }
@@ -139,6 +166,7 @@ pub struct Cursor<'a> {
     at: usize,
     read_ahead: usize,
     payload: Vec<u8>,
+    scratch: Vec<u8>,
 }
 
 impl Cursor<'_> {
@@ -169,7 +197,7 @@ impl Cursor<'_> {
         let mut row = read_record(&self.buffer[record]);
         if let Some(typing) = &self.spool.typing {
             self.payload.clear();
-            typing.write(row.payload, &mut self.payload)?;
+            typing.write(row.payload, &mut self.scratch, &mut self.payload)?;
             row.payload = &self.payload;
         }
         Ok(Some(row))

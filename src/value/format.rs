@@ -15,6 +15,21 @@ pub struct NullMarker {
     pub ttl: i64,
 }
 
+/// What live values with no envelope show of their Redis TTL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LiveLifetime {
+    Never,
+    /// The most that one of them has left.
+    AtLeast(i64),
+}
+
+impl LiveLifetime {
+    pub fn of(ttls: impl IntoIterator<Item = Option<i64>>) -> LiveLifetime {
+        let longest = ttls.into_iter().flatten().max();
+        longest.map_or(LiveLifetime::Never, LiveLifetime::AtLeast)
+    }
+}
+
 #[derive(Clone)]
 pub struct Format {
     pub layout: Layout,
@@ -52,6 +67,13 @@ impl Format {
         }
         self.layout = layout;
         self.layout_is_named = true;
+    }
+
+    /// New keys live for ever where the live ones do, unless the user gave a lifetime.
+    pub fn adopt_lifetime(&mut self, live: LiveLifetime) {
+        if self.layout.is_none() && !self.lifetime_is_named && live == LiveLifetime::Never {
+            self.lifetime.term = Term::Never;
+        }
     }
 
     /// The payload of a stored value: an envelope's data or, with no envelope, the value itself.

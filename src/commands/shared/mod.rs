@@ -38,6 +38,9 @@ impl Context<'_> {
         self.catch_signals();
         let mut store = self.store()?;
         caches.resolve(&mut store)?;
+        for cache in caches.configured.iter_mut().chain(&mut caches.other) {
+            crate::ops::learn::apply(cache, &mut store, self.run)?;
+        }
         Ok(store)
     }
 

@@ -5,13 +5,13 @@ mod typing;
 
 use super::block::Form;
 use super::prepare::{Lacking, Prepared};
-use super::shape::unknown_field;
 use super::spool::{self, Cursor, Row, Spool};
-use super::{Shape, Source, Type};
+use super::{Shape, Source, Type, template};
 use crate::error::Failure;
 use crate::key::{Key, Seen};
 use crate::run::Run;
 use crate::text::{count, printable};
+use crate::value::learn;
 use threads::Blocks;
 use typing::CellsSeen;
 
@@ -46,6 +46,11 @@ impl Checked {
 
     pub fn cursor(&self) -> Cursor<'_> {
         self.spool.rows()
+    }
+
+    /// One of its payloads as a row to learn from, if the shape was verbatim.
+    pub fn sample_row(&self, payload: &[u8]) -> Option<learn::Row> {
+        template::sample_row(payload, self.spool.typing.as_ref())
     }
 
     /// Refuses a source with bad rows. `can_skip` says whether the command has `--skip-bad`.
@@ -120,16 +125,12 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
         collect(&mut checked, prepared, source)?;
     }
 
-    if let Some((field, names)) = lacking.first() {
-        return Err(unknown_field(field, names).at(source.name()));
-    }
+    lacking
+        .check(shape)
+        .map_err(|failure| failure.at(source.name()))?;
     if let Some(header) = header {
         let typing = cells.typing(&header, source, shape, run)?;
-        let columns = typing
-            .slots
-            .iter()
-            .map(|slot| (slot.name.clone(), slot.kind));
-        checked.columns = columns.collect();
+        checked.columns = typing.typed_columns();
         checked.spool.typing = Some(typing);
     }
     if let Some(key) = &shape.key

@@ -86,6 +86,8 @@ impl CellsSeen {
         Ok(Typing {
             slots,
             decimal_commas: header.decimal_commas,
+            payload: shape.payload.clone(),
+            zone: shape.zone.clone(),
         })
     }
 }

@@ -111,7 +111,7 @@ fn numeric_class(cell: &[u8], setting: Setting) -> Option<Class> {
         [b' ' | b':' | b'/' | b'A'..=b'z', ..] => return None,
         _ => {}
     }
-    if setting.decimal_commas && cell::from_decimal_comma(cell).is_some() {
+    if setting.decimal_commas && json::from_decimal_comma(cell).is_some() {
         let is_unclear = cell::is_grouped(cell, b',');
         return Some(if is_unclear {
             Class::MaybeCommaThousands
@@ -162,7 +162,7 @@ fn is_formatted(cell: &[u8]) -> bool {
         .is_some_and(|first| is_digits(first) && first.len() <= 3);
     let grouped =
         leads && whole.len() > 3 && groups.all(|group| is_digits(group) && group.len() == 3);
-    grouped || whole.is_empty() && !text.is_empty() || cell::from_decimal_comma(cell).is_some()
+    grouped || whole.is_empty() && !text.is_empty() || json::from_decimal_comma(cell).is_some()
 }
 
 /// What a spreadsheet's currency format exports.
@@ -200,8 +200,8 @@ pub fn is_dressed_number(text: &str) -> bool {
     let is_full_width = text.chars().all(|c| matches!(c, '０'..='９' | '．' | '－'));
     is_full_width
         || json::is_number(bare)
-        || cell::from_loose_number(bare).is_some()
-        || cell::from_decimal_comma(bare).is_some()
+        || json::from_loose_number(bare).is_some()
+        || json::from_decimal_comma(bare).is_some()
         || cell::is_grouped(bare, b'.')
         || cell::is_grouped(whole, b' ')
         || is_formatted(bare)

@@ -1,7 +1,9 @@
 //! A window onto decoded text that knows its line number and never outgrows one row.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
+use std::sync::{Arc, mpsc};
+use std::thread;
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -9,6 +11,8 @@ use flate2::read::MultiGzDecoder;
 
 use super::FileSource;
 use crate::error::Failure;
+use crate::run::Run;
+use crate::source::spool;
 use crate::text::size;
 
 const CHUNK: usize = 256 * 1024;
@@ -25,13 +29,40 @@ pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Rea
         .build(raw)
 }
 
+fn open_raw(source: &FileSource) -> io::Result<Box<dyn Read>> {
+    if let Some(copy) = &source.copy {
+        let mut copy = Arc::clone(copy);
+        copy.rewind()?;
+        Ok(Box::new(copy))
+    } else if source.is_stdin() {
+        Ok(Box::new(io::stdin()))
+    } else {
+        Ok(Box::new(File::open(&source.path)?))
+    }
+}
+
+/// All that a pipe gives, in an unnamed file. A thread waits for it, so that the user can interrupt.
+pub fn copy(source: &FileSource, run: &Run) -> Result<File, Failure> {
+    let source = source.clone();
+    let copy_all = move || {
+        let mut raw = open_raw(&source).map_err(|error| unreadable(&source, &error))?;
+        let mut copy = tempfile::tempfile().map_err(spool::disk)?;
+        io::copy(&mut raw, &mut copy).map_err(spool::disk)?;
+        Ok(copy)
+    };
+    let (send, copied) = mpsc::channel();
+    thread::spawn(move || send.send(copy_all()));
+    loop {
+        run.cancel.check()?;
+        if let Ok(copy) = copied.recv_timeout(crate::cancel::POLL) {
+            return copy;
+        }
+    }
+}
+
 /// The bytes of the file or of stdin, unpacked if they are gzip.
 fn open_bytes(source: &FileSource) -> io::Result<Box<dyn Read>> {
-    let mut raw: Box<dyn Read> = if source.is_stdin() {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(&source.path)?)
-    };
+    let mut raw = open_raw(source)?;
     let mut mark = Vec::new();
     raw.by_ref()
         .take(GZIP_MARK.len() as u64)

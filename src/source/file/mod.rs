@@ -12,7 +12,9 @@ mod sniff;
 mod watch;
 mod wrapper;
 
+use std::fs::File;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use encoding_rs::Encoding;
@@ -52,6 +54,8 @@ pub struct FileSource {
     pub encoding: Option<&'static Encoding>,
     pub root: Option<String>,
     pub max_row_size: usize,
+    /// What a pipe at `path` gave, where that has to be read twice.
+    pub copy: Option<Arc<File>>,
 }
 
 impl FileSource {
@@ -66,7 +70,16 @@ impl FileSource {
             encoding: None,
             root: None,
             max_row_size,
+            copy: None,
         }
+    }
+
+    /// Lets stdin or a pipe be read more than once.
+    pub fn make_rereadable(&mut self, run: &Run) -> Result<(), Failure> {
+        if self.is_stdin() || !self.path.is_file() {
+            self.copy = Some(Arc::new(input::copy(self, run)?));
+        }
+        Ok(())
     }
 
     pub fn is_stdin(&self) -> bool {

@@ -8,8 +8,8 @@ use crate::error::Failure;
 use crate::source::block::Header;
 use crate::source::cell::{self, Type};
 use crate::source::columns::Setting;
-use crate::source::shape::{Binding, Part, Shape};
-use crate::source::spool;
+use crate::source::shape::{Binding, Part, Shape, Slot};
+use crate::source::{spool, template};
 use crate::text::{count, excerpt};
 
 pub struct CsvRow<'a> {
@@ -63,6 +63,16 @@ impl Preparer<'_> {
             None => None,
         };
 
+        if let Some(payload) = &shape.payload {
+            let cell = |slot: &Slot| {
+                template::file_cell(row.marked(slot.field, shape), header.decimal_commas)
+            };
+            let cells: Vec<_> = binding.slots.iter().map(cell).collect();
+            if let Err(misfit) = payload.check(&cells, &shape.zone, &mut self.payload) {
+                return Err(self.explain(misfit));
+            }
+        }
+
         self.payload.clear();
         for slot in &binding.slots {
             let cell = row.marked(slot.field, shape);
@@ -107,8 +117,7 @@ fn check_against_header(cells: &[&str], header: &Header, shape: &Shape) -> Resul
             .fix("add the missing cells, or quote a cell that holds the delimiter"));
     }
     let columns = || header.names.iter().zip(cells);
-    let takes_whole_row = shape.columns.is_empty() && shape.value.is_none();
-    if takes_whole_row
+    if shape.takes_every_column()
         && let Some(column) = columns().position(|(name, cell)| name.is_empty() && !cell.is_empty())
     {
         let cell = excerpt(cells[column], 40);

@@ -2,7 +2,7 @@
 
 mod cells;
 mod key;
-mod mongo;
+pub(super) mod mongo;
 mod object;
 
 use std::ops::Range;
@@ -16,6 +16,7 @@ use crate::error::Failure;
 use crate::json::MAX_DEPTH;
 use crate::key::Fingerprint;
 use crate::text::{excerpt, list, shell_word};
+use crate::value::payload::{Misfit, TakenAs};
 use cells::{CsvRow, is_filler};
 
 pub struct Good {
@@ -60,9 +61,14 @@ impl Lacking {
         }
     }
 
-    /// One such field, and the fields that a row does have.
-    pub fn first(&self) -> Option<(&str, &[String])> {
-        Some((self.fields.first()?, self.names.as_ref()?))
+    /// Refuses such a field, unless the payload's template can do without it.
+    pub fn check(&self, shape: &Shape) -> Result<(), Failure> {
+        let names = self.names.as_deref().unwrap_or_default();
+        let is_needed = |field: &&String| !shape.may_lack(field) || shape.is_slip(field, names);
+        match self.fields.iter().find(is_needed) {
+            Some(field) => Err(unknown_field(field, names)),
+            None => Ok(()),
+        }
     }
 }
 
@@ -77,21 +83,34 @@ pub struct Preparer<'a> {
     binding: Option<Binding>,
     key: Vec<u8>,
     payload: Vec<u8>,
+    /// The last row failed for want of `--zone`, which is no fault of the row.
+    needs_zone: bool,
 }
 
 /// The binding of a CSV file. A field that a flag names must be in its header.
 pub fn bind_header(shape: &Shape, header: &Header) -> Result<Binding, Failure> {
-    let binding = shape.bind(&header.names, Keying::Columns).map_err(|failure| {
+    let mut binding = shape.bind(&header.names, Keying::Columns).map_err(|failure| {
         if header.is_given || shape.finds_key_in(&header.names) {
             return failure;
         }
         let fix = failure.fix.clone().unwrap_or_default();
         failure.fix(fix + "\nif the file has no header, name its columns with --header, as in --header id,name")
     })?;
-    match binding.lacking.first() {
-        Some(field) => Err(unknown_field(field, &header.names)),
-        None => Ok(binding),
+    if let Some(field) = binding.lacking.first() {
+        return Err(unknown_field(field, &header.names));
     }
+    // Only the whole column tells whether 1.250 has decimals or thousands, unless --type does.
+    for (input, slot) in shape.inputs().iter().zip(&mut binding.slots) {
+        let is_this =
+            |(name, _): &(String, Type)| shape.find(&header.names, name) == Some(slot.field);
+        if header.decimal_commas
+            && input.taken_as == TakenAs::Number
+            && !shape.types.iter().any(is_this)
+        {
+            slot.kind = None;
+        }
+    }
+    Ok(binding)
 }
 
 impl<'a> Preparer<'a> {
@@ -104,6 +123,7 @@ impl<'a> Preparer<'a> {
             binding: None,
             key: Vec::new(),
             payload: Vec::new(),
+            needs_zone: false,
         }
     }
 
@@ -169,6 +189,7 @@ impl<'a> Preparer<'a> {
                         out.lacking.see(&binding.lacking, &self.names);
                     }
                 }
+                Err(failure) if self.needs_zone => return Err((line, failure)),
                 Err(failure) => out.bad.push((line, failure)),
             }
         }
@@ -193,25 +214,24 @@ impl<'a> Preparer<'a> {
     /// A field that a flag names and the one row of a command lacks. Programs leave out nulls, so
     /// that is a mistake only if the row has a name one slip away, or if nothing of it is left.
     fn misnamed_field(&self) -> Option<&String> {
-        let fold = |name: &str| name.to_lowercase().replace('_', "");
-        let is_slip = |field: &&String| {
-            let mut unused = self
-                .names
-                .iter()
-                .filter(|name| !self.shape.columns.contains(name));
-            unused.any(|name| strsim::osa_distance(&fold(name), &fold(field)) <= 1)
-        };
         let binding = self.binding.as_ref()?;
-        if binding.slots.is_empty() && self.payload == b"{}" {
-            return self.lacking_columns().next();
+        let is_empty = self.payload == b"{}" || self.shape.payload.is_some();
+        let mut lacking = binding.lacking.iter();
+        if binding.slots.is_empty() && is_empty {
+            return lacking.find(|field| self.shape.chooses(field));
         }
-        binding.lacking.iter().find(is_slip)
+        lacking.find(|field| self.shape.is_slip(field, &self.names))
     }
 
-    /// The fields of `--columns` that the last row lacked.
+    /// The fields of `--columns` or `--payload` that the last row lacked.
     pub fn lacking_columns(&self) -> impl Iterator<Item = &String> {
         let lacking = self.binding.iter().flat_map(|binding| &binding.lacking);
-        lacking.filter(|field| self.shape.columns.contains(field))
+        lacking.filter(|field| self.shape.chooses(field) && !self.shape.may_lack(field))
+    }
+
+    fn explain(&mut self, misfit: Misfit) -> Failure {
+        self.needs_zone = misfit.needs_zone();
+        misfit.failure()
     }
 
     fn as_text<'b>(&self, block: &'b Block) -> Result<&'b str, (u64, Failure)> {

@@ -12,6 +12,8 @@ use crate::error::Failure;
 use crate::json::{self, Kind, MAX_DEPTH};
 use crate::source::cell::{self, Type};
 use crate::source::shape::Keying;
+use crate::source::template::unwrapped_scalar;
+use crate::value::payload::{Cell, Payload, TakenAs};
 
 impl Preparer<'_> {
     pub(super) fn json(
@@ -54,6 +56,10 @@ impl Preparer<'_> {
             None => None,
         };
 
+        if let Some(payload) = &self.shape.payload {
+            return self.render(payload, &values).map(|()| ttl);
+        }
+
         let out = &mut self.payload;
         let mut depth = 0;
         out.clear();
@@ -62,29 +68,9 @@ impl Preparer<'_> {
             return Ok(ttl);
         }
         for slot in &binding.slots {
-            let value = values[slot.field];
             out.extend_from_slice(&slot.prefix);
-            match (slot.kind, Kind::of(value)) {
-                (None | Some(Type::Either), _)
-                | (_, Kind::Null)
-                | (Some(Type::String), Kind::String) => {
-                    depth =
-                        depth.max(json::compact(value, out) + usize::from(!slot.prefix.is_empty()));
-                }
-                (Some(Type::Number), Kind::Bool) => {
-                    out.push(if value == b"true" { b'1' } else { b'0' })
-                }
-                (Some(kind), _) => {
-                    let cell = match kind {
-                        Type::Json => json::unquote(value),
-                        _ => scalar_text(value),
-                    };
-                    let cell = cell.unwrap_or(value.into());
-                    if !cell::write(&cell, kind, false, out) {
-                        return Err(misfit(&self.names[slot.field], &cell, kind));
-                    }
-                }
-            }
+            let nested = write_as(values[slot.field], slot.kind, &self.names[slot.field], out)?;
+            depth = depth.max(nested + usize::from(!slot.prefix.is_empty()));
         }
         match binding.slots.first() {
             None if is_object => out.extend(b"{}"),
@@ -97,6 +83,35 @@ impl Preparer<'_> {
         } else {
             Ok(ttl)
         }
+    }
+
+    /// Makes the payload from a row's `values` by a template.
+    fn render(&mut self, payload: &Payload, values: &[&[u8]]) -> Result<(), Failure> {
+        let binding = self.binding.as_ref().expect("bound by `json`");
+        let mut cells = Vec::with_capacity(binding.inputs.len());
+        // The few values that are not taken as they are.
+        let mut changed = Vec::new();
+        for (input, slot) in payload.inputs().iter().zip(&binding.inputs) {
+            let Some(slot) = slot.map(|index| &binding.slots[index]) else {
+                cells.push(Cell::Null);
+                continue;
+            };
+            let value = values[slot.field];
+            if input.taken_as != TakenAs::Typed {
+                changed.extend(unwrapped_scalar(value).map(|scalar| (cells.len(), scalar)));
+            } else if slot.kind.is_some() {
+                let mut typed = Vec::new();
+                write_as(value, slot.kind, &self.names[slot.field], &mut typed)?;
+                changed.push((cells.len(), typed));
+            }
+            cells.push(Cell::from_json(value));
+        }
+        for (index, value) in &changed {
+            cells[*index] = Cell::from_json(value);
+        }
+        self.payload.clear();
+        let rendered = payload.render(&cells, &self.shape.zone, &mut self.payload);
+        rendered.map_err(|misfit| self.explain(misfit))
     }
 
     /// How long the last row's names and these values are as an object with no spaces.
@@ -142,6 +157,33 @@ impl Preparer<'_> {
         }
         Ok(is_object.then(|| members.into_iter().map(|(_, value)| value).collect()))
     }
+}
+
+/// Appends a field's value in the type that `--type` gives it, and returns how deep it nests.
+#[inline]
+fn write_as(
+    value: &[u8],
+    kind: Option<Type>,
+    name: &str,
+    out: &mut Vec<u8>,
+) -> Result<usize, Failure> {
+    match (kind, Kind::of(value)) {
+        (None | Some(Type::Either), _) | (_, Kind::Null) | (Some(Type::String), Kind::String) => {
+            return Ok(json::compact(value, out));
+        }
+        (Some(Type::Number), Kind::Bool) => out.push(if value == b"true" { b'1' } else { b'0' }),
+        (Some(kind), _) => {
+            let cell = match kind {
+                Type::Json => json::unquote(value),
+                _ => scalar_text(value),
+            };
+            let cell = cell.unwrap_or(value.into());
+            if !cell::write(&cell, kind, false, out) {
+                return Err(misfit(name, &cell, kind));
+            }
+        }
+    }
+    Ok(0)
 }
 
 /// The text of a string, a number, a boolean, or one of them in MongoDB's wrapping.

@@ -259,6 +259,21 @@ impl Layout {
         self
     }
 
+    /// Makes a time that ends in `Z` stay so when its template is used with a zone.
+    pub fn keeping_utc(mut self) -> Layout {
+        for slot in &mut self.slots {
+            if let Placeholder::Time(time) = &mut slot.placeholder
+                && let Spelling::Rfc3339 {
+                    offset: None,
+                    fraction,
+                } = time.spelling
+            {
+                time.spelling = Spelling::Utc { fraction };
+            }
+        }
+        self
+    }
+
     /// Takes over the details of `live`'s spellings that a template has no words for.
     pub fn spelled_like(mut self, live: &Layout) -> Layout {
         for slot in &mut self.slots {
@@ -408,7 +423,7 @@ impl Slot {
     fn reads_like(&self, other: &Slot) -> bool {
         let same_kind = match (self.placeholder, other.placeholder) {
             (Placeholder::Time(ours), Placeholder::Time(theirs)) => {
-                ours.spelling.name() == theirs.spelling.name()
+                ours.spelling.reads_like(theirs.spelling)
             }
             (ours, theirs) => ours == theirs,
         };

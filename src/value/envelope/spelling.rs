@@ -18,6 +18,10 @@ pub enum Spelling {
         offset: Option<i32>,
         fraction: bool,
     },
+    /// RFC 3339 that ends in `Z` whatever the zone is. Java 8 reads an `Instant` in no other way.
+    Utc {
+        fraction: bool,
+    },
     Local {
         separator: char,
         fraction: bool,
@@ -29,7 +33,7 @@ pub enum Spelling {
 }
 
 impl Spelling {
-    pub const ALL: [Spelling; 9] = [
+    pub const ALL: [Spelling; 10] = [
         Spelling::Millis,
         Spelling::Seconds,
         Spelling::SecondsDecimal { digits: 3 },
@@ -37,6 +41,7 @@ impl Spelling {
             offset: None,
             fraction: false,
         },
+        Spelling::Utc { fraction: false },
         Spelling::Local {
             separator: 'T',
             fraction: false,
@@ -56,12 +61,20 @@ impl Spelling {
             Spelling::Seconds => "seconds",
             Spelling::SecondsDecimal { .. } => "seconds-decimal",
             Spelling::Rfc3339 { .. } => "rfc3339",
+            Spelling::Utc { .. } => "rfc3339-utc",
             Spelling::Local { separator: ' ', .. } => "local-space",
             Spelling::Local { .. } => "local",
             Spelling::JacksonArray => "jackson-array",
             Spelling::Gson => "gson",
             Spelling::GsonText => "gson-text",
         }
+    }
+
+    /// Whether one reader takes both.
+    pub fn reads_like(self, other: Spelling) -> bool {
+        let is_rfc3339 =
+            |spelling| matches!(spelling, Spelling::Rfc3339 { .. } | Spelling::Utc { .. });
+        self.name() == other.name() || is_rfc3339(self) && is_rfc3339(other)
     }
 
     pub fn named(name: &str) -> Option<Spelling> {
@@ -78,7 +91,10 @@ impl Spelling {
     pub fn is_string(self) -> bool {
         matches!(
             self,
-            Spelling::Rfc3339 { .. } | Spelling::Local { .. } | Spelling::GsonText
+            Spelling::Rfc3339 { .. }
+                | Spelling::Utc { .. }
+                | Spelling::Local { .. }
+                | Spelling::GsonText
         )
     }
 
@@ -86,9 +102,9 @@ impl Spelling {
     pub fn settle(self, expiry: Expiry) -> i64 {
         let whole = match self {
             Spelling::Seconds | Spelling::GsonText => true,
-            Spelling::Rfc3339 { fraction, .. } | Spelling::Local { fraction, .. } => {
-                !fraction && !expiry.exact
-            }
+            Spelling::Rfc3339 { fraction, .. }
+            | Spelling::Utc { fraction }
+            | Spelling::Local { fraction, .. } => !fraction && !expiry.exact,
             _ => false,
         };
         if whole {
@@ -125,6 +141,11 @@ impl Spelling {
                 let clock = time::wall_text(zone.wall(ms), separator, fraction || millis != 0);
                 json::quote(clock.as_bytes(), out);
             }
+            Spelling::Utc { fraction } => Spelling::Rfc3339 {
+                offset: None,
+                fraction,
+            }
+            .write(ms, zone, out),
             Spelling::JacksonArray => as_date(JACKSON_ARRAY, out),
             Spelling::Gson => as_date(GSON, out),
             Spelling::GsonText => {

@@ -22,6 +22,7 @@ pub use finding::Finding;
 pub use table::Row;
 
 use super::envelope::Layout;
+use super::format::LiveLifetime;
 use super::payload::Payload;
 use crate::error::Failure;
 use crate::json::{self, Tags};
@@ -38,6 +39,8 @@ pub struct Pair {
     pub key: Vec<u8>,
     pub row: Row,
     pub live: Vec<u8>,
+    /// What is left of its Redis TTL.
+    pub ttl: Option<i64>,
 }
 
 pub struct Learned {
@@ -45,6 +48,8 @@ pub struct Learned {
     pub payload: Payload,
     /// The zone that was given, or else the one that the pairs show.
     pub zone: Option<Zone>,
+    /// For values with no envelope.
+    pub lifetime: Option<LiveLifetime>,
     /// How many pairs had the layout, and were learned from.
     pub pairs: usize,
     /// How many of their live values the format makes again from their rows.
@@ -103,7 +108,7 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
     let fit = Learner::run(&table, &payloads, &zone, shown.as_ref());
     findings.extend(fit.findings);
     let payload = Payload::new(fit.node);
-    let is_unused = |name: &&String| !payload.columns().contains(name);
+    let is_unused = |name: &&String| !payload.takes(name);
     let left_out = table.names.iter().filter(is_unused).cloned().collect();
 
     let mut out_of_date = Vec::new();
@@ -113,8 +118,14 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
             out_of_date.push((pair.key.clone(), members));
         }
     }
+    let ttls = reading.values.iter().map(|(pair, _)| pair.ttl);
+    let mut layout = reading.layout.clone();
+    if zone.name().is_some() {
+        layout = layout.keeping_utc();
+    }
     Learned {
-        layout: reading.layout.clone(),
+        lifetime: layout.is_none().then(|| LiveLifetime::of(ttls)),
+        layout,
         payload,
         zone: zone.name().is_some().then_some(zone),
         pairs: payloads.len(),
@@ -134,8 +145,7 @@ fn differing(
     live: &[u8],
     zone: &Zone,
 ) -> Vec<String> {
-    let cell = |name: &String| table.cell_named(row, name);
-    let cells: Vec<_> = payload.columns().iter().map(cell).collect();
+    let cells = table.cells_for(payload, row);
     let mut made = Vec::new();
     if let Err(misfit) = payload.render(&cells, zone, &mut made) {
         return vec![misfit.column().to_owned()];
@@ -190,6 +200,9 @@ impl Learned {
             None => self.layout.zone_setting(&Zone::default()),
         };
         lines.extend(zone.map(|name| line("zone", name)));
+        if self.lifetime == Some(LiveLifetime::Never) {
+            lines.push(line("ttl", "never".to_owned()));
+        }
         lines
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::json;
-use crate::value::payload::Cell;
+use crate::value::payload::{Cell, Input, Payload};
 
 /// A source's row, with every column as the source gives it.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,7 @@ enum Held {
     Absent,
     Null,
     Untyped(Vec<u8>),
+    Regional(Vec<u8>),
     Json(Vec<u8>),
 }
 
@@ -26,6 +27,7 @@ impl Held {
         match self {
             Held::Absent | Held::Null => Cell::Null,
             Held::Untyped(text) => Cell::Untyped(text),
+            Held::Regional(text) => Cell::Regional(text),
             Held::Json(value) => Cell::Json(value),
         }
     }
@@ -45,6 +47,7 @@ impl Row {
         let held = match cell {
             Cell::Null => Held::Null,
             Cell::Untyped(text) | Cell::Text(text) => Held::Untyped(text.to_vec()),
+            Cell::Regional(text) => Held::Regional(text.to_vec()),
             Cell::Json(value) => Held::Json(value.to_vec()),
         };
         self.fields.push((name.to_owned(), held));
@@ -105,11 +108,12 @@ impl Table {
         self.rows[row].get(column).map_or(Cell::Null, Held::cell)
     }
 
-    pub fn cell_named(&self, row: usize, name: &str) -> Cell<'_> {
-        match self.names.iter().position(|known| known == name) {
+    pub fn cells_for(&self, payload: &Payload, row: usize) -> Vec<Cell<'_>> {
+        let cell = |input: &Input| match self.names.iter().position(|name| *name == input.column) {
             Some(column) => self.cell(row, column),
             None => Cell::Null,
-        }
+        };
+        payload.inputs().iter().map(cell).collect()
     }
 
     pub fn lacks(&self, row: usize, column: usize) -> bool {

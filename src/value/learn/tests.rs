@@ -36,6 +36,7 @@ fn pair(row: Row, live: &str) -> Pair {
         key: b"key".to_vec(),
         row,
         live: live.into(),
+        ttl: None,
     }
 }
 
@@ -45,11 +46,7 @@ fn render(learned: &Learned, row: &Row) -> String {
     let payload = Payload::parse(&printed).unwrap_or_else(|e| panic!("{printed}: {e}"));
     assert_eq!(payload.to_string(), printed);
     let table = Table::of([row]);
-    let cells: Vec<Cell> = payload
-        .columns()
-        .iter()
-        .map(|name| table.cell_named(0, name))
-        .collect();
+    let cells = table.cells_for(&payload, 0);
     let mut out = Vec::new();
     let zone = learned.zone.clone().unwrap_or_default();
     if let Err(misfit) = payload.render(&cells, &zone, &mut out) {
@@ -271,7 +268,11 @@ fn counters_and_raw_text_are_learned() {
     ]);
     assert_eq!(
         counter.config_lines(),
-        [r#"envelope = "none""#, r#"payload = "<stock:number>""#]
+        [
+            r#"envelope = "none""#,
+            r#"payload = "<stock:number>""#,
+            r#"ttl = "never""#
+        ]
     );
     let text = learn_json(&[
         (r#"{"id":1,"name":"Green tea"}"#, "Green tea"),

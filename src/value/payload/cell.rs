@@ -10,6 +10,8 @@ pub enum Cell<'a> {
     Null,
     /// A file's cell, whose type is not known.
     Untyped(&'a [u8]),
+    /// The same with a comma in it, from a file in which `19,90` can be a number.
+    Regional(&'a [u8]),
     /// A file's cell in a column of text.
     Text(&'a [u8]),
     /// A valid JSON value other than null, from a database or a JSON row.
@@ -28,7 +30,7 @@ impl<'a> Cell<'a> {
     pub fn text(self) -> Cow<'a, [u8]> {
         match self {
             Cell::Null => Cow::Borrowed(b""),
-            Cell::Untyped(text) | Cell::Text(text) => Cow::Borrowed(text),
+            Cell::Untyped(text) | Cell::Regional(text) | Cell::Text(text) => Cow::Borrowed(text),
             Cell::Json(value) => json::unquote(value).unwrap_or(Cow::Borrowed(value)),
         }
     }
@@ -37,6 +39,7 @@ impl<'a> Cell<'a> {
     pub fn is_blank(self) -> bool {
         match self {
             Cell::Null => true,
+            Cell::Regional(_) => false,
             Cell::Untyped(text) | Cell::Text(text) => {
                 text.is_empty() || text.eq_ignore_ascii_case(b"null")
             }
@@ -59,25 +62,15 @@ impl<'a> Cell<'a> {
     }
 }
 
-pub fn boolean(text: &[u8]) -> Option<bool> {
-    const YES: [&[u8]; 6] = [b"1", b"true", b"t", b"yes", b"y", b"\x01"];
-    const NO: [&[u8]; 6] = [b"0", b"false", b"f", b"no", b"n", b"\x00"];
-    let is = |word: &&[u8]| text.eq_ignore_ascii_case(word);
-    if YES.iter().any(is) {
-        Some(true)
-    } else if NO.iter().any(is) {
-        Some(false)
-    } else {
-        None
-    }
-}
-
-/// Appends `text` as a number. False if it is none.
-pub fn write_number(text: &[u8], decimals: Decimals, out: &mut Vec<u8>) -> bool {
+/// Appends a cell as a number. False if it is none.
+pub fn write_number(cell: Cell, decimals: Decimals, out: &mut Vec<u8>) -> bool {
     let start = out.len();
-    if json::is_number(text) {
-        out.extend_from_slice(text);
-    } else if !write_respelled(text.trim_ascii(), out) {
+    let text = cell.text();
+    if json::is_number(&text) {
+        out.extend_from_slice(&text);
+    } else if let Some(number) = respelled(cell, text.trim_ascii()) {
+        out.extend(number);
+    } else {
         return false;
     }
     if let Decimals::AtLeast(least) = decimals {
@@ -86,26 +79,14 @@ pub fn write_number(text: &[u8], decimals: Decimals, out: &mut Vec<u8>) -> bool 
     true
 }
 
-/// Numbers that JSON's grammar refuses: `.5`, ZEROFILL's `007`, and a `TINYINT(1)` read as a boolean.
-fn write_respelled(text: &[u8], out: &mut Vec<u8>) -> bool {
-    let start = out.len();
-    let mut digits = match text {
-        b"true" | b"TRUE" | b"t" => b"1",
-        b"false" | b"FALSE" | b"f" => b"0",
-        [b'-', rest @ ..] => {
-            out.push(b'-');
-            rest
-        }
-        other => other,
-    };
-    while let [b'0', b'0'..=b'9', ..] = digits {
-        digits = &digits[1..];
+/// Numbers that JSON's grammar refuses: `.5`, `19,90`, and a `TINYINT(1)` read as a boolean.
+fn respelled(cell: Cell, text: &[u8]) -> Option<Vec<u8>> {
+    match (cell, text) {
+        (Cell::Regional(_), _) => json::from_decimal_comma(text),
+        (_, b"true" | b"TRUE" | b"t" | b"\x01") => Some(b"1".to_vec()),
+        (_, b"false" | b"FALSE" | b"f" | b"\0") => Some(b"0".to_vec()),
+        _ => json::from_loose_number(text),
     }
-    if digits.starts_with(b".") {
-        out.push(b'0');
-    }
-    out.extend_from_slice(digits);
-    json::is_number(&out[start..])
 }
 
 /// Respells the number that `out` holds from `start` on.

@@ -3,6 +3,7 @@
 //! `{"id":<id:string>,"price":["java.math.BigDecimal",<price>],"at":<create_time:millis>}`
 
 mod cell;
+mod date;
 mod misfit;
 mod parse;
 mod print;
@@ -16,14 +17,32 @@ use std::fmt;
 pub use cell::Cell;
 pub use misfit::Misfit;
 pub use render::folded;
-use tree::{Format, Node, Scope};
+use tree::{Format, Node, OnNull};
 
 use crate::error::Failure;
 use crate::time::Zone;
 
 #[derive(Clone, Debug)]
 pub struct Payload {
-    scope: Scope,
+    root: Node,
+    inputs: Vec<Input>,
+}
+
+/// A cell that a template takes from each row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub column: String,
+    pub taken_as: TakenAs,
+    /// Its placeholder says what to do without a value, so a JSON row may lack the member.
+    pub is_optional: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TakenAs {
+    /// The placeholder has no format, so the source says what type the cell has.
+    Typed,
+    Number,
+    Other,
 }
 
 impl Payload {
@@ -31,34 +50,45 @@ impl Payload {
         parse::parse(template).map(Payload::new)
     }
 
-    pub(super) fn new(root: Node) -> Payload {
-        Payload {
-            scope: Scope::new(root),
-        }
-    }
-
-    /// The columns that it takes from a row, in the order in which [`Payload::render`] wants them.
-    pub fn columns(&self) -> &[String] {
-        &self.scope.names
-    }
-
-    /// Whether some placeholder of that column has no format, and so takes the column's own type.
-    pub fn takes_type_of(&self, column: usize) -> bool {
-        let mut found = false;
-        self.scope.node.visit_slots(&mut |slot| {
-            found |= slot.index == column && matches!(slot.format, Format::Own);
+    pub(super) fn new(mut root: Node) -> Payload {
+        let mut inputs = Vec::new();
+        root.number_slots(&mut |slot| {
+            let input = Input {
+                column: slot.column.clone(),
+                taken_as: match slot.format {
+                    Format::Own => TakenAs::Typed,
+                    Format::Number(_) => TakenAs::Number,
+                    _ => TakenAs::Other,
+                },
+                is_optional: slot.on_null != OnNull::Keep,
+            };
+            tree::place_of(input, &mut inputs)
         });
-        found
+        Payload { root, inputs }
+    }
+
+    /// In the order in which [`Payload::render`] wants their cells. A column can be there twice.
+    pub fn inputs(&self) -> &[Input] {
+        &self.inputs
+    }
+
+    pub fn takes(&self, column: &str) -> bool {
+        self.inputs.iter().any(|input| input.column == column)
     }
 
     /// Appends the payload of a row. `zone` is that of its dates, where they name none.
     pub fn render(&self, cells: &[Cell], zone: &Zone, out: &mut Vec<u8>) -> Result<(), Misfit> {
-        self.scope.node.write_or_null(cells, zone, out)
+        self.root.write_or_null(cells, zone, out)
+    }
+
+    /// Fails where [`Payload::render`] would, and is quicker. What it adds to `scratch` is of no use.
+    pub fn check(&self, cells: &[Cell], zone: &Zone, scratch: &mut Vec<u8>) -> Result<(), Misfit> {
+        self.root.check(cells, zone, scratch)
     }
 }
 
 impl fmt::Display for Payload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.scope.node.fmt(f)
+        self.root.fmt(f)
     }
 }

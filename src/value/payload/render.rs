@@ -5,7 +5,7 @@ use super::misfit::{Cause, Misfit};
 use super::tree::{DateFormat, Format, ITEM, Node, Object, OnNull, Scope, Slot};
 use crate::json::{self, Field, MAX_DEPTH};
 use crate::text::nearest;
-use crate::time::{BadDate, Moment, Parts, Zone};
+use crate::time::{Moment, Zone};
 use crate::value::date::DateSpelling;
 
 /// A name without its letter case and separators, so that `type_id` and `typeId` are one.
@@ -45,6 +45,37 @@ impl Node {
             zone,
         };
         self.write_item(&row, out)
+    }
+
+    /// Finds what [`Self::write_or_null`] would fail on, without most of its work.
+    pub(super) fn check(
+        &self,
+        cells: &[Cell],
+        zone: &Zone,
+        scratch: &mut Vec<u8>,
+    ) -> Result<(), Misfit> {
+        match self {
+            Node::Literal(_) => Ok(()),
+            Node::Object(object) => {
+                let mut members = object.members.iter();
+                members.try_for_each(|member| member.value.check(cells, zone, scratch))
+            }
+            Node::Array(items) => items
+                .iter()
+                .try_for_each(|item| item.check(cells, zone, scratch)),
+            Node::Slot(slot) => {
+                let cell = cells[slot.index];
+                match &slot.format {
+                    Format::Own | Format::String => Ok(()),
+                    _ if slot.is_null(cell) => Ok(()),
+                    Format::Date(format) => match format.read(&cell.text(), zone) {
+                        Ok(_) => Ok(()),
+                        Err(cause) => Err(slot.place(Misfit::new(&cell.text(), cause))),
+                    },
+                    _ => self.write_or_null(cells, zone, scratch),
+                }
+            }
+        }
     }
 
     /// Writes a value that cannot be left out.
@@ -192,11 +223,11 @@ impl Slot {
             }
             (Format::Own | Format::String, _) => self.write_text(&cell.text(), out),
             (Format::Number(decimals), _) => {
-                if !cell::write_number(&cell.text(), *decimals, out) {
+                if !cell::write_number(cell, *decimals, out) {
                     return Err(misfit(Cause::NotNumber));
                 }
             }
-            (Format::Bool, _) => match cell::boolean(&cell.text()) {
+            (Format::Bool, _) => match json::from_boolean_word(&cell.text()) {
                 Some(true) => out.extend_from_slice(b"true"),
                 Some(false) => out.extend_from_slice(b"false"),
                 None => return Err(misfit(Cause::NotBool)),
@@ -209,8 +240,8 @@ impl Slot {
                 (None, _) => return Err(misfit(Cause::NotJson)),
             },
             (Format::Date(format), _) => {
-                let moment = format.moment(&cell.text(), row.zone).map_err(misfit)?;
-                self.write_date(format, &moment, row.zone, out);
+                let moment = format.read(&cell.text(), row.zone).map_err(misfit)?;
+                self.write_date(format, &format.shown(moment, row.zone), row.zone, out);
             }
             (Format::Enum(entries), _) => {
                 let found = enum_value(entries, &cell.text());
@@ -271,32 +302,6 @@ fn enum_value<'a>(entries: &'a [(String, String)], text: &[u8]) -> Option<&'a st
     let is_entry = |key: &[u8]| key == text || key == as_digit;
     let entry = entries.iter().find(|entry| is_entry(entry.0.as_bytes()))?;
     Some(&entry.1)
-}
-
-impl DateFormat {
-    /// The moment in `text`, on the clock that is to be written.
-    fn moment(&self, text: &[u8], zone: &Zone) -> Result<Moment, Cause> {
-        let mut moment = Moment::parse(text, self.order).map_err(Cause::Date)?;
-        if moment.parts == Parts::Time && self.spelling.parts() != Parts::Time {
-            return Err(Cause::Date(BadDate::Unreadable));
-        }
-        let named = zone.name().map(|_| zone);
-        if moment.offset.is_none() {
-            let moves = self.from.is_some() || self.shown_in.is_some();
-            if !moves && !self.spelling.is_instant() {
-                return Ok(moment);
-            }
-            moment = moment.placed_in(self.from.as_ref().or(named).ok_or(Cause::NoZone)?);
-        }
-        if self.spelling.is_epoch() {
-            return Ok(moment);
-        }
-        match self.shown_in.as_ref().or(named) {
-            Some(zone) => Ok(moment.seen_in(zone)),
-            None if self.spelling.is_instant() => Ok(moment),
-            None => Err(Cause::NoZone),
-        }
-    }
 }
 
 impl Scope {

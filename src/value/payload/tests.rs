@@ -9,14 +9,18 @@ fn render(template: &str, row: &str) -> Result<String, String> {
     let again = Payload::parse(&payload.to_string()).unwrap();
     assert_eq!(again.to_string(), payload.to_string());
     let fields = json::fields(row.as_bytes()).unwrap();
-    let cell = |name: &String| {
+    let cell = |input: &Input| {
+        let name = &input.column;
         let field = fields.iter().find(|field| *field.0 == *name.as_bytes());
         Cell::from_json(field.unwrap().1)
     };
-    let cells: Vec<Cell> = again.columns().iter().map(cell).collect();
+    let cells: Vec<Cell> = again.inputs().iter().map(cell).collect();
     let mut out = Vec::new();
     let zone = Zone::parse("Asia/Shanghai").unwrap();
-    match again.render(&cells, &zone, &mut out) {
+    let checked = again.check(&cells, &zone, &mut Vec::new());
+    let rendered = again.render(&cells, &zone, &mut out);
+    assert_eq!(checked.is_ok(), rendered.is_ok());
+    match rendered {
         Ok(()) => Ok(String::from_utf8(out).unwrap()),
         Err(misfit) => Err(misfit.failure().line()),
     }
@@ -181,7 +185,7 @@ fn a_damaged_template_is_refused_or_writes_json() {
         };
         let cells = [&b"1.5"[..], b"2024-03-15", br#"[{"k":1,"x":2}]"#].map(Cell::Untyped);
         let mut out = Vec::new();
-        if payload.columns().len() == 3 && payload.render(&cells, &Zone::utc(), &mut out).is_ok() {
+        if payload.inputs().len() == 3 && payload.render(&cells, &Zone::utc(), &mut out).is_ok() {
             assert!(json::is_lenient(&out), "{payload}");
             written += 1;
         }

@@ -109,9 +109,19 @@ pub struct Scope {
 impl Scope {
     pub fn new(mut node: Node) -> Scope {
         let mut names = Vec::new();
-        node.number_slots(&mut names);
+        node.number_slots(&mut |slot| place_of(slot.column.clone(), &mut names));
         Scope { names, node }
     }
+}
+
+/// The index of `item` in `list`, to which it is added if it is new.
+pub fn place_of<T: PartialEq>(item: T, list: &mut Vec<T>) -> usize {
+    list.iter()
+        .position(|known| *known == item)
+        .unwrap_or_else(|| {
+            list.push(item);
+            list.len() - 1
+        })
 }
 
 impl Slot {
@@ -154,23 +164,21 @@ impl DateFormat {
 }
 
 impl Node {
-    fn number_slots(&mut self, names: &mut Vec<String>) {
+    pub fn number_slots(&mut self, index_of: &mut impl FnMut(&Slot) -> usize) {
         match self {
             Node::Literal(_) => {}
             Node::Object(object) => {
                 for member in &mut object.members {
-                    member.value.number_slots(names);
+                    member.value.number_slots(index_of);
                 }
             }
-            Node::Array(items) => items.iter_mut().for_each(|item| item.number_slots(names)),
+            Node::Array(items) => items
+                .iter_mut()
+                .for_each(|item| item.number_slots(index_of)),
             Node::Slot(slot) => {
-                let known = names.iter().position(|name| *name == slot.column);
-                slot.index = known.unwrap_or(names.len());
-                if known.is_none() {
-                    names.push(slot.column.clone());
-                }
+                slot.index = index_of(slot);
                 if let Format::If(node) = &mut slot.format {
-                    node.number_slots(names);
+                    node.number_slots(index_of);
                 }
             }
         }

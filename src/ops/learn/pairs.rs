@@ -1,0 +1,160 @@
+//! Finds live values, and the rows that they were made from.
+
+use crate::cache::{Cache, Origin};
+use crate::error::{Exit, Failure};
+use crate::key::Key;
+use crate::run::Run;
+use crate::source::{self, LoadTimer, Loader, Source};
+use crate::store::{Found, Scan, Store};
+use crate::value::envelope::Value;
+use crate::value::learn::{Pair, Row};
+
+const MOST_PAIRS: usize = 100;
+/// Each costs a run of the user's command.
+const MOST_EXEC_PAIRS: usize = 12;
+/// With fewer than these from a scan, it is worth reading the whole query.
+const FEW_PAIRS: usize = 10;
+const MOST_BYTES: usize = 4 << 20;
+const MOST_PAGES: usize = 100;
+const LARGEST_READ: usize = 2000;
+
+/// A file or a query says which keys to read. Where rows can be loaded by key, a scan is quicker.
+pub fn gather(
+    store: &mut Store,
+    cache: &Cache,
+    source: &Source,
+    run: &Run,
+) -> Result<Vec<Pair>, Failure> {
+    let can_list = match source {
+        Source::File(_) => return by_rows(store, cache, source, run),
+        Source::Sql(sql) => sql.query.is_some(),
+        Source::Exec { .. } => false,
+    };
+    let scanned = scan(store, cache, source)
+        .and_then(|(live, is_all)| Ok((with_rows(live, source, &cache.origin, run)?, is_all)));
+    match scanned {
+        Ok((pairs, is_all)) if is_all || !can_list || pairs.len() >= FEW_PAIRS => Ok(pairs),
+        // The server cannot be scanned, or the query cannot be narrowed.
+        Err(failure) if failure.exit != Exit::Usage || !can_list => Err(failure),
+        _ => by_rows(store, cache, source, run),
+    }
+}
+
+/// Pairs `live` values with the rows that the source has for their keys.
+pub fn with_rows(
+    live: Vec<Found>,
+    source: &Source,
+    origin: &Origin,
+    run: &Run,
+) -> Result<Vec<Pair>, Failure> {
+    let loader = Loader::open(source, &origin.shape.verbatim(), run)?;
+    let mut pairs = Vec::new();
+    let mut first_failure = None;
+    for batch in live.chunks(loader.batch_keys()) {
+        let keys: Vec<&[u8]> = batch.iter().map(|found| &found.key[..]).collect();
+        let mut no_chores = || Ok(());
+        let mut timer = LoadTimer::new(origin.load_timeout, &run.cancel, &mut no_chores);
+        for (found, entry) in batch.iter().zip(loader.load_many(&keys, &mut timer)?) {
+            match entry {
+                Ok(Some(loaded)) => pairs.extend(pair(found, loaded.sample_row())),
+                Ok(None) => {}
+                Err(failure) => _ = first_failure.get_or_insert(failure),
+            }
+        }
+    }
+    match first_failure {
+        Some(failure) if pairs.is_empty() => Err(failure),
+        _ => Ok(pairs),
+    }
+}
+
+fn pair(found: &Found, row: Option<Row>) -> Option<Pair> {
+    Some(Pair {
+        key: found.key.clone(),
+        row: row?,
+        live: found.stored.bytes()?.to_vec(),
+        ttl: found.ttl,
+    })
+}
+
+fn holds_data(found: &Found, cache: &Cache) -> bool {
+    !matches!(cache.read(&found.stored), None | Some(Value::Null))
+}
+
+fn size(found: &Found) -> usize {
+    found.stored.bytes().map_or(0, <[u8]>::len)
+}
+
+/// Some live values of the cache, and whether they are all that it has.
+fn scan(store: &mut Store, cache: &Cache, source: &Source) -> Result<(Vec<Found>, bool), Failure> {
+    let most = match source {
+        Source::Exec { .. } => MOST_EXEC_PAIRS,
+        _ => MOST_PAIRS,
+    };
+    let patterns = cache.template().map(|template| template.pattern());
+    let mut scan = Scan::new(Vec::from_iter(patterns));
+    let mut keys: Vec<Key> = Vec::new();
+    let mut is_all = false;
+    for _ in 0..MOST_PAGES {
+        match scan.next(store)? {
+            Some(page) => keys.extend(page.into_iter().filter(|key| cache.surely_owns(key))),
+            None => is_all = true,
+        }
+        if is_all || keys.len() >= 4 * most {
+            break;
+        }
+    }
+    scan.abandon(store);
+    let mut live: Vec<Found> = Vec::new();
+    for batch in keys.chunks(most / 4) {
+        if live.len() >= most || live.iter().map(size).sum::<usize>() >= MOST_BYTES {
+            return Ok((live, false));
+        }
+        let found = store.read(batch.to_vec())?;
+        live.extend(found.into_iter().filter(|found| holds_data(found, cache)));
+    }
+    Ok((live, is_all))
+}
+
+/// Reads the key of one row after another, in ever larger steps while none is live.
+fn by_rows(
+    store: &mut Store,
+    cache: &Cache,
+    source: &Source,
+    run: &Run,
+) -> Result<Vec<Pair>, Failure> {
+    let checked = source::check(source, &cache.origin.shape.verbatim(), run)?.without_keys();
+    run.stage("sampling", Some(checked.rows));
+    let mut cursor = checked.cursor();
+    let mut pairs = Vec::new();
+    let mut bytes = 0;
+    let mut step = FEW_PAIRS;
+    while !cursor.is_done()
+        && pairs.len() < MOST_PAIRS
+        && (bytes < MOST_BYTES || pairs.len() < FEW_PAIRS)
+    {
+        let mut keys = Vec::new();
+        let mut rows = Vec::new();
+        let mut held = 0;
+        while keys.len() < step
+            && held < MOST_BYTES
+            && let Some(row) = cursor.next()?
+        {
+            held += row.payload.len();
+            keys.push(row.key.to_vec());
+            rows.push(row.payload.to_vec());
+        }
+        run.advance(keys.len() as u64);
+        let before = pairs.len();
+        for (found, row) in store.read(keys)?.iter().zip(rows) {
+            if holds_data(found, cache) && pairs.len() < MOST_PAIRS {
+                bytes += size(found);
+                pairs.extend(pair(found, checked.sample_row(&row)));
+            }
+        }
+        if pairs.len() - before < FEW_PAIRS {
+            step = (step * 2).min(LARGEST_READ);
+        }
+    }
+    Ok(pairs)
+}
