@@ -41,6 +41,7 @@ Register-ArgumentCompleter -Native -CommandName 'cachectl' -ScriptBlock {
             [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             [CompletionResult]::new('-V', '-V ', [CompletionResultType]::ParameterName, 'Print version')
             [CompletionResult]::new('--version', '--version', [CompletionResultType]::ParameterName, 'Print version')
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Find the caches in a Redis and their tables, and write cachectl.toml')
             [CompletionResult]::new('preheat', 'preheat', [CompletionResultType]::ParameterValue, 'The flags that any command on a cache has')
             [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'The flags that any command on a cache has')
             [CompletionResult]::new('refresh', 'refresh', [CompletionResultType]::ParameterValue, 'The flags that any command on a cache has')
@@ -58,6 +59,32 @@ Register-ArgumentCompleter -Native -CommandName 'cachectl' -ScriptBlock {
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the manual pages into a folder')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'cachectl;init' {
+            [CompletionResult]::new('--url', '--url', [CompletionResultType]::ParameterName, 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME')
+            [CompletionResult]::new('--password-file', '--password-file', [CompletionResultType]::ParameterName, 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH')
+            [CompletionResult]::new('--user', '--user', [CompletionResultType]::ParameterName, 'The ACL user, if the URL does not name one')
+            [CompletionResult]::new('--tls-ca', '--tls-ca', [CompletionResultType]::ParameterName, 'A private certificate authority, in PEM')
+            [CompletionResult]::new('--tls-cert', '--tls-cert', [CompletionResultType]::ParameterName, 'A client certificate, in PEM')
+            [CompletionResult]::new('--tls-key', '--tls-key', [CompletionResultType]::ParameterName, 'The client certificate''s key, in PEM')
+            [CompletionResult]::new('--timeout', '--timeout', [CompletionResultType]::ParameterName, 'For connecting and for each reply [default: 5s]')
+            [CompletionResult]::new('--retry-for', '--retry-for', [CompletionResultType]::ParameterName, 'How long to retry after a fault in mid-run [default: twice --timeout]')
+            [CompletionResult]::new('--wait-replicas', '--wait-replicas', [CompletionResultType]::ParameterName, 'Succeed only once N replicas have the writes')
+            [CompletionResult]::new('--format', '--format', [CompletionResultType]::ParameterName, 'How results are printed [default: table]')
+            [CompletionResult]::new('--config', '--config', [CompletionResultType]::ParameterName, 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]')
+            [CompletionResult]::new('--cache', '--cache', [CompletionResultType]::ParameterName, 'Work on this configured cache only')
+            [CompletionResult]::new('--sql-url', '--sql-url', [CompletionResultType]::ParameterName, 'The database to find tables in: mysql://, postgres://, jdbc: or sqlite:PATH')
+            [CompletionResult]::new('--sql-zone', '--sql-zone', [CompletionResultType]::ParameterName, 'The zone that the database shows times in [default: its own]')
+            [CompletionResult]::new('--output', '--output', [CompletionResultType]::ParameterName, 'The file to write, which must not exist, or - for stdout')
+            [CompletionResult]::new('--zone', '--zone', [CompletionResultType]::ParameterName, 'The application''s time zone [default: as its values show it]')
+            [CompletionResult]::new('--sample', '--sample', [CompletionResultType]::ParameterName, 'Group at most about this many keys into families [default: 500000]')
+            [CompletionResult]::new('--tls-insecure', '--tls-insecure', [CompletionResultType]::ParameterName, 'Do not verify the server''s certificate')
+            [CompletionResult]::new('--json', '--json', [CompletionResultType]::ParameterName, 'The same as --format json')
+            [CompletionResult]::new('-q', '-q', [CompletionResultType]::ParameterName, 'No progress or notes; results, warnings and errors remain')
+            [CompletionResult]::new('--quiet', '--quiet', [CompletionResultType]::ParameterName, 'No progress or notes; results, warnings and errors remain')
+            [CompletionResult]::new('-h', '-h', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
+            [CompletionResult]::new('--help', '--help', [CompletionResultType]::ParameterName, 'Print help (see more with ''--help'')')
             break
         }
         'cachectl;preheat' {
@@ -780,6 +807,7 @@ Register-ArgumentCompleter -Native -CommandName 'cachectl' -ScriptBlock {
             break
         }
         'cachectl;help' {
+            [CompletionResult]::new('init', 'init', [CompletionResultType]::ParameterValue, 'Find the caches in a Redis and their tables, and write cachectl.toml')
             [CompletionResult]::new('preheat', 'preheat', [CompletionResultType]::ParameterValue, 'Write every row of a file or a query as an envelope')
             [CompletionResult]::new('inspect', 'inspect', [CompletionResultType]::ParameterValue, 'Show one key in full, or the state of many and when they go stale')
             [CompletionResult]::new('refresh', 'refresh', [CompletionResultType]::ParameterValue, 'Reload keys from their source, under the application''s lock')
@@ -797,6 +825,9 @@ Register-ArgumentCompleter -Native -CommandName 'cachectl' -ScriptBlock {
             [CompletionResult]::new('completions', 'completions', [CompletionResultType]::ParameterValue, 'Print a shell''s completion script')
             [CompletionResult]::new('man', 'man', [CompletionResultType]::ParameterValue, 'Write the manual pages into a folder')
             [CompletionResult]::new('help', 'help', [CompletionResultType]::ParameterValue, 'Print this message or the help of the given subcommand(s)')
+            break
+        }
+        'cachectl;help;init' {
             break
         }
         'cachectl;help;preheat' {

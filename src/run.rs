@@ -11,6 +11,14 @@ pub struct Run {
     listener: Arc<dyn Listener>,
 }
 
+struct Nobody;
+
+impl Listener for Nobody {
+    fn stage(&self, _: &str, _: Option<u64>) {}
+    fn advance(&self, _: u64) {}
+    fn event(&self, _: &dyn Event) {}
+}
+
 impl Run {
     pub fn new(listener: Arc<dyn Listener>, cancel: Cancel) -> Run {
         Run { cancel, listener }
@@ -19,13 +27,12 @@ impl Run {
     /// A run that nobody listens to or cancels.
     #[cfg(test)]
     pub fn silent() -> Run {
-        struct Nobody;
-        impl Listener for Nobody {
-            fn stage(&self, _: &str, _: Option<u64>) {}
-            fn advance(&self, _: u64) {}
-            fn event(&self, _: &dyn Event) {}
-        }
         Run::new(Arc::new(Nobody), Cancel::default())
+    }
+
+    /// The same run, for trials whose events would mislead.
+    pub fn muted(&self) -> Run {
+        Run::new(Arc::new(Nobody), self.cancel.clone())
     }
 
     /// Starts counting a new stage, with its size where that is known.

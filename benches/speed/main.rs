@@ -163,6 +163,13 @@ fn read(files: &Files) {
         || timed(redis_cli(&redis).arg("--bigkeys"), None),
     );
     compare(
+        "`init`",
+        "`inspect --summary`",
+        ROUNDS,
+        || timed(cachectl(&redis.url()).args(["init", "--output", "-"]), None),
+        || census(&redis.url()),
+    );
+    compare(
         "`verify`",
         "`redis-cli --pipe`",
         ROUNDS,

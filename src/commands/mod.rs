@@ -4,7 +4,9 @@ mod completions;
 mod delete;
 mod doctor;
 mod expire;
+mod families;
 mod get;
+mod init;
 mod inspect;
 mod man;
 mod preheat;
@@ -71,6 +73,8 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Find the caches in a Redis and their tables, and write cachectl.toml
+    Init(Box<init::Args>),
     /// Write every row of a file or a query as an envelope
     Preheat(Box<preheat::Args>),
     /// Show one key in full, or the state of many and when they go stale
@@ -135,6 +139,7 @@ impl Cli {
             run,
         };
         match &self.command {
+            Command::Init(args) => args.run(context),
             Command::Preheat(args) => args.run(context),
             Command::Inspect(args) => args.run(context),
             Command::Refresh(args) => args.run(context),

@@ -29,7 +29,7 @@ pub struct DatabaseFlags {
         allow_hyphen_values = true,
         hide_short_help = true
     )]
-    sql_zone: Option<String>,
+    pub(super) sql_zone: Option<String>,
 }
 
 /// What a SQL source needs besides its own options.

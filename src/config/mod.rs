@@ -4,6 +4,7 @@
 //! from a table of the file with the same parsers, and its `over` merges two of them.
 
 mod caches;
+mod connection;
 mod database;
 mod environment;
 mod file;
@@ -21,6 +22,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
+pub use connection::{LoginFlags, Remembered};
 pub use format::{LifetimeFlags, NullFlags, SpreadFlags};
 pub use keys::WaitFlag;
 pub use options::{CacheFlags, CacheOptions};

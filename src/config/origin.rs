@@ -12,6 +12,8 @@ use crate::error::Failure;
 use crate::source::Source;
 use crate::time::duration;
 
+pub(super) const DEFAULT_ROW_SIZE: usize = 16 << 20;
+
 /// What a command wants of a source.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -161,7 +163,7 @@ impl OriginOptions {
         if need == Need::Nothing || need == Need::OneRowIfTyped && !is_typed {
             return Ok(None);
         }
-        let max_row_size = self.source.max_row_size.unwrap_or(16 << 20);
+        let max_row_size = self.source.max_row_size.unwrap_or(DEFAULT_ROW_SIZE);
         if let Some(path) = &self.from.from
             && (need == Need::AllRows || is_typed)
         {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::connection::Remembered;
 use super::environment::{expand, read_password, read_text, variable};
 use super::table::Table;
 use crate::error::Failure;
@@ -108,6 +109,36 @@ impl ServerLayers<'_> {
             Some(url) => expand("url", url).map(Some),
             None => Ok(variable("REDIS_URL")),
         }
+    }
+
+    /// The options that reach the same server again, with no password in them.
+    pub fn remembered(self) -> Vec<Remembered> {
+        let ServerLayers { typed, file } = self;
+        let mut options = Vec::new();
+        let is_set = |name: &&str| variable(name).is_some();
+        let named_variable = ["CACHECTL_URL", "REDIS_URL"].into_iter().find(is_set);
+        options.extend(match (&typed.url, &file.url, named_variable) {
+            (Some(url), _, _) | (_, Some(url), None | Some("REDIS_URL")) => {
+                Some(Remembered::url("url", url, "CACHECTL_URL"))
+            }
+            (_, _, name) => name.map(|name| Remembered::from_variable("url", name)),
+        });
+        if let Some(user) = typed.user.as_deref().or(file.user.as_deref()) {
+            options.push(Remembered::new("user", user));
+        }
+        for (name, typed, configured) in [
+            ("password-file", &typed.password_file, &file.password_file),
+            ("tls-ca", &typed.tls_ca, &file.tls_ca),
+            ("tls-cert", &typed.tls_cert, &file.tls_cert),
+            ("tls-key", &typed.tls_key, &file.tls_key),
+        ] {
+            let path = typed.as_ref().or(configured.as_ref());
+            options.extend(path.map(|path| Remembered::path(name, path)));
+        }
+        if typed.tls_insecure || file.tls_insecure {
+            options.push(Remembered::new("tls-insecure", true));
+        }
+        options
     }
 
     fn address(self) -> Result<Address, Failure> {

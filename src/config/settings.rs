@@ -46,7 +46,7 @@ impl Settings {
         })
     }
 
-    fn server_layers(&self) -> ServerLayers<'_> {
+    pub(super) fn server_layers(&self) -> ServerLayers<'_> {
         ServerLayers {
             typed: &self.server,
             file: &self.file.server,

@@ -1,9 +1,11 @@
 //! Key names: templates, the lock that belongs to a key, and a compact set of keys already seen.
 
+mod family;
 mod lock_name;
 mod seen;
 mod template;
 
+pub use family::{Family, Grouping, Look, words};
 pub use lock_name::LockName;
 pub use seen::{Fingerprint, Seen};
 pub use template::{Fit, Template, glob_escape};

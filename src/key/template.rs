@@ -70,6 +70,16 @@ impl Template {
         }
     }
 
+    /// Literal text as a template spells it.
+    pub fn escape(literal: &str) -> String {
+        literal.replace('{', "{{").replace('}', "}}")
+    }
+
+    /// Whether a field can have this name.
+    pub fn can_name(field: &str) -> bool {
+        !field.is_empty() && field.trim() == field && !field.contains(['{', '}'])
+    }
+
     pub fn fields(&self) -> &[String] {
         &self.fields
     }

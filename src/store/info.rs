@@ -75,22 +75,25 @@ impl Store {
 
     /// How many keys the database holds in all.
     pub fn size(&mut self) -> Result<Option<u64>, Failure> {
+        Ok(self.sizes()?.into_iter().sum())
+    }
+
+    /// The same for each shard. A proxy has none to ask.
+    pub fn sizes(&mut self) -> Result<Vec<Option<u64>>, Failure> {
+        if self.deployment() == Deployment::Proxy {
+            return Ok(Vec::new());
+        }
         let mut batch = Batch {
             optional: true,
             ..self.batch()
         };
-        for shard in if self.deployment() == Deployment::Proxy {
-            Vec::new()
-        } else {
-            self.shards()
-        } {
+        for shard in self.shards() {
             batch.push(Route::Slot(shard.slot), &[b"DBSIZE"]);
         }
-        Ok(self
-            .run(batch)?
-            .iter()
+        let sizes = self.run(batch)?.into_iter();
+        Ok(sizes
             .map(|size| size.int().map(i64::unsigned_abs))
-            .sum())
+            .collect())
     }
 
     /// The clock of the server that holds `key`, in milliseconds.

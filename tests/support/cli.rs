@@ -254,7 +254,7 @@ impl Ran {
         let definition = match self.line.split(' ').next().unwrap() {
             _ if only_error => "failure",
             "refresh" if self.line.contains("--every") => "rounds",
-            command @ ("preheat" | "inspect" | "simulate" | "doctor") => command,
+            command @ ("init" | "preheat" | "inspect" | "simulate" | "doctor") => command,
             _ => "outcomes",
         };
         jsonschema::validate(&schema, &document)

@@ -27,6 +27,16 @@ pub struct Table {
     pub query: String,
 }
 
+impl Table {
+    /// With its schema, where that is needed.
+    pub fn full_name(&self) -> String {
+        match &self.schema {
+            Some(schema) => format!("{schema}.{}", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
 /// One column of a table, or of one of its keys. Each comes in its order.
 #[derive(Deserialize)]
 struct Part {
@@ -107,6 +117,24 @@ pub fn tables(source: &SqlSource, run: &Run) -> Result<Vec<Table>, Failure> {
         parts.extend(answer.map_err(|error| error.during_query(&source.url))?);
     }
     Ok(assemble(parts, dialect))
+}
+
+/// How many seconds the database's clock is ahead of UTC. SQLite has no clock of its own.
+pub fn utc_offset(source: &SqlSource, run: &Run) -> Result<Option<i32>, Failure> {
+    #[derive(Deserialize)]
+    struct Clock {
+        ahead: String,
+    }
+    let question = match source.url.dialect() {
+        Dialect::MySql => "SELECT timestampdiff(SECOND, utc_timestamp(), now()) AS ahead",
+        Dialect::Postgres => "SELECT extract(timezone FROM now())::int AS ahead",
+        Dialect::Sqlite => return Ok(None),
+    };
+    let tick = &mut || run.cancel.check();
+    let mut session = source.connect(Purpose::Loads, run, tick)?;
+    let answer = session.ask::<Clock>(&Statement::new(question), tick);
+    let clocks = answer.map_err(|error| error.during_query(&source.url))?;
+    Ok(clocks.first().and_then(|clock| clock.ahead.parse().ok()))
 }
 
 fn assemble(parts: Vec<Part>, dialect: Dialect) -> Vec<Table> {

@@ -1,0 +1,126 @@
+//! The table and the JSON of a Redis's families, which `init` and `inspect` share.
+
+use serde_json::{Value, json};
+
+use crate::error::Failure;
+use crate::ops::families::{self, Keyspace, Kind, Sampled};
+use crate::output::Output;
+use crate::output::table::Table;
+use crate::run::Run;
+use crate::store::Store;
+use crate::text::{count, excerpt, number};
+use crate::time::{Zone, duration};
+
+const USUAL_SAMPLE: u64 = 500_000;
+pub const MOST_ROWS: usize = 50;
+
+#[derive(clap::Args)]
+pub struct SampleFlag {
+    /// Group at most about this many keys into families [default: 500000]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    sample: Option<u64>,
+}
+
+impl SampleFlag {
+    pub fn survey(&self, store: &mut Store, run: &Run) -> Result<Keyspace, Failure> {
+        families::survey(store, self.sample.unwrap_or(USUAL_SAMPLE), run)
+    }
+}
+
+/// The table that a family's values come from.
+pub type TableOf<'a> = dyn Fn(&Sampled) -> Option<String> + 'a;
+
+pub struct Listing<'a> {
+    pub keyspace: &'a Keyspace,
+    pub zone: &'a Zone,
+    pub table_of: &'a TableOf<'a>,
+}
+
+impl Listing<'_> {
+    pub fn records(&self) -> Vec<Value> {
+        let record = |sampled: &Sampled| {
+            json!({
+                "key": sampled.family.template(),
+                "count": sampled.count,
+                "kind": sampled.kind.name(),
+                "table": (self.table_of)(sampled),
+                "type": sampled.redis_type(),
+                "bytes": sampled.bytes(),
+                "longest_life_ms": sampled.longest_life(self.zone),
+                "java_serialized_keys": sampled.family.is_java_serialized(),
+            })
+        };
+        self.keyspace.families.iter().map(record).collect()
+    }
+
+    pub fn scan(&self) -> Value {
+        json!({
+            "scanned": self.keyspace.scanned,
+            "total": self.keyspace.total,
+            "sample": self.keyspace.is_sample,
+            "more_families": self.keyspace.unread_families,
+        })
+    }
+
+    pub fn print(&self, most_rows: usize, output: &mut Output) {
+        let keyspace = self.keyspace;
+        let header = [
+            "FAMILY", "KEYS", "TYPE", "KIND", "BYTES", "LIFETIME", "TABLE",
+        ];
+        let mut table = Table::new(header).right_aligned([1, 4]);
+        for sampled in keyspace.families.iter().take(most_rows) {
+            table.row(vec![
+                name(sampled),
+                keys(sampled, keyspace),
+                excerpt(sampled.redis_type().unwrap_or_default(), 20),
+                sampled.kind.name().to_owned(),
+                sampled.bytes().map(number).unwrap_or_default(),
+                self.lifetime(sampled),
+                excerpt((self.table_of)(sampled).unwrap_or_default(), 64),
+            ]);
+        }
+        table.print(output);
+        let hidden = keyspace.families.len().saturating_sub(most_rows) as u64;
+        if hidden + keyspace.unread_families > 0 {
+            let more = number(hidden + keyspace.unread_families);
+            output.line(format!("... and {more} smaller"));
+        }
+        if keyspace.is_sample {
+            let total = keyspace.total.map(|total| format!(" of {}", number(total)));
+            let text = format!(
+                "This is a sample of {}{}: counts are estimates, and a small family may be \
+                 missing. --sample N scans more.",
+                count(keyspace.scanned, "key"),
+                total.unwrap_or_default()
+            );
+            output.paragraph("", &text);
+        } else if keyspace.families.is_empty() {
+            output.line("the database has no keys");
+        }
+    }
+
+    fn lifetime(&self, sampled: &Sampled) -> String {
+        match sampled.longest_life(self.zone) {
+            Some(life @ 1..) => format!("<= {}", duration::show(life)),
+            Some(_) => "stale".to_owned(),
+            None if matches!(sampled.kind, Kind::Unknown | Kind::Envelope) => String::new(),
+            None => "no TTL".to_owned(),
+        }
+    }
+}
+
+/// Printable.
+pub fn name(sampled: &Sampled) -> String {
+    let template = excerpt(sampled.family.template(), 80);
+    if sampled.family.is_java_serialized() {
+        format!("{template} (Java-serialized)")
+    } else {
+        template
+    }
+}
+
+/// A family's count, marked if it is an estimate.
+pub fn keys(sampled: &Sampled, keyspace: &Keyspace) -> String {
+    let mark = if keyspace.is_sample { "~" } else { "" };
+    format!("{mark}{}", number(sampled.count))
+}

@@ -1,0 +1,236 @@
+//! The text of the config file.
+
+use super::toml_text::Lines;
+use super::{Findings, prose};
+use crate::commands::families::{self, MOST_ROWS};
+use crate::key::{Template, words};
+use crate::ops::families::Keyspace;
+use crate::ops::init::{Database, Draft, Gap, Lifetime, Ttl};
+use crate::source::catalog::Table;
+use crate::store::LockKind;
+use crate::text::{count, list};
+use crate::time::{DAY, MINUTE, duration};
+use crate::value::envelope::Layout;
+
+/// Of the caches that are commented out. The rest are listed.
+const MOST_UNFINISHED: usize = 20;
+const MOST_EXAMPLES: usize = 5;
+
+pub fn text(findings: &Findings) -> String {
+    let mut lines = Lines::default();
+    top(findings, &mut lines);
+    let active = findings.drafts.iter().filter(|draft| draft.is_active());
+    let unfinished = findings.drafts.iter().filter(|draft| !draft.is_active());
+    let written: Vec<&Draft> = active.chain(unfinished.take(MOST_UNFINISHED)).collect();
+    for draft in &written {
+        cache(draft, findings.keyspace, &mut lines);
+    }
+    if written.is_empty() {
+        examples(findings.database, &mut lines);
+    }
+    others(findings.keyspace, &written, &mut lines);
+    lines.finish()
+}
+
+fn top(findings: &Findings, lines: &mut Lines) {
+    lines.comment("Written by cachectl init. Check what is marked as a guess.");
+    if findings.keyspace.is_sample {
+        let keys = count(findings.keyspace.scanned, "key");
+        lines.comment(&format!(
+            "It saw a sample of {keys}, so a small cache may be missing."
+        ));
+    }
+    lines.blank();
+    for option in &findings.connection {
+        match option.variable {
+            Some(_) => lines.remarked(
+                option.name,
+                option.value.clone(),
+                "keeps any password out of this file",
+            ),
+            None => lines.option(option.name, option.value.clone()),
+        }
+    }
+    if findings.database.is_none() {
+        lines.comment("With --sql-url, init finds each cache's table and payload itself.");
+        lines.example("sql-url", "${CACHECTL_SQL_URL}");
+    }
+    lines.remarked("strict", true, "refuse to write what a reader may fail on");
+}
+
+fn cache(draft: &Draft, keyspace: &Keyspace, lines: &mut Lines) {
+    lines.blank();
+    let keys = format!("Keys: {}.", families::keys(draft.sampled, keyspace));
+    let sentences = [Some(keys), prose::proof(draft), prose::gap(draft)];
+    lines.comment(
+        &sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" "),
+    );
+    lines.is_commented_out = !draft.is_active();
+    lines.heading(&draft.name);
+    lines.option("key", draft.key());
+    match &draft.table {
+        Some(found) => lines.option("query", found.table.query.as_str()),
+        None if matches!(draft.gap, Some(Gap::NoFields)) => lines.example("exec", "./load.sh"),
+        None => lines.example("query", "select * from ..."),
+    }
+    format(draft, lines);
+    lifetime(&draft.lifetime, lines);
+    if let Some(lock) = &draft.lock {
+        lines.remarked(
+            "lock",
+            lock.name.as_str(),
+            "guess: locks of this name were seen",
+        );
+        if lock.kind == LockKind::Redisson {
+            lines.option("lock-kind", "redisson");
+        }
+    }
+    if let Some(found) = &draft.table {
+        if !found.learned.left_out.is_empty() {
+            let columns = list(&found.learned.left_out);
+            lines.comment(&format!("Left out, as no live value has them: {columns}"));
+        }
+        for guess in prose::guesses(found) {
+            lines.comment(&format!("guess: {guess}"));
+        }
+    }
+    lines.is_commented_out = false;
+}
+
+fn format(draft: &Draft, lines: &mut Lines) {
+    lines.option("envelope", draft.layout.to_string());
+    if draft.layout.is_double_encoded() {
+        lines.option("double-encoded", true);
+    }
+    if draft.layout.is_raw() {
+        lines.option("raw", true);
+    }
+    if let Some(found) = &draft.table {
+        lines.option("payload", found.learned.payload.to_string());
+    }
+    if let Some(choice) = &draft.zone {
+        let name = choice.zone.name().unwrap_or("local");
+        match prose::zone_remark(choice.basis) {
+            Some(remark) => lines.remarked("zone", name, remark),
+            None => lines.option("zone", name),
+        }
+    }
+    if let Some(marker) = &draft.null_marker {
+        lines.option("null-marker", marker.as_str());
+    }
+}
+
+fn lifetime(lifetime: &Lifetime, lines: &mut Lines) {
+    let ttl = match lifetime.ttl {
+        Ttl::Never => return lines.remarked("ttl", "never", "the live keys have no TTL"),
+        Ttl::Unknown => {
+            let usual = 30 * MINUTE;
+            lines.remarked("ttl", setting(usual), "guess: every live value is stale");
+            usual
+        }
+        Ttl::About { rounded, longest } => {
+            let remark = format!(
+                "guess: live values have up to {} left",
+                duration::show(longest)
+            );
+            lines.remarked("ttl", setting(rounded), &remark);
+            rounded
+        }
+    };
+    lines.remarked("jitter", "10%", "so that they do not all expire together");
+    match lifetime.hard_ttl {
+        Some(hard_ttl) if hard_ttl > ttl + ttl / 10 => {
+            lines.remarked(
+                "hard-ttl",
+                setting(hard_ttl),
+                "guess: the live keys have a Redis TTL too",
+            );
+        }
+        Some(_) => lines.comment("The live keys have a Redis TTL too. Add hard-ttl to keep one."),
+        None => {}
+    }
+}
+
+/// A length as an option takes it, which has no unit for years.
+fn setting(ms: i64) -> String {
+    match ms / DAY {
+        days @ 2.. => format!("{days}d"),
+        _ => duration::show(ms),
+    }
+}
+
+/// A start for a Redis that holds no cache yet.
+fn examples(database: Option<&Database>, lines: &mut Lines) {
+    lines.blank();
+    lines.comment(
+        "No cache was found to learn from. Let the application cache a few items and run init \
+         again, or correct the key and the envelope below to what it uses.",
+    );
+    let can_be_keyed = |table: &&Table| {
+        let key = &table.primary_key;
+        !key.is_empty() && key.iter().all(|column| Template::can_name(column))
+    };
+    let tables = database.iter().flat_map(|database| &database.tables);
+    let tables: Vec<&Table> = tables.filter(can_be_keyed).collect();
+    if tables.is_empty() {
+        example("shop", "cache:shop:{id}", "select * from shop", lines);
+    }
+    for table in tables.iter().take(MOST_EXAMPLES) {
+        let fields = table
+            .primary_key
+            .iter()
+            .map(|column| format!(":{{{column}}}"));
+        let name = words(&table.full_name()).join("-");
+        let key = format!("cache:{name}{}", fields.collect::<String>());
+        example(&name, &key, &table.query, lines);
+    }
+    if tables.len() > MOST_EXAMPLES {
+        let names = tables[MOST_EXAMPLES..]
+            .iter()
+            .map(|table| table.full_name());
+        lines.blank();
+        lines.comment(&format!("Other tables: {}", list(names)));
+    }
+}
+
+fn example(name: &str, key: &str, query: &str, lines: &mut Lines) {
+    lines.blank();
+    lines.is_commented_out = true;
+    lines.heading(name);
+    lines.option("key", key);
+    lines.option("query", query);
+    lines.option("envelope", Layout::default().to_string());
+    lines.option("rename", "camel");
+    lines.option("ttl", "30m");
+    lines.is_commented_out = false;
+}
+
+fn others(keyspace: &Keyspace, written: &[&Draft], lines: &mut Lines) {
+    let mut others: Vec<_> = keyspace.families.iter().collect();
+    others.retain(|sampled| {
+        !written
+            .iter()
+            .any(|draft| std::ptr::eq(draft.sampled, *sampled))
+    });
+    if others.is_empty() {
+        return;
+    }
+    lines.blank();
+    lines.comment("Not made caches:");
+    for sampled in others.iter().take(MOST_ROWS) {
+        lines.comment(&format!(
+            "- {} ({}; {})",
+            families::name(sampled),
+            prose::left_out(sampled),
+            families::keys(sampled, keyspace)
+        ));
+    }
+    let more = others.len().saturating_sub(MOST_ROWS) as u64 + keyspace.unread_families;
+    if more > 0 {
+        lines.comment(&format!("and {more} more; see cachectl inspect --families"));
+    }
+}

@@ -1,0 +1,132 @@
+//! What is said of a cache, in the file and in the report.
+
+use crate::event::value::finding_text;
+use crate::ops::families::{Kind, Sampled};
+use crate::ops::init::{Draft, Field, Gap, Match, ZoneBasis};
+use crate::text::{count, excerpt, list, number};
+use crate::value::learn::Finding;
+use crate::value::payload::folded;
+
+const DELETION_COLUMNS: [&str; 7] = [
+    "deleted",
+    "isdeleted",
+    "isdel",
+    "delflag",
+    "deleteflag",
+    "deletedat",
+    "deletetime",
+];
+
+/// How well its table is proven.
+pub fn proof(draft: &Draft) -> Option<String> {
+    let found = draft.table.as_ref()?;
+    let table = excerpt(found.table.full_name(), 64);
+    let learned = &found.learned;
+    let values = count(learned.pairs as u64, "live value");
+    let mut text = match draft.gap {
+        Some(Gap::Unexplained(_)) => format!("Table {table} has the other members of {values}"),
+        _ => format!(
+            "Table {table} reproduces {} of {values}",
+            learned.reproduced
+        ),
+    };
+    if found.rowless > 0 {
+        text += &format!("; {} more had no row", number(found.rowless as u64));
+    }
+    Some(text + ".")
+}
+
+/// What is missing, and what to add.
+pub fn gap(draft: &Draft) -> Option<String> {
+    Some(match draft.gap.as_ref()? {
+        Gap::NoDatabase => {
+            "Add the query that gives its rows, and name the key's fields after its \
+             columns. Then cachectl preheat --learn --dry-run prints the payload line."
+                .to_owned()
+        }
+        Gap::NoFields => {
+            "It is one key, not one for each row. Add a query or an exec command that \
+             gives its whole value."
+                .to_owned()
+        }
+        Gap::NoPrefix => "Its template has no word of its own, so it would cover other keys too. \
+             Add a query only if this database holds nothing else."
+            .to_owned(),
+        Gap::TooFewValues => "One live value proves no table. Let the application cache more and \
+             run init again, or add the query."
+            .to_owned(),
+        Gap::NoTable => "No table's rows reproduce its values. Add the query that does; then \
+             cachectl preheat --learn --dry-run prints the payload line."
+            .to_owned(),
+        Gap::Unexplained(members) => format!(
+            "No column explains {}. Add {} to the query, by a join or an expression; then cachectl \
+             preheat --learn --dry-run prints the payload line.",
+            list(members),
+            if members.len() == 1 { "it" } else { "them" }
+        ),
+        Gap::KeyField(field) => {
+            format!("No column fills {{{field}}} in the key. Add one of that name to the query.")
+        }
+        Gap::Unproven(members) => format!(
+            "The others differ in {}. If they are just out of date, use this as it is; if not, \
+             correct the query or the payload.",
+            list(members)
+        ),
+    })
+}
+
+/// What the evidence leaves open.
+pub fn guesses(found: &Match) -> Vec<String> {
+    let mut guesses = Vec::new();
+    if !found.rivals.is_empty() {
+        let rivals = list(found.rivals.iter().map(|table| table.full_name()));
+        guesses.push(format!(
+            "the table was chosen by its name, as {rivals} fits as well"
+        ));
+    }
+    let mut columns = found.table.columns.iter();
+    if let Some(column) = columns.find(|name| DELETION_COLUMNS.contains(&folded(name).as_str())) {
+        guesses.push(format!(
+            "every row is cached; add a where clause if {column} hides some"
+        ));
+    }
+    for field in &found.fields {
+        if let Field::Constant(text) = field {
+            guesses.push(format!(
+                "{} is part of every key, as in all that were seen",
+                excerpt(text, 40)
+            ));
+        }
+    }
+    let is_said_elsewhere = |finding: &&Finding| matches!(finding, Finding::ZoneGuessed { .. });
+    let undecided = found
+        .learned
+        .undecided()
+        .filter(|finding| !is_said_elsewhere(finding));
+    guesses.extend(undecided.map(finding_text));
+    guesses
+}
+
+pub fn zone_remark(basis: ZoneBasis) -> Option<&'static str> {
+    match basis {
+        ZoneBasis::Given => None,
+        ZoneBasis::Values => Some("guess: the values show only its offset"),
+        ZoneBasis::OtherCache => Some("guess: another cache's; these values do not show it"),
+        ZoneBasis::Database => Some("guess: the database's; the values do not show it"),
+        ZoneBasis::Machine => Some("guess: this machine's; the values do not show it"),
+        ZoneBasis::Utc => Some("guess: the values do not show it"),
+    }
+}
+
+/// What a family is that was not made a cache.
+pub fn left_out(sampled: &Sampled) -> String {
+    match sampled.kind {
+        Kind::Envelope | Kind::Plain if sampled.family.is_java_serialized() => {
+            "no template can name such keys".to_owned()
+        }
+        Kind::Foreign => sampled.foreign_format().unwrap_or_default(),
+        Kind::Collection => sampled.redis_type().unwrap_or_default().to_owned(),
+        Kind::Unknown => "could not be read".to_owned(),
+        kind => kind.name().to_owned(),
+    }
+}

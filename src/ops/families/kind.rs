@@ -1,0 +1,101 @@
+//! What a family is for, as its name and its values show.
+
+use crate::json;
+use crate::key::{Family, Look};
+use crate::store::{Found, Stored};
+use crate::value::envelope::{self, Value};
+
+const LOCK_WORDS: [&str; 3] = ["lock", "locks", "mutex"];
+const SESSION_WORDS: [&str; 6] = ["session", "sessions", "sess", "token", "tokens", "satoken"];
+/// These may as well be in the name of a cache of users or rights.
+const LOGIN_WORDS: [&str; 9] = [
+    "login", "auth", "oauth", "sso", "jwt", "captcha", "otp", "csrf", "nonce",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Envelope,
+    /// JSON or text with no envelope.
+    Plain,
+    Counter,
+    /// Only "no such item" markers.
+    Null,
+    Foreign,
+    /// A hash, list, set or stream.
+    Collection,
+    Lock,
+    /// Sessions, tokens and login codes.
+    Session,
+    /// No value could be read.
+    Unknown,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Kind::Envelope => "envelope",
+            Kind::Plain => "plain",
+            Kind::Counter => "counter",
+            Kind::Null => "null",
+            Kind::Foreign => "foreign",
+            Kind::Collection => "collection",
+            Kind::Lock => "lock",
+            Kind::Session => "session",
+            Kind::Unknown => "unknown",
+        }
+    }
+
+    pub fn is_lock_word(word: &str) -> bool {
+        LOCK_WORDS.contains(&word)
+    }
+}
+
+pub fn of(family: &Family, values: &[Found]) -> Kind {
+    let kinds = || values.iter().map(|found| of_value(&found.stored));
+    let by_value = commonest(kinds().filter(|kind| *kind != Kind::Null))
+        .or(kinds().next())
+        .unwrap_or(Kind::Unknown);
+    let words = family.words();
+    let is_named = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
+    let has_token = family.looks().contains(&Look::Token);
+    let holds_entities = by_value == Kind::Envelope || values.iter().any(is_entity);
+    let all_expire = values.iter().all(|found| found.ttl.is_some());
+
+    if is_named(&LOCK_WORDS) && !holds_entities {
+        return Kind::Lock;
+    }
+    let is_session = if by_value == Kind::Envelope {
+        has_token && (is_named(&SESSION_WORDS) || is_named(&LOGIN_WORDS))
+    } else if holds_entities {
+        is_named(&SESSION_WORDS) || has_token && is_named(&LOGIN_WORDS)
+    } else {
+        is_named(&SESSION_WORDS) || is_named(&LOGIN_WORDS) || has_token && all_expire
+    };
+    if is_session { Kind::Session } else { by_value }
+}
+
+fn of_value(stored: &Stored) -> Kind {
+    let Some(bytes) = stored.bytes() else {
+        return Kind::Collection;
+    };
+    match envelope::read(bytes, None) {
+        Value::Envelope(_) | Value::Malformed(_) => Kind::Envelope,
+        Value::Null => Kind::Null,
+        Value::Foreign(_) => Kind::Foreign,
+        Value::Plain if json::is_number(bytes) => Kind::Counter,
+        Value::Plain => Kind::Plain,
+    }
+}
+
+/// An object or a list, perhaps inside a JSON string.
+fn is_entity(found: &Found) -> bool {
+    let bytes = found.stored.bytes().unwrap_or_default();
+    matches!(bytes, [b'{' | b'[', ..] | [b'"', b'{' | b'[', ..])
+}
+
+/// The earliest among equals.
+pub fn commonest<T: Copy + PartialEq>(items: impl Iterator<Item = T>) -> Option<T> {
+    let items: Vec<T> = items.collect();
+    let votes = |item: &T| items.iter().filter(|other| *other == item).count();
+    items.iter().copied().rev().max_by_key(votes)
+}

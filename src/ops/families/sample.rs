@@ -1,0 +1,112 @@
+//! A family with some of its values.
+
+use super::kind::{self, Kind};
+use crate::error::Failure;
+use crate::key::{Family, Key};
+use crate::run::Run;
+use crate::store::{Found, Store, Stored};
+use crate::time::{self, Zone};
+use crate::value::envelope::{self, Envelope, Value};
+
+const MOST_VALUES: usize = 100;
+/// Large values are read until one of these is spent, but two of a family are read past the first.
+const BYTES_A_FAMILY: u64 = 1 << 20;
+const BYTES_IN_ALL: u64 = 64 << 20;
+
+pub struct Sampled {
+    pub family: Family,
+    /// In the whole database.
+    pub count: u64,
+    pub kind: Kind,
+    pub values: Vec<Found>,
+}
+
+pub fn each(store: &mut Store, families: Vec<Family>, run: &Run) -> Result<Vec<Sampled>, Failure> {
+    let mut bytes_left = BYTES_IN_ALL;
+    let mut sampled = Vec::new();
+    for family in families {
+        run.cancel.check()?;
+        let keys = affordable(store, family.keys(), &mut bytes_left)?;
+        let mut values = store.read(keys)?;
+        values.retain(|found| found.stored != Stored::Absent);
+        sampled.push(Sampled::new(family, values));
+        run.advance(1);
+    }
+    Ok(sampled)
+}
+
+/// None if the user's ACL hides their values.
+fn affordable(store: &mut Store, keys: &[Key], bytes_left: &mut u64) -> Result<Vec<Key>, Failure> {
+    let keys = &keys[..keys.len().min(MOST_VALUES)];
+    if store.objection(&keys[0], &[b"PTTL", &keys[0]])?.is_some() {
+        return Ok(Vec::new());
+    }
+    let mut chosen = Vec::new();
+    let mut bytes = 0;
+    for (key, length) in keys.iter().zip(store.lengths(keys)?) {
+        let is_wanted = chosen.len() < 2 || bytes + length <= BYTES_A_FAMILY;
+        if is_wanted && length <= *bytes_left / 4 {
+            chosen.push(key.clone());
+            bytes += length;
+            *bytes_left -= length;
+        }
+    }
+    Ok(chosen)
+}
+
+impl Sampled {
+    pub(super) fn new(family: Family, values: Vec<Found>) -> Sampled {
+        Sampled {
+            count: family.count(),
+            kind: kind::of(&family, &values),
+            family,
+            values,
+        }
+    }
+
+    /// The Redis type of most of its keys.
+    pub fn redis_type(&self) -> Option<&str> {
+        kind::commonest(self.values.iter().map(|found| match &found.stored {
+            Stored::Other(name) => name.as_str(),
+            _ => "string",
+        }))
+    }
+
+    pub fn strings(&self) -> impl Iterator<Item = &[u8]> {
+        self.values.iter().filter_map(|found| found.stored.bytes())
+    }
+
+    pub fn envelopes(&self) -> impl Iterator<Item = Envelope<'_>> {
+        self.strings()
+            .filter_map(|bytes| match envelope::read(bytes, None) {
+                Value::Envelope(envelope) => Some(envelope),
+                _ => None,
+            })
+    }
+
+    /// What its foreign values are.
+    pub fn foreign_format(&self) -> Option<String> {
+        self.strings()
+            .find_map(|bytes| match envelope::read(bytes, None) {
+                Value::Foreign(name) => Some(name),
+                _ => None,
+            })
+    }
+
+    /// The median length of its strings.
+    pub fn bytes(&self) -> Option<u64> {
+        let mut lengths: Vec<usize> = self.strings().map(<[u8]>::len).collect();
+        lengths.sort_unstable();
+        lengths.get(lengths.len() / 2).map(|length| *length as u64)
+    }
+
+    /// The longest time that a value has left: until it goes stale, or else until Redis deletes it.
+    /// It is negative if all are stale.
+    pub fn longest_life(&self, zone: &Zone) -> Option<i64> {
+        if self.kind != Kind::Envelope {
+            return self.values.iter().filter_map(|found| found.ttl).max();
+        }
+        let latest = self.envelopes().map(|envelope| envelope.expires_at(zone));
+        Some(latest.max()?.saturating_sub(time::now()))
+    }
+}

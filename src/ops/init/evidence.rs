@@ -1,0 +1,286 @@
+//! Finds a family's table: the one whose rows, looked up by key, make its live values again.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use super::Database;
+use super::candidates::{self, Candidate};
+use crate::error::{Exit, Failure};
+use crate::event::init::InitEvent;
+use crate::json;
+use crate::key::{Template, words};
+use crate::ops::families::Sampled;
+use crate::run::Run;
+use crate::source::catalog::Table;
+use crate::source::{LoadTimer, Loader, Shape, Source, SqlSource};
+use crate::time::Zone;
+use crate::value::envelope::{self, Value};
+use crate::value::learn::{self, Learned, Pair, Row};
+
+/// Joins the values of a table's key into one name to load by. No key's field is likely to hold it.
+const JOINER: &str = "\u{1f}";
+
+pub struct Match<'a> {
+    pub table: &'a Table,
+    /// Where each field of the key comes from.
+    pub fields: Vec<Field>,
+    pub learned: Learned,
+    /// How many live values have no row.
+    pub rowless: usize,
+    /// The other tables that make as many values again.
+    pub rivals: Vec<&'a Table>,
+}
+
+pub enum Field {
+    Column(String),
+    /// No column has it, and it is this in every key.
+    Constant(String),
+    /// No column has it. This is the name that its look gives it.
+    Unknown(String),
+}
+
+impl Field {
+    /// As a template has it.
+    pub fn spelled(&self) -> String {
+        match self {
+            Field::Column(name) | Field::Unknown(name) => format!("{{{name}}}"),
+            Field::Constant(text) => Template::escape(text),
+        }
+    }
+}
+
+struct Live<'a> {
+    key: &'a [u8],
+    fields: Vec<&'a [u8]>,
+    value: &'a [u8],
+    ttl: Option<i64>,
+}
+
+impl Match<'_> {
+    /// More is better.
+    fn strength(&self) -> impl Ord + use<> {
+        let learned = &self.learned;
+        let differences = learned.out_of_date.iter().map(|(_, members)| members.len());
+        let explained = |field: &&Field| matches!(field, Field::Column(_));
+        (
+            learned.reproduced,
+            learned.confirmed,
+            learned.pairs,
+            Reverse(differences.sum::<usize>()),
+            self.fields.iter().filter(explained).count(),
+        )
+    }
+
+    fn is_perfect(&self) -> bool {
+        self.rowless == 0 && self.learned.reproduced == self.learned.pairs
+    }
+
+    /// Any table with these ids has the key's own members right, so those prove nothing.
+    fn is_convincing(&self) -> bool {
+        let payload = &self.learned.payload;
+        let is_member =
+            |field: &&Field| matches!(field, Field::Column(name) if payload.takes(name));
+        let key_members = self.fields.iter().filter(is_member).count();
+        self.learned.is_convincing() && self.learned.confirmed > key_members
+    }
+}
+
+pub fn find<'a>(
+    sampled: &Sampled,
+    database: &'a Database,
+    zone: &Zone,
+    run: &Run,
+) -> Result<Option<Match<'a>>, Failure> {
+    let trial = Trial {
+        sampled,
+        live: live_values(sampled),
+        source: &database.source,
+        zone,
+        run,
+    };
+    let mut matches = Vec::new();
+    // Once a table is perfect, only those with the same columns can be its rivals.
+    let mut least_shared = 0;
+    for candidate in candidates::ranked(sampled, &database.tables) {
+        if candidate.shared_names < least_shared {
+            continue;
+        }
+        let Some(found) = trial.of(&candidate)? else {
+            continue;
+        };
+        if found.is_perfect() {
+            least_shared = candidate.shared_names;
+        }
+        matches.push((found, candidate.likeness));
+    }
+    matches.sort_by_key(|(found, likeness)| Reverse((found.strength(), *likeness)));
+    let mut matches = matches.into_iter().map(|(found, _)| found);
+    let Some(mut best) = matches.next() else {
+        return Ok(None);
+    };
+    for other in matches {
+        let is_new = other.table != best.table && !best.rivals.contains(&other.table);
+        if is_new && other.strength() == best.strength() {
+            best.rivals.push(other.table);
+        }
+    }
+    Ok(Some(best))
+}
+
+fn live_values(sampled: &Sampled) -> Vec<Live<'_>> {
+    let Some(template) = sampled.family.numbered_template() else {
+        return Vec::new();
+    };
+    let mut live = Vec::new();
+    for found in &sampled.values {
+        if let Some(value) = found.stored.bytes()
+            && !matches!(envelope::read(value, None), Value::Null)
+            && let Some(fields) = template.read(&found.key)
+        {
+            live.push(Live {
+                key: &found.key,
+                fields,
+                value,
+                ttl: found.ttl,
+            });
+        }
+    }
+    live
+}
+
+struct Trial<'t> {
+    sampled: &'t Sampled,
+    live: Vec<Live<'t>>,
+    source: &'t SqlSource,
+    zone: &'t Zone,
+    run: &'t Run,
+}
+
+/// A live value, and its row as a JSON object.
+type Joined<'t> = (&'t Live<'t>, Vec<u8>);
+
+impl Trial<'_> {
+    fn of<'a>(&self, candidate: &Candidate<'a>) -> Result<Option<Match<'a>>, Failure> {
+        let joined = match self.rows(candidate) {
+            Ok(joined) => joined,
+            // This table cannot be read by that key. A lost connection says nothing of the table.
+            Err(failure) if failure.exit == Exit::Usage => {
+                self.run.emit(InitEvent::TableSkipped {
+                    table: candidate.table.name.clone(),
+                    reason: failure.message,
+                });
+                return Ok(None);
+            }
+            Err(failure) => return Err(failure),
+        };
+        let pair = |(live, row): &Joined| {
+            Some(Pair {
+                key: live.key.to_vec(),
+                row: Row::from_json(row)?,
+                live: live.value.to_vec(),
+                ttl: live.ttl,
+            })
+        };
+        let pairs: Vec<Pair> = joined.iter().filter_map(pair).collect();
+        let Ok(learned) = learn::learn(&pairs, None, self.zone) else {
+            return Ok(None);
+        };
+        let found = Match {
+            table: candidate.table,
+            fields: self.fields(candidate, &joined),
+            learned,
+            rowless: self.live.len() - joined.len(),
+            rivals: Vec::new(),
+        };
+        Ok(found.is_convincing().then_some(found))
+    }
+
+    fn rows(&self, candidate: &Candidate) -> Result<Vec<Joined<'_>>, Failure> {
+        if !candidate
+            .columns
+            .iter()
+            .all(|name| Template::can_name(name))
+        {
+            return Ok(Vec::new());
+        }
+        let fields: Vec<String> = candidate
+            .columns
+            .iter()
+            .map(|name| format!("{{{name}}}"))
+            .collect();
+        let shape = Shape {
+            key: Some(Template::parse(&fields.join(JOINER))?),
+            ..Shape::default()
+        };
+        let source = Source::Sql(SqlSource {
+            query: Some(candidate.table.query.clone()),
+            ..self.source.clone()
+        });
+        let name_of = |live: &Live| {
+            let values: Vec<&[u8]> = candidate
+                .fields
+                .iter()
+                .map(|field| live.fields[*field])
+                .collect();
+            values.join(JOINER.as_bytes())
+        };
+        let names: Vec<Vec<u8>> = self.live.iter().map(name_of).collect();
+        let names: Vec<&[u8]> = names.iter().map(Vec::as_slice).collect();
+
+        // What a wrong table's columns give cause to say is of no interest.
+        let loader = Loader::open(&source, &shape, &self.run.muted())?;
+        let no_chores = &mut || Ok(());
+        let timer = &mut LoadTimer::new(self.source.load_timeout, &self.run.cancel, no_chores);
+        let entries = self.live.iter().zip(loader.load_many(&names, timer)?);
+        let joined = entries.filter_map(|(live, entry)| Some((live, entry.ok()??.payload)));
+        Ok(joined.collect())
+    }
+
+    fn fields(&self, candidate: &Candidate, joined: &[Joined]) -> Vec<Field> {
+        let family = &self.sampled.family;
+        let all_keys = family.fields();
+        let names = family.field_names();
+        let mut fields = Vec::new();
+        for (index, (before, name)) in family.literals().zip(names).enumerate() {
+            if let Some(position) = candidate.fields.iter().position(|field| *field == index) {
+                fields.push(Field::Column(candidate.columns[position].clone()));
+                continue;
+            }
+            let values: HashSet<&[u8]> = all_keys.iter().map(|key| key[index]).collect();
+            let mut columns = candidate.table.columns.iter().filter(|column| {
+                // Many a column is 1 in every row, as a version in a key may be.
+                let is_plausible = values.len() > 1 || is_named_for(column, before);
+                is_plausible && Template::can_name(column) && fills(column, index, joined)
+            });
+            let only_value = values.iter().find_map(|value| str::from_utf8(value).ok());
+            fields.push(match (columns.next(), only_value) {
+                (Some(column), _) => Field::Column(column.clone()),
+                (None, Some(text)) if values.len() == 1 => Field::Constant(text.to_owned()),
+                (None, _) => Field::Unknown(name),
+            });
+        }
+        fields
+    }
+}
+
+/// Whether a column could be the field that follows the text `before`.
+fn is_named_for(column: &str, before: &str) -> bool {
+    let column = words(column);
+    let is_id = column.len() > 1 && column.last().is_some_and(|word| word == "id");
+    is_id
+        || words(before)
+            .last()
+            .is_some_and(|word| column.contains(word))
+}
+
+/// Whether the column holds that field of the key in nearly every row.
+fn fills(column: &str, field: usize, joined: &[Joined]) -> bool {
+    let agrees = |(live, row): &&Joined| {
+        let cells = json::fields(row).unwrap_or_default();
+        let cell = cells.iter().find(|(name, _)| **name == *column.as_bytes());
+        cell.is_some_and(|(_, value)| {
+            json::unquote(value).unwrap_or((*value).into()) == live.fields[field]
+        })
+    };
+    10 * joined.iter().filter(agrees).count() >= 9 * joined.len()
+}

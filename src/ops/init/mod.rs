@@ -1,0 +1,244 @@
+//! Describes the caches that a Redis holds, from its families of keys and a database's tables.
+//!
+//! `candidates` ranks the tables that a family may come from, and `evidence` tries them. `lifetime`,
+//! `locks` and `zone` guess the rest. It only reads.
+
+mod candidates;
+mod evidence;
+mod lifetime;
+mod locks;
+mod zone;
+
+pub use evidence::{Field, Match};
+pub use lifetime::{Lifetime, Ttl};
+pub use zone::{ZoneBasis, ZoneChoice};
+
+use super::families::{Keyspace, Kind, Sampled};
+use crate::error::Failure;
+use crate::event::init::InitEvent;
+use crate::run::Run;
+use crate::source::SqlSource;
+use crate::source::catalog::{self, Table};
+use crate::time::Zone;
+use crate::value::envelope::{self, Layout, Value};
+use crate::value::learn::{Finding, LEAST_PAIRS};
+use locks::SeenLock;
+
+/// A member with no column is taken for a constant only if this many values agree on it.
+const PAIRS_FOR_A_CONSTANT: usize = 5;
+
+pub struct Database {
+    pub source: SqlSource,
+    pub tables: Vec<Table>,
+}
+
+impl Database {
+    pub fn open(source: SqlSource, run: &Run) -> Result<Database, Failure> {
+        let tables = catalog::tables(&source, run)?;
+        Ok(Database { source, tables })
+    }
+}
+
+/// A family that is a cache, or looks like one.
+pub struct Draft<'a> {
+    pub sampled: &'a Sampled,
+    pub name: String,
+    pub layout: Layout,
+    pub table: Option<Match<'a>>,
+    /// Why it cannot be written as it is.
+    pub gap: Option<Gap>,
+    pub zone: Option<ZoneChoice>,
+    pub lifetime: Lifetime,
+    pub lock: Option<SeenLock>,
+    /// The application's "no such item" value, unless that is the usual one.
+    pub null_marker: Option<String>,
+}
+
+pub enum Gap {
+    NoDatabase,
+    /// It is one key, not one for each row.
+    NoFields,
+    /// Its template would match every key in the database.
+    NoPrefix,
+    TooFewValues,
+    NoTable,
+    /// These members come from no column.
+    Unexplained(Vec<String>),
+    /// This field of the key comes from no column.
+    KeyField(String),
+    /// Most live values differ from their rows, in these members.
+    Unproven(Vec<String>),
+}
+
+pub fn describe<'a>(
+    keyspace: &'a Keyspace,
+    database: Option<&'a Database>,
+    given_zone: &Zone,
+    run: &Run,
+) -> Result<Vec<Draft<'a>>, Failure> {
+    if database.is_some_and(|database| database.tables.is_empty()) {
+        run.emit(InitEvent::NoTables);
+    }
+    run.stage("matching", Some(keyspace.families.len() as u64));
+    let mut drafts = Vec::new();
+    for sampled in &keyspace.families {
+        drafts.extend(draft(sampled, database, given_zone, run)?);
+        run.advance(1);
+    }
+    drafts.sort_by_key(|draft| draft.gap.is_some());
+    name_apart(&mut drafts);
+    locks::attach(&mut drafts, keyspace);
+    zone::settle(&mut drafts, database, given_zone, run)?;
+    for draft in &mut drafts {
+        let zone = draft
+            .zone
+            .as_ref()
+            .map_or(given_zone, |choice| &choice.zone);
+        draft.lifetime = Lifetime::guess(draft.sampled, &draft.layout, zone);
+    }
+    Ok(drafts)
+}
+
+fn draft<'a>(
+    sampled: &'a Sampled,
+    database: Option<&'a Database>,
+    zone: &Zone,
+    run: &Run,
+) -> Result<Option<Draft<'a>>, Failure> {
+    let family = &sampled.family;
+    if !matches!(sampled.kind, Kind::Envelope | Kind::Plain) || family.is_java_serialized() {
+        return Ok(None);
+    }
+    let mut table = None;
+    let gap = match database {
+        _ if family.field_count() == 0 => Some(Gap::NoFields),
+        _ if family.words().is_empty() => Some(Gap::NoPrefix),
+        None => Some(Gap::NoDatabase),
+        Some(_) if sampled.strings().count() < LEAST_PAIRS => Some(Gap::TooFewValues),
+        Some(database) => {
+            table = evidence::find(sampled, database, zone, run)?;
+            table.as_ref().map_or(Some(Gap::NoTable), gap_of)
+        }
+    };
+    // Text, and a lone value with no envelope, are too often not a cache at all.
+    let is_promising = sampled.kind == Kind::Envelope
+        || family.field_count() > 0 && sampled.strings().any(|value| value.contains(&b'{'));
+    if table.is_none() && !is_promising {
+        return Ok(None);
+    }
+    Ok(Some(Draft {
+        sampled,
+        name: name_of(sampled),
+        layout: match &table {
+            Some(found) => found.learned.layout.clone(),
+            None => live_layout(sampled),
+        },
+        table,
+        gap,
+        zone: None,
+        lifetime: Lifetime::default(),
+        lock: None,
+        null_marker: null_marker(sampled),
+    }))
+}
+
+fn gap_of(found: &Match) -> Option<Gap> {
+    let learned = &found.learned;
+    let unexplained = learned.findings.iter().filter_map(|finding| match finding {
+        Finding::Unexplained { path } => Some(path.clone()),
+        Finding::Constant { path, .. } if learned.pairs < PAIRS_FOR_A_CONSTANT => {
+            Some(path.clone())
+        }
+        _ => None,
+    });
+    let unexplained: Vec<String> = unexplained.collect();
+    if !unexplained.is_empty() {
+        return Some(Gap::Unexplained(unexplained));
+    }
+    for field in &found.fields {
+        if let Field::Unknown(name) = field {
+            return Some(Gap::KeyField(name.clone()));
+        }
+    }
+    if 2 * learned.reproduced < learned.pairs || learned.reproduced < LEAST_PAIRS {
+        let members = learned.out_of_date.iter().flat_map(|(_, members)| members);
+        let mut members: Vec<String> = members.cloned().collect();
+        members.sort();
+        members.dedup();
+        return Some(Gap::Unproven(members));
+    }
+    None
+}
+
+/// The layout that most of its values have.
+fn live_layout(sampled: &Sampled) -> Layout {
+    let usual = Layout::default();
+    let layouts: Vec<Layout> = if sampled.kind == Kind::Envelope {
+        let envelopes = sampled.envelopes();
+        envelopes
+            .filter_map(|live| live.layout(&usual).ok())
+            .collect()
+    } else {
+        sampled.strings().map(Layout::of_plain).collect()
+    };
+    let votes = |layout: &&Layout| layouts.iter().filter(|l| l.reads_like(layout)).count();
+    layouts.iter().max_by_key(votes).cloned().unwrap_or(usual)
+}
+
+fn null_marker(sampled: &Sampled) -> Option<String> {
+    let mut strings = sampled.strings();
+    let marker = strings.find(|value| matches!(envelope::read(value, None), Value::Null))?;
+    match str::from_utf8(marker) {
+        Ok("") | Err(_) => None,
+        Ok(text) => Some(text.to_owned()),
+    }
+}
+
+/// The words that tell a family from the others: `shop` in `cache:shop:{id}`.
+fn own_words(sampled: &Sampled) -> Vec<String> {
+    let mut words = sampled.family.words();
+    words.retain(|word| !matches!(word.as_str(), "cache" | "caches" | "cached" | "redis"));
+    words
+}
+
+fn name_of(sampled: &Sampled) -> String {
+    let words = own_words(sampled);
+    match &words[words.len().saturating_sub(4)..] {
+        [] => "main".to_owned(),
+        last => last.join("-"),
+    }
+}
+
+fn name_apart(drafts: &mut [Draft]) {
+    let mut taken = Vec::new();
+    for draft in drafts {
+        let stem = draft.name.clone();
+        for number in 2.. {
+            if !taken.contains(&draft.name) {
+                break;
+            }
+            draft.name = format!("{stem}-{number}");
+        }
+        taken.push(draft.name.clone());
+    }
+}
+
+impl Draft<'_> {
+    /// The text of its template.
+    pub fn key(&self) -> String {
+        self.sampled.family.spell(&self.fields())
+    }
+
+    /// What stands in a template in place of each field.
+    pub fn fields(&self) -> Vec<String> {
+        match &self.table {
+            Some(found) => found.fields.iter().map(Field::spelled).collect(),
+            None => self.sampled.family.placeholders(),
+        }
+    }
+
+    /// Whether it goes into the file as it is, and not as a comment.
+    pub fn is_active(&self) -> bool {
+        matches!(self.gap, None | Some(Gap::NoDatabase))
+    }
+}
