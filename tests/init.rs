@@ -205,7 +205,7 @@ fn two_commands_bring_the_values_back(database: &Database) {
         .json();
     let expiry = seen["keys"][0]["expires_at_ms"].as_i64().unwrap();
     assert!((started + 30 * MINUTE..now() + 34 * MINUTE).contains(&expiry));
-    cli.run("verify --compare-data").ok();
+    cli.run("verify --cache mall-goods --compare-data").ok();
 }
 
 #[test]
