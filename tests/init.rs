@@ -307,6 +307,11 @@ fn a_like_name_proves_nothing_and_only_breaks_a_tie() {
     init(&cli, &database).prints("No table's rows reproduce");
     assert_eq!(config(&cli)["cache"], Value::Null);
 
+    let (database, _redis, cli) = small(SHOP_TABLE, shop_key, |id| {
+        format!(r#"[{{"sku":{id},"title":"Tea {}"}}]"#, id * id)
+    });
+    init(&cli, &database).prints("No table's rows reproduce");
+
     let twins = format!(
         "{SHOP_TABLE} {}",
         SHOP_TABLE.replace("shop", "a_shop_backup")

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::error::Failure;
 use crate::ops::families::{self, Keyspace, Kind, Sampled};
+use crate::ops::init::Draft;
 use crate::output::Output;
 use crate::output::table::Table;
 use crate::run::Run;
@@ -27,26 +28,55 @@ impl SampleFlag {
     }
 }
 
-/// The table that a family's values come from.
-pub type TableOf<'a> = dyn Fn(&Sampled) -> Option<String> + 'a;
-
 pub struct Listing<'a> {
     pub keyspace: &'a Keyspace,
     pub zone: &'a Zone,
-    pub table_of: &'a TableOf<'a>,
+    /// What `init` has found of some families.
+    pub drafts: &'a [Draft<'a>],
 }
 
 impl Listing<'_> {
+    pub fn draft_of(&self, sampled: &Sampled) -> Option<&Draft<'_>> {
+        let mut drafts = self.drafts.iter();
+        drafts.find(|draft| std::ptr::eq(draft.sampled, sampled))
+    }
+
+    fn template(&self, sampled: &Sampled) -> String {
+        self.draft_of(sampled)
+            .map_or_else(|| sampled.family.template(), Draft::key)
+    }
+
+    fn table_of(&self, sampled: &Sampled) -> Option<String> {
+        let found = self.draft_of(sampled)?.table.as_ref()?;
+        Some(found.table.full_name())
+    }
+
+    /// Printable.
+    pub fn name(&self, sampled: &Sampled) -> String {
+        let template = excerpt(self.template(sampled), 80);
+        if sampled.family.is_java_serialized() {
+            format!("{template} (Java-serialized)")
+        } else {
+            template
+        }
+    }
+
+    /// A family's count, marked if it is an estimate.
+    pub fn keys(&self, sampled: &Sampled) -> String {
+        let mark = if self.keyspace.is_sample { "~" } else { "" };
+        format!("{mark}{}", number(sampled.count))
+    }
+
     pub fn records(&self) -> Vec<Value> {
         let record = |sampled: &Sampled| {
             json!({
-                "key": sampled.family.template(),
+                "key": self.template(sampled),
                 "count": sampled.count,
                 "kind": sampled.kind.name(),
-                "table": (self.table_of)(sampled),
+                "table": self.table_of(sampled),
                 "type": sampled.redis_type(),
                 "bytes": sampled.bytes(),
-                "longest_life_ms": sampled.longest_life(self.zone),
+                "longest_life_ms": self.longest_life(sampled),
                 "java_serialized_keys": sampled.family.is_java_serialized(),
             })
         };
@@ -70,13 +100,13 @@ impl Listing<'_> {
         let mut table = Table::new(header).right_aligned([1, 4]);
         for sampled in keyspace.families.iter().take(most_rows) {
             table.row(vec![
-                name(sampled),
-                keys(sampled, keyspace),
+                self.name(sampled),
+                self.keys(sampled),
                 excerpt(sampled.redis_type().unwrap_or_default(), 20),
                 sampled.kind.name().to_owned(),
                 sampled.bytes().map(number).unwrap_or_default(),
                 self.lifetime(sampled),
-                excerpt((self.table_of)(sampled).unwrap_or_default(), 64),
+                excerpt(self.table_of(sampled).unwrap_or_default(), 64),
             ]);
         }
         table.print(output);
@@ -99,28 +129,17 @@ impl Listing<'_> {
         }
     }
 
+    fn longest_life(&self, sampled: &Sampled) -> Option<i64> {
+        let found = self.draft_of(sampled).and_then(|draft| draft.zone.as_ref());
+        sampled.longest_life(found.map_or(self.zone, |choice| &choice.zone))
+    }
+
     fn lifetime(&self, sampled: &Sampled) -> String {
-        match sampled.longest_life(self.zone) {
+        match self.longest_life(sampled) {
             Some(life @ 1..) => format!("<= {}", duration::show(life)),
             Some(_) => "stale".to_owned(),
             None if matches!(sampled.kind, Kind::Unknown | Kind::Envelope) => String::new(),
             None => "no TTL".to_owned(),
         }
     }
-}
-
-/// Printable.
-pub fn name(sampled: &Sampled) -> String {
-    let template = excerpt(sampled.family.template(), 80);
-    if sampled.family.is_java_serialized() {
-        format!("{template} (Java-serialized)")
-    } else {
-        template
-    }
-}
-
-/// A family's count, marked if it is an estimate.
-pub fn keys(sampled: &Sampled, keyspace: &Keyspace) -> String {
-    let mark = if keyspace.is_sample { "~" } else { "" };
-    format!("{mark}{}", number(sampled.count))
 }

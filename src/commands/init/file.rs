@@ -2,9 +2,8 @@
 
 use super::toml_text::Lines;
 use super::{Findings, prose};
-use crate::commands::families::{self, MOST_ROWS};
+use crate::commands::families::{Listing, MOST_ROWS};
 use crate::key::{Template, words};
-use crate::ops::families::Keyspace;
 use crate::ops::init::{Database, Draft, Gap, Lifetime, Ttl};
 use crate::source::catalog::Table;
 use crate::store::LockKind;
@@ -19,23 +18,31 @@ const MOST_EXAMPLES: usize = 5;
 pub fn text(findings: &Findings) -> String {
     let mut lines = Lines::default();
     top(findings, &mut lines);
-    let active = findings.drafts.iter().filter(|draft| draft.is_active());
-    let unfinished = findings.drafts.iter().filter(|draft| !draft.is_active());
+    let active = findings
+        .listing
+        .drafts
+        .iter()
+        .filter(|draft| draft.is_active());
+    let unfinished = findings
+        .listing
+        .drafts
+        .iter()
+        .filter(|draft| !draft.is_active());
     let written: Vec<&Draft> = active.chain(unfinished.take(MOST_UNFINISHED)).collect();
     for draft in &written {
-        cache(draft, findings.keyspace, &mut lines);
+        cache(draft, &findings.listing, &mut lines);
     }
     if written.is_empty() {
         examples(findings.database, &mut lines);
     }
-    others(findings.keyspace, &written, &mut lines);
+    others(&findings.listing, &written, &mut lines);
     lines.finish()
 }
 
 fn top(findings: &Findings, lines: &mut Lines) {
     lines.comment("Written by cachectl init. Check what is marked as a guess.");
-    if findings.keyspace.is_sample {
-        let keys = count(findings.keyspace.scanned, "key");
+    if findings.listing.keyspace.is_sample {
+        let keys = count(findings.listing.keyspace.scanned, "key");
         lines.comment(&format!(
             "It saw a sample of {keys}, so a small cache may be missing."
         ));
@@ -58,17 +65,10 @@ fn top(findings: &Findings, lines: &mut Lines) {
     lines.remarked("strict", true, "refuse to write what a reader may fail on");
 }
 
-fn cache(draft: &Draft, keyspace: &Keyspace, lines: &mut Lines) {
+fn cache(draft: &Draft, listing: &Listing, lines: &mut Lines) {
     lines.blank();
-    let keys = format!("Keys: {}.", families::keys(draft.sampled, keyspace));
-    let sentences = [Some(keys), prose::proof(draft), prose::gap(draft)];
-    lines.comment(
-        &sentences
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" "),
-    );
+    let keys = listing.keys(draft.sampled);
+    lines.comment(&format!("Keys: {keys}. {}", prose::status(draft)));
     lines.is_commented_out = !draft.is_active();
     lines.heading(&draft.name);
     lines.option("key", draft.key());
@@ -89,7 +89,9 @@ fn cache(draft: &Draft, keyspace: &Keyspace, lines: &mut Lines) {
             lines.option("lock-kind", "redisson");
         }
     }
-    if let Some(found) = &draft.table {
+    if let Some(found) = &draft.table
+        && draft.is_active()
+    {
         if !found.learned.left_out.is_empty() {
             let columns = list(&found.learned.left_out);
             lines.comment(&format!("Left out, as no live value has them: {columns}"));
@@ -209,8 +211,8 @@ fn example(name: &str, key: &str, query: &str, lines: &mut Lines) {
     lines.is_commented_out = false;
 }
 
-fn others(keyspace: &Keyspace, written: &[&Draft], lines: &mut Lines) {
-    let mut others: Vec<_> = keyspace.families.iter().collect();
+fn others(listing: &Listing, written: &[&Draft], lines: &mut Lines) {
+    let mut others: Vec<_> = listing.keyspace.families.iter().collect();
     others.retain(|sampled| {
         !written
             .iter()
@@ -224,12 +226,12 @@ fn others(keyspace: &Keyspace, written: &[&Draft], lines: &mut Lines) {
     for sampled in others.iter().take(MOST_ROWS) {
         lines.comment(&format!(
             "- {} ({}; {})",
-            families::name(sampled),
+            listing.name(sampled),
             prose::left_out(sampled),
-            families::keys(sampled, keyspace)
+            listing.keys(sampled)
         ));
     }
-    let more = others.len().saturating_sub(MOST_ROWS) as u64 + keyspace.unread_families;
+    let more = others.len().saturating_sub(MOST_ROWS) as u64 + listing.keyspace.unread_families;
     if more > 0 {
         lines.comment(&format!("and {more} more; see cachectl inspect --families"));
     }

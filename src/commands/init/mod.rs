@@ -15,10 +15,10 @@ use super::families::{Listing, MOST_ROWS, SampleFlag};
 use super::shared::Context;
 use crate::config::{LoginFlags, Remembered};
 use crate::error::{Exit, Failure};
-use crate::ops::families::{Keyspace, Sampled};
-use crate::ops::init::{self, Database, Draft};
+
+use crate::ops::init::{self, Database};
 use crate::output::Output;
-use crate::text::{count, printable, shell_word};
+use crate::text::{count, excerpt, printable, shell_word};
 use crate::time::Zone;
 
 const DEFAULT_FILE: &str = "cachectl.toml";
@@ -44,17 +44,9 @@ pub struct Args {
 
 /// All that `init` has found.
 struct Findings<'a> {
-    keyspace: &'a Keyspace,
+    listing: Listing<'a>,
     database: Option<&'a Database>,
-    drafts: Vec<Draft<'a>>,
     connection: Vec<Remembered>,
-}
-
-impl Findings<'_> {
-    fn draft_of(&self, sampled: &Sampled) -> Option<&Draft<'_>> {
-        let mut drafts = self.drafts.iter();
-        drafts.find(|draft| std::ptr::eq(draft.sampled, sampled))
-    }
 }
 
 impl Args {
@@ -76,10 +68,14 @@ impl Args {
             .transpose()?;
         let keyspace = self.sample.survey(&mut store, run)?;
         let zone = self.zone.clone().unwrap_or_default();
+        let drafts = init::describe(&keyspace, database.as_ref(), &zone, run)?;
         let findings = Findings {
-            keyspace: &keyspace,
+            listing: Listing {
+                keyspace: &keyspace,
+                zone: &zone,
+                drafts: &drafts,
+            },
             database: database.as_ref(),
-            drafts: init::describe(&keyspace, database.as_ref(), &zone, run)?,
             connection,
         };
         context.console.end_stage();
@@ -91,29 +87,17 @@ impl Args {
             context.output.raw(text.as_bytes());
             return Ok(Exit::Done);
         }
-        let table_of = |sampled: &Sampled| {
-            let found = findings.draft_of(sampled)?.table.as_ref()?;
-            Some(found.table.full_name())
-        };
-        let listing = Listing {
-            keyspace: &keyspace,
-            zone: &zone,
-            table_of: &table_of,
-        };
-        self.document(&findings, &listing, &text, context.output);
-        listing.print(MOST_ROWS, context.output);
+        self.document(&findings.listing, &text, context.output);
+        findings.listing.print(MOST_ROWS, context.output);
         self.conclude(&findings, context.output);
         Ok(Exit::Done)
     }
 
-    fn document(&self, findings: &Findings, listing: &Listing, text: &str, output: &mut Output) {
+    fn document(&self, listing: &Listing, text: &str, output: &mut Output) {
         output.list("families");
-        for (sampled, mut record) in findings.keyspace.families.iter().zip(listing.records()) {
-            let draft = findings.draft_of(sampled);
+        for (sampled, mut record) in listing.keyspace.families.iter().zip(listing.records()) {
+            let draft = listing.draft_of(sampled);
             let learned = draft.and_then(|draft| Some(&draft.table.as_ref()?.learned));
-            if let Some(draft) = draft {
-                record["key"] = draft.key().into();
-            }
             record["cache"] = json!(
                 draft
                     .filter(|draft| draft.is_active())
@@ -134,7 +118,7 @@ impl Args {
     }
 
     fn conclude(&self, findings: &Findings, output: &mut Output) {
-        let drafts = &findings.drafts;
+        let drafts = findings.listing.drafts;
         let active = drafts.iter().filter(|draft| draft.is_active()).count();
         let mut summary = format!(
             "\nwrote {} with {}",
@@ -147,12 +131,8 @@ impl Args {
         output.line(summary);
         if findings.database.is_some() {
             for draft in drafts.iter().take(MOST_ROWS) {
-                let sentences = [prose::proof(draft), prose::gap(draft)];
-                let sentences: Vec<String> = sentences.into_iter().flatten().collect();
-                output.paragraph(
-                    "  ",
-                    &format!("{}: {}", printable(&draft.name), sentences.join(" ")),
-                );
+                let label = format!("  {}: ", excerpt(&draft.name, 30));
+                output.paragraph(&label, &prose::status(draft));
             }
         }
 

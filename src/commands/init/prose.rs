@@ -17,8 +17,13 @@ const DELETION_COLUMNS: [&str; 7] = [
     "deletetime",
 ];
 
-/// How well its table is proven.
-pub fn proof(draft: &Draft) -> Option<String> {
+/// How well its table is proven, and what is left to do.
+pub fn status(draft: &Draft) -> String {
+    let sentences: Vec<String> = proof(draft).into_iter().chain(gap(draft)).collect();
+    sentences.join(" ")
+}
+
+fn proof(draft: &Draft) -> Option<String> {
     let found = draft.table.as_ref()?;
     let table = excerpt(found.table.full_name(), 64);
     let learned = &found.learned;
@@ -103,7 +108,9 @@ pub fn guesses(found: &Match) -> Vec<String> {
         .learned
         .undecided()
         .filter(|finding| !is_said_elsewhere(finding));
-    guesses.extend(undecided.map(finding_text));
+    for text in undecided.map(finding_text) {
+        guesses.push(text.trim_start_matches("undecided: ").to_owned());
+    }
     guesses
 }
 

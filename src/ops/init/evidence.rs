@@ -15,7 +15,7 @@ use crate::source::catalog::Table;
 use crate::source::{LoadTimer, Loader, Shape, Source, SqlSource};
 use crate::time::Zone;
 use crate::value::envelope::{self, Value};
-use crate::value::learn::{self, Learned, Pair, Row};
+use crate::value::learn::{self, Finding, Learned, Pair, Row};
 
 /// Joins the values of a table's key into one name to load by. No key's field is likely to hold it.
 const JOINER: &str = "\u{1f}";
@@ -75,13 +75,18 @@ impl Match<'_> {
         self.rowless == 0 && self.learned.reproduced == self.learned.pairs
     }
 
-    /// Any table with these ids has the key's own members right, so those prove nothing.
+    /// Any table with these ids has the key's own members right, and some column will share a few
+    /// plain values with a member by chance. Neither proves anything.
     fn is_convincing(&self) -> bool {
-        let payload = &self.learned.payload;
+        let learned = &self.learned;
         let is_member =
-            |field: &&Field| matches!(field, Field::Column(name) if payload.takes(name));
-        let key_members = self.fields.iter().filter(is_member).count();
-        self.learned.is_convincing() && self.learned.confirmed > key_members
+            |field: &&Field| matches!(field, Field::Column(name) if learned.payload.takes(name));
+        let is_by_chance = |finding: &&Finding| matches!(finding, Finding::ByValueOnly { .. });
+        let mut no_proof = self.fields.iter().filter(is_member).count();
+        if !self.is_perfect() {
+            no_proof += learned.findings.iter().filter(is_by_chance).count();
+        }
+        learned.is_convincing() && learned.confirmed > no_proof
     }
 }
 

@@ -120,10 +120,7 @@ fn draft<'a>(
             table.as_ref().map_or(Some(Gap::NoTable), gap_of)
         }
     };
-    // Text, and a lone value with no envelope, are too often not a cache at all.
-    let is_promising = sampled.kind == Kind::Envelope
-        || family.field_count() > 0 && sampled.strings().any(|value| value.contains(&b'{'));
-    if table.is_none() && !is_promising {
+    if table.is_none() && !looks_like_a_cache(sampled) {
         return Ok(None);
     }
     Ok(Some(Draft {
@@ -140,6 +137,14 @@ fn draft<'a>(
         lock: None,
         null_marker: null_marker(sampled),
     }))
+}
+
+/// Text, and a lone value with no envelope, are too often something else.
+fn looks_like_a_cache(sampled: &Sampled) -> bool {
+    let family = &sampled.family;
+    let has_objects = sampled.strings().any(|value| value.contains(&b'{'));
+    let says_so = own_words(sampled) != family.words();
+    sampled.kind == Kind::Envelope || has_objects && (family.field_count() > 0 || says_so)
 }
 
 fn gap_of(found: &Match) -> Option<Gap> {
