@@ -533,7 +533,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__get)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --load --background --literal --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -596,6 +596,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1005,7 +1009,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__init)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --sql-url --sql-zone --output --zone --sample --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --sql-url --sql-password-file --sql-zone --output --zone --sample --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1060,6 +1064,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1259,7 +1267,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --only --skip-bad --dry-run --min-rows --rate --backup --allow --ttl --expire-at --jitter --hard-ttl --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1354,6 +1362,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1709,7 +1721,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --stale --within --every --yes --allow --rate --min-rows --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --wait --null-ttl --null-marker --on-gone --concurrency --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1796,6 +1808,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2275,7 +2291,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
+            opts="-q -y -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --keys-from --literal --yes --dry-run --backup --rate --stale-for --load --min-rows --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2358,6 +2374,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2571,7 +2591,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
+            opts="-q -h --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --from --fresh-for --fresh-until --compare-data --ignore-field --min-rows --rate --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --input-format --delimiter --escape --quote --header --encoding --root --learn --payload --ttl-field --value --columns --rename --type --null-text --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2650,6 +2670,10 @@ _cachectl() {
                     return 0
                     ;;
                 --sql-url)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --sql-password-file)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -76,6 +76,7 @@ jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-url -d 'The database to find tables in: mysql://, postgres://, jdbc: or sqlite:PATH' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l output -d 'The file to write, which must not exist, or - for stdout' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l zone -d 'The application\'s time zone [default: as its values show it]' -r
@@ -112,6 +113,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l expire-at 
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
@@ -242,6 +244,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l min-rows -
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
@@ -398,6 +401,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ignore-fiel
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
@@ -458,6 +462,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l cache -d 'Work
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
@@ -674,6 +679,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l min-rows -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r

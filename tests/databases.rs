@@ -161,6 +161,27 @@ impl Bench {
         self.cli.run(&command).exits(3);
         let cli = Cli::at(&self.redis.url()).with(variable, SQL_PASSWORD);
         cli.run(&command).ok().never("hunter");
+
+        let folder = self.cli.folder.path();
+        std::fs::write(folder.join("right"), format!("\u{feff}{SQL_PASSWORD}\r\n")).unwrap();
+        std::fs::write(folder.join("wrong"), "other").unwrap();
+        let with_file = |name: &str| {
+            self.cli
+                .run(&format!("{command} --sql-password-file {name}"))
+        };
+        with_file("right").ok().never("hunter");
+        with_file("absent").exits(2).says("absent");
+
+        // The URL's own password outranks a configured file, and not a typed one.
+        std::fs::write(folder.join("sql.toml"), "sql-password-file = 'wrong'").unwrap();
+        let configured = format!("preheat {ALL} --dry-run --config sql.toml");
+        self.cli.run(&configured).ok();
+        self.cli
+            .run(&format!("{configured} --sql-url '{url}'"))
+            .exits(3);
+        self.cli
+            .run(&format!("{configured} --sql-password-file wrong"))
+            .exits(3);
     }
 }
 
@@ -403,6 +424,7 @@ fn pgbouncer_shares_one_connection_and_keeps_no_setting(bench: &Bench) {
 #[test]
 fn sqlite_settings() {
     let bench = Bench::new(Database::sqlite());
+    options_that_would_mislead_are_named(&bench);
     let other = Database::sqlite();
     other.run("create table shop (name, id); insert into shop values ('new', 1)");
     let file = |database: &Database| database.folder.path().join("shop.db");
@@ -447,4 +469,25 @@ fn sqlite_settings() {
     );
     let ran = bench.cli.run("preheat $K --query 'select * from latin'");
     ran.exits(2).says("UTF-8");
+}
+
+fn options_that_would_mislead_are_named(bench: &Bench) {
+    let idle = "--sql-zone Mars/Olympus --sql-password-file absent";
+    let ran = bench.cli.run(&format!("preheat {ALL} --dry-run {idle}"));
+    ran.ok()
+        .says("--sql-zone has no effect")
+        .says("--sql-password-file has no effect");
+
+    let preheat = |second_url: &str| {
+        let cache = |name: &str, url: &str| {
+            format!(
+                "[cache.{name}]\nkey = '{name}:{{id}}'\nquery = 'select * from shop'\nsql-url = '{url}'\n"
+            )
+        };
+        let config = cache("a", "sqlite:a.db") + &cache("b", second_url);
+        std::fs::write(bench.cli.folder.path().join("two.toml"), config).unwrap();
+        bench.cli.run("preheat --config two.toml --dry-run").ok()
+    };
+    preheat("sqlite:b.db").says("CACHECTL_SQL_URL replaces every sql-url");
+    preheat("sqlite:a.db").never("CACHECTL_SQL_URL");
 }

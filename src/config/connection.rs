@@ -17,6 +17,9 @@ pub struct LoginFlags {
     /// Else CACHECTL_SQL_URL. Rows are only read, and only by key.
     #[arg(long, value_name = "URL")]
     sql_url: Option<String>,
+    /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    sql_password_file: Option<PathBuf>,
     /// The zone that the database shows times in [default: its own]
     #[arg(
         long,
@@ -97,6 +100,7 @@ impl Settings {
     fn login(&self, flags: &LoginFlags) -> (DatabaseFlags, DatabaseFlags) {
         let typed = DatabaseFlags {
             sql_url: flags.sql_url.clone(),
+            sql_password_file: flags.sql_password_file.clone(),
             sql_zone: flags.sql_zone.clone(),
             ..DatabaseFlags::default()
         };
@@ -111,6 +115,7 @@ impl Settings {
             return Ok(None);
         }
         let context = DatabaseContext {
+            has_several_urls: false,
             typed: &typed,
             folder: self.file.folder(),
             connect_timeout: self.server_layers().timeout(),
@@ -142,6 +147,10 @@ impl Settings {
             (_, Some(url)) if !is_from_variable => Remembered::url("sql-url", &url, VARIABLE),
             _ => Remembered::from_variable("sql-url", VARIABLE),
         });
+        if let Some(path) = merged.sql_password_file {
+            let path = absolute(&path).display().to_string();
+            options.push(Remembered::new("sql-password-file", path));
+        }
         options.extend(
             merged
                 .sql_zone

@@ -1,12 +1,13 @@
 //! The options that name a database and a query.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::environment::{expand, variable};
+use super::environment::{expand, read_password, variable};
 use super::table::Table;
 use crate::error::Failure;
+use crate::event::sql::SqlEvent;
 use crate::run::Run;
 use crate::source::{Databases, SqlSource, SqlUrl};
 
@@ -16,6 +17,9 @@ pub struct DatabaseFlags {
     /// mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL
     #[arg(long, value_name = "URL")]
     pub sql_url: Option<String>,
+    /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    pub(super) sql_password_file: Option<PathBuf>,
     /// The SELECT that gives every row; it is narrowed by the key's fields to load one
     #[arg(long, value_name = "SQL")]
     pub query: Option<String>,
@@ -38,6 +42,8 @@ pub struct DatabaseContext<'a> {
     pub typed: &'a DatabaseFlags,
     /// The config file's folder.
     pub folder: &'a Path,
+    /// Whether the config file names more than one database.
+    pub has_several_urls: bool,
     pub connect_timeout: Duration,
     pub shared: Arc<Databases>,
     pub run: &'a Run,
@@ -47,6 +53,7 @@ impl DatabaseFlags {
     pub(super) fn read(table: &mut Table) -> Result<DatabaseFlags, Failure> {
         Ok(DatabaseFlags {
             sql_url: table.text("sql-url")?,
+            sql_password_file: table.path("sql-password-file")?,
             query: table.text("query")?,
             query_one: table.text("query-one")?,
             sql_zone: table.text("sql-zone")?,
@@ -56,6 +63,7 @@ impl DatabaseFlags {
     pub(super) fn over(self, lower: DatabaseFlags) -> DatabaseFlags {
         DatabaseFlags {
             sql_url: self.sql_url.or(lower.sql_url),
+            sql_password_file: self.sql_password_file.or(lower.sql_password_file),
             query: self.query.or(lower.query),
             query_one: self.query_one.or(lower.query_one),
             sql_zone: self.sql_zone.or(lower.sql_zone),
@@ -70,6 +78,7 @@ impl DatabaseFlags {
     pub(super) fn given(&self) -> Vec<&'static str> {
         let flags = [
             ("--sql-url", self.sql_url.is_some()),
+            ("--sql-password-file", self.sql_password_file.is_some()),
             ("--sql-zone", self.sql_zone.is_some()),
         ];
         flags
@@ -98,16 +107,38 @@ impl DatabaseFlags {
     }
 
     fn url(&self, context: &DatabaseContext) -> Result<SqlUrl, Failure> {
-        if let Some(url) = context
-            .typed
-            .sql_url
-            .clone()
-            .or_else(|| variable("CACHECTL_SQL_URL"))
+        let (text, folder) = self.url_text(context)?;
+        let mut url = SqlUrl::parse(&text, folder)?;
+        let typed = context.typed;
+        if url.is_file() {
+            for flag in typed
+                .given()
+                .into_iter()
+                .filter(|flag| *flag != "--sql-url")
+            {
+                context.run.emit(SqlEvent::NoEffectOnSqlite { flag });
+            }
+        } else if let Some(path) = &self.sql_password_file
+            && (typed.sql_password_file.is_some() || !url.holds_password())
         {
-            return SqlUrl::parse(&url, Path::new(""));
+            url.set_password(read_password(path)?);
+        }
+        Ok(url)
+    }
+
+    /// With the folder that a relative path starts from.
+    fn url_text<'a>(&self, context: &DatabaseContext<'a>) -> Result<(String, &'a Path), Failure> {
+        if let Some(url) = &context.typed.sql_url {
+            return Ok((url.clone(), Path::new("")));
+        }
+        if let Some(url) = variable("CACHECTL_SQL_URL") {
+            if context.has_several_urls {
+                context.run.emit(SqlEvent::VariableHidesUrls);
+            }
+            return Ok((url, Path::new("")));
         }
         match &self.sql_url {
-            Some(url) => SqlUrl::parse(&expand("sql-url", url)?, context.folder),
+            Some(url) => Ok((expand("sql-url", url)?, context.folder)),
             None => Err(Failure::usage("the query has no database")
                 .fix("pass --sql-url, or set CACHECTL_SQL_URL")),
         }

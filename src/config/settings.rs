@@ -94,6 +94,7 @@ impl Settings {
             database: DatabaseContext {
                 typed: &typed.origin.source.database,
                 folder: self.file.folder(),
+                has_several_urls: self.has_several_sql_urls(),
                 connect_timeout: self.server_layers().timeout(),
                 shared: Arc::default(),
                 run: &self.run,
@@ -126,6 +127,15 @@ impl Settings {
             left_out: left_out.collect(),
             other: Ok(only),
         })
+    }
+
+    fn has_several_sql_urls(&self) -> bool {
+        let default = self.file.defaults.origin.source.database.sql_url.as_ref();
+        let caches = self.file.caches.iter();
+        let mut urls =
+            caches.filter_map(|(_, own)| own.origin.source.database.sql_url.as_ref().or(default));
+        let first = urls.next();
+        urls.any(|url| Some(url) != first)
     }
 
     /// The table that `--cache` names, or else the one with the template of `--key`.

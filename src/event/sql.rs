@@ -15,6 +15,11 @@ pub enum SqlEvent {
     UnusedUrlOption {
         name: String,
     },
+    NoEffectOnSqlite {
+        flag: &'static str,
+    },
+    /// `CACHECTL_SQL_URL` stands in for several configured databases.
+    VariableHidesUrls,
 }
 
 fn type_flag(column: &str, kind: &str) -> String {
@@ -41,6 +46,15 @@ impl Event for SqlEvent {
                 type_flag(column, "json"),
                 type_flag(column, "string")
             ),
+            SqlEvent::NoEffectOnSqlite { flag } => {
+                format!("{flag} has no effect: the database is SQLite")
+            }
+            SqlEvent::VariableHidesUrls => {
+                "CACHECTL_SQL_URL replaces every sql-url in the config file, \
+                though they differ, so all caches read the one database; unset it, and write \
+                ${NAME} in each sql-url for its password"
+                    .to_owned()
+            }
             SqlEvent::UnusedUrlOption { name } => format!(
                 "the option {} in the database URL has no effect; \
                  docs/databases.md lists those that do",

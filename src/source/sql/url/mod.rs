@@ -48,6 +48,21 @@ impl SqlUrl {
         Ok(SqlUrl::Server(Box::new(server)))
     }
 
+    pub fn is_file(&self) -> bool {
+        matches!(self, SqlUrl::Sqlite(_))
+    }
+
+    /// Whether the URL's own text has one.
+    pub fn holds_password(&self) -> bool {
+        matches!(self, SqlUrl::Server(server) if server.password_is_in_url)
+    }
+
+    pub fn set_password(&mut self, password: String) {
+        if let SqlUrl::Server(server) = self {
+            server.password = Some(password);
+        }
+    }
+
     pub fn dialect(&self) -> Dialect {
         match self {
             SqlUrl::Server(server) => server.dialect,
@@ -110,6 +125,7 @@ fn read(url: &str, server: &mut Server) -> Result<(), Failure> {
     }
     if takes_password {
         server.password = Some(decoded(password)?);
+        server.password_is_in_url = true;
     }
     Ok(())
 }

@@ -80,7 +80,10 @@ fn apply(
     let folded = name.to_lowercase().replace(['-', '_'], "");
     match (server.dialect, folded.as_str()) {
         (_, "user") => server.user = text,
-        (_, "password") => server.password = Some(text),
+        (_, "password") => {
+            server.password = Some(text);
+            server.password_is_in_url = true;
+        }
         (_, "sslmode") => {
             let mode = Mode::parse(value).ok_or_else(|| bad_value(modes(server.dialect)))?;
             switches.mode = Some(mode);

@@ -16,6 +16,7 @@ pub struct Server {
     pub socket: Option<PathBuf>,
     pub user: String,
     pub password: Option<String>,
+    pub password_is_in_url: bool,
     pub database: Option<String>,
     pub tls: Tls,
     /// MySQL's character set and collation for the connection. Both are plain words.
@@ -39,6 +40,7 @@ impl Server {
             socket: None,
             user: String::new(),
             password: None,
+            password_is_in_url: false,
             database: None,
             tls: Tls::default(),
             charset: None,
