@@ -11,6 +11,14 @@ use crate::text::{excerpt, list};
 pub enum PassReason {
     Reconnected,
     Backlog,
+    /// Each of these four has the table's name.
+    NoKey(String),
+    Statement(String),
+    Altered(String),
+    Cascade(String),
+    TwoPhaseCommit,
+    UnknownEvent(u8),
+    UnreadableLine,
 }
 
 impl fmt::Display for PassReason {
@@ -18,6 +26,15 @@ impl fmt::Display for PassReason {
         match self {
             PassReason::Reconnected => write!(f, "the connection to the database was lost"),
             PassReason::Backlog => write!(f, "more keys changed than can be held"),
+            PassReason::NoKey(table) => write!(f, "a change in {table} does not name its key"),
+            PassReason::Statement(table) => write!(f, "a statement may have changed {table}"),
+            PassReason::Altered(table) => write!(f, "{table} was altered"),
+            PassReason::Cascade(table) => write!(f, "a delete may have cascaded to {table}"),
+            PassReason::TwoPhaseCommit => write!(f, "an XA transaction was committed"),
+            PassReason::UnknownEvent(kind) => {
+                write!(f, "the log has an unreadable event of type {kind}")
+            }
+            PassReason::UnreadableLine => write!(f, "a line of changes cannot be read"),
         }
     }
 }
@@ -25,6 +42,25 @@ impl fmt::Display for PassReason {
 pub enum FeedEvent {
     /// A connection was lost, or could not be made again.
     Lost(Failure),
+    /// `key` has the names of the table's columns in place of its fields.
+    FollowedByKey {
+        table: String,
+        key: Vec<u8>,
+    },
+    FollowedByPasses {
+        table: String,
+    },
+    NotFollowed {
+        table: String,
+    },
+    MinimalRowImage {
+        table: String,
+    },
+    MayCountAsStandby,
+    UnreadableLine {
+        place: String,
+        reason: &'static str,
+    },
     UnindexedColumn {
         column: String,
         tables: Vec<String>,
@@ -33,7 +69,12 @@ pub enum FeedEvent {
 
 impl Event for FeedEvent {
     fn level(&self) -> Level {
-        Level::Warning
+        match self {
+            FeedEvent::FollowedByKey { .. }
+            | FeedEvent::FollowedByPasses { .. }
+            | FeedEvent::NotFollowed { .. } => Level::Note,
+            _ => Level::Warning,
+        }
     }
 
     fn text(&self) -> String {
@@ -43,6 +84,25 @@ impl Event for FeedEvent {
             }
             FeedEvent::Lost(failure) => {
                 format!("changes cannot be read: {}; trying again", failure.message)
+            }
+            FeedEvent::FollowedByKey { table, key } => {
+                format!("a change in {table} leads to {}", excerpt(key, 200))
+            }
+            FeedEvent::FollowedByPasses { table } => {
+                format!("a change in {table} names no key, so it leads to a whole pass")
+            }
+            FeedEvent::NotFollowed { table } => {
+                format!("changes in {table} are passed over; if they count, name it with --table")
+            }
+            FeedEvent::MinimalRowImage { table } => format!(
+                "under binlog_row_image=MINIMAL, a change in {table} does not name its key, so it \
+                 leads to a whole pass; set binlog_row_image=FULL"
+            ),
+            FeedEvent::MayCountAsStandby => "synchronous_standby_names has a *, so PostgreSQL may \
+                take cachectl for a synchronous standby; list the real ones by name"
+                .to_owned(),
+            FeedEvent::UnreadableLine { place, reason } => {
+                format!("{place} is passed over: {reason}")
             }
             FeedEvent::UnindexedColumn { column, tables } => format!(
                 "each poll reads all of {}; put an index on {}",

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 pub use cell::Type;
 pub use check::{Checked, check};
 pub use examine::examine;
-pub use feed::{Change, Feed, FeedStatus, News, Polled};
+pub use feed::{Change, Feed, FeedStatus, Followed, News, Polled, TableRule};
 pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::Loaded;

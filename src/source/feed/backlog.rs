@@ -24,6 +24,7 @@ pub struct Backlog {
 struct State {
     queues: BTreeMap<usize, Queue>,
     lost_connections: usize,
+    unreadable_lines: u64,
     end: Option<Result<(), Failure>>,
 }
 
@@ -92,6 +93,18 @@ impl Backlog {
         }
     }
 
+    /// Whether a reader that can wait should do so.
+    pub fn is_long(&self) -> bool {
+        self.state().bytes() > MOST_BYTES / 8
+    }
+
+    /// Gives the count so far.
+    pub fn count_unreadable_line(&self) -> u64 {
+        let mut state = self.state();
+        state.unreadable_lines += 1;
+        state.unreadable_lines
+    }
+
     pub fn ask_for_pass(&self, cache: usize, reason: PassReason) {
         let mut state = self.state();
         state.queues.entry(cache).or_default().pass = Some(reason);
@@ -139,6 +152,7 @@ impl Backlog {
         FeedStatus {
             backlog: state.queues.values().map(|queue| queue.changes.len()).sum(),
             lost_connections: state.lost_connections,
+            unreadable_lines: state.unreadable_lines,
             has_ended: matches!(state.end, Some(Ok(()))) && !state.has_news(),
         }
     }

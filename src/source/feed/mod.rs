@@ -3,16 +3,26 @@
 //! A change only names a key, so order and repeats do not matter. No position is saved: a feed
 //! starts at the present, and asks for a pass whenever it may have missed something.
 //!
-//! Each `reader` has a thread, and puts what it finds into the one `backlog`.
+//! Changes come from a `poll`, from the `log` of `mysql` or `postgres`, or as JSON `lines`. Each
+//! `reader` has a thread, turns rows into keys by its `route`s, and adds them to the one `backlog`.
 
 mod backlog;
+mod lines;
+mod log;
+mod mysql;
 mod poll;
+mod postgres;
 mod reader;
+mod route;
+#[cfg(test)]
+mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
+use super::sql::Dialect;
 use super::{Shape, SqlSource};
 use crate::cancel::Cancel;
 use crate::error::Failure;
@@ -20,6 +30,9 @@ use crate::event::feed::PassReason;
 use crate::key::Key;
 use crate::run::Run;
 use backlog::Backlog;
+use log::Log;
+
+pub use route::TableRule;
 
 /// A key whose row may have changed, appeared or gone.
 pub struct Change {
@@ -44,6 +57,7 @@ pub struct FeedStatus {
     pub backlog: usize,
     /// Connections that are lost, and are being made again.
     pub lost_connections: usize,
+    pub unreadable_lines: u64,
     /// The input has ended, and all its news has been taken.
     pub has_ended: bool,
 }
@@ -55,6 +69,16 @@ pub struct Polled {
     pub source: SqlSource,
     pub shape: Shape,
     pub column: String,
+}
+
+/// A cache whose tables' changes are read from a log, or from lines.
+pub struct Followed {
+    pub cache: usize,
+    /// Its query says which tables count, unless there are rules.
+    pub database: Option<SqlSource>,
+    pub shape: Shape,
+    pub tables: Vec<TableRule>,
+    pub publication: String,
 }
 
 /// Reports every change that is committed after it was opened. So open it, then make a pass.
@@ -74,6 +98,46 @@ impl Feed {
             let caches = vec![polled.cache];
             feed.start(poll::Poll { polled, every }, caches, run)?;
         }
+        Ok(feed)
+    }
+
+    /// Reads each database's log, once for all its caches.
+    pub fn following(caches: &[Followed], run: &Run) -> Result<Feed, Failure> {
+        let mut logs: Vec<Log> = Vec::new();
+        for followed in caches {
+            let log = Log::of(followed)?;
+            match logs.iter_mut().find(|other| other.is_same(&log)) {
+                Some(other) => other.routes.extend(log.routes),
+                None => logs.push(log),
+            }
+        }
+        let mut feed = Feed::new();
+        for log in logs {
+            let caches = log.routes.iter().map(|route| route.cache).collect();
+            if log.server.dialect == Dialect::MySql {
+                feed.start(mysql::Binlog(log), caches, run)?;
+            } else {
+                feed.start(postgres::Decoding(log), caches, run)?;
+            }
+        }
+        Ok(feed)
+    }
+
+    /// Reads a file, or stdin for `-`, to its end.
+    pub fn of_lines(caches: &[Followed], path: &Path, run: &Run) -> Result<Feed, Failure> {
+        let feed = Feed::new();
+        let mut lines = lines::Lines {
+            path: path.to_owned(),
+            routes: Vec::new(),
+            backlog: feed.backlog.clone(),
+            run: feed.own_run(run),
+        };
+        for followed in caches {
+            lines.routes.extend(route::routes(followed)?);
+        }
+        lines.check_path()?;
+        // It is not waited for, since nothing can wake it from reading a pipe.
+        feed.spawn(move || lines.read_to_end());
         Ok(feed)
     }
 

@@ -1,6 +1,8 @@
 //! Keeps a reader of a database's changes running, through lost connections and restarts.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use super::Feed;
@@ -35,19 +37,37 @@ impl Feed {
         run: &Run,
     ) -> Result<(), Failure> {
         let reader = origin.open(run)?;
-        let mut run = run.clone();
-        run.cancel = self.stop.clone();
         let supervisor = Supervisor {
             origin,
             caches,
             backlog: self.backlog.clone(),
-            run,
+            run: self.own_run(run),
         };
-        let thread = std::thread::spawn(move || {
-            let _ = supervisor.read_until_stopped(reader);
-        });
+        let thread = self.spawn(move || supervisor.read_until_stopped(reader));
         self.threads.push(thread);
         Ok(())
+    }
+
+    /// A reader stops when the feed is dropped, and no sooner.
+    pub(super) fn own_run(&self, run: &Run) -> Run {
+        let mut run = run.clone();
+        run.cancel = self.stop.clone();
+        run
+    }
+
+    /// The feed ends with `work`, so that a dead reader cannot pass for a quiet database.
+    pub(super) fn spawn(
+        &self,
+        work: impl FnOnce() -> Result<(), Failure> + Send + 'static,
+    ) -> JoinHandle<()> {
+        let backlog = self.backlog.clone();
+        std::thread::spawn(move || {
+            let panicked = |_| {
+                let failure = Failure::failed("reading changes stopped unexpectedly");
+                Err(failure.fix("start sync again"))
+            };
+            backlog.end(catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked));
+        })
     }
 }
 
@@ -92,16 +112,6 @@ impl<O: Origin> Supervisor<O> {
                 }
             }
             pause = LONGEST_PAUSE.min(pause * 2);
-        }
-    }
-}
-
-impl<O> Drop for Supervisor<O> {
-    /// A reader that has panicked must not pass for a quiet database.
-    fn drop(&mut self) {
-        if std::thread::panicking() {
-            let failure = Failure::failed("reading changes stopped unexpectedly");
-            self.backlog.end(Err(failure.fix("start sync again")));
         }
     }
 }

@@ -69,6 +69,17 @@ impl Error {
         }
     }
 
+    pub fn during_log(self, url: &SqlUrl) -> Failure {
+        match self {
+            Error::Broken(reason) | Error::Refused(reason) => {
+                let reason = excerpt(reason, 400);
+                Failure::failed(format!("{url} stopped sending its log: {reason}"))
+                    .fix("run the command again when it is well")
+            }
+            other => other.during_query(url),
+        }
+    }
+
     pub fn during_login(self, url: &SqlUrl) -> Failure {
         let reason = match self {
             Error::Broken(reason) | Error::Refused(reason) | Error::RefusedRow(reason) => reason,

@@ -26,7 +26,7 @@ pub fn cuts_rows(tokens: &[TokenWithSpan], grammar: &dyn Dialect) -> bool {
     }
 }
 
-fn parse(tokens: &[TokenWithSpan], grammar: &dyn Dialect) -> Option<Box<Query>> {
+pub fn parse(tokens: &[TokenWithSpan], grammar: &dyn Dialect) -> Option<Box<Query>> {
     if tokens.len() > MOST_TOKENS {
         return None;
     }

@@ -11,6 +11,7 @@ mod dialect;
 mod error;
 mod examine;
 mod limits;
+mod lineage;
 mod lookup;
 mod mysql;
 mod narrow;
@@ -38,11 +39,17 @@ pub use url::SqlUrl;
 
 // What change feeds are built from.
 pub(super) use {
+    dialect::Dialect,
     error::Error,
+    lineage::{Reading, TableName},
+    mysql::login as mysql_login,
     plan::Plan,
+    postgres::{CancelKey, Wire, login as postgres_login, refusal, zone_setting},
     query::Query,
+    runtime::{Runtime, Tick},
     scans::full_scans,
     session::Session,
     statement::{Statement, Value},
     target::Purpose,
+    url::Server,
 };

@@ -10,8 +10,10 @@ use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerE
 
 use super::dialect::Dialect;
 use super::limits;
+use super::lineage::{self, Reading};
 use super::statement::{Statement, Value};
 use crate::error::Failure;
+use crate::source::shape::Shape;
 use crate::text::{excerpt, list};
 
 #[derive(Clone)]
@@ -62,6 +64,15 @@ impl Query {
             holes,
             limited: false,
         })
+    }
+
+    /// The tables that it reads, as far as it can be parsed.
+    pub fn readings(&self, dialect: Dialect, shape: &Shape) -> Vec<Reading> {
+        let tokens = tokenize(&self.text, dialect).unwrap_or_default();
+        match limits::parse(&tokens, grammar(dialect)) {
+            Some(query) => lineage::readings(&query, dialect, shape),
+            None => Vec::new(),
+        }
     }
 
     pub fn has_holes(&self) -> bool {

@@ -9,7 +9,8 @@ use postgres_protocol::Oid;
 use postgres_protocol::escape::escape_literal;
 use postgres_protocol::message::frontend;
 
-pub use login::login;
+pub use login::{CancelKey, login};
+pub use wire::{Wire, refusal};
 
 use super::error::Error;
 use super::rows::Rows;
@@ -23,7 +24,6 @@ use crate::text::excerpt;
 use crate::time;
 use exchange::{Description, Exchange, Part, Request, each_cell};
 use kinds::Kinds;
-use login::CancelKey;
 
 /// These make the server's text for a value the same whatever its own settings are.
 const BEGIN: &str = "BEGIN READ ONLY; SET LOCAL DateStyle = 'ISO, MDY'; \
@@ -63,6 +63,14 @@ pub async fn connect(server: &Server, target: &Target) -> Result<Connection, Err
     Ok(connection)
 }
 
+/// A bare offset would be read the POSIX way, with its sign reversed.
+pub fn zone_setting(zone: &str) -> String {
+    match time::parse_offset(zone) {
+        Some(east) => format!("UTC{}", time::offset_text(-east)),
+        None => zone.to_owned(),
+    }
+}
+
 fn numbered(statement: &Statement) -> String {
     statement.text(|number, _| format!("${number}"))
 }
@@ -92,11 +100,7 @@ impl Connection {
     }
 
     async fn set_zone(&mut self, zone: &str) -> Result<(), Error> {
-        // A bare offset would be read the POSIX way, with its sign reversed.
-        match time::parse_offset(zone) {
-            Some(east) => self.set("TimeZone", &format!("UTC{}", time::offset_text(-east))),
-            None => self.set("TimeZone", zone),
-        }
+        self.set("TimeZone", &zone_setting(zone));
         match self.try_values(&[], &[]).await {
             Err(Error::RefusedRow(reason)) => Err(Failure::usage(format!(
                 "--sql-zone: {}",

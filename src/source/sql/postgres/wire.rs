@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::BytesMut;
 use fallible_iterator::FallibleIterator;
-use postgres_protocol::message::backend::{ErrorResponseBody, Message};
+use postgres_protocol::message::backend::{COPY_OUT_RESPONSE_TAG, ErrorResponseBody, Message};
 use postgres_protocol::message::frontend;
 use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -18,6 +18,7 @@ use crate::source::sql::tls::Mode;
 use crate::source::sql::url::Server;
 
 const READ_SIZE: usize = 64 * 1024;
+const COPY_BOTH_TAG: u8 = b'W';
 
 trait Socket: AsyncRead + AsyncWrite + Unpin + Send {}
 impl<T: AsyncRead + AsyncWrite + Unpin + Send> Socket for T {}
@@ -62,6 +63,10 @@ impl Wire {
     /// Nothing is lost if the wait is given up.
     pub async fn receive(&mut self) -> io::Result<Message> {
         loop {
+            // The crate lacks the message that starts replication. This one has the same form.
+            if let Some(tag @ &mut COPY_BOTH_TAG) = self.received.first_mut() {
+                *tag = COPY_OUT_RESPONSE_TAG;
+            }
             if let Some(message) = Message::parse(&mut self.received)? {
                 return Ok(message);
             }

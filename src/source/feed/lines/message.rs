@@ -1,0 +1,206 @@
+//! One line from Debezium, Canal or Maxwell. Only the names of a table and its columns, and the
+//! text of values, are taken from it.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::json;
+use crate::source::feed::route::Cell;
+use crate::source::sql::TableName;
+
+pub enum Message<'a> {
+    /// A heartbeat, a tombstone, the bounds of a transaction, or the like.
+    Nothing,
+    Rows {
+        table: TableName,
+        rows: Vec<Row<'a>>,
+        /// Milliseconds since the epoch.
+        at: Option<i64>,
+    },
+    /// DDL or `TRUNCATE`, perhaps of a table that it does not name.
+    Statement(Option<TableName>),
+}
+
+/// A row as it was or as it is.
+pub struct Row<'a> {
+    pub names: Vec<String>,
+    pub cells: Vec<Cell<'a>>,
+}
+
+type Members<'a> = BTreeMap<String, &'a RawValue>;
+
+/// The members of all three formats.
+#[derive(Deserialize)]
+struct Line<'a> {
+    /// Debezium's wrapper, when it sends the schema too.
+    #[serde(borrow)]
+    payload: Option<Box<Line<'a>>>,
+    op: Option<String>,
+    source: Option<Source>,
+    #[serde(borrow)]
+    before: Option<Members<'a>>,
+    #[serde(borrow)]
+    after: Option<Members<'a>>,
+    ddl: Option<String>,
+    status: Option<String>,
+    ts_ms: Option<i64>,
+
+    #[serde(rename = "type")]
+    action: Option<String>,
+    database: Option<String>,
+    table: Option<String>,
+    /// A list of rows from Canal, and one row from Maxwell.
+    #[serde(borrow)]
+    data: Option<&'a RawValue>,
+    /// The same, with only the columns that changed.
+    #[serde(borrow)]
+    old: Option<&'a RawValue>,
+    #[serde(rename = "isDdl")]
+    is_ddl: Option<bool>,
+    /// Canal's time of the change, in milliseconds.
+    es: Option<i64>,
+    /// Maxwell's, in seconds.
+    ts: Option<i64>,
+}
+
+#[derive(Default, Deserialize)]
+struct Source {
+    connector: Option<String>,
+    db: Option<String>,
+    schema: Option<String>,
+    table: Option<String>,
+    ts_ms: Option<i64>,
+}
+
+/// The error says why it cannot be read, and quotes none of it.
+pub fn parse(text: &[u8]) -> Result<Message<'_>, &'static str> {
+    let text = text.trim_ascii();
+    let is_tombstone = text == b"null" || text == br#"{"schema":null,"payload":null}"#;
+    if text.is_empty() || is_tombstone {
+        return Ok(Message::Nothing);
+    }
+    let mut line: Line = match serde_json::from_slice(text) {
+        Ok(line) if text[0] == b'{' => line,
+        Err(error) if !error.is_data() => return Err("it is not one whole JSON value"),
+        _ => return Err(UNKNOWN),
+    };
+    if let Some(payload) = line.payload.take() {
+        line = *payload;
+    }
+    if line.action.is_some() {
+        canal_or_maxwell(line)
+    } else {
+        debezium(line)
+    }
+}
+
+const UNKNOWN: &str = "it is not a change in Debezium's, Canal's or Maxwell's JSON";
+
+fn debezium(line: Line<'_>) -> Result<Message<'_>, &'static str> {
+    let source = line.source.unwrap_or_default();
+    let table = source.table.map(|name| TableName {
+        schema: source.schema.or(source.db),
+        name,
+    });
+    match line.op.as_deref() {
+        Some("c" | "r" | "u" | "d") => {}
+        Some("t") => return Ok(Message::Statement(table)),
+        Some("m") => return Ok(Message::Nothing),
+        // It lists several tables with commas.
+        None if line.ddl.is_some() => {
+            return Ok(Message::Statement(
+                table.filter(|one| !one.name.contains(',')),
+            ));
+        }
+        None if line.status.is_some() || line.ts_ms.is_some() => return Ok(Message::Nothing),
+        _ => return Err(UNKNOWN),
+    }
+    let mut before = line.before.map(Row::of);
+    // PostgreSQL gives null for what is outside the replica identity.
+    if source.connector.as_deref() == Some("postgresql") && line.after.is_none() {
+        let cells = before.iter_mut().flat_map(|row| &mut row.cells);
+        for cell in cells.filter(|cell| matches!(cell, Cell::Null)) {
+            *cell = Cell::Unknown;
+        }
+    }
+    let rows = before.into_iter().chain(line.after.map(Row::of)).collect();
+    changed_rows(table, rows, source.ts_ms.or(line.ts_ms))
+}
+
+fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
+    let table = line.table.filter(|name| !name.is_empty());
+    let table = table.map(|name| TableName {
+        schema: line.database,
+        name,
+    });
+    let action = line.action.unwrap_or_default().to_lowercase();
+    match action.as_str() {
+        "insert" | "update" | "delete" | "init" | "bootstrap-insert" => {}
+        "bootstrap-start" | "bootstrap-complete" | "heartbeat" | "mheartbeat" => {
+            return Ok(Message::Nothing);
+        }
+        // The table is named as it is afterwards, and another may have lost its name.
+        "rename" => return Ok(Message::Statement(None)),
+        // With binlog_rows_query_log_events, the text of a statement whose rows follow.
+        "query" if line.is_ddl == Some(false) => return Ok(Message::Nothing),
+        _ if line.is_ddl.is_some() => return Ok(Message::Statement(table)),
+        _ if action.starts_with("table-") || action.starts_with("database-") => {
+            return Ok(Message::Statement(table));
+        }
+        _ => return Err(UNKNOWN),
+    }
+    let mut rows = Vec::new();
+    let mut old = row_list(line.old)?.into_iter();
+    for row in row_list(line.data)? {
+        if let Some(changed) = old.next() {
+            let mut before = row.clone();
+            before.extend(changed);
+            rows.push(Row::of(before));
+        }
+        rows.push(Row::of(row));
+    }
+    let seconds = line
+        .ts
+        .map(|seconds| seconds.saturating_mul(1000).saturating_add(999));
+    changed_rows(table, rows, line.es.or(seconds))
+}
+
+fn row_list(value: Option<&RawValue>) -> Result<Vec<Members<'_>>, &'static str> {
+    let list = match value.map(RawValue::get) {
+        None => Ok(Vec::new()),
+        Some(text) if text.starts_with('[') => serde_json::from_str(text),
+        Some(text) => serde_json::from_str(text).map(|row| vec![row]),
+    };
+    list.map_err(|_| "its rows are not JSON objects")
+}
+
+fn changed_rows(
+    table: Option<TableName>,
+    rows: Vec<Row<'_>>,
+    at: Option<i64>,
+) -> Result<Message<'_>, &'static str> {
+    let table = table.ok_or("it names no table")?;
+    if rows.is_empty() {
+        return Ok(Message::Statement(Some(table)));
+    }
+    Ok(Message::Rows { table, rows, at })
+}
+
+impl<'a> Row<'a> {
+    fn of(members: Members<'a>) -> Row<'a> {
+        let cells = members.values().map(|value| cell(value)).collect();
+        let names = members.into_keys().collect();
+        Row { names, cells }
+    }
+}
+
+fn cell(value: &RawValue) -> Cell<'_> {
+    match value.get().as_bytes() {
+        b"null" => Cell::Null,
+        [b'{' | b'[', ..] => Cell::Unknown,
+        quoted @ [b'"', ..] => json::unquote(quoted).map_or(Cell::Unknown, Cell::Text),
+        plain => Cell::Text(plain.into()),
+    }
+}

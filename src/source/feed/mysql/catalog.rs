@@ -1,0 +1,144 @@
+//! What the binary log does not say about a table.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+
+use super::text::Spelling;
+use crate::run::Run;
+use crate::source::sql::{Dialect, Error, Session, Statement, TableName, Value};
+
+pub struct Definition {
+    /// With its database, both spelled as in the log.
+    pub name: TableName,
+    pub is_view: bool,
+    /// In the log's order.
+    pub columns: Vec<Column>,
+}
+
+pub struct Column {
+    pub name: String,
+    pub spelling: Spelling,
+    pub is_unsigned: bool,
+    pub is_in_primary_key: bool,
+}
+
+/// A foreign key by which a deletion from `parent` changes rows, which the log does not show.
+pub struct Cascade {
+    pub parent: TableName,
+    pub columns: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct ColumnRow {
+    schema_name: String,
+    table_name: String,
+    table_kind: Option<String>,
+    position: String,
+    column_name: String,
+    declared: String,
+    charset: Option<String>,
+    key_kind: String,
+}
+
+/// `None` if there is no such table that the user may see.
+pub fn definition(
+    table: &TableName,
+    session: &mut Session,
+    run: &Run,
+) -> Result<Option<Definition>, Error> {
+    let mut question = Statement::new(
+        "SELECT table_schema AS schema_name, table_name AS table_name, \
+         ordinal_position AS position, column_name AS column_name, column_type AS declared, \
+         character_set_name AS charset, column_key AS key_kind, \
+         (SELECT table_type FROM information_schema.tables",
+    );
+    question.append(&is_table(table));
+    question.push(") AS table_kind FROM information_schema.columns");
+    question.append(&is_table(table));
+    question.push(" ORDER BY ordinal_position");
+    let rows: Vec<ColumnRow> = session.ask(&question, &mut || run.cancel.check())?;
+    let Some(first) = rows.first() else {
+        return Ok(None);
+    };
+    let mut definition = Definition {
+        name: TableName {
+            schema: Some(first.schema_name.clone()),
+            name: first.table_name.clone(),
+        },
+        is_view: first.table_kind.as_deref() == Some("VIEW"),
+        columns: Vec::new(),
+    };
+    for row in rows {
+        // A user who may read only some columns sees only those.
+        let position: u16 = row.position.parse().unwrap_or(0);
+        while definition.columns.len() + 1 < usize::from(position) {
+            definition.columns.push(Column::hidden());
+        }
+        definition.columns.push(Column {
+            name: row.column_name,
+            spelling: Spelling::of(&row.declared, row.charset.as_deref()),
+            is_unsigned: row.declared.contains(" unsigned"),
+            is_in_primary_key: row.key_kind == "PRI",
+        });
+    }
+    Ok(Some(definition))
+}
+
+fn is_table(table: &TableName) -> Statement {
+    let mut condition = Statement::new(" WHERE table_name = ");
+    condition.push_value(Value::Text(table.name.clone()));
+    condition.push(" AND table_schema = ");
+    match &table.schema {
+        Some(schema) => condition.push_value(Value::Text(schema.clone())),
+        None => condition.push("database()"),
+    }
+    condition
+}
+
+impl Column {
+    fn hidden() -> Column {
+        Column {
+            name: String::new(),
+            spelling: Spelling::Unknown,
+            is_unsigned: false,
+            is_in_primary_key: false,
+        }
+    }
+}
+
+/// information_schema hides foreign keys from a user who may only read; a table's SQL does not.
+pub fn cascades(
+    table: &TableName,
+    session: &mut Session,
+    run: &Run,
+) -> Result<Vec<Cascade>, Error> {
+    #[derive(Deserialize)]
+    struct Created {
+        #[serde(rename = "Create Table", default)]
+        sql: String,
+    }
+    static FOREIGN_KEY: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"FOREIGN KEY \((.+?)\) REFERENCES (?:(.+?)\.)?(.+?) \(.+?\) ON DELETE (?:CASCADE|SET NULL)";
+        Regex::new(pattern).expect("a valid pattern")
+    });
+    let question = format!("SHOW CREATE TABLE {}", table.quoted(Dialect::MySql));
+    let answer = session.ask::<Created>(&Statement::new(&question), &mut || run.cancel.check());
+    let sql = match answer {
+        Err(Error::Refused(_)) => String::new(),
+        answer => answer?.pop().map(|row| row.sql).unwrap_or_default(),
+    };
+    let bare = |name: &str| name.trim_matches(['`', '"', ' ']).to_owned();
+    let cascade = |found: regex::Captures| Cascade {
+        columns: found[1].split(',').map(bare).collect(),
+        parent: TableName {
+            schema: found
+                .get(2)
+                .map(|one| bare(one.as_str()))
+                .or(table.schema.clone()),
+            name: bare(&found[3]),
+        },
+    };
+    Ok(FOREIGN_KEY.captures_iter(&sql).map(cascade).collect())
+}

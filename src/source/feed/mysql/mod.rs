@@ -1,0 +1,207 @@
+//! The row binary log of MySQL and MariaDB, read as a replica would.
+//!
+//! Rows in the log have no column names by default, so `tables` takes those from the catalog.
+
+mod catalog;
+mod rows;
+mod setup;
+mod statement;
+mod tables;
+mod text;
+
+use std::time::Instant;
+
+use futures_util::StreamExt;
+use mysql_async::binlog::events::{Event, QueryEvent, TableMapEvent};
+use mysql_async::prelude::Queryable;
+use mysql_async::{BinlogStream, BinlogStreamRequest};
+
+use super::backlog::Backlog;
+use super::log::{CLOSING_TIME, HEARTBEAT, LONGEST_SILENCE, Log};
+use super::reader::{Origin, Reader};
+use crate::cancel::POLL;
+use crate::error::Failure;
+use crate::event::feed::PassReason;
+use crate::run::Run;
+use crate::source::sql::{Error, Purpose, Runtime, mysql_login};
+use crate::time;
+use rows::{Form, Rows};
+use setup::Position;
+use statement::Effect;
+use tables::Tables;
+
+const QUERY: u8 = 2;
+const LOAD_QUERY: u8 = 18;
+const TABLE_MAP: u8 = 19;
+const MARIADB_COMPRESSED_QUERY: u8 = 165;
+/// MySQL's three kinds, and MariaDB's. Each opens a transaction, and has the time of its commit.
+const GTIDS: [u8; 4] = [33, 34, 42, 162];
+/// These say nothing of rows: the ends of files and transactions, heartbeats, a statement's
+/// variables, notes, and the wrapper of a compressed transaction, which the driver unpacks.
+const HARMLESS: [u8; 22] = [
+    3, 4, 5, 11, 13, 14, 15, 16, 17, 27, 28, 29, 35, 36, 37, 38, 40, 41, 160, 161, 163, 164,
+];
+
+pub struct Binlog(pub Log);
+
+pub struct BinlogReader {
+    log: Log,
+    tables: Tables,
+    /// Taken only to close it.
+    stream: Option<BinlogStream>,
+    runtime: Runtime,
+    last_heard: Instant,
+    /// When the present transaction was committed.
+    committed: i64,
+}
+
+impl Origin for Binlog {
+    type Reader = BinlogReader;
+
+    fn open(&self, run: &Run) -> Result<BinlogReader, Failure> {
+        let log = &self.0;
+        let url = &log.source.url;
+        let tick = &mut || run.cancel.check();
+        let mut session = log.source.connect(Purpose::Loads, run, tick)?;
+        let server = setup::inspect(&mut session, run).map_err(|e| e.during_query(url))?;
+        // After the position, so that any later change to a table is in the log.
+        let tables = Tables::read(&log.routes, &mut session, run);
+        let tables = tables.map_err(|error| error.during_query(url))?;
+        drop(session);
+        let position = server.check(log, &tables, run)?;
+
+        let runtime = Runtime::new().map_err(|error| error.during_login(url))?;
+        let tick = &mut log.within(log.source.connect_timeout, run);
+        let stream = match runtime.run(request(log, position), tick) {
+            Err(Error::Refused(reason)) if reason.contains("denied") => {
+                return Err(server.lacks_privilege(log));
+            }
+            other => other.map_err(|error| error.during_login(url))?,
+        };
+        Ok(BinlogReader {
+            log: log.clone(),
+            tables,
+            stream: Some(stream),
+            runtime,
+            last_heard: Instant::now(),
+            committed: time::now(),
+        })
+    }
+}
+
+async fn request(log: &Log, position: Position) -> Result<BinlogStream, Error> {
+    let mut conn = mysql_login(&log.server).await?;
+    let period = HEARTBEAT.as_nanos();
+    // Without the capability, MariaDB would rewrite its own kinds of event.
+    conn.query_drop(format!(
+        "SET @master_heartbeat_period = {period}, @source_heartbeat_period = {period}, \
+         @mariadb_slave_capability = 4"
+    ))
+    .await?;
+    // Two readers with one id would throw each other out.
+    let request = BinlogStreamRequest::new(fastrand::u32(1 << 31..))
+        .with_hostname(b"cachectl")
+        .with_filename(position.file.as_bytes())
+        .with_pos(position.offset);
+    let mut stream = conn.get_binlog_stream(request).await?;
+    // The first event only names the file, and a refusal comes in its place.
+    next_event(&mut stream).await?;
+    Ok(stream)
+}
+
+async fn next_event(stream: &mut BinlogStream) -> Result<Event, Error> {
+    match stream.next().await {
+        Some(event) => Ok(event?),
+        None => Err(Error::Broken("it ended the log".to_owned())),
+    }
+}
+
+impl Reader for BinlogReader {
+    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+        let stream = self.stream.as_mut().expect("taken only when dropped");
+        let Some(event) = self.runtime.run_for(POLL, next_event(stream)) else {
+            if self.last_heard.elapsed() > LONGEST_SILENCE {
+                return Err(self.log.silent_for(LONGEST_SILENCE));
+            }
+            return Ok(());
+        };
+        let taken = event.and_then(|event| self.take(&event, backlog, run));
+        self.last_heard = Instant::now();
+        taken.map_err(|error| error.during_log(&self.log.source.url))
+    }
+}
+
+impl BinlogReader {
+    fn take(&mut self, event: &Event, backlog: &Backlog, run: &Run) -> Result<(), Error> {
+        let kind = event.header().event_type_raw();
+        if let Some(form) = Form::of(kind) {
+            match Rows::parse(form, event.data()) {
+                Some(rows) => self.tables.announce(&rows, self.committed, backlog),
+                None => self.ask_all(&PassReason::UnknownEvent(kind), backlog),
+            }
+        } else if kind == TABLE_MAP {
+            self.take_map(&event.read_event()?, backlog, run)?;
+        } else if [QUERY, LOAD_QUERY, MARIADB_COMPRESSED_QUERY].contains(&kind) {
+            match statement_text(event) {
+                Some(text) => self.take_statement(&text, backlog),
+                None => self.ask_all(&PassReason::UnknownEvent(kind), backlog),
+            }
+        } else if GTIDS.contains(&kind) {
+            // The log has whole seconds, so a change that arrives within its second is new.
+            let end_of_second = i64::from(event.header().timestamp()) * 1000 + 999;
+            self.committed = end_of_second.min(time::now());
+        } else if !HARMLESS.contains(&kind) {
+            self.ask_all(&PassReason::UnknownEvent(kind), backlog);
+        }
+        Ok(())
+    }
+
+    /// The catalog is read only now, when a change of the table is sure to be visible in it.
+    fn take_map(&mut self, map: &TableMapEvent, backlog: &Backlog, run: &Run) -> Result<(), Error> {
+        if self.tables.is_outdated_for(map, backlog) {
+            let tick = &mut || run.cancel.check();
+            let mut session = self.log.source.connect(Purpose::Loads, run, tick)?;
+            let tables = Tables::read(&self.log.routes, &mut session, run)?;
+            self.tables.replace_with(tables);
+        }
+        self.tables.take_map(map);
+        Ok(())
+    }
+
+    fn take_statement(&mut self, text: &[u8], backlog: &Backlog) {
+        let text = String::from_utf8_lossy(text);
+        match statement::effect(&text) {
+            Effect::Nothing => {}
+            Effect::CommitsPrepared => self.ask_all(&PassReason::TwoPhaseCommit, backlog),
+            Effect::DropsDatabase => self.tables.take_statement(|_| true, backlog),
+            Effect::MayChangeTables => {
+                let text = text.to_lowercase();
+                let is_named = |table: &str| statement::names(&text, &table.to_lowercase());
+                self.tables.take_statement(is_named, backlog);
+            }
+        }
+    }
+
+    fn ask_all(&self, reason: &PassReason, backlog: &Backlog) {
+        for route in &self.log.routes {
+            backlog.ask_for_pass(route.cache, reason.clone());
+        }
+    }
+}
+
+fn statement_text(event: &Event) -> Option<Vec<u8>> {
+    match event.header().event_type_raw() {
+        // Its fixed part is longer than a query's, and only names are looked for.
+        LOAD_QUERY => Some([b"LOAD ", event.data()].concat()),
+        QUERY => Some(event.read_event::<QueryEvent>().ok()?.query_raw().to_vec()),
+        _ => rows::inflate(event.read_event::<QueryEvent>().ok()?.query_raw()),
+    }
+}
+
+impl Drop for BinlogReader {
+    fn drop(&mut self) {
+        if let Some(stream) = self.stream.take() {
+            self.runtime.run_for(CLOSING_TIME, stream.close());
+        }
+    }
+}

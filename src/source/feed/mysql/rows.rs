@@ -1,0 +1,185 @@
+//! The events that hold changed rows.
+//!
+//! The driver's own reader of rows does not know MariaDB's compressed events, and describes every
+//! column again for each row. So rows are walked here, and it reads only the values.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use flate2::read::ZlibDecoder;
+use mysql_async::Value;
+use mysql_async::binlog::value::BinlogValue;
+use mysql_async::consts::ColumnType;
+use mysql_common::io::ParseBuf;
+
+/// No event can be larger than the largest packet.
+const MOST_INFLATED: u64 = 1 << 30;
+const PARTIAL_JSON: u64 = 1;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Insert,
+    Update,
+    /// MySQL's update that holds only what changed inside JSON values.
+    PartialUpdate,
+    Delete,
+}
+
+#[derive(Clone, Copy)]
+pub struct Form {
+    action: Action,
+    has_extra_header: bool,
+    is_compressed: bool,
+}
+
+impl Form {
+    /// By the event's type.
+    pub fn of(kind: u8) -> Option<Form> {
+        let action = match kind {
+            23 | 30 | 166 | 169 => Action::Insert,
+            24 | 31 | 167 | 170 => Action::Update,
+            25 | 32 | 168 | 171 => Action::Delete,
+            39 => Action::PartialUpdate,
+            _ => return None,
+        };
+        Some(Form {
+            action,
+            has_extra_header: matches!(kind, 30..=39 | 169..),
+            is_compressed: kind >= 166,
+        })
+    }
+}
+
+/// How a column is stored in the log.
+#[derive(PartialEq)]
+pub struct Storage {
+    pub kind: ColumnType,
+    pub metadata: Vec<u8>,
+    pub is_unsigned: bool,
+}
+
+/// The value of each column. `None` where the log leaves it out, or it is JSON.
+pub type Image = Vec<Option<Value>>;
+
+pub struct Rows<'a> {
+    pub table_id: u64,
+    form: Form,
+    /// Which columns the rows have. An update has a second set, for after the change.
+    present: [&'a [u8]; 2],
+    data: &'a [u8],
+}
+
+impl<'a> Rows<'a> {
+    pub fn parse(form: Form, event: &'a [u8]) -> Option<Rows<'a>> {
+        let mut event = ParseBuf(event);
+        let table_id = event.checked_eat_u48_le()?;
+        let _flags = event.checked_eat_u16_le()?;
+        if form.has_extra_header {
+            let length = usize::from(event.checked_eat_u16_le()?);
+            event.checked_eat(length.checked_sub(2)?)?;
+        }
+        let columns = usize::try_from(event.checked_eat_lenenc_int()?).ok()?;
+        let first = event.checked_eat(columns.div_ceil(8))?;
+        let second = match form.action {
+            Action::Insert | Action::Delete => first,
+            Action::Update | Action::PartialUpdate => event.checked_eat(first.len())?,
+        };
+        Some(Rows {
+            table_id,
+            form,
+            present: [first, second],
+            data: event.0,
+        })
+    }
+
+    pub fn action(&self) -> Action {
+        self.form.action
+    }
+
+    /// Gives `take` each row, and for an update also the row after it. `None` if they cannot be read.
+    pub fn each(
+        &self,
+        columns: &[Storage],
+        mut take: impl FnMut(&Image, Option<&Image>),
+    ) -> Option<()> {
+        let data = match self.form.is_compressed {
+            true => Cow::Owned(inflate(self.data)?),
+            false => Cow::Borrowed(self.data),
+        };
+        let mut data = ParseBuf(&data);
+        let mut row = Image::new();
+        let mut after = Image::new();
+        while !data.is_empty() {
+            let left = data.len();
+            read_image(&mut data, columns, self.present[0], &mut row)?;
+            if self.form.action == Action::PartialUpdate {
+                skip_json_options(&mut data, columns)?;
+            }
+            if matches!(self.form.action, Action::Update | Action::PartialUpdate) {
+                read_image(&mut data, columns, self.present[1], &mut after)?;
+                take(&row, Some(&after));
+            } else {
+                take(&row, None);
+            }
+            if data.len() == left {
+                return None;
+            }
+        }
+        Some(())
+    }
+}
+
+fn is_set(bits: &[u8], index: usize) -> bool {
+    bits.get(index / 8)
+        .is_some_and(|byte| byte >> (index % 8) & 1 == 1)
+}
+
+fn read_image(
+    data: &mut ParseBuf,
+    columns: &[Storage],
+    present: &[u8],
+    image: &mut Image,
+) -> Option<()> {
+    let count = (0..columns.len()).filter(|at| is_set(present, *at)).count();
+    let nulls = data.checked_eat(count.div_ceil(8))?;
+    image.clear();
+    let mut place = 0;
+    for (index, column) in columns.iter().enumerate() {
+        if !is_set(present, index) {
+            image.push(None);
+            continue;
+        }
+        if is_set(nulls, place) {
+            image.push(Some(Value::NULL));
+        } else if column.kind == ColumnType::MYSQL_TYPE_JSON {
+            data.checked_eat_u32_str()?;
+            image.push(None);
+        } else {
+            let context = (column.kind, &column.metadata[..], column.is_unsigned, false);
+            let mut rest = ParseBuf(data.0);
+            let value = rest.parse::<BinlogValue>(context).ok()?;
+            image.push(value.try_into().ok());
+            data.checked_eat(data.len() - rest.len())?;
+        }
+        place += 1;
+    }
+    Some(())
+}
+
+fn skip_json_options(data: &mut ParseBuf, columns: &[Storage]) -> Option<()> {
+    if data.checked_eat_lenenc_int()? & PARTIAL_JSON != 0 {
+        let is_json = |column: &&Storage| column.kind == ColumnType::MYSQL_TYPE_JSON;
+        data.checked_eat(columns.iter().filter(is_json).count().div_ceil(8))?;
+    }
+    Some(())
+}
+
+/// MariaDB's compression: a byte that says how many bytes of length follow, then zlib.
+pub fn inflate(compressed: &[u8]) -> Option<Vec<u8>> {
+    let length_bytes = usize::from(compressed.first()? & 0x07);
+    let stream = compressed.get(1 + length_bytes..)?;
+    let mut plain = Vec::new();
+    let mut decoder = ZlibDecoder::new(stream).take(MOST_INFLATED);
+    decoder.read_to_end(&mut plain).ok()?;
+    Some(plain)
+}

@@ -1,0 +1,220 @@
+//! PostgreSQL's logical decoding, by its own `pgoutput` plugin on a temporary slot.
+//!
+//! The stream says nothing when a table is altered, so the catalog is looked at now and then.
+
+mod setup;
+mod slot;
+
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+use pg_walstream::{LogicalReplicationMessage as Message, TupleData};
+
+use super::backlog::Backlog;
+use super::log::{LONGEST_SILENCE, Log};
+use super::reader::{Origin, Reader};
+use super::route::{Cell, Route, Touched};
+use crate::error::Failure;
+use crate::event::feed::PassReason;
+use crate::run::Run;
+use crate::source::sql::{Error, Purpose, Session};
+use crate::time;
+use setup::Family;
+use slot::{EPOCH, Slot};
+
+const CATALOG_INTERVAL: Duration = Duration::from_secs(2);
+/// bool and bytea, which a key spells in other ways than the server does.
+const RESPELLED_TYPES: [u32; 2] = [16, 17];
+
+pub struct Decoding(pub Log);
+
+pub struct DecodingReader {
+    log: Log,
+    slot: Slot,
+    session: Session,
+    /// For each route, its table with the partitions.
+    families: Vec<Family>,
+    catalog_read: Instant,
+    /// By object id.
+    relations: HashMap<u32, Relation>,
+    /// When the present transaction was committed.
+    committed: i64,
+}
+
+/// A published table, as the stream describes it.
+struct Relation {
+    /// Without a name where a value could not go into a key.
+    columns: Vec<String>,
+    /// The number of each route that it is on, and where the key's fields are.
+    routes: Vec<(usize, Option<Vec<usize>>)>,
+}
+
+impl Origin for Decoding {
+    type Reader = DecodingReader;
+
+    fn open(&self, run: &Run) -> Result<DecodingReader, Failure> {
+        let log = &self.0;
+        let tick = &mut || run.cancel.check();
+        let mut session = log.source.connect(Purpose::Loads, run, tick)?;
+        let checked = setup::families(log, &mut session, tick).and_then(|families| {
+            setup::check(log, &families, &mut session, run)?;
+            Ok(families)
+        });
+        let families = checked.map_err(|error| error.during_query(&log.source.url))?;
+        Ok(DecodingReader {
+            log: log.clone(),
+            slot: Slot::open(log, run)?,
+            session,
+            families,
+            catalog_read: Instant::now(),
+            relations: HashMap::new(),
+            committed: time::now(),
+        })
+    }
+}
+
+impl Reader for DecodingReader {
+    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+        let read = self
+            .read_stream(backlog)
+            .and_then(|()| self.read_catalog(backlog, run));
+        read.map_err(|error| error.during_log(&self.log.source.url))
+    }
+}
+
+impl DecodingReader {
+    fn read_stream(&mut self, backlog: &Backlog) -> Result<(), Error> {
+        match self.slot.next()? {
+            Some(message) => self.take(message, backlog),
+            None if self.slot.silence() > LONGEST_SILENCE => {
+                return Err(self.log.silent_for(LONGEST_SILENCE).into());
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn read_catalog(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Error> {
+        if self.catalog_read.elapsed() < CATALOG_INTERVAL {
+            return Ok(());
+        }
+        let limit = LONGEST_SILENCE.saturating_sub(self.slot.silence());
+        let tick = &mut self.log.within(limit.max(CATALOG_INTERVAL), run);
+        let families = setup::families(&self.log, &mut self.session, tick)?;
+        self.catalog_read = Instant::now();
+        if families == self.families {
+            return Ok(());
+        }
+        setup::check(&self.log, &families, &mut self.session, run)?;
+        for (index, route) in self.log.routes.iter().enumerate() {
+            if families[index] != self.families[index] {
+                route.ask_for_pass(PassReason::Altered, backlog);
+            }
+        }
+        self.families = families;
+        for (id, relation) in &mut self.relations {
+            relation.find_routes(*id, &self.log.routes, &self.families);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, message: Message, backlog: &Backlog) {
+        match message {
+            Message::Begin { timestamp, .. } => {
+                self.committed = (EPOCH + timestamp / 1000).min(time::now());
+            }
+            Message::Relation {
+                relation_id,
+                columns,
+                ..
+            } => {
+                let name = |column: &pg_walstream::ColumnInfo| {
+                    if RESPELLED_TYPES.contains(&column.type_id) {
+                        String::new()
+                    } else {
+                        column.name.to_string()
+                    }
+                };
+                let mut relation = Relation {
+                    columns: columns.iter().map(name).collect(),
+                    routes: Vec::new(),
+                };
+                relation.find_routes(relation_id, &self.log.routes, &self.families);
+                self.relations.insert(relation_id, relation);
+            }
+            Message::Insert { relation_id, tuple } => {
+                self.announce(relation_id, None, &tuple, backlog);
+            }
+            Message::Update {
+                relation_id,
+                old_tuple,
+                new_tuple,
+                ..
+            } => self.announce(relation_id, old_tuple.as_ref(), &new_tuple, backlog),
+            Message::Delete {
+                relation_id,
+                old_tuple,
+                ..
+            } => self.announce(relation_id, None, &old_tuple, backlog),
+            Message::Truncate { relation_ids, .. } => {
+                for (route, _) in relation_ids.iter().flat_map(|id| self.routes_of(*id)) {
+                    route.ask_for_pass(PassReason::Statement, backlog);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn routes_of(&self, relation: u32) -> impl Iterator<Item = (&Route, Option<&Vec<usize>>)> {
+        let routes = self.relations.get(&relation).into_iter();
+        let routes = routes.flat_map(|relation| &relation.routes);
+        routes.map(|(index, columns)| (&self.log.routes[*index], columns.as_ref()))
+    }
+
+    /// An update has the row `before` it only if a key's column may have changed.
+    fn announce(
+        &self,
+        relation: u32,
+        before: Option<&TupleData>,
+        row: &TupleData,
+        backlog: &Backlog,
+    ) {
+        for (route, columns) in self.routes_of(relation) {
+            let Some(columns) = columns else {
+                route.announce(Touched::unknown(), self.committed, backlog);
+                continue;
+            };
+            let mut touched = Touched::default();
+            if let Some(before) = before {
+                route.touch(&mut touched, |field| cell(before, columns[field]));
+            }
+            route.touch(&mut touched, |field| {
+                match (cell(row, columns[field]), before) {
+                    // A long value that did not change is not sent twice.
+                    (Cell::Unknown, Some(before)) => cell(before, columns[field]),
+                    (cell, _) => cell,
+                }
+            });
+            route.announce(touched, self.committed, backlog);
+        }
+    }
+}
+
+impl Relation {
+    fn find_routes(&mut self, id: u32, routes: &[Route], families: &[Family]) {
+        self.routes.clear();
+        for (index, route) in routes.iter().enumerate() {
+            if families[index].includes(id) {
+                self.routes.push((index, route.positions(&self.columns)));
+            }
+        }
+    }
+}
+
+fn cell(row: &TupleData, index: usize) -> Cell<'_> {
+    match row.get_column(index) {
+        Some(value) if value.is_text() => Cell::Text(value.as_bytes().into()),
+        Some(value) if value.is_null() => Cell::Null,
+        _ => Cell::Unknown,
+    }
+}

@@ -1,0 +1,390 @@
+//! Which tables a query reads, and which of their columns hold the key's fields.
+//!
+//! A column holds a field if it is selected as that field, or if each row that matters must have
+//! it equal to such a column. Whatever is less plain than that is left unknown.
+
+use std::fmt;
+use std::ops::{ControlFlow, Range};
+
+use sqlparser::ast::{
+    BinaryOperator, Expr, Ident, JoinConstraint, JoinOperator, ObjectName, Query, Select,
+    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableFactor, TableWithJoins, Visit,
+    Visitor,
+};
+
+use super::dialect::Dialect;
+use crate::source::shape::Shape;
+use crate::text::excerpt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TableName {
+    /// In MySQL, the database.
+    pub schema: Option<String>,
+    pub name: String,
+}
+
+impl TableName {
+    /// Whether both could name one table.
+    pub fn matches(&self, other: &TableName) -> bool {
+        let same_schema = match (&self.schema, &other.schema) {
+            (Some(one), Some(other)) => one.eq_ignore_ascii_case(other),
+            _ => true,
+        };
+        same_schema && self.name.eq_ignore_ascii_case(&other.name)
+    }
+
+    pub fn quoted(&self, dialect: Dialect) -> String {
+        match &self.schema {
+            Some(schema) => format!("{}.{}", dialect.quote(schema), dialect.quote(&self.name)),
+            None => dialect.quote(&self.name),
+        }
+    }
+}
+
+impl fmt::Display for TableName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(schema) = &self.schema {
+            write!(f, "{}.", excerpt(schema, 64))?;
+        }
+        f.write_str(&excerpt(&self.name, 64))
+    }
+}
+
+/// One place where the query reads a table.
+pub struct Reading {
+    pub table: TableName,
+    /// For each of the key's fields, the names that its column may have. The table has one at most,
+    /// unless they are equal.
+    pub key_columns: Vec<Vec<String>>,
+    /// Columns that are joined to something else than the key.
+    pub foreign_columns: Vec<String>,
+}
+
+/// Anything in a `FROM`.
+struct Relation {
+    /// None for a subquery or a function.
+    table: Option<TableName>,
+    alias: String,
+}
+
+#[derive(Clone, PartialEq)]
+struct Column {
+    relation: usize,
+    name: String,
+}
+
+/// A column as the query spells it, in a `SELECT` that has these relations.
+#[derive(Clone)]
+struct Reference {
+    scope: Range<usize>,
+    qualifier: Option<String>,
+    name: String,
+}
+
+struct Equality {
+    /// The relations whose rows count only where it holds.
+    binds: Range<usize>,
+    sides: [Reference; 2],
+}
+
+struct Walk<'a> {
+    dialect: Dialect,
+    outermost: Option<&'a Select>,
+    outermost_scope: Range<usize>,
+    subquery_names: Vec<String>,
+    relations: Vec<Relation>,
+    equalities: Vec<Equality>,
+}
+
+pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<Reading> {
+    let mut walk = Walk {
+        dialect,
+        outermost: match &*query.body {
+            SetExpr::Select(select) => Some(select),
+            _ => None,
+        },
+        outermost_scope: 0..0,
+        subquery_names: Vec::new(),
+        relations: Vec::new(),
+        equalities: Vec::new(),
+    };
+    let _ = query.visit(&mut walk);
+    let fields = shape.key_fields();
+    let holders: Vec<Vec<Column>> = fields
+        .iter()
+        .map(|field| walk.with_equals(walk.selected_as(field, shape)))
+        .collect();
+
+    let mut readings = Vec::new();
+    for (index, relation) in walk.relations.iter().enumerate() {
+        let own = |columns: &Vec<Column>| -> Vec<String> {
+            let own = columns.iter().filter(|column| column.relation == index);
+            own.map(|column| column.name.clone()).collect()
+        };
+        if let Some(table) = relation.table.clone() {
+            readings.push(Reading {
+                table,
+                key_columns: holders.iter().map(own).collect(),
+                foreign_columns: own(&walk.foreign_columns(&holders)),
+            });
+        }
+    }
+    readings
+}
+
+impl Visitor for Walk<'_> {
+    type Break = ();
+
+    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
+        for subquery in query.with.iter().flat_map(|with| &with.cte_tables) {
+            self.subquery_names.push(self.name(&subquery.alias.name));
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+        let start = self.relations.len();
+        let mut joins = Vec::new();
+        for tables in &select.from {
+            self.add_tables(tables, &mut joins);
+        }
+        let scope = start..self.relations.len();
+        for (operator, joined) in joins {
+            self.add_join(operator, joined, &scope);
+        }
+        if let Some(condition) = &select.selection {
+            self.add_equalities(condition, &scope, &scope);
+        }
+        if self.outermost.is_some_and(|one| std::ptr::eq(one, select)) {
+            self.outermost_scope = scope;
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+impl Walk<'_> {
+    /// As the database reads it.
+    fn name(&self, ident: &Ident) -> String {
+        match ident.quote_style {
+            Some(quote) => ident
+                .value
+                .replace(&format!("{quote}{quote}"), &quote.to_string()),
+            None if self.dialect == Dialect::Postgres => ident.value.to_ascii_lowercase(),
+            None => ident.value.clone(),
+        }
+    }
+
+    fn table_name(&self, name: &ObjectName) -> TableName {
+        let mut parts = name.0.iter().rev().filter_map(|part| part.as_ident());
+        TableName {
+            name: parts.next().map(|part| self.name(part)).unwrap_or_default(),
+            schema: parts.next().map(|part| self.name(part)),
+        }
+    }
+
+    /// Gathers each join with the relations that it brings in.
+    fn add_tables<'q>(
+        &mut self,
+        tables: &'q TableWithJoins,
+        joins: &mut Vec<(&'q JoinOperator, Range<usize>)>,
+    ) {
+        self.add_factor(&tables.relation);
+        for join in &tables.joins {
+            let start = self.relations.len();
+            self.add_factor(&join.relation);
+            joins.push((&join.join_operator, start..self.relations.len()));
+        }
+    }
+
+    fn add_factor(&mut self, factor: &TableFactor) {
+        let relation = match factor {
+            TableFactor::NestedJoin {
+                table_with_joins, ..
+            } => return self.add_tables(table_with_joins, &mut Vec::new()),
+            TableFactor::Table {
+                name,
+                alias,
+                args: None,
+                ..
+            } => {
+                let table = self.table_name(name);
+                let alias = alias.as_ref().map(|alias| self.name(&alias.name));
+                let is_subquery =
+                    table.schema.is_none() && self.subquery_names.contains(&table.name);
+                let is_dummy =
+                    self.dialect == Dialect::MySql && table.name.eq_ignore_ascii_case("dual");
+                Relation {
+                    alias: alias.unwrap_or_else(|| table.name.clone()),
+                    table: (!is_subquery && !is_dummy).then_some(table),
+                }
+            }
+            TableFactor::Derived {
+                alias: Some(alias), ..
+            } => Relation {
+                table: None,
+                alias: self.name(&alias.name),
+            },
+            _ => Relation {
+                table: None,
+                alias: String::new(),
+            },
+        };
+        self.relations.push(relation);
+    }
+
+    fn add_join(&mut self, operator: &JoinOperator, joined: Range<usize>, scope: &Range<usize>) {
+        use JoinOperator::*;
+        let (constraint, binds) = match operator {
+            Join(constraint) | Inner(constraint) | StraightJoin(constraint) => {
+                (constraint, scope.start..joined.end)
+            }
+            Left(constraint) | LeftOuter(constraint) => (constraint, joined.clone()),
+            _ => return,
+        };
+        match constraint {
+            JoinConstraint::On(condition) => self.add_equalities(condition, &binds, scope),
+            JoinConstraint::Using(names) => {
+                for name in names {
+                    let side = |scope: Range<usize>| Reference {
+                        scope,
+                        qualifier: None,
+                        name: self.table_name(name).name,
+                    };
+                    let sides = [side(scope.start..joined.start), side(joined.clone())];
+                    let binds = binds.clone();
+                    self.equalities.push(Equality { binds, sides });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Those that hold whenever the whole condition does.
+    fn add_equalities(&mut self, condition: &Expr, binds: &Range<usize>, scope: &Range<usize>) {
+        match condition {
+            Expr::Nested(inner) => self.add_equalities(inner, binds, scope),
+            Expr::BinaryOp { left, op, right } if *op == BinaryOperator::And => {
+                self.add_equalities(left, binds, scope);
+                self.add_equalities(right, binds, scope);
+            }
+            Expr::BinaryOp { left, op, right } if *op == BinaryOperator::Eq => {
+                if let Some(left) = self.reference(left, scope)
+                    && let Some(right) = self.reference(right, scope)
+                {
+                    self.equalities.push(Equality {
+                        binds: binds.clone(),
+                        sides: [left, right],
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn reference(&self, expression: &Expr, scope: &Range<usize>) -> Option<Reference> {
+        let (qualifier, name) = match expression {
+            Expr::Identifier(name) => (None, name),
+            Expr::CompoundIdentifier(parts) => (parts.iter().nth_back(1), parts.last()?),
+            _ => return None,
+        };
+        Some(Reference {
+            scope: scope.clone(),
+            qualifier: qualifier.map(|qualifier| self.name(qualifier)),
+            name: self.name(name),
+        })
+    }
+
+    /// A name alone stands for that column of whichever table in its scope has one.
+    fn resolve(&self, reference: &Reference) -> Vec<Column> {
+        let mut relations: Vec<usize> = reference.scope.clone().collect();
+        if let Some(qualifier) = &reference.qualifier {
+            let is_it =
+                |index: &usize| self.relations[*index].alias.eq_ignore_ascii_case(qualifier);
+            relations.retain(is_it);
+            if relations.is_empty() {
+                relations = (0..self.relations.len()).filter(is_it).collect();
+            }
+            if relations.len() > 1 {
+                return Vec::new();
+            }
+        }
+        let column = |relation| Column {
+            relation,
+            name: reference.name.clone(),
+        };
+        relations.into_iter().map(column).collect()
+    }
+
+    fn selected_as(&self, field: &str, shape: &Shape) -> Vec<Column> {
+        let scope = &self.outermost_scope;
+        let is_field = |name: String| shape.find(&[name], field).is_some();
+        let among_all = |qualifier: Option<String>| Reference {
+            scope: scope.clone(),
+            qualifier,
+            name: field.to_owned(),
+        };
+        let mut under_a_star = Vec::new();
+        for item in self.outermost.iter().flat_map(|select| &select.projection) {
+            match item {
+                SelectItem::ExprWithAlias { expr, alias } if is_field(self.name(alias)) => {
+                    let reference = self.reference(expr, scope);
+                    return reference.map_or(Vec::new(), |reference| self.resolve(&reference));
+                }
+                SelectItem::UnnamedExpr(expr) => {
+                    if let Some(reference) = self.reference(expr, scope)
+                        && is_field(reference.name.clone())
+                    {
+                        return self.resolve(&reference);
+                    }
+                }
+                SelectItem::Wildcard(_) => under_a_star.extend(self.resolve(&among_all(None))),
+                SelectItem::QualifiedWildcard(
+                    SelectItemQualifiedWildcardKind::ObjectName(name),
+                    _,
+                ) => {
+                    let qualifier = self.table_name(name).name;
+                    under_a_star.extend(self.resolve(&among_all(Some(qualifier))));
+                }
+                _ => {}
+            }
+        }
+        under_a_star
+    }
+
+    fn with_equals(&self, mut columns: Vec<Column>) -> Vec<Column> {
+        let mut next = 0;
+        while let Some(known) = columns.get(next).cloned() {
+            next += 1;
+            for Equality { binds, sides } in &self.equalities {
+                for (one, other) in [(&sides[0], &sides[1]), (&sides[1], &sides[0])] {
+                    if !self.resolve(one).iter().any(|column| column.is(&known)) {
+                        continue;
+                    }
+                    for column in self.resolve(other) {
+                        if binds.contains(&column.relation) && !columns.contains(&column) {
+                            columns.push(column);
+                        }
+                    }
+                }
+            }
+        }
+        columns
+    }
+
+    /// None are known to be foreign unless the key's own columns are known.
+    fn foreign_columns(&self, holders: &[Vec<Column>]) -> Vec<Column> {
+        if holders.iter().any(Vec::is_empty) {
+            return Vec::new();
+        }
+        let sides = self.equalities.iter().flat_map(|equality| &equality.sides);
+        let mut joined: Vec<Column> = sides.flat_map(|side| self.resolve(side)).collect();
+        joined.retain(|column| !holders.iter().flatten().any(|holder| holder.is(column)));
+        joined
+    }
+}
+
+impl Column {
+    fn is(&self, other: &Column) -> bool {
+        self.relation == other.relation && self.name.eq_ignore_ascii_case(&other.name)
+    }
+}
