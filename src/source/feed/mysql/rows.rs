@@ -58,7 +58,7 @@ pub struct Storage {
     pub is_unsigned: bool,
 }
 
-/// The value of each column. `None` where the log leaves it out, or it is JSON.
+/// The value of each column. `None` where the log leaves it out, or it is JSON or a TIME.
 pub type Image = Vec<Option<Value>>;
 
 pub struct Rows<'a> {
@@ -153,6 +153,11 @@ fn read_image(
             image.push(Some(Value::NULL));
         } else if column.kind == ColumnType::MYSQL_TYPE_JSON {
             data.checked_eat_u32_str()?;
+            image.push(None);
+        } else if column.kind == ColumnType::MYSQL_TYPE_TIME2 {
+            // The driver's arithmetic overflows on a negative time with a fraction.
+            let fraction_digits = usize::from(*column.metadata.first()?);
+            data.checked_eat(3 + fraction_digits.div_ceil(2))?;
             image.push(None);
         } else {
             let context = (column.kind, &column.metadata[..], column.is_unsigned, false);
