@@ -4,7 +4,7 @@
 //! column again for each row. So rows are walked here, and it reads only the values.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io::{self, Read};
 
 use flate2::read::ZlibDecoder;
 use mysql_async::Value;
@@ -151,24 +151,45 @@ fn read_image(
         }
         if is_set(nulls, place) {
             image.push(Some(Value::NULL));
-        } else if column.kind == ColumnType::MYSQL_TYPE_JSON {
-            data.checked_eat_u32_str()?;
-            image.push(None);
-        } else if column.kind == ColumnType::MYSQL_TYPE_TIME2 {
-            // The driver's arithmetic overflows on a negative time with a fraction.
-            let fraction_digits = usize::from(*column.metadata.first()?);
-            data.checked_eat(3 + fraction_digits.div_ceil(2))?;
-            image.push(None);
         } else {
-            let context = (column.kind, &column.metadata[..], column.is_unsigned, false);
-            let mut rest = ParseBuf(data.0);
-            let value = rest.parse::<BinlogValue>(context).ok()?;
-            image.push(value.try_into().ok());
-            data.checked_eat(data.len() - rest.len())?;
+            image.push(read_value(data, column).ok()?);
         }
         place += 1;
     }
     Some(())
+}
+
+fn read_value(data: &mut ParseBuf, column: &Storage) -> io::Result<Option<Value>> {
+    let is_whole = match column.kind {
+        ColumnType::MYSQL_TYPE_JSON => data.checked_eat_u32_str().is_some(),
+        // The driver's arithmetic overflows on a negative time with a fraction.
+        ColumnType::MYSQL_TYPE_TIME2 => {
+            let fraction_digits = column.metadata.first().copied().unwrap_or(0);
+            data.checked_skip(3 + usize::from(fraction_digits.div_ceil(2)))
+        }
+        _ => return parse_value(data, column),
+    };
+    if is_whole {
+        Ok(None)
+    } else {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
+
+fn parse_value(data: &mut ParseBuf, column: &Storage) -> io::Result<Option<Value>> {
+    let context = (column.kind, &column.metadata[..], column.is_unsigned, false);
+    let mut rest = ParseBuf(data.0);
+    let value = rest.parse::<BinlogValue>(context)?.try_into().ok();
+    data.skip(data.len() - rest.len());
+    Ok(match value {
+        // The driver does not extend the sign of a MEDIUMINT.
+        Some(Value::Int(number))
+            if column.kind == ColumnType::MYSQL_TYPE_INT24 && !column.is_unsigned =>
+        {
+            Some(Value::Int(number << 40 >> 40))
+        }
+        other => other,
+    })
 }
 
 fn skip_json_options(data: &mut ParseBuf, columns: &[Storage]) -> Option<()> {
