@@ -21,8 +21,35 @@ pub struct Database {
     pub port: u16,
     /// The administrator's command-line client, and the flag that comes before a statement.
     client: (PathBuf, Vec<String>),
-    daemon: Option<(Daemon, Signal)>,
+    server: Option<Server>,
     pub folder: TempDir,
+}
+
+struct Server {
+    command: Command,
+    /// What its log says once it is up.
+    ready: &'static str,
+    /// The signal that ends it at once.
+    crash: Signal,
+    daemon: Option<Daemon>,
+}
+
+impl Server {
+    fn start(command: Command, ready: &'static str, crash: Signal, folder: &TempDir) -> Server {
+        let mut server = Server {
+            command,
+            ready,
+            crash,
+            daemon: None,
+        };
+        server.launch(folder);
+        server
+    }
+
+    fn launch(&mut self, folder: &TempDir) {
+        let log = folder.path().join("log");
+        self.daemon = Some(Daemon::start(&mut self.command, &log, self.ready));
+    }
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -37,7 +64,7 @@ impl Database {
             url: format!("sqlite:{path}"),
             port: 0,
             client: (program("sqlite3"), vec!["-bail".into(), path]),
-            daemon: None,
+            server: None,
             folder,
         }
     }
@@ -71,11 +98,7 @@ impl Database {
             "--bind-address=127.0.0.1 --port={port} --socket={home}/socket --skip-name-resolve --default-time-zone=+08:00 \
              --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem {options}"
         )));
-        let daemon = Daemon::start(
-            &mut server,
-            &folder.path().join("log"),
-            "ready for connections",
-        );
+        let server = Server::start(server, "ready for connections", Signal::KILL, &folder);
         let client = words(&format!(
             "--no-defaults --socket={home}/socket -uroot --default-character-set=utf8mb4 -BN --quick"
         ));
@@ -91,7 +114,7 @@ impl Database {
             url: format!("mysql://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
             port,
             client: (program("mariadb"), [client, words("shop -e")].concat()),
-            daemon: Some((daemon, Signal::KILL)),
+            server: Some(server),
             folder,
         }
     }
@@ -122,11 +145,9 @@ impl Database {
         let options = words(&format!(
             "-D data -h 127.0.0.1 -p {port} -k {home} -F -l -c ssl_cert_file={home}/cert.pem -c ssl_key_file={home}/key.pem {options}"
         ));
-        let daemon = Daemon::start(
-            as_owner("postgres").args(options),
-            &folder.path().join("log"),
-            "ready to accept connections",
-        );
+        let mut server = as_owner("postgres");
+        server.args(options);
+        let server = Server::start(server, "ready to accept connections", Signal::QUIT, &folder);
         let client = words(&format!(
             "-X -h {home} -p {port} -U admin -v ON_ERROR_STOP=1 -qAt"
         ));
@@ -144,7 +165,7 @@ impl Database {
             url: format!("postgres://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
             port,
             client: (program("psql"), [client, words("shop -c")].concat()),
-            daemon: Some((daemon, Signal::QUIT)),
+            server: Some(server),
             folder,
         }
     }
@@ -184,10 +205,24 @@ impl Database {
     }
 
     pub fn stop(&mut self) {
-        if let Some((mut daemon, how)) = self.daemon.take() {
-            signal(&daemon.0, how);
+        if let Some(server) = &mut self.server
+            && let Some(mut daemon) = server.daemon.take()
+        {
+            signal(&daemon.0, server.crash);
             daemon.0.wait().unwrap();
         }
+    }
+
+    /// As after a crash, on the same port.
+    pub fn restart(&mut self) {
+        self.stop();
+        self.server.as_mut().unwrap().launch(&self.folder);
+    }
+
+    /// Of the server's first process.
+    pub fn pid(&self) -> u32 {
+        let server = self.server.as_ref().unwrap();
+        server.daemon.as_ref().unwrap().0.id()
     }
 }
 
