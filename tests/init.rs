@@ -350,6 +350,24 @@ fn keys_of_several_fields_find_their_columns() {
 }
 
 #[test]
+fn a_template_that_covers_other_keys_says_so() {
+    let (database, redis, cli) = small(SHOP_TABLE, shop_key, named_shop);
+    redis.set("cache:shop:list", "[1,2]");
+    for id in 1..=20 {
+        let value = envelope(&named_shop(id), now() + HOUR);
+        redis.set(format!("shop:{id}"), &value);
+        redis.set(format!("shop:brief_{id}"), &value);
+    }
+    init(&cli, &database).prints("also covers the keys of shop:brief_{id}");
+    assert!(
+        cli.read("cachectl.toml")
+            .contains("also covers cache:shop:list")
+    );
+    cli.run("preheat").ok();
+    assert_eq!(data(&redis, "cache:shop:8"), named_shop(8));
+}
+
+#[test]
 fn a_redisson_lock_a_null_marker_and_a_redis_ttl_are_kept() {
     let (database, redis, cli) = small(SHOP_TABLE, |id| format!("mall:shop:{id}"), named_shop);
     for id in 1..=6 {

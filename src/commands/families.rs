@@ -53,7 +53,7 @@ impl Listing<'_> {
 
     /// Printable.
     pub fn name(&self, sampled: &Sampled) -> String {
-        let template = excerpt(self.template(sampled), 80);
+        let template = excerpt(self.template(sampled), 60);
         if sampled.family.is_java_serialized() {
             format!("{template} (Java-serialized)")
         } else {

@@ -89,6 +89,12 @@ fn cache(draft: &Draft, listing: &Listing, lines: &mut Lines) {
             lines.option("lock-kind", "redisson");
         }
     }
+    if draft.is_active() && !draft.covered.is_empty() {
+        lines.comment(&format!(
+            "The key also covers {}, which sync and sweep would take for an item with no row.",
+            prose::covered(draft)
+        ));
+    }
     if let Some(found) = &draft.table
         && draft.is_active()
     {

@@ -57,6 +57,10 @@ pub fn gap(draft: &Draft) -> Option<String> {
         Gap::NoPrefix => "Its template has no word of its own, so it would cover other keys too. \
              Add a query only if this database holds nothing else."
             .to_owned(),
+        Gap::Overlap => format!(
+            "Its template also covers the keys of {}. Use only one of the two.",
+            covered(draft)
+        ),
         Gap::TooFewValues => "One live value proves no table. Let the application cache more and \
              run init again, or add the query."
             .to_owned(),
@@ -78,6 +82,11 @@ pub fn gap(draft: &Draft) -> Option<String> {
             list(members)
         ),
     })
+}
+
+/// The other families that its template covers.
+pub fn covered(draft: &Draft) -> String {
+    list(draft.covered.iter().map(|other| other.family.template()))
 }
 
 /// What the evidence leaves open.

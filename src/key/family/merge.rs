@@ -114,7 +114,7 @@ impl Place {
         };
         Place {
             depth,
-            has_field: depth > 0 && by_text.contains_key(&[FIELD][..]),
+            has_field: by_text.contains_key(&[FIELD][..]),
             has_many_names: names.count() >= enough_names,
             has_many_words: depth > 0 && words.count() >= WORDS,
         }
@@ -125,7 +125,11 @@ impl Place {
             return false;
         }
         if is_item(group, self.depth) {
-            let is_code = text.len() >= SHORTEST_TOKEN || text.iter().any(u8::is_ascii_digit);
+            let is_long = text.len() >= SHORTEST_TOKEN;
+            let is_code = match self.depth {
+                0 => is_long && text.iter().any(u8::is_ascii_uppercase),
+                _ => is_long || text.iter().any(u8::is_ascii_digit),
+            };
             return self.has_many_names || self.has_many_words || self.has_field && is_code;
         }
         // Where the words are names of items, one with ids below it is a cache of its own.

@@ -77,8 +77,10 @@ fn is_token(text: &[u8]) -> bool {
     let changes = text
         .windows(2)
         .filter(|pair| class(pair[0]) != class(pair[1]));
-    let has_digits = text.iter().filter(|byte| byte.is_ascii_digit()).count() > 1;
-    has_digits && text.iter().all(is_allowed) && changes.count() * 3 > text.len()
+    let digits = text.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let capitals = text.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+    let is_no_camel_case = digits > 1 || capitals * 3 > text.len();
+    is_no_camel_case && text.iter().all(is_allowed) && changes.count() * 3 > text.len()
 }
 
 /// A part of a key or of a shape, and the separators after it.
@@ -133,7 +135,7 @@ struct Place {
 }
 
 fn write_segment(text: &[u8], place: Place, shape: &mut Vec<u8>) {
-    if text.iter().all(u8::is_ascii_alphabetic) {
+    if text.len() < SHORTEST_TOKEN && text.iter().all(u8::is_ascii_alphabetic) {
         return shape.extend_from_slice(text);
     }
     if let Some((stem, tail)) = text.split_at_checked(text.len().saturating_sub(UUID_LENGTH))
@@ -160,14 +162,18 @@ fn write_segment(text: &[u8], place: Place, shape: &mut Vec<u8>) {
 /// Finds the ids in `shop_12`, `7-12` or `shop12`. False for a code such as `AB-12`, whose letters
 /// belong to the id.
 fn write_joined(text: &[u8], place: Place, shape: &mut Vec<u8>) -> bool {
-    let is_joiner = |byte: &u8| b"_-#|/".contains(byte);
-    let is_word = |word: &[u8]| {
-        let is_plain = word.len() > 2 && word[..2].iter().all(u8::is_ascii_lowercase);
-        (is_plain || place.is_first) && !word.iter().any(u8::is_ascii_digit) && !is_token(word)
-    };
+    let is_joiner = |byte: &u8| b"_-#|/()=&".contains(byte);
     for piece in text.split_inclusive(is_joiner) {
-        let (part, joiner) =
-            piece.split_at(piece.len() - usize::from(piece.last().is_some_and(is_joiner)));
+        let is_joined = piece.last().is_some_and(is_joiner);
+        let (part, joiner) = piece.split_at(piece.len() - usize::from(is_joined));
+        let is_word = |word: &[u8]| {
+            let is_no_code = match (word, joiner) {
+                ([_, second, _, ..], _) if second.is_ascii_lowercase() => true,
+                ([_, _, _, ..], b"_") | (_, b"=") => true,
+                _ => place.is_first,
+            };
+            is_no_code && !word.iter().any(u8::is_ascii_digit) && !is_token(word)
+        };
         let digits = part.iter().rev().take_while(|byte| byte.is_ascii_digit());
         let stem = &part[..part.len() - digits.count()];
         let is_hex_token = part.len() >= SHORTEST_TOKEN && part.iter().all(u8::is_ascii_hexdigit);

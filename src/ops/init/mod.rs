@@ -13,9 +13,12 @@ pub use evidence::{Field, Match};
 pub use lifetime::{Lifetime, Ttl};
 pub use zone::{ZoneBasis, ZoneChoice};
 
+use std::ptr;
+
 use super::families::{Keyspace, Kind, Sampled};
 use crate::error::Failure;
 use crate::event::init::InitEvent;
+use crate::key::{Fit, Template};
 use crate::run::Run;
 use crate::source::SqlSource;
 use crate::source::catalog::{self, Table};
@@ -52,6 +55,8 @@ pub struct Draft<'a> {
     pub lock: Option<SeenLock>,
     /// The application's "no such item" value, unless that is the usual one.
     pub null_marker: Option<String>,
+    /// The other families whose keys fit its template too.
+    pub covered: Vec<&'a Sampled>,
 }
 
 pub enum Gap {
@@ -60,6 +65,8 @@ pub enum Gap {
     NoFields,
     /// Its template would match every key in the database.
     NoPrefix,
+    /// Its template covers another cache's keys, which would then belong to neither.
+    Overlap,
     TooFewValues,
     NoTable,
     /// These members come from no column.
@@ -85,6 +92,7 @@ pub fn describe<'a>(
         drafts.extend(draft(sampled, database, given_zone, run)?);
         run.advance(1);
     }
+    find_overlaps(&mut drafts, keyspace);
     drafts.sort_by_key(|draft| draft.gap.is_some());
     name_apart(&mut drafts);
     locks::attach(&mut drafts, keyspace);
@@ -136,6 +144,7 @@ fn draft<'a>(
         lifetime: Lifetime::default(),
         lock: None,
         null_marker: null_marker(sampled),
+        covered: Vec::new(),
     }))
 }
 
@@ -173,6 +182,25 @@ fn gap_of(found: &Match) -> Option<Gap> {
         return Some(Gap::Unproven(members));
     }
     None
+}
+
+fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {
+    let active = drafts.iter().filter(|draft| draft.is_active());
+    let caches: Vec<&Sampled> = active.map(|draft| draft.sampled).collect();
+    for draft in drafts {
+        let Ok(template) = Template::parse(&draft.key()) else {
+            continue;
+        };
+        let is_covered = |other: &&Sampled| {
+            let fits = template.fit(&other.family.keys()[0]) == Some(Fit::Tight);
+            fits && other.kind != Kind::Lock && !ptr::eq(*other, draft.sampled)
+        };
+        draft.covered = keyspace.families.iter().filter(is_covered).collect();
+        let is_cache = |other: &&Sampled| caches.iter().any(|cache| ptr::eq(*cache, *other));
+        if draft.is_active() && draft.covered.iter().any(is_cache) {
+            draft.gap = Some(Gap::Overlap);
+        }
+    }
 }
 
 /// The layout that most of its values have.
