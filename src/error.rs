@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// How a run ended. Later variants take precedence when outcomes are mixed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// How a run ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Exit {
     #[default]
     Done,
@@ -29,10 +29,31 @@ impl Exit {
             Exit::Signal(number) => 128 + number,
         }
     }
+
+    /// Where outcomes are mixed, the run ends with the gravest.
+    pub fn gravity(self) -> u8 {
+        match self {
+            Exit::Done => 0,
+            Exit::No => 1,
+            Exit::Contended => 2,
+            Exit::Usage => 3,
+            Exit::Failed => 4,
+            Exit::Signal(_) => 5,
+        }
+    }
+
+    pub fn worse(self, other: Exit) -> Exit {
+        std::cmp::max_by_key(self, other, |exit| exit.gravity())
+    }
+
+    /// Whether it comes with an error message, and is not just an answer.
+    pub fn is_error(self) -> bool {
+        matches!(self, Exit::Usage | Exit::Failed | Exit::Signal(_))
+    }
 }
 
 /// What happened and where, then what to do about it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub exit: Exit,
     pub message: String,

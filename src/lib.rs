@@ -5,15 +5,18 @@
 //!
 //! | Module | Owns |
 //! |---|---|
-//! | `commands` | One file a subcommand: its flags, its validated plan and its report |
-//! | `config` | `cachectl.toml`, the shared flags, and how they merge |
-//! | `output` | Tables, JSON, progress and charts |
-//! | `simulate` | The workload, the strategies, two engines and their metrics |
-//! | `cache` | The operations: preheat, census, refresh, locks. They print nothing. |
-//! | `source` | Rows from CSV, JSON, SQL and commands |
+//! | `commands` | Flags in, report out. No step of an operation is decided here. |
+//! | `config` | `cachectl.toml` and the flags, merged into one typed description of each cache |
+//! | `output` | Tables, JSON, progress and metrics. It knows no operation. |
+//! | `simulate` | Workloads, strategies, two engines, and its own report |
+//! | `ops` | The operations: preheat, inspect, refresh, sync, upkeep, init, doctor. They print nothing. |
+//! | `write` | The one way to change keys: plan, guard, back up, swap, audit |
+//! | `cache` | A cache's four parts; selecting, walking and sampling its keys; each key's report |
+//! | `source` | Rows from files, SQL and commands; loads by key; change feeds |
 //! | `store` | The only code that speaks to Redis |
-//! | `envelope`, `key`, `json` | Pure: layouts, templates, and JSON as bytes |
-//! | `time`, `interrupt`, `progress`, `text`, `error` | Small things that all may use |
+//! | `value` | Pure: envelopes, payloads, and learning them from samples |
+//! | `run`, `event` | Where operations send their events, and the words for those |
+//! | `key`, `json`, `time`, `text`, `cancel`, `error`, `unix` | Small things that all may use |
 
 mod cache;
 mod cancel;
@@ -33,6 +36,7 @@ mod text;
 mod time;
 mod unix;
 mod value;
+mod write;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -54,7 +58,7 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let (mut output, console) = streams(cli.format(), cli.quiet);
     let console = Arc::new(console);
     let result = cli.run(&mut output, &console);
-    console.end_stage();
+    console.conclude();
     conclude(
         output,
         &console,

@@ -2,16 +2,20 @@
 
 use std::fmt::Write;
 
+/// A control character, or one that reorders the text around it.
+pub fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
 /// Bytes as text that cannot steer a terminal: controls and invalid UTF-8 become escapes.
 pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     let mut out = String::new();
     for chunk in bytes.as_ref().utf8_chunks() {
         for c in chunk.valid().chars() {
-            let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
             match c {
                 '\n' | '\r' | '\t' => out.extend(c.escape_default()),
                 c if c.is_ascii_control() => _ = write!(out, "\\x{:02x}", c as u32),
-                c if c.is_control() || reorders => out.extend(c.escape_unicode()),
+                c if steers_terminal(c) => out.extend(c.escape_unicode()),
                 c => out.push(c),
             }
         }

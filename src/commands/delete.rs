@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 
-use super::shared::{Context, Outcomes, Selectors};
-use crate::cache::outcome::Outcome;
-use crate::cache::write_through;
-use crate::config::Need;
-use crate::config::{CacheOptions, RateFlag};
+use super::shared::{Context, Selectors, WriteFlags};
+use crate::cache::{Cache, Outcome};
+use crate::config::{CacheOptions, Need, RateFlag};
 use crate::error::Exit;
+use crate::ops::{Work, upkeep};
 
 const EXAMPLES: &str =
     "Most logical-expiry code takes a missing key for \"no such item\" and never loads it. \
@@ -23,6 +22,8 @@ pub struct Args {
     #[command(flatten)]
     selectors: Selectors,
     #[command(flatten)]
+    write: WriteFlags,
+    #[command(flatten)]
     rate: RateFlag,
 }
 
@@ -35,16 +36,23 @@ impl Args {
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.only_keys(&caches)?;
-        let mut store = context.connect_to_write(&mut caches)?;
-        let mut outcomes = Outcomes::listed(
-            &[Outcome::Deleted, Outcome::Missing, Outcome::Failed],
-            context.output,
-        );
-        let ended = write_through::delete(&mut store, &selection, &caches, &mut |report| {
-            outcomes.add(report, context.output)
-        });
-        Ok(outcomes.finish(ended, context.output, context.console)?)
+        // Deleting needs no layout and no lock, so only a key outside the chosen cache is refused.
+        if caches.configured.is_empty() {
+            selection
+                .names
+                .iter()
+                .try_for_each(|key| caches.of(key).map(drop))?;
+        }
+        let rate = Cache::slowest(selection.names.iter().flat_map(|key| caches.of(key)));
+        let intent = self.write.intent("delete", context.run);
+        let store = context.store()?;
+        let mode = intent.open(&store, context.run)?;
+        let mut work = Work::new(store, &caches, mode, rate, context.run);
+        let usual = [Outcome::Deleted, Outcome::Missing, Outcome::Failed];
+        Ok(context.report(&usual, &intent, |sink| {
+            upkeep::delete(&mut work, &selection, sink)
+        })?)
     }
 }

@@ -4,10 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::shared::Context;
-use crate::cache::doctor::{self, Level};
 use crate::config::Need;
 use crate::config::{CacheFlags, CacheOptions};
 use crate::error::Exit;
+use crate::ops::doctor::{self, Level};
 use crate::text::{count, printable};
 
 const EXAMPLES: &str = "It exits 1 on a problem, and leaves no key behind. Keys are sampled for each configured cache, or for --key.

@@ -4,15 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::shared::{Bare, Bulk, BulkFlags, Context};
-use crate::cache::Cache;
-use crate::cache::edits::Edit;
-use crate::cache::outcome::Outcome;
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions, SpreadFlags};
+use super::shared::{Bare, BulkFlags, Context, Outcomes};
+use crate::cache::{Outcome, Selection};
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, SpreadFlags, WaitFlag};
 use crate::error::{Exit, Failure};
+use crate::ops::upkeep::Expire;
 use crate::time::{self, Stamp, duration};
-use crate::value::envelope::{Lifetime, Term};
+use crate::value::envelope::Term;
 
 const EXAMPLES: &str =
     "Only the expiry's bytes change. Given a pattern it only reports, until --yes.
@@ -36,6 +34,8 @@ pub struct Args {
     #[arg(long, requires = "when")]
     extend_only: bool,
     #[command(flatten)]
+    wait: WaitFlag,
+    #[command(flatten)]
     spread: SpreadFlags,
     #[command(flatten)]
     cache: CacheFlags,
@@ -45,7 +45,8 @@ impl Args {
     fn options(&self) -> CacheOptions {
         CacheOptions {
             rate: self.bulk.rate.rate,
-            lifetime: crate::config::LifetimeFlags {
+            wait: self.wait.wait,
+            lifetime: LifetimeFlags {
                 ttl: self.after.map(|after| Term::For(duration::millis(after))),
                 expire_at: self.at,
                 spread: self.spread.clone(),
@@ -57,41 +58,39 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
-        let is_length =
-            |word: &[u8]| str::from_utf8(word).is_ok_and(|word| duration::parse(word).is_ok());
-        if selection.names.iter().any(is_length)
-            && !(selection.patterns.is_empty() && selection.names.iter().all(is_length))
-        {
-            Err(Failure::usage(
-                "one of the keys looks like a duration, as Redis's own EXPIRE takes",
-            )
-            .fix("pass it as --in 60s; if it is a key, expire it on its own"))?;
-        }
-        let term = |cache: &Cache| match self.at {
-            Some(at) => Term::Until(at.instant(&cache.format.zone)),
-            None => Term::For(duration::millis(self.after.unwrap_or_default())),
+        refuse_duration_among_keys(&selection)?;
+        let expire = match (self.at.is_some() || self.after.is_some(), self.extend_only) {
+            (false, _) => Expire::Now,
+            (true, false) => Expire::Move,
+            (true, true) => Expire::Extend,
         };
-        let moves = self.at.is_some() || self.after.is_some();
-        for cache in selection.caches(&caches)?.into_iter().filter(|_| moves) {
-            cache.format.lifetime.check_hard_ttl(
-                Lifetime {
-                    term: term(cache),
-                    ..cache.format.lifetime
-                }
-                .length(time::now(), None),
-            )?;
+        for cache in selection.caches(&caches)? {
+            if expire != Expire::Now {
+                cache
+                    .format
+                    .lifetime
+                    .check_hard_ttl(cache.usual_lifetime())?;
+            }
         }
-        let mut store = context.connect(&mut caches)?;
-        let bulk = Bulk {
-            command: "expire",
-            flags: &self.bulk,
-            preview: self.bulk.is_preview(&selection),
-            edit: Edit::Expire {
-                term: moves.then_some(&term),
-                extend_only: self.extend_only,
-            },
-            outcomes: &[Outcome::Expired, Outcome::Moved],
-        };
-        Ok(bulk.run(context, &mut store, &selection, &caches)?)
+        let intent = self.bulk.intent("expire", &selection, context.run);
+        let store = context.connect(&mut caches)?;
+        let mut work = context.work(store, &caches, &selection, &intent)?;
+        let usual = Outcomes::of_edit(&[Outcome::Expired, Outcome::Moved]);
+        Ok(context.report(&usual, &intent, |sink| {
+            expire.run(&mut work, &selection, sink)
+        })?)
     }
+}
+
+fn refuse_duration_among_keys(selection: &Selection) -> Result<(), Failure> {
+    let is_duration =
+        |word: &&[u8]| str::from_utf8(word).is_ok_and(|word| duration::parse(word).is_ok());
+    let durations = selection.names.iter().filter(is_duration).count();
+    if durations == 0 || durations == selection.names.len() && selection.patterns.is_empty() {
+        return Ok(());
+    }
+    Err(
+        Failure::usage("one of the keys looks like a duration, as Redis's own EXPIRE takes")
+            .fix("pass it as --in 60s; if it is a key, expire it on its own"),
+    )
 }

@@ -2,24 +2,24 @@
 
 use std::ffi::OsString;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use anyhow::Result;
 
-use super::shared::{Context, Outcomes, one_key, open_loader};
-use crate::cache::outcome::{Outcome, Report};
-use crate::cache::refresh::Refresh;
-use crate::cache::{Cache, OnGone, read_through};
-use crate::config::Need;
+use super::shared::{AllowFlag, Context, Outcomes, WriteFlags, as_shown, one_key};
+use crate::cache::{Cache, Outcome};
 use crate::config::{
-    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, NullFlags, SourceFlags, WaitFlag,
+    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, Need, NullFlags, SourceFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
+use crate::event::cache::CacheEvent;
+use crate::ops::complete_formats;
+use crate::ops::get::{Answer, Get, Loading};
+use crate::output::Output;
 use crate::output::record::Data;
+use crate::run::Run;
 use crate::source::Source;
 use crate::store::{Server, Store};
 use crate::text::printable;
-use crate::time;
 
 const EXAMPLES: &str = "With a source this is the application's whole read path: a stale value is printed at once \
 and one caller refreshes it; on a miss one caller loads while the others wait; an item that is gone is remembered for --null-ttl.
@@ -58,6 +58,10 @@ pub struct Args {
     #[arg(long)]
     literal: bool,
     #[command(flatten)]
+    write: WriteFlags,
+    #[command(flatten)]
+    allow: AllowFlag,
+    #[command(flatten)]
     from: FromFlags,
     #[command(flatten)]
     source: SourceFlags,
@@ -84,144 +88,105 @@ impl Args {
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches = context.settings.caches(
-            &self.options(),
-            if self.load {
-                Need::OneRow
-            } else {
-                Need::OneRowIfTyped
-            },
-        )?;
-        let loads = self.plan(caches.of(key)?, key, context)?;
+        let need = if self.load {
+            Need::OneRow
+        } else {
+            Need::OneRowIfTyped
+        };
+        let mut caches = context.settings.caches(&self.options(), need)?;
+        let loading = self.loading(caches.of(key)?, key, context.run)?;
         context.catch_signals();
-        let mut store = Store::connect(
-            Server {
-                touch: true,
-                ..context.settings.server()?
-            },
-            &context.run.cancel,
-        )?;
-        caches.resolve(&mut store)?;
-        let cache = caches.of(key)?;
+        let server = Server {
+            touch: true,
+            ..context.settings.server()?
+        };
+        let mut store = Store::connect(server, &context.run.cancel)?;
+        complete_formats(&mut store, &mut caches, context.run)?;
+        caches.of(key)?.usable()?;
 
+        let get = Get {
+            key,
+            caches: &caches,
+            loading,
+            run: context.run,
+        };
         let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
-        let ended = self
-            .read(context, &mut store, cache, key, loads)
-            .map(|(report, payload)| {
-                if context.output.is_table()
-                    && report.exit != Exit::Done
-                    && report.outcome != Outcome::Failed
-                {
-                    let why = report
-                        .detail
-                        .as_ref()
-                        .map_or(String::new(), |detail| format!(": {detail}"));
-                    context.console.error(&Failure::usage(format!(
-                        "{} is {}{why}",
-                        printable(key),
-                        report.outcome.name()
-                    )));
-                }
-                outcomes.add_with(
-                    report,
-                    payload.as_deref().map(Data::of).unwrap_or_default(),
-                    context.output,
-                );
-            });
+        let mut answer = None;
+        let ended = get.run(
+            store,
+            &mut |payload| print(context.output, payload),
+            &mut answer,
+        );
+        if let Some(Answer { report, payload }) = answer {
+            let report = as_shown(report);
+            if context.output.is_table()
+                && ended.is_ok()
+                && report.exit != Exit::Done
+                && !report.exit.is_error()
+            {
+                let why = report
+                    .detail()
+                    .map_or(String::new(), |detail| format!(": {detail}"));
+                let message = format!("{} is {}{why}", printable(key), report.outcome.name());
+                context.console.error(&Failure::usage(message));
+            }
+            let data = payload.as_deref().map(Data::of).unwrap_or_default();
+            outcomes.add_with(report, data, context.output);
+        }
         Ok(outcomes.conclude(ended, context.output)?)
     }
 
-    /// Whether there is a source.
-    fn plan(&self, cache: &Cache, key: &[u8], context: &Context) -> Result<bool, Failure> {
-        match cache.source()? {
-            None if self.load || self.background => Err(Failure::usage(format!(
-                "there is no source for {}",
-                printable(key)
-            ))
-            .fix("give --exec, --query or --from; or configure exec or query, and pass --load")),
-            None => Ok(false),
-            Some(Source::File(file)) if self.background && !file.path.is_file() => Err(
-                Failure::usage(format!("a detached process cannot read {}", file.name()))
-                    .fix("give a file, or leave out --background"),
-            ),
-            Some(_) => {
-                cache.lock.name.of(key)?;
-                cache
-                    .check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)
-                    .map(|()| true)
-            }
-        }
-    }
-
-    fn read(
+    /// `None` where there is no source.
+    fn loading(
         &self,
-        context: &mut Context,
-        store: &mut Store,
         cache: &Cache,
         key: &[u8],
-        loads: bool,
-    ) -> Result<(Report, Option<Vec<u8>>), Failure> {
-        let (report, payload) = read_through::look(store, cache, key, context.run)?;
-        let is_stale = report.outcome == Outcome::Stale
-            || report.outcome == Outcome::Gone
-                && report.expires_at.is_some_and(|at| at <= time::now());
-        print(context, payload.as_deref());
-        if !loads || !is_stale && report.outcome != Outcome::Missing {
-            return Ok((report, payload));
-        }
-        if payload.is_some() && self.background && std::env::var_os(DETACHED).is_none() {
-            context.announce(store)?;
-            return detach(store, cache, key).map(|()| (report, payload));
-        }
-
-        let Some(loader) = open_loader(cache, context.run)? else {
-            return Ok((report, payload));
-        };
-        context.announce(store)?;
-        let refresh = Refresh {
-            within: Some(0),
-            null_is_due: false,
-            any_layout: false,
-            wait: payload.is_some().then_some(Duration::ZERO),
-            on_gone: Some(OnGone::Null),
-            most_failures: None,
-            run: context.run,
-        };
-        let rebuilt = refresh.one(store, cache, &loader, key, true)?;
-        loader
-            .notes()
-            .iter()
-            .for_each(|note| context.run.warn(note));
-        match (rebuilt.outcome, payload.is_some()) {
-            (Outcome::Failed, _) | (Outcome::Refused | Outcome::Locked, false) => {
-                Ok((rebuilt, payload))
+        run: &Run,
+    ) -> Result<Option<Loading<'static>>, Failure> {
+        match cache.origin.source()? {
+            None if self.load || self.background => {
+                return Err(Failure::usage(format!("there is no source for {}", printable(key)))
+                    .fix("give --exec, --query or --from; or configure exec or query, and pass --load"));
             }
-            (Outcome::Refused, true) => {
-                context.run.warn(&format!(
-                    "the stale value was not refreshed: {}",
-                    rebuilt.detail.unwrap_or_default()
-                ));
-                Ok((report, payload))
-            }
-            (_, true) => Ok((report, payload)),
-            (outcome, false) => {
-                let (mut report, payload) = read_through::look(store, cache, key, context.run)?;
-                if outcome == Outcome::Refreshed && payload.is_some() {
-                    report.outcome = Outcome::Loaded;
+            None => {
+                let given = [
+                    ("--dry-run", self.write.dry_run),
+                    ("--backup", self.write.backup.is_some()),
+                ];
+                for (flag, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
+                    run.emit(CacheEvent::NoEffect {
+                        flag,
+                        because: "with no source, get writes nothing",
+                    });
                 }
-                print(context, payload.as_deref());
-                Ok((report, payload))
+                return Ok(None);
             }
+            Some(Source::File(file)) if self.background && !file.path.is_file() => {
+                return Err(Failure::usage(format!(
+                    "a detached process cannot read {}",
+                    file.name()
+                ))
+                .fix("give a file, or leave out --background"));
+            }
+            Some(_) => {}
         }
+        cache.lock.name.of(key)?;
+        cache.check_lifetime(cache.usual_lifetime(), run)?;
+        let detaches =
+            self.background && !self.write.dry_run && std::env::var_os(DETACHED).is_none();
+        Ok(Some(Loading {
+            intent: self.write.intent("get", run),
+            guard: self.allow.layout_guard(),
+            in_background: if detaches { Some(&detach) } else { None },
+        }))
     }
 }
 
 /// The payload's own bytes, except on a terminal, which they might steer.
-fn print(context: &mut Context, payload: Option<&[u8]>) {
-    let output = &mut *context.output;
-    let Some(payload) = payload.filter(|_| output.is_table()) else {
+fn print(output: &mut Output, payload: &[u8]) {
+    if !output.is_table() {
         return;
-    };
+    }
     match output.width {
         Some(_) => payload
             .split(|byte| *byte == b'\n')
@@ -231,15 +196,8 @@ fn print(context: &mut Context, payload: Option<&[u8]>) {
     output.flush();
 }
 
-/// The copy holds none of our pipes, so `$(...)` does not wait for it.
-fn detach(store: &mut Store, cache: &Cache, key: &[u8]) -> Result<(), Failure> {
-    if store
-        .held(&[cache.lock.name.of(key)?])?
-        .iter()
-        .any(Option::is_some)
-    {
-        return Ok(());
-    }
+/// Starts a copy of this process. It holds none of our pipes, so `$(...)` does not wait for it.
+fn detach() -> Result<(), Failure> {
     let started = std::env::current_exe().and_then(|program| {
         let mut copy = Command::new(program);
         copy.args(std::env::args_os().skip(1)).env(DETACHED, "1");

@@ -4,13 +4,11 @@ use std::num::NonZeroUsize;
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, Bare, Bulk, BulkFlags, Context, Guard};
-use crate::cache::edits::{self, Edit};
-use crate::cache::outcome::Outcome;
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags};
+use super::shared::{AllowFlag, Bare, BulkFlags, Context, Outcomes};
+use crate::cache::Outcome;
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need};
 use crate::error::Exit;
-use crate::time;
+use crate::ops::upkeep;
 
 const EXAMPLES: &str =
     "The application must already read envelopes under these keys. Their Redis TTL is removed. \
@@ -50,23 +48,18 @@ impl Args {
         let mut selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {
-            cache.check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)?;
-            cache.knows_zone(cache.format.layout.needs_zone())?;
+            cache.check_lifetime(cache.usual_lifetime(), context.run)?;
+            cache.format.check_writable()?;
         }
-        let preview = self.bulk.is_preview(&selection);
+        let intent = self.bulk.intent("promote", &selection, context.run);
         if let Some(count) = self.hottest {
-            selection = edits::hottest(&mut store, &selection, &caches, count.get(), context.run)?;
+            selection = upkeep::hottest(&mut store, &selection, &caches, count.get(), context.run)?;
         }
-        let edit = Edit::Promote {
-            any_layout: self.allow.allows(Guard::Layout),
-        };
-        let bulk = Bulk {
-            command: "promote",
-            flags: &self.bulk,
-            preview,
-            edit,
-            outcomes: &[Outcome::Promoted],
-        };
-        Ok(bulk.run(context, &mut store, &selection, &caches)?)
+        let mut work = context.work(store, &caches, &selection, &intent)?;
+        let guard = self.allow.layout_guard();
+        let usual = Outcomes::of_edit(&[Outcome::Promoted]);
+        Ok(context.report(&usual, &intent, |sink| {
+            upkeep::promote(&mut work, &selection, guard, sink)
+        })?)
     }
 }

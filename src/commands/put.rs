@@ -5,18 +5,17 @@ use std::io::{self, Read};
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, Context, Guard, Outcomes, one_key};
-use crate::cache::outcome::Outcome;
-use crate::cache::write_through;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags};
-use crate::config::{Need, parse};
+use super::shared::{AllowFlag, Context, WriteFlags, one_key};
+use crate::cache::Outcome;
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, WaitFlag, parse};
 use crate::error::{Exit, Failure};
+use crate::ops::{Work, upkeep};
 use crate::source::{Loaded, decoded};
 use crate::text::size;
-use crate::time;
 
 const EXAMPLES: &str =
-    "It keeps the stored layout, takes no lock, and wins over a refresh that is already loading.
+    "It keeps the stored layout, takes no lock, and wins over a refresh that is already loading. \
+If the application is rebuilding the key, it waits for that and looks again.
 
 Examples:
   cachectl put cache:shop:1 '{\"id\":1,\"name\":\"Tea House\",\"price\":19.90}'
@@ -38,6 +37,10 @@ pub struct Args {
     #[arg(long, value_name = "SIZE", value_parser = parse::size, default_value = "16MiB", hide_short_help = true)]
     max_row_size: usize,
     #[command(flatten)]
+    write: WriteFlags,
+    #[command(flatten)]
+    wait: WaitFlag,
+    #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
     lifetime: LifetimeFlags,
@@ -49,6 +52,7 @@ impl Args {
     fn options(&self) -> CacheOptions {
         CacheOptions {
             lifetime: self.lifetime.clone(),
+            wait: self.wait.wait,
             ..self.cache.options()
         }
     }
@@ -57,25 +61,18 @@ impl Args {
         let key = one_key(&self.target, self.literal)?;
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let cache = caches.of(key)?;
-        cache.check_lifetime(cache.format.lifetime.length(time::now(), None), context.run)?;
+        cache.check_lifetime(cache.usual_lifetime(), context.run)?;
         let loaded = self.payload()?;
-        let mut store = context.connect_to_write(&mut caches)?;
-
-        let mut outcomes = Outcomes::listed(
-            &[Outcome::Written, Outcome::Refused, Outcome::Superseded],
-            context.output,
-        );
-        let any_layout = self.allow.allows(Guard::Layout);
-        let report = write_through::put(
-            &mut store,
-            caches.of(key)?,
-            key,
-            &loaded,
-            any_layout,
-            context.run,
-        );
-        let ended = report.map(|report| outcomes.add(report, context.output));
-        Ok(outcomes.finish(ended, context.output, context.console)?)
+        let intent = self.write.intent("put", context.run);
+        let store = context.connect(&mut caches)?;
+        caches.of(key)?.usable()?;
+        let mode = intent.open(&store, context.run)?;
+        let mut work = Work::new(store, &caches, mode, None, context.run);
+        let guard = self.allow.layout_guard();
+        let usual = [Outcome::Written, Outcome::Refused, Outcome::Superseded];
+        Ok(context.report(&usual, &intent, |sink| {
+            upkeep::put(&mut work, key, &loaded, guard, sink)
+        })?)
     }
 
     fn payload(&self) -> Result<Loaded, Failure> {

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::shared::{Context, Outcomes};
-use crate::cache::outcome::Outcome;
-use crate::cache::restore;
-use crate::config::RateFlag;
+use super::shared::{Context, Outcomes, WriteFlags};
+use crate::cache::Outcome;
+use crate::config::{CacheOptions, Need, RateFlag};
 use crate::error::Exit;
-use crate::text::printable;
-use crate::time::{self, duration};
+use crate::ops::Work;
+use crate::ops::upkeep::Restore;
 
 const EXAMPLES: &str = "It puts back old bytes, Redis TTLs and absence. A key that someone has changed since is kept, and reported.
 
@@ -21,45 +20,38 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The file that --backup wrote
+    /// The file that --backup wrote, or - for stdin
     #[arg(value_name = "FILE")]
-    backup: PathBuf,
+    file: PathBuf,
+    #[command(flatten)]
+    write: WriteFlags,
     #[command(flatten)]
     rate: RateFlag,
 }
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        context.catch_signals();
-        let (header, records) = restore::check(&self.backup, context.run)?;
-        let mut store = context.store()?;
-        context.announce(&store)?;
-        let age = duration::show(time::now().saturating_sub(header.created_at_ms));
-        context.run.note(&format!(
-            "undoing the {} of {age} ago",
-            printable(&header.command)
-        ));
-        if header.server != store.name() {
-            context.run.warn(&format!(
-                "the backup was made on {}",
-                printable(&header.server)
-            ));
-        }
-
-        let outcomes = [
+        let options = CacheOptions {
+            rate: self.rate.rate,
+            ..CacheOptions::default()
+        };
+        let caches = context.settings.caches(&options, Need::Nothing)?;
+        let restore = Restore::check(&self.file, &caches, context.run)?;
+        let intent = self.write.intent("restore", context.run);
+        let store = context.store()?;
+        let mode = intent.open(&store, context.run)?;
+        let usual = [
             Outcome::Restored,
             Outcome::Kept,
             Outcome::Skipped,
             Outcome::Failed,
         ];
-        let mut outcomes = Outcomes::listed(&outcomes, context.output);
-        if records == 0 {
+        if restore.keys == 0 {
+            let outcomes = Outcomes::listed(&usual, context.output);
             context.output.line("that run changed no keys");
             return Ok(outcomes.conclude(Ok(()), context.output)?);
         }
-        context.run.stage("restoring", Some(records));
-        let sink = &mut |report| outcomes.add(report, context.output);
-        let ended = restore::restore(&mut store, &self.backup, self.rate.rate, context.run, sink);
-        Ok(outcomes.finish(ended, context.output, context.console)?)
+        let mut work = Work::new(store, &caches, mode, restore.rate, context.run);
+        Ok(context.report(&usual, &intent, |sink| restore.run(&mut work, sink))?)
     }
 }

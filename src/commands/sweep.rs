@@ -2,15 +2,12 @@
 
 use anyhow::Result;
 
-use super::shared::{Bare, Bulk, BulkFlags, Context, check_rows, one_cache_a_source, open_loader};
-use crate::cache::Cache;
-use crate::cache::edits::{Edit, Living};
-use crate::cache::outcome::Outcome;
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions, FromFlags, MinRowsFlag, SourceFlags};
+use super::shared::{Bare, BulkFlags, Context, Outcomes, min_rows_rule, one_cache_a_source};
+use crate::cache::Outcome;
+use crate::config::{CacheFlags, CacheOptions, FromFlags, MinRowsFlag, Need, SourceFlags};
 use crate::error::{Exit, Failure};
-use crate::run::Run;
-use crate::source::Source;
+use crate::event::cache::CacheEvent;
+use crate::ops::upkeep::Sweep;
 
 const EXAMPLES: &str = "It deletes only envelopes, and only if they are unchanged since they were read. \
 Given a source, it spares the keys that the source still has. Given a pattern it only reports, until --yes.
@@ -53,55 +50,46 @@ impl Args {
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(
-            &self.options(),
-            if self.load {
-                Need::OneRow
-            } else {
-                Need::OneRowIfTyped
-            },
-        )?;
-        let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
-        one_cache_a_source(&self.options(), &selection.caches(&caches)?)?;
-        let mut store = context.connect(&mut caches)?;
-        let mut living = Vec::new();
-        for cache in selection.caches(&caches)? {
-            living.extend(alive(cache, context.run)?.map(|alive| (cache, alive)));
-        }
-        if self.load && living.is_empty() {
-            Err(Failure::usage("--load found no configured exec or query")
-                .fix("configure one, or give a file with --from"))?;
-        }
-        let preview = self.bulk.is_preview(&selection);
-        if preview && living.is_empty() {
-            context.run.warn(
-                "some applications treat a missing key as \"no such item\" and never load it, so an idle but live item \
-                 would vanish\ngive a source (--from, --query, --exec or --load) to spare the keys that it still has",
-            );
-        }
-        let edit = Edit::Sweep { living: &living };
-        let bulk = Bulk {
-            command: "sweep",
-            flags: &self.bulk,
-            preview,
-            edit,
-            outcomes: &[Outcome::Deleted, Outcome::Kept],
+        let options = self.options();
+        let need = if self.load {
+            Need::OneRow
+        } else {
+            Need::OneRowIfTyped
         };
-        Ok(bulk.run(context, &mut store, &selection, &caches)?)
+        let mut caches = context.settings.caches(&options, need)?;
+        let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
+        one_cache_a_source(&options, &selection.caches(&caches)?)?;
+        let intent = self.bulk.intent("sweep", &selection, context.run);
+        let mut store = context.connect(&mut caches)?;
+        let sweep = Sweep::prepare(
+            &mut store,
+            &selection,
+            &caches,
+            min_rows_rule(&options),
+            context.run,
+        )?;
+        if !sweep.has_source() {
+            self.without_source(intent.preview, context)?;
+        }
+        let mut work = context.work(store, &caches, &selection, &intent)?;
+        let usual = Outcomes::of_edit(&[Outcome::Deleted, Outcome::Kept]);
+        Ok(context.report(&usual, &intent, |sink| sweep.run(&mut work, sink))?)
     }
-}
 
-/// One pass over a source that can list all its rows; otherwise a question for each key.
-fn alive(cache: &Cache, run: &Run) -> Result<Option<Living>, Failure> {
-    let lists_all = |source: &&Source| match source {
-        Source::File(_) => true,
-        Source::Sql(sql) => sql.lists_all(),
-        Source::Exec { .. } => false,
-    };
-    if cache.source()?.filter(lists_all).is_none() {
-        return Ok(open_loader(cache, run)?.map(|loader| Living::Ask(Box::new(loader))));
+    fn without_source(&self, preview: bool, context: &Context) -> Result<(), Failure> {
+        if self.load {
+            return Err(Failure::usage("--load found no configured exec or query")
+                .fix("configure one, or give a file with --from"));
+        }
+        if self.min_rows.min_rows.is_some() {
+            context.run.emit(CacheEvent::NoEffect {
+                flag: "--min-rows",
+                because: "there is no source",
+            });
+        }
+        if preview {
+            context.run.emit(CacheEvent::SweepWithoutSource);
+        }
+        Ok(())
     }
-    Ok(Some(Living::Keys(Box::new(
-        check_rows(cache, None, run)?.keys,
-    ))))
 }

@@ -2,13 +2,11 @@
 
 use anyhow::Result;
 
-use super::shared::{Bare, Context, Outcomes, Selectors};
-use crate::cache::Cache;
-use crate::cache::outcome::Outcome;
-use crate::cache::unlock::Unlock;
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions, RateFlag};
+use super::shared::{Bare, Context, Outcomes, Selectors, WriteFlags};
+use crate::cache::Outcome;
+use crate::config::{CacheFlags, CacheOptions, Need, RateFlag};
 use crate::error::Exit;
+use crate::ops::upkeep::{self, LiveLocks};
 
 const EXAMPLES: &str = "Name the keys, not their locks. A lock is stuck when it has no TTL. \
 Given a pattern it only reports, until --yes, and it leaves alone the locks that have one.
@@ -26,6 +24,8 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
+    write: WriteFlags,
+    #[command(flatten)]
     rate: RateFlag,
     #[command(flatten)]
     cache: CacheFlags,
@@ -42,27 +42,20 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Caches)?;
-        let rate = Cache::slowest(selection.caches(&caches)?);
-        let unlock = Unlock {
-            preview: !self.yes && !selection.patterns.is_empty(),
-            force: self.yes,
-            rate,
+        selection.caches(&caches)?;
+        let intent = self
+            .write
+            .intent_for("unlock", &selection, self.yes, context.run);
+        let store = context.connect(&mut caches)?;
+        let mut work = context.work(store, &caches, &selection, &intent)?;
+        let live = if self.yes {
+            LiveLocks::Remove
+        } else {
+            LiveLocks::Refuse
         };
-        let mut store = context.connect(&mut caches)?;
-        if !unlock.preview {
-            context.announce(&store)?;
-        }
-        let mut outcomes = Outcomes::listed(
-            &[&[Outcome::Unlocked][..], &Outcomes::OF_ANY_EDIT].concat(),
-            context.output,
-        );
-        let ended = unlock.over(
-            &mut store,
-            &selection,
-            &caches,
-            context.run,
-            &mut |report| outcomes.add(report, context.output),
-        );
-        Ok(context.finish_edit(outcomes, ended, unlock.preview)?)
+        let usual = Outcomes::of_edit(&[Outcome::Unlocked]);
+        Ok(context.report(&usual, &intent, |sink| {
+            upkeep::unlock(&mut work, &selection, live, sink)
+        })?)
     }
 }

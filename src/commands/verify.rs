@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::shared::{Context, Outcomes, check_rows, row_caches};
-use crate::cache::outcome::Outcome;
-use crate::cache::verify::Verify;
+use super::shared::{Context, Outcomes, row_caches};
+use crate::cache::Outcome;
 use crate::config::{CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, SourceFlags};
 use crate::error::Exit;
-use crate::source::Checked;
+use crate::ops::sources::{BadRows, check_rows};
+use crate::ops::verify::Verify;
 use crate::time::{self, Stamp, duration};
 
 const EXAMPLES: &str = "It works from the rows, because a scan cannot see a key that is missing. It exits 1 if any key fails.
@@ -71,37 +71,35 @@ impl Args {
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = row_caches(context, self.options())?;
-        context.catch_signals();
-        let rows = caches
-            .all()?
-            .into_iter()
-            .map(|cache| check_rows(cache, None, context.run).map(Checked::without_keys));
-        let rows = rows.collect::<Result<Vec<_>, _>>()?;
-        let mut store = context.connect(&mut caches)?;
+        context.complete_formats(&mut caches)?;
+        let mut sources = Vec::new();
+        for cache in caches.usable(context.run)? {
+            let rows = check_rows(&cache.origin, BadRows::Refuse, context.run)?;
+            sources.push((cache, rows.without_keys()));
+        }
+        let mut store = context.store()?;
 
-        let (mut outcomes, mut passed) = (Outcomes::listed(&OUTCOMES, context.output), 0);
+        let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
+        let mut passed = 0;
         let after = self
             .fresh_for
             .map(|length| time::now() + duration::millis(length));
-        let ended = caches
-            .all()?
-            .into_iter()
-            .zip(&rows)
-            .try_for_each(|(cache, rows)| {
-                let fresh_until = after.or(self
-                    .fresh_until
-                    .map(|moment| moment.instant(&cache.format.zone)));
-                let verify = Verify {
-                    cache,
-                    fresh_until,
-                    compare_data: self.compare_data,
-                    run: context.run,
-                };
-                verify.run(&mut store, rows, &mut passed, &mut |report| {
-                    outcomes.add(report, context.output)
-                })
-            });
-        outcomes.add_unlisted(Outcome::Ok, passed);
-        Ok(outcomes.finish(ended, context.output, context.console)?)
+        let ended = sources.iter().try_for_each(|(cache, rows)| {
+            let until = self
+                .fresh_until
+                .map(|moment| moment.instant(&cache.format.zone));
+            let verify = Verify {
+                cache,
+                fresh_until: after.or(until),
+                compare_data: self.compare_data,
+                run: context.run,
+            };
+            verify.run(&mut store, rows, &mut passed, &mut |report| {
+                outcomes.add(report, context.output)
+            })
+        });
+        outcomes.tally.add_many(None, Outcome::Ok, passed);
+        let exit = outcomes.finish(ended, context.output, context.console)?;
+        Ok(exit.worse(caches.exit()))
     }
 }

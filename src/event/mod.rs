@@ -5,6 +5,8 @@ pub mod cache;
 pub mod feed;
 pub mod file;
 pub mod init;
+pub mod problem;
+pub mod reason;
 pub mod simulate;
 pub mod sql;
 pub mod sync;
@@ -12,6 +14,8 @@ pub mod value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
+    /// What the run is doing. `--quiet` hides it.
+    Status,
     /// Worth knowing. `--quiet` hides it.
     Note,
     /// Probably a mistake.

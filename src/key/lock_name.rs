@@ -41,13 +41,17 @@ impl LockName {
         })
     }
 
+    pub fn usual(key: &[u8]) -> Key {
+        [b"lock:", key.strip_prefix(b"cache:").unwrap_or(key)].concat()
+    }
+
     pub fn of(&self, key: &[u8]) -> Result<Key, Failure> {
         let LockName::Custom {
             lock,
             key: template,
         } = self
         else {
-            return Ok([b"lock:", key.strip_prefix(b"cache:").unwrap_or(key)].concat());
+            return Ok(LockName::usual(key));
         };
         let field = |name: &String| {
             if name == "key" {
@@ -57,7 +61,7 @@ impl LockName {
             Some(template.read(key)?[template.fields().iter().position(|f| f == name)?])
         };
         let mut name = Vec::new();
-        lock.fill(&mut name, |index, out| {
+        lock.fill::<Failure>(&mut name, |index, out| {
             out.extend(field(&lock.fields()[index]).ok_or_else(|| {
                 Failure::usage(format!(
                     "{} does not fit --key, so its lock has no name",
@@ -89,7 +93,7 @@ impl LockName {
     /// The other names that applications give to the lock of `key`, each with its `--lock`.
     pub fn common(key: &[u8]) -> [(Key, Option<&'static str>); 4] {
         [
-            (LockName::Usual.of(key).unwrap_or_default(), None),
+            (LockName::usual(key), None),
             ([b"lock:", key].concat(), Some("lock:{key}")),
             ([key, b":mutex"].concat(), Some("{key}:mutex")),
             ([key, b":lock"].concat(), Some("{key}:lock")),

@@ -18,6 +18,12 @@ pub fn is_pattern(selector: &[u8]) -> bool {
     selector.iter().any(|byte| b"*?[".contains(byte))
 }
 
+/// What a pattern has before its first wildcard.
+pub fn stem(pattern: &[u8]) -> &[u8] {
+    let mut parts = pattern.split(|byte| b"*?[".contains(byte));
+    parts.next().unwrap_or_default()
+}
+
 /// How the keys of a bare `RedisTemplate` start, before two bytes of length and the name itself.
 pub const JAVA_STRING: &[u8] = b"\xac\xed\x00\x05t";
 

@@ -1,5 +1,20 @@
-//! A folder a job. They emit events and print nothing.
+//! The operations. They hand what happens to a sink, emit typed events, and print nothing.
 
+pub mod doctor;
 pub mod families;
+mod formats;
+pub mod get;
 pub mod init;
+pub mod inspect;
 pub mod learn;
+pub mod preheat;
+pub mod refresh;
+mod rows;
+pub mod service;
+pub mod sources;
+pub mod upkeep;
+pub mod verify;
+mod work;
+
+pub use formats::complete_formats;
+pub use work::Work;

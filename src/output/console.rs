@@ -9,15 +9,21 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 
 use crate::error::Failure;
 use crate::event::{Event, Level, Listener};
-use crate::text::{number, printable, without_credentials};
+use crate::key::Fingerprint;
+use crate::text::{count, number, printable, without_credentials};
 
 /// A stage that ends sooner than this shows no bar.
 const BAR_DELAY: Duration = Duration::from_millis(150);
-const MOST_MESSAGES: usize = 50;
+/// Distinct notes and warnings that are shown in a run, or in a service's round.
+const MOST_SHOWN: usize = 50;
+/// Beyond these, one that comes again is counted again.
+const MOST_REMEMBERED: usize = 100_000;
 
 struct State {
     out: Box<dyn Write + Send>,
-    said: HashSet<String>,
+    said: HashSet<Fingerprint>,
+    shown: usize,
+    hidden: u64,
     /// With when it is to appear, until it has.
     bar: Option<(ProgressBar, Option<Instant>)>,
 }
@@ -35,6 +41,8 @@ impl Console {
         let state = Mutex::new(State {
             out,
             said: HashSet::new(),
+            shown: 0,
+            hidden: 0,
             bar: None,
         });
         Console {
@@ -92,9 +100,36 @@ impl Console {
         }
     }
 
-    fn is_new(&self, text: &str) -> bool {
-        let said = &mut self.state().said;
-        said.len() < MOST_MESSAGES && !said.contains(text) && said.insert(text.to_owned())
+    /// Whether an event is new, and there is room to show it.
+    fn admits(&self, text: &str, level: Level) -> bool {
+        let state = &mut *self.state();
+        let text = Fingerprint::of(text.as_bytes());
+        if state.said.contains(&text) {
+            return false;
+        }
+        if state.said.len() < MOST_REMEMBERED {
+            state.said.insert(text);
+        }
+        if level == Level::Status {
+            return true;
+        }
+        state.shown += 1;
+        let has_room = state.shown <= MOST_SHOWN;
+        state.hidden += u64::from(!has_room && level == Level::Warning);
+        has_room
+    }
+
+    /// Ends a run or a round, and says how many warnings it had no room for.
+    pub fn conclude(&self) {
+        self.end_stage();
+        let hidden = {
+            let mut state = self.state();
+            state.shown = 0;
+            std::mem::take(&mut state.hidden)
+        };
+        if hidden > 0 {
+            self.complain(&format!("{} not shown", count(hidden, "more warning")));
+        }
     }
 
     /// A line that `--quiet` hides.
@@ -156,11 +191,18 @@ impl Listener for Console {
     }
 
     fn event(&self, event: &dyn Event) {
+        let level = event.level();
+        if self.quiet && level != Level::Warning {
+            return;
+        }
         let text = event.text();
-        match event.level() {
-            Level::Note if !self.quiet && self.is_new(&text) => self.print("note", 36, &text),
-            Level::Warning if self.is_new(&text) => self.complain(&text),
-            _ => {}
+        if !self.admits(&text, level) {
+            return;
+        }
+        match level {
+            Level::Status => self.print("", 0, &text),
+            Level::Note => self.print("note", 36, &text),
+            Level::Warning => self.complain(&text),
         }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::error::Failure;
-use crate::text::without_credentials;
+use crate::text::{steers_terminal, without_credentials};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,13 +36,13 @@ pub struct Output {
     /// The terminal's width, when there is one.
     pub width: Option<u16>,
     pub colour: bool,
-    out: BufWriter<Box<dyn Write>>,
+    out: BufWriter<Box<dyn Write + Send>>,
     state: State,
     error: Option<io::Error>,
 }
 
 impl Output {
-    pub fn new(format: Format, out: Box<dyn Write>, is_terminal: bool) -> Output {
+    pub fn new(format: Format, out: Box<dyn Write + Send>, is_terminal: bool) -> Output {
         Output {
             format,
             width: is_terminal.then(super::terminal_width),
@@ -94,11 +94,16 @@ impl Output {
     }
 
     fn value(&mut self, value: &impl Serialize) {
-        if self.error.is_none() {
-            self.error = serde_json::to_writer(&mut self.out, value)
-                .err()
-                .map(io::Error::from);
+        if self.error.is_some() {
+            return;
         }
+        let written = match self.width {
+            None => serde_json::to_writer(&mut self.out, value).map_err(io::Error::from),
+            Some(_) => serde_json::to_string(value)
+                .map_err(io::Error::from)
+                .and_then(|json| self.out.write_all(safe_on_terminal(&json).as_bytes())),
+        };
+        self.error = written.err();
     }
 
     fn name(&mut self, name: &str) {
@@ -170,4 +175,17 @@ impl Output {
             None => Ok(()),
         }
     }
+}
+
+/// The same JSON with escapes for the characters that it may hold bare, and that steer a terminal.
+fn safe_on_terminal(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for c in json.chars() {
+        if c >= '\u{7f}' && steers_terminal(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe
 }

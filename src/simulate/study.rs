@@ -83,7 +83,7 @@ impl Study {
         for variant in &self.variants {
             let setup = &variant.setup;
             let mut results = Vec::new();
-            let ended = self.strategies.iter().try_for_each(|strategy| {
+            let ended: Result<(), Failure> = self.strategies.iter().try_for_each(|strategy| {
                 results.push(match &mut store {
                     Some(store) => system::on_redis(setup, &self.workload, *strategy, store, run)?,
                     None => system::on_model(setup, &self.workload, *strategy, run)?,

@@ -68,7 +68,7 @@ pub fn run(
     let stderr = drain(group.0.stderr.take(), MOST_STDERR, true);
 
     let mut output = None;
-    let waited = (|| {
+    let waited: Result<(), Failure> = (|| {
         while !group.has_exited()
             && output
                 .as_ref()

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use super::loaded::{Entry, Loaded};
 use super::prepare::Preparer;
-use super::spool::Spool;
 use super::timer::LoadTimer;
-use super::{Shape, Source, check, exec, sql};
+use super::{Checked, Shape, Source, check, exec, sql};
 use crate::error::{Exit, Failure};
 use crate::event::file::FileEvent;
 use crate::key::Fingerprint;
@@ -53,10 +52,10 @@ impl Loader {
         })
     }
 
-    /// How many rows there are, for a file.
-    pub fn rows(&self) -> Option<u64> {
+    /// A file's rows, which are checked when it is opened.
+    pub fn file_rows(&self) -> Option<&Checked> {
         match &self.origin {
-            Origin::File(file) => Some(file.offsets.len() as u64),
+            Origin::File(file) => Some(&file.rows),
             _ => None,
         }
     }
@@ -67,11 +66,6 @@ impl Loader {
             Origin::Sql(lookup) => lookup.rehearse(&mut || timer.tick()),
             _ => Ok(()),
         }
-    }
-
-    /// Nothing: warnings are events of the run.
-    pub fn notes(&self) -> Vec<String> {
-        Vec::new()
     }
 
     /// Refuses a key that no row could have, which must not be taken for one that is gone.
@@ -92,11 +86,6 @@ impl Loader {
             Origin::Exec { .. } => 1,
             Origin::Sql(lookup) => lookup.batch_keys(),
         }
-    }
-
-    /// `None` when the origin no longer has the item.
-    pub fn load(&self, key: &[u8], timer: &mut LoadTimer) -> Entry {
-        self.load_many(&[key], timer)?.remove(0)
     }
 
     /// An entry for each key, in order. The outer error is a failure of the whole load.
@@ -169,7 +158,7 @@ impl Loader {
 
 /// A checked file.
 struct Indexed {
-    spool: Spool,
+    rows: Checked,
     /// Where each key's row is, in order of fingerprint.
     offsets: Vec<(Fingerprint, u64)>,
 }
@@ -190,7 +179,7 @@ impl Indexed {
         }
         offsets.sort_unstable();
         Ok(Indexed {
-            spool: checked.spool,
+            rows: checked,
             offsets,
         })
     }
@@ -200,7 +189,7 @@ impl Indexed {
         let Ok(found) = self.offsets.binary_search_by_key(&wanted, |entry| entry.0) else {
             return Ok(None);
         };
-        let mut cursor = self.spool.row_at(self.offsets[found].1);
+        let mut cursor = self.rows.spool.row_at(self.offsets[found].1);
         Ok(cursor.next()?.as_ref().map(Loaded::from))
     }
 }

@@ -31,7 +31,7 @@ pub use examine::examine;
 pub use feed::{Change, Feed, FeedStatus, Followed, News, Polled, TableRule};
 pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
-pub use loaded::Loaded;
+pub use loaded::{Entry, Loaded};
 pub use loader::Loader;
 pub use shape::{Rename, Shape};
 pub use spool::Cursor;

@@ -22,6 +22,15 @@ pub(super) struct Command {
     pub slot: u16,
 }
 
+/// What becomes of a command whose reply is lost.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Resend {
+    #[default]
+    Always,
+    /// It is left unanswered: sent again, it could undo what someone has done since it ran.
+    OnlyIfNotRun,
+}
+
 #[derive(Default)]
 pub struct Batch {
     pub(super) bytes: Vec<u8>,
@@ -30,6 +39,7 @@ pub struct Batch {
     pub(super) slotted: bool,
     /// An error reply is an answer, not a failure.
     pub(super) optional: bool,
+    pub(super) resend: Resend,
 }
 
 impl Batch {

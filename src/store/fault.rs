@@ -134,13 +134,23 @@ impl Fault {
         })
     }
 
+    pub fn hidden_cluster(node: &Node) -> Fault {
+        Fault::lasting(
+            format!("Redis at {node} is part of a cluster that this user may not look at"),
+            "allow CLUSTER SLOTS, as with ACL SETUSER <user> +cluster|slots",
+        )
+    }
+
     pub fn from_refusal(node: &Node, command: &str, reply: &str) -> Fault {
         let said = excerpt(reply, 200);
         let denials = ["NOPERM", "ACL failure", "The user executing the script"];
         if reply.starts_with("MOVED") || reply.starts_with("CROSSSLOT") {
+            return Fault::hidden_cluster(node);
+        }
+        if reply.contains("unknown command") {
             return Fault::lasting(
-                format!("Redis at {node} is part of a cluster that this user may not look at"),
-                "allow CLUSTER SLOTS, as with ACL SETUSER <user> +cluster|slots",
+                format!("Redis at {node} has no {command} command: {said}"),
+                "it may be renamed away in redis.conf, or not offered by this service",
             );
         }
         if denials.iter().any(|denial| reply.contains(denial)) {

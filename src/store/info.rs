@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::batch::{Batch, Reply, Route};
+use super::scripts::TIME;
 use super::{Deployment, Shard, Store};
 use crate::error::Failure;
 
@@ -10,6 +11,23 @@ use crate::error::Failure;
 pub struct Info(HashMap<String, String>);
 
 impl Info {
+    pub(super) fn from_reply(reply: Reply) -> Option<Info> {
+        let bytes = reply.into_bytes()?;
+        let text = String::from_utf8_lossy(&bytes);
+        let fields = text.lines().filter_map(|line| line.split_once(':'));
+        let fields = fields.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        Some(Info(fields.collect()))
+    }
+
+    /// How far each replica has confirmed the primary's stream.
+    pub(super) fn replica_offsets(&self) -> impl Iterator<Item = u64> {
+        let replicas = (0..).map_while(|index| self.text(&format!("slave{index}")));
+        replicas.filter_map(|replica| {
+            let mut fields = replica.split(',');
+            fields.find_map(|field| field.strip_prefix("offset=")?.parse().ok())
+        })
+    }
+
     pub fn text(&self, field: &str) -> Option<&str> {
         self.0.get(field).map(String::as_str)
     }
@@ -59,18 +77,11 @@ impl Store {
     }
 
     pub fn info(&mut self, shard: &Shard) -> Result<Option<Info>, Failure> {
-        if self.deployment() == Deployment::Proxy {
+        if self.is_proxy() {
             return Ok(None);
         }
         let reply = self.optional(Route::Slot(shard.slot), &[b"INFO"])?;
-        let field = |line: &str| {
-            line.split_once(':')
-                .map(|(name, value)| (name.into(), value.into()))
-        };
-        let text = reply
-            .into_bytes()
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ok(text.map(|text| Info(text.lines().filter_map(field).collect())))
+        Ok(Info::from_reply(reply))
     }
 
     /// How many keys the database holds in all.
@@ -102,7 +113,7 @@ impl Store {
             optional: true,
             ..self.batch()
         };
-        batch.time_by_script(key);
+        batch.eval(TIME, key);
         if self.deployment() != Deployment::Proxy {
             batch.push(Route::Key(key), &[b"TIME"]);
         }

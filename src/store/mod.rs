@@ -3,17 +3,23 @@
 //! The redis crate supplies the sockets, TLS and the reply parser. Its cluster and sentinel
 //! clients are not used: their pipelines do not follow redirects, lose every reply at one error,
 //! and resend without a time limit. Instead there is a plain connection to each primary, and
-//! `pipeline` sends again only what went unanswered. Every write here is safe to send twice.
+//! `pipeline` sends again only what went unanswered, and of writes only what surely did not run.
 
 mod batch;
 mod fault;
 mod info;
+mod lease;
 mod link;
+mod pace;
 mod pipeline;
 mod read;
+mod reader;
+mod replicas;
 mod scan;
 mod scripts;
+mod sentinel;
 mod server;
+mod spread;
 mod topology;
 mod write;
 
@@ -23,23 +29,29 @@ use std::time::{Duration, Instant};
 
 pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
 pub use info::Info;
+pub use lease::{Lease, LockKind, redisson_channel};
+pub use pace::Pace;
 pub use pipeline::Ticket;
-pub use read::{Found, Stored};
+pub use read::{Details, Found, Locks, Stored};
+pub use reader::{Reader, Wanted};
 pub use scan::{PAGE_KEYS, Scan};
-pub use scripts::{Action, Lease, LockKind, Swap, Ttl};
 pub use server::{Address, Node, Server, Tls};
 pub use topology::{Deployment, Shard};
-pub use write::Acknowledged;
+pub use write::{Action, Answers, Overwrite, Swap, Ttl, Writing};
 
 use crate::cancel::Cancel;
 use crate::error::Failure;
 use crate::text::{count, printable};
 use pipeline::Lines;
+use reader::Sizing;
+use spread::Spread;
 use topology::Topology;
 
 pub struct Store {
     server: Arc<Server>,
     topology: Topology,
+    spread: Spread,
+    sizing: Sizing,
     lines: Lines,
     round_trip: Duration,
     faults: u64,
@@ -55,6 +67,8 @@ impl Store {
         let mut store = Store {
             server: Arc::new(server),
             topology,
+            spread: Spread::NotAsked,
+            sizing: Sizing::default(),
             lines: Lines::default(),
             round_trip,
             faults: 0,
@@ -70,6 +84,8 @@ impl Store {
         Store {
             server: self.server.clone(),
             topology: self.topology.clone(),
+            spread: self.spread,
+            sizing: self.sizing,
             lines: Lines::default(),
             round_trip: self.round_trip,
             faults: 0,

@@ -8,7 +8,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::batch::{Batch, Reply};
+use super::batch::{Batch, Reply, Resend};
 use super::fault::Fault;
 use super::link::Link;
 use super::{Deployment, Node, Store};
@@ -40,6 +40,8 @@ struct Part {
     node: Node,
     commands: Vec<usize>,
     asking: bool,
+    /// The server may have got some of it.
+    was_sent: bool,
 }
 
 #[must_use]
@@ -58,6 +60,8 @@ pub(super) struct Replies {
 #[derive(Default)]
 struct Unanswered {
     commands: Vec<usize>,
+    /// Some are not to be sent again, but the connection is still to be mended.
+    abandoned: bool,
     redirected: Vec<(Node, bool, usize)>,
     fault: Option<(Node, Fault)>,
 }
@@ -90,7 +94,8 @@ impl Store {
             for part in parts {
                 self.sort_replies(&batch, &part, &mut replies, &mut left);
             }
-            if replies.failure.is_some() || left.commands.is_empty() && left.redirected.is_empty() {
+            let is_done = left.commands.is_empty() && left.redirected.is_empty() && !left.abandoned;
+            if replies.failure.is_some() || is_done {
                 break;
             }
             let deadline = *deadline.get_or_insert_with(|| Instant::now() + self.server.retry_for);
@@ -111,6 +116,9 @@ impl Store {
     }
 
     fn route(&mut self, batch: &Batch, commands: impl Iterator<Item = usize>) -> Vec<Part> {
+        if batch.commands.is_empty() {
+            return Vec::new();
+        }
         let mut groups = vec![Vec::new(); self.topology.primaries.len()];
         for index in commands {
             groups[self.topology.owner(batch.commands[index].slot)].push(index);
@@ -124,11 +132,12 @@ impl Store {
 
     fn transmit(&mut self, batch: &Batch, node: Node, commands: Vec<usize>, asking: bool) -> Part {
         self.lines.next_part += 1;
-        let part = Part {
+        let mut part = Part {
             id: self.lines.next_part,
             node,
             commands,
             asking,
+            was_sent: false,
         };
         if self.lines.broken.is_some() || self.given_up().contains_key(&part.node) {
             return part;
@@ -144,6 +153,7 @@ impl Store {
             &gathered
         };
         let sent = self.line(&part.node).and_then(|line| {
+            part.was_sent = true;
             line.owed
                 .push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
             line.link.send(bytes)
@@ -257,7 +267,11 @@ impl Store {
                         .failure
                         .take()
                         .or_else(|| self.given_up().get(&part.node).cloned());
-                    left.commands.push(index);
+                    if part.was_sent && batch.resend == Resend::OnlyIfNotRun {
+                        left.abandoned = true;
+                    } else {
+                        left.commands.push(index);
+                    }
                     continue;
                 }
                 Some(Reply::Error(error)) if !error.starts_with("WRONGTYPE") => error,

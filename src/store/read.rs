@@ -1,9 +1,11 @@
-//! Reading keys in bulk: their values, Redis TTLs and locks.
+//! Reading one batch of keys: their values, Redis TTLs and locks.
 
 use super::batch::{Batch, Reply, Route};
-use super::{Store, Ticket, unexpected};
+use super::scripts::DIGEST;
+use super::{Deployment, Store, Ticket, unexpected};
 use crate::error::Failure;
 use crate::key::Key;
+use crate::text::excerpt;
 
 /// Keys in one MGET, MSET or EXISTS, which then holds the server for well under a millisecond.
 pub(super) const KEYS_A_COMMAND: usize = 250;
@@ -14,14 +16,15 @@ pub enum Stored {
     Bytes(Vec<u8>),
     /// Another Redis type, by name.
     Other(String),
+    /// A proxy gave this error in the place of the value.
+    Unreadable(String),
 }
 
 impl Stored {
     pub fn bytes(&self) -> Option<&[u8]> {
-        if let Stored::Bytes(bytes) = self {
-            Some(bytes)
-        } else {
-            None
+        match self {
+            Stored::Bytes(bytes) => Some(bytes),
+            _ => None,
         }
     }
 }
@@ -32,20 +35,63 @@ pub struct Held {
     pub ttl: Option<i64>,
 }
 
+#[derive(Clone, Debug)]
 pub struct Found {
     pub key: Key,
     pub stored: Stored,
     pub ttl: Option<i64>,
     pub lock: Option<Held>,
+    /// Stands for a value of another type in a compare-and-set.
+    pub digest: Vec<u8>,
+}
+
+impl Found {
+    pub fn new(key: Key, stored: Stored) -> Found {
+        Found {
+            key,
+            stored,
+            ttl: None,
+            lock: None,
+            digest: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Locks {
+    #[default]
+    Unread,
+    Read,
+    /// Read before the values, so that whoever has just released one has also written. A user who
+    /// may not read locks sees none.
+    ReadFirst,
+}
+
+/// What is read beside the values.
+#[derive(Clone, Copy, Default)]
+pub struct Details {
+    pub ttls: bool,
+    pub locks: Locks,
+    pub digests: bool,
+}
+
+impl Details {
+    /// All that a change and its backup need.
+    pub const FOR_CHANGE: Details = Details {
+        ttls: true,
+        locks: Locks::Unread,
+        digests: true,
+    };
 }
 
 /// A read that is on its way.
 #[must_use]
-pub struct Reading {
-    ticket: Ticket,
+pub(super) struct Reading {
     keys: Vec<Key>,
-    ttls: bool,
     locks: Vec<Key>,
+    details: Details,
+    for_locks: Ticket,
+    for_values: Ticket,
 }
 
 impl Batch {
@@ -53,131 +99,173 @@ impl Batch {
         self.push(Route::Key(key), &[b"GET", key]);
     }
 
-    fn each(&mut self, command: &[&[u8]], keys: &[Key]) {
+    fn each<'k>(&mut self, command: &[&'k [u8]], keys: impl IntoIterator<Item = &'k [u8]>) {
         for key in keys {
-            let words = command.iter().copied().chain([&key[..]]);
+            let words = command.iter().copied().chain([key]);
             self.push_many(Route::Key(key), command.len() + 1, words);
         }
     }
 
     fn together(&mut self, command: &[u8], keys: &[Key]) {
         for keys in keys.chunks(KEYS_A_COMMAND) {
-            let words = [command].into_iter().chain(keys.iter().map(Vec::as_slice));
+            let words = [command].into_iter().chain(slices(keys));
             self.push_many(Route::Slot(0), keys.len() + 1, words);
         }
     }
 }
 
+fn slices(keys: &[Key]) -> impl Iterator<Item = &[u8]> {
+    keys.iter().map(Vec::as_slice)
+}
+
 fn held(pttl: &Reply) -> Option<Held> {
-    pttl.int().filter(|ms| *ms != -2).map(|ms| Held {
-        ttl: (ms >= 0).then_some(ms),
-    })
+    match pttl.int()? {
+        -2 => None,
+        ms @ 0.. => Some(Held { ttl: Some(ms) }),
+        _ => Some(Held { ttl: None }),
+    }
 }
 
 impl Store {
     /// `locks` is empty, or names the lock of each key.
-    pub fn begin_read(&mut self, keys: Vec<Key>, ttls: bool, locks: Vec<Key>) -> Reading {
+    pub(super) fn begin_read(
+        &mut self,
+        keys: Vec<Key>,
+        locks: Vec<Key>,
+        details: Details,
+    ) -> Reading {
         let mut batch = self.batch();
-        if self.multi_key() && keys.len() > 1 {
-            batch.together(b"MGET", &keys);
-        } else {
-            batch.each(&[b"GET"], &keys);
-        }
-        if ttls {
-            batch.each(&[b"PTTL"], &keys);
-        }
-        // Locks are rare, so one count usually settles a whole batch.
+        batch.optional = details.locks == Locks::ReadFirst;
         if self.multi_key() {
+            // Locks are rare, so one count usually settles a whole batch.
             batch.together(b"EXISTS", &locks);
         } else {
-            batch.each(&[b"PTTL"], &locks);
+            batch.each(&[b"PTTL"], slices(&locks));
         }
         Reading {
-            ticket: self.send(batch),
+            for_locks: self.send(batch),
+            for_values: self.ask_for_values(&keys, details),
             keys,
-            ttls,
             locks,
+            details,
         }
     }
 
-    pub fn end_read(&mut self, reading: Reading) -> Result<Vec<Found>, Failure> {
-        let Reading {
-            ticket,
-            keys,
-            ttls,
-            locks,
-        } = reading;
-        let mut replies = self.wait(ticket)?.into_iter();
-        let together = self.multi_key() && keys.len() > 1;
-        let values: Vec<Reply> = if together {
-            let commands = replies.by_ref().take(keys.len().div_ceil(KEYS_A_COMMAND));
-            commands.flat_map(Reply::into_list).collect()
+    fn reads_together(&self, keys: &[Key]) -> bool {
+        self.multi_key() && keys.len() > 1
+    }
+
+    fn ask_for_values(&mut self, keys: &[Key], details: Details) -> Ticket {
+        let mut batch = self.batch();
+        if self.reads_together(keys) {
+            batch.together(b"MGET", keys);
         } else {
-            replies.by_ref().take(keys.len()).collect()
-        };
-        if values.len() != keys.len() {
-            return Err(unexpected("MGET"));
+            batch.each(&[b"GET"], slices(keys));
         }
-
-        let (mut found, mut unsure) = (Vec::with_capacity(keys.len()), Vec::new());
-        for (key, value) in keys.into_iter().zip(values) {
-            let exists = if ttls {
-                replies.next().map(|pttl| held(&pttl))
-            } else {
-                None
-            };
-            let stored = match value {
-                Reply::Bytes(bytes) => Stored::Bytes(bytes),
-                // MGET also gives nil for a key of another type.
-                Reply::Nil if !together || matches!(exists, Some(None)) => Stored::Absent,
-                _ => {
-                    unsure.push(found.len());
-                    Stored::Absent
-                }
-            };
-            found.push(Found {
-                key,
-                stored,
-                ttl: exists.flatten().and_then(|held| held.ttl),
-                lock: None,
-            });
+        if details.ttls {
+            batch.each(&[b"PTTL"], slices(keys));
         }
+        self.send(batch)
+    }
 
-        let mut lock_replies: Vec<Reply> = replies.collect();
+    pub(super) fn end_read(&mut self, reading: Reading) -> Result<Vec<Found>, Failure> {
+        let details = reading.details;
+        let mut locks = self.wait(reading.for_locks)?;
+        let mut values = self.wait(reading.for_values)?;
         if self.multi_key() {
-            let any = lock_replies.iter().any(|count| count.int() != Some(0));
-            lock_replies = self.ask_each(&[b"PTTL"], if any { &locks } else { &[] })?;
+            let is_any_held = locks.drain(..).any(|count| count.int() > Some(0));
+            if is_any_held {
+                locks = self.ask_each(&[b"PTTL"], slices(&reading.locks))?;
+            }
+            if is_any_held && details.locks == Locks::ReadFirst {
+                let again = self.ask_for_values(&reading.keys, details);
+                values = self.wait(again)?;
+            }
         }
-        for (found, pttl) in found.iter_mut().zip(&lock_replies) {
+        let mut found = self.sort_values(reading.keys, values, details)?;
+        for (found, pttl) in found.iter_mut().zip(&locks) {
             found.lock = held(pttl);
         }
-
-        let keys: Vec<Key> = unsure
-            .iter()
-            .map(|index| found[*index].key.clone())
-            .collect();
-        for (index, kind) in unsure.into_iter().zip(self.ask_each(&[b"TYPE"], &keys)?) {
-            match kind.text().ok_or_else(|| unexpected("TYPE"))? {
-                // A string now was absent a moment ago, when it was read.
-                "none" | "string" => {}
-                kind => found[index].stored = Stored::Other(kind.to_owned()),
-            }
+        if details.digests {
+            self.take_digests(&mut found)?;
         }
         Ok(found)
     }
 
-    pub fn read(&mut self, keys: Vec<Key>) -> Result<Vec<Found>, Failure> {
-        let reading = self.begin_read(keys, true, Vec::new());
-        self.end_read(reading)
+    fn sort_values(
+        &mut self,
+        keys: Vec<Key>,
+        mut values: Vec<Reply>,
+        details: Details,
+    ) -> Result<Vec<Found>, Failure> {
+        let together = self.reads_together(&keys);
+        let ttls = if details.ttls { keys.len() } else { 0 };
+        let mut ttls = values
+            .split_off(values.len().saturating_sub(ttls))
+            .into_iter();
+        if together {
+            values = values.into_iter().flat_map(Reply::into_list).collect();
+        }
+        if values.len() != keys.len() {
+            return Err(unexpected("MGET"));
+        }
+
+        let mut found = Vec::with_capacity(keys.len());
+        let mut of_unknown_type = Vec::new();
+        for (key, value) in keys.into_iter().zip(values) {
+            let pttl = ttls.next();
+            let stored = match value {
+                Reply::Bytes(bytes) => Stored::Bytes(bytes),
+                Reply::Error(error) if !error.starts_with("WRONGTYPE") => {
+                    Stored::Unreadable(excerpt(error, 200))
+                }
+                // MGET also gives nil for a key of another type.
+                Reply::Nil if !together || pttl == Some(Reply::Int(-2)) => Stored::Absent,
+                _ => {
+                    of_unknown_type.push(found.len());
+                    Stored::Absent
+                }
+            };
+            found.push(Found {
+                ttl: pttl.as_ref().and_then(held).and_then(|held| held.ttl),
+                ..Found::new(key, stored)
+            });
+        }
+        self.take_types(&mut found, &of_unknown_type)?;
+        Ok(found)
     }
 
-    pub fn read_one(&mut self, key: &[u8]) -> Result<Found, Failure> {
-        self.read(vec![key.to_vec()])?
-            .pop()
-            .ok_or_else(|| unexpected("GET"))
+    fn take_types(&mut self, found: &mut [Found], indexes: &[usize]) -> Result<(), Failure> {
+        let keys = indexes.iter().map(|index| &found[*index].key[..]);
+        let kinds = self.ask_each(&[b"TYPE"], keys)?;
+        for (index, kind) in indexes.iter().zip(kinds) {
+            match kind.text().ok_or_else(|| unexpected("TYPE"))? {
+                // A string now was absent a moment ago, when it was read.
+                "none" | "string" => {}
+                kind => found[*index].stored = Stored::Other(kind.to_owned()),
+            }
+        }
+        Ok(())
     }
 
-    fn ask_each(&mut self, command: &[&[u8]], keys: &[Key]) -> Result<Vec<Reply>, Failure> {
+    fn take_digests(&mut self, found: &mut [Found]) -> Result<(), Failure> {
+        let is_other = |found: &&mut Found| matches!(found.stored, Stored::Other(_));
+        let others: Vec<&mut Found> = found.iter_mut().filter(is_other).collect();
+        let mut batch = self.batch();
+        for other in &others {
+            batch.eval(DIGEST, &other.key);
+        }
+        for (other, digest) in others.into_iter().zip(self.run(batch)?) {
+            other.digest = digest.into_bytes().unwrap_or_default();
+        }
+        Ok(())
+    }
+
+    fn ask_each<'k>(
+        &mut self,
+        command: &[&'k [u8]],
+        keys: impl IntoIterator<Item = &'k [u8]>,
+    ) -> Result<Vec<Reply>, Failure> {
         let mut batch = self.batch();
         batch.each(command, keys);
         self.run(batch)
@@ -185,62 +273,51 @@ impl Store {
 
     /// Whether each key exists, and with what TTL.
     pub fn held(&mut self, keys: &[Key]) -> Result<Vec<Option<Held>>, Failure> {
-        Ok(self.ask_each(&[b"PTTL"], keys)?.iter().map(held).collect())
+        let replies = self.ask_each(&[b"PTTL"], slices(keys))?;
+        Ok(replies.iter().map(held).collect())
     }
 
-    /// The length of each string. It is 0 for an absent key or another type.
-    pub fn lengths(&mut self, keys: &[Key]) -> Result<Vec<u64>, Failure> {
-        let lengths = self.ask_each(&[b"STRLEN"], keys)?;
-        Ok(lengths
-            .iter()
-            .map(|length| length.int().unwrap_or(0).unsigned_abs())
-            .collect())
+    /// The length of each string. It is 0 for an absent key, another type, or where STRLEN is denied.
+    pub fn lengths<'k>(
+        &mut self,
+        keys: impl IntoIterator<Item = &'k [u8]>,
+    ) -> Result<Vec<u64>, Failure> {
+        let mut batch = self.batch();
+        batch.optional = true;
+        batch.each(&[b"STRLEN"], keys);
+        let length = |reply: &Reply| reply.int().unwrap_or(0).unsigned_abs();
+        Ok(self.run(batch)?.iter().map(length).collect())
     }
 
     /// A value of any type in Redis's own serialization.
     pub fn dump(&mut self, key: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
-        Ok(self
-            .ask_each(&[b"DUMP"], &[key.to_vec()])?
-            .pop()
-            .and_then(Reply::into_bytes))
+        let dump = self.ask_each(&[b"DUMP"], [key])?.pop();
+        Ok(dump.and_then(Reply::into_bytes))
     }
 
     /// A string lock's token, or the fields of a Redisson lock.
     pub fn holder(&mut self, lock: &[u8]) -> Result<Option<Vec<u8>>, Failure> {
-        let lock = [lock.to_vec()];
-        match self.ask_each(&[b"GET"], &lock)?.pop() {
-            Some(Reply::Error(_)) => {
-                let fields = self
-                    .ask_each(&[b"HKEYS"], &lock)?
-                    .into_iter()
-                    .flat_map(Reply::into_list);
-                Ok(Some(
-                    fields
-                        .filter_map(Reply::into_bytes)
-                        .collect::<Vec<_>>()
-                        .join(&b','),
-                ))
-            }
-            reply => Ok(reply.and_then(Reply::into_bytes)),
+        let token = self.ask_each(&[b"GET"], [lock])?.pop();
+        if !matches!(token, Some(Reply::Error(_))) {
+            return Ok(token.and_then(Reply::into_bytes));
         }
+        let fields = self.ask_each(&[b"HKEYS"], [lock])?;
+        let fields = fields.into_iter().flat_map(Reply::into_list);
+        let fields: Vec<Vec<u8>> = fields.filter_map(Reply::into_bytes).collect();
+        Ok(Some(fields.join(&b',')))
     }
 
     /// Each key's LFU counter, or `None` where the server keeps none.
     pub fn frequencies(&mut self, keys: &[Key]) -> Result<Option<Vec<i64>>, Failure> {
-        if self.deployment() == super::Deployment::Proxy {
+        if self.deployment() == Deployment::Proxy {
             return Ok(None);
         }
-        let mut batch = Batch {
-            optional: true,
-            ..self.batch()
-        };
-        batch.each(&[b"OBJECT", b"FREQ"], keys);
-        let counter = |reply: &Reply| {
-            if *reply == Reply::Nil {
-                Some(0)
-            } else {
-                reply.int()
-            }
+        let mut batch = self.batch();
+        batch.optional = true;
+        batch.each(&[b"OBJECT", b"FREQ"], slices(keys));
+        let counter = |reply: &Reply| match reply {
+            Reply::Nil => Some(0),
+            reply => reply.int(),
         };
         Ok(self.run(batch)?.iter().map(counter).collect())
     }

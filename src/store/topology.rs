@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 use super::batch::{Reply, SLOTS};
 use super::fault::Fault;
 use super::link::Link;
-use super::{Node, Server};
-use crate::text::printable;
+use super::{Node, Server, sentinel};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deployment {
@@ -47,23 +46,29 @@ impl Topology {
     /// Also returns the connection that it made, and the round-trip time.
     pub fn discover(server: &Server) -> Result<(Topology, Link, Duration), Fault> {
         let node = match &server.address.service {
-            Some(service) => ask_sentinels(server, service)?.primary,
+            Some(service) => sentinel::ask_first(server, service)?.primary,
             None => server.address.nodes[0].clone(),
         };
         // One hang-up can be a killed connection; two in a row are a proxy's way of refusing.
         for _ in 0..2 {
             let mut link = Link::open(server, &node, server.timeout)?;
             let asked = Instant::now();
-            let topology = match link.ask(&["CLUSTER", "SLOTS"]) {
+            let slots = link.ask(&["CLUSTER", "SLOTS"]);
+            let round_trip = asked.elapsed();
+            let topology = match slots {
                 Ok(slots @ Reply::List(_)) => Topology::from_slots(&slots, &node)?,
                 Ok(_) if server.address.service.is_some() => {
                     Topology::of_one(Deployment::Sentinel, &node)
+                }
+                Ok(Reply::Error(refusal)) => {
+                    refuse_hidden_cluster(server, &node, &refusal)?;
+                    Topology::of_one(Deployment::Single, &node)
                 }
                 Ok(_) => Topology::of_one(Deployment::Single, &node),
                 Err(fault) if fault.hung_up => continue,
                 Err(fault) => return Err(fault),
             };
-            return Ok((topology, link, asked.elapsed()));
+            return Ok((topology, link, round_trip));
         }
         let mut link = Link::open(server, &node, server.timeout)?;
         let asked = Instant::now();
@@ -120,7 +125,7 @@ impl Topology {
         deadline: Instant,
     ) -> Result<(Topology, bool), Fault> {
         if let Some(service) = &server.address.service {
-            let view = ask_sentinels(server, service)?;
+            let view = sentinel::ask_all(server, service)?;
             return Ok((
                 Topology::of_one(self.deployment, &view.primary),
                 !view.failing_over,
@@ -186,71 +191,18 @@ fn index_of(nodes: &mut Vec<Node>, node: Node) -> u16 {
     index as u16
 }
 
-struct SentinelView {
-    primary: Node,
-    failing_over: bool,
-}
-
-/// Takes the first sentinel that answers. They share the timeout, so a silent one cannot use it up.
-fn ask_sentinels(server: &Server, service: &str) -> Result<SentinelView, Fault> {
-    let sentinels = &server.address.nodes;
-    let timeout = (server.timeout / sentinels.len() as u32).max(Duration::from_millis(1));
-    let mut answer = ask_sentinel(server, &sentinels[0], service, timeout);
-    for sentinel in &sentinels[1..] {
-        answer = answer.or_else(|_| ask_sentinel(server, sentinel, service, timeout));
+/// Refuses a node of a cluster that hides its slots, where one shard would pass for all the keys.
+fn refuse_hidden_cluster(server: &Server, node: &Node, refusal: &str) -> Result<(), Fault> {
+    if refusal.contains("cluster support disabled") {
+        return Ok(());
     }
-    answer
-}
-
-fn ask_sentinel(
-    server: &Server,
-    sentinel: &Node,
-    service: &str,
-    timeout: Duration,
-) -> Result<SentinelView, Fault> {
-    let mut link = Link::dial(server, sentinel, timeout)?;
-    let question = ["SENTINEL", "GET-MASTER-ADDR-BY-NAME", service];
-    let address = match (
-        link.ask(&question),
-        &server.sentinel_password,
-        &server.address.password,
-    ) {
-        (Err(fault), Some(password), _) | (Err(fault), None, Some(password)) if !fault.passing => {
-            let user = server
-                .address
-                .user
-                .as_deref()
-                .filter(|_| server.sentinel_password.is_none());
-            link.log_in(user, password).map_err(|fault| Fault {
-                failure: fault
-                    .failure
-                    .fix("give the sentinels' own in CACHECTL_SENTINEL_PASSWORD"),
-                ..fault
-            })?;
-            link.ask(&question)?
-        }
-        (reply, ..) => reply?,
-    };
-    let primary = match address.list() {
-        [host, port] => host
-            .text()
-            .zip(port.text().and_then(|port| port.parse().ok())),
-        _ => None,
-    };
-    let Some((host, port)) = primary else {
-        return Err(Fault::lasting(
-            format!(
-                "{sentinel} is not a sentinel that knows a primary named {}",
-                printable(service)
-            ),
-            "check the name in the URL against SENTINEL MASTERS",
-        ));
-    };
-    let state = link.ask(&["SENTINEL", "MASTER", service])?;
-    let mut words = state.list().iter().filter_map(Reply::text);
-    let failing_over = words.any(|word| word.contains("failover_in_progress"));
-    Ok(SentinelView {
-        primary: Node::Tcp(host.to_owned(), port),
-        failing_over,
-    })
+    // No ACL can deny HELLO. It gets a connection of its own, since a proxy may hang up on it.
+    let hello = Link::open(server, node, server.timeout)?.ask(&["HELLO", "2"]);
+    let hello = hello.map(Reply::into_list).unwrap_or_default();
+    let is_cluster =
+        |pair: &[Reply]| pair[0].text() == Some("mode") && pair[1].text() == Some("cluster");
+    if hello.chunks_exact(2).any(is_cluster) {
+        return Err(Fault::hidden_cluster(node));
+    }
+    Ok(())
 }

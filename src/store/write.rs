@@ -1,46 +1,86 @@
 //! Writing keys: blindly in bulk, or by compare-and-set.
 
-use std::time::Instant;
+use std::borrow::Cow;
 
-use super::batch::{Batch, Reply, Route};
+use super::batch::{Batch, Reply, Resend, Route};
+use super::lease::redisson_channel;
 use super::read::KEYS_A_COMMAND;
-use super::{Deployment, Store, Swap, Ticket};
+use super::scripts::{Call, SWAP, Script};
+use super::{Found, Store, Stored, Ticket, unexpected};
 use crate::error::Failure;
-use crate::text::count;
-use crate::time::duration;
 
-/// A blind write that is on its way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ttl {
+    Never,
+    Keep,
+    Millis(i64),
+}
+
+impl From<Option<i64>> for Ttl {
+    fn from(ms: Option<i64>) -> Ttl {
+        ms.map_or(Ttl::Never, Ttl::Millis)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    Set(Vec<u8>, Ttl),
+    Delete,
+    /// Puts back what DUMP gave.
+    Revive(Vec<u8>, Option<i64>),
+    /// Deletes a lock, unless it has gained or lost its TTL, and wakes those who wait for it.
+    Unlock {
+        had_ttl: bool,
+    },
+}
+
+impl Action {
+    /// The string that it leaves in the key.
+    pub fn value(&self) -> Option<&[u8]> {
+        match self {
+            Action::Set(value, _) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// A compare-and-set: the action takes place if the key still holds what was found.
+pub struct Swap<'a> {
+    pub found: &'a Found,
+    pub action: &'a Action,
+}
+
+/// A write that replaces whatever is there, and any Redis TTL.
+#[derive(Clone, Copy)]
+pub struct Overwrite<'a> {
+    pub key: &'a [u8],
+    pub value: &'a [u8],
+    pub ttl: Option<i64>,
+}
+
+/// Writes that are on their way.
 #[must_use]
 pub struct Writing {
     ticket: Ticket,
-    keys: usize,
-    keys_a_command: usize,
+    /// How many keys each command has.
+    keys: Vec<usize>,
 }
 
-/// What the server confirmed, which after a failure is less than was asked.
-pub struct Acknowledged<T> {
-    pub done: T,
+pub struct Answers {
+    /// Whether each key's write took place. `None` where the server did not say: it may have. With
+    /// no `failure`, the connection was lost and is back.
+    pub each: Vec<Option<bool>>,
     pub failure: Option<Failure>,
 }
 
 impl Batch {
     pub fn set(&mut self, key: &[u8], value: &[u8], ttl: Option<i64>) {
+        let Some(ms) = ttl else {
+            return self.push(Route::Key(key), &[b"SET", key, value]);
+        };
         let mut digits = itoa::Buffer::new();
-        match ttl {
-            Some(ms) => {
-                self.push(
-                    Route::Key(key),
-                    &[
-                        b"SET",
-                        key,
-                        value,
-                        b"PX",
-                        digits.format(ms.max(1)).as_bytes(),
-                    ],
-                );
-            }
-            None => self.push(Route::Key(key), &[b"SET", key, value]),
-        }
+        let ms = digits.format(ms.max(1)).as_bytes();
+        self.push(Route::Key(key), &[b"SET", key, value, b"PX", ms]);
     }
 
     pub fn delete(&mut self, key: &[u8]) {
@@ -48,145 +88,123 @@ impl Batch {
     }
 }
 
+impl<'a> Swap<'a> {
+    fn call(&self) -> Call<'a, 5> {
+        let found = self.found;
+        let (kind, expected): (&str, &[u8]) = match &found.stored {
+            Stored::Absent => ("absent", b""),
+            Stored::Bytes(bytes) => ("bytes", bytes),
+            Stored::Other(_) => ("other", &found.digest),
+            // No value is of this kind, so nothing is replaced.
+            Stored::Unreadable(_) => ("unread", b""),
+        };
+        let (action, operand, ttl): (&str, Cow<[u8]>, Ttl) = match self.action {
+            Action::Set(value, ttl) => ("set", value.into(), *ttl),
+            Action::Delete => ("del", Cow::default(), Ttl::Never),
+            Action::Revive(dump, ttl) => ("revive", dump.into(), Ttl::from(*ttl)),
+            Action::Unlock { had_ttl } => {
+                let ttl = if *had_ttl { Ttl::Keep } else { Ttl::Never };
+                ("unlock", redisson_channel(&found.key).into(), ttl)
+            }
+        };
+        let ttl: Cow<[u8]> = match ttl {
+            Ttl::Never => b"0".into(),
+            Ttl::Keep => b"keep".into(),
+            Ttl::Millis(ms) => ms.max(1).to_string().into_bytes().into(),
+        };
+        Call {
+            key: &found.key,
+            arguments: [
+                kind.as_bytes().into(),
+                expected.into(),
+                action.as_bytes().into(),
+                operand,
+                ttl,
+            ],
+        }
+    }
+}
+
 impl Store {
-    /// Sets each key to its value, replacing whatever is there and any Redis TTL.
-    pub fn begin_write(&mut self, pairs: &[[&[u8]; 2]], ttl: Option<i64>) -> Writing {
+    pub fn begin_overwrite(&mut self, writes: &[Overwrite]) -> Writing {
         let mut batch = self.batch();
-        batch.bytes.reserve(
-            pairs
-                .iter()
-                .map(|[key, value]| key.len() + value.len() + 32)
-                .sum(),
-        );
-        let together = self.multi_key() && ttl.is_none();
-        if together {
-            for pairs in pairs.chunks(KEYS_A_COMMAND) {
-                let words = [&b"MSET"[..]]
-                    .into_iter()
-                    .chain(pairs.as_flattened().iter().copied());
-                batch.push_many(Route::Slot(0), 2 * pairs.len() + 1, words);
+        batch.resend = Resend::OnlyIfNotRun;
+        let size = |write: &Overwrite| write.key.len() + write.value.len() + 32;
+        batch.bytes.reserve(writes.iter().map(size).sum());
+        let mut keys = Vec::new();
+        if self.multi_key() && writes.iter().all(|write| write.ttl.is_none()) {
+            for writes in writes.chunks(KEYS_A_COMMAND) {
+                let pairs = writes.iter().flat_map(|write| [write.key, write.value]);
+                let words = [&b"MSET"[..]].into_iter().chain(pairs);
+                batch.push_many(Route::Slot(0), 1 + 2 * writes.len(), words);
+                keys.push(writes.len());
             }
         } else {
-            pairs
-                .iter()
-                .for_each(|[key, value]| batch.set(key, value, ttl));
+            for write in writes {
+                batch.set(write.key, write.value, write.ttl);
+            }
+            keys.resize(writes.len(), 1);
         }
-        let keys_a_command = if together { KEYS_A_COMMAND } else { 1 };
         Writing {
             ticket: self.send(batch),
-            keys: pairs.len(),
-            keys_a_command,
-        }
-    }
-
-    /// How many keys were written.
-    pub fn end_write(&mut self, writing: Writing) -> Acknowledged<u64> {
-        let Writing {
-            ticket,
             keys,
-            keys_a_command,
-        } = writing;
-        let replies = self.wait_for_each(ticket);
-        let confirmed = replies
-            .each
-            .iter()
-            .enumerate()
-            .filter(|(_, reply)| **reply == Some(Reply::Ok));
-        let done: usize = confirmed
-            .map(|(at, _)| keys_a_command.min(keys - at * keys_a_command))
-            .sum();
-        let failure = replies
-            .failure
-            .or_else(|| (done < keys).then(|| super::unexpected("SET")));
-        Acknowledged {
-            done: done as u64,
-            failure,
         }
     }
 
-    /// Whether each swap took place; `None` where that is not known.
-    pub fn swap(&mut self, swaps: &[Swap]) -> Acknowledged<Vec<Option<bool>>> {
+    pub fn begin_swap(&mut self, swaps: &[Swap]) -> Writing {
+        let calls: Vec<Call<5>> = swaps.iter().map(Swap::call).collect();
+        self.begin_calls(&SWAP, &calls, Resend::OnlyIfNotRun)
+    }
+
+    pub(super) fn begin_calls<const N: usize>(
+        &mut self,
+        script: &Script<N>,
+        mut calls: &[Call<N>],
+        resend: Resend,
+    ) -> Writing {
+        let together = calls.len() > 1 && self.is_one_server(calls.iter().map(|call| call.key));
         let mut batch = self.batch();
-        swaps.iter().for_each(|swap| batch.swap(swap));
-        self.write_each(batch)
-    }
-
-    /// Runs writes that are each answered with 1 or 0, then waits for replicas.
-    pub fn write_each(&mut self, batch: Batch) -> Acknowledged<Vec<Option<bool>>> {
-        let ticket = self.send(batch);
-        let replies = self.wait_for_each(ticket);
-        let done: Vec<_> = replies
-            .each
-            .into_iter()
-            .map(|reply| Some(reply?.int()? > 0))
-            .collect();
-        let failure = replies
-            .failure
-            .or_else(|| done.contains(&None).then(|| super::unexpected("EVAL")));
-        let wrote = done.contains(&Some(true));
-        Acknowledged {
-            failure: failure.or_else(|| wrote.then(|| self.replicate().err())?),
-            done,
+        batch.resend = resend;
+        let mut keys = Vec::new();
+        while let Some(first) = calls.first() {
+            let taken = if together {
+                batch.call_together(script, calls)
+            } else {
+                batch.call(script, first);
+                1
+            };
+            keys.push(taken);
+            calls = &calls[taken..];
+        }
+        Writing {
+            ticket: self.send(batch),
+            keys,
         }
     }
 
-    /// Runs one command that is answered with 1 or 0.
-    pub fn agrees(&mut self, command: impl FnOnce(&mut Batch)) -> Result<bool, Failure> {
-        let mut batch = self.batch();
-        command(&mut batch);
-        Ok(self.run(batch)? == [Reply::Int(1)])
-    }
-
-    /// Refuses `--wait-replicas` where it cannot work, before anything is written.
-    pub fn can_replicate(&self) -> Result<(), Failure> {
-        if self.server.wait_replicas > 0 && self.deployment() == Deployment::Proxy {
-            return Err(Failure::usage(
-                "--wait-replicas needs WAIT, which this proxy does not pass on",
-            )
-            .fix("leave it out, or connect to the servers directly"));
-        }
-        Ok(())
-    }
-
-    /// Waits until `--wait-replicas` replicas of each primary have what this store wrote.
-    pub fn replicate(&mut self) -> Result<(), Failure> {
-        let wanted = self.server.wait_replicas;
-        let (faults, started) = (self.faults, Instant::now());
-        // WAIT blocks the connection, so each one must end before the socket times out.
-        let slice = (duration::millis(self.server.timeout) / 2)
-            .max(1)
-            .to_string();
-        for shard in if wanted == 0 {
-            Vec::new()
-        } else {
-            self.shards()
-        } {
-            loop {
-                let mut batch = self.batch();
-                batch.push(
-                    Route::Slot(shard.slot),
-                    &[b"WAIT", wanted.to_string().as_bytes(), slice.as_bytes()],
-                );
-                let reached = self.run(batch)?.first().and_then(Reply::int).unwrap_or(0);
-                // On a new connection WAIT knows nothing of the earlier writes.
-                if reached >= i64::from(wanted) && self.faults == faults {
-                    break;
+    pub fn end_write(&mut self, writing: Writing) -> Answers {
+        let replies = self.wait_for_each(writing.ticket);
+        let mut answers = Answers {
+            each: Vec::with_capacity(writing.keys.iter().sum()),
+            failure: replies.failure,
+        };
+        for (reply, keys) in replies.each.into_iter().zip(writing.keys) {
+            let end = answers.each.len() + keys;
+            let is_flag = |reply: &Reply| reply.int().is_some();
+            match reply {
+                None => answers.each.resize(end, None),
+                Some(Reply::Ok) => answers.each.resize(end, Some(true)),
+                Some(Reply::Int(flag)) if keys == 1 => answers.each.push(Some(flag > 0)),
+                Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
+                    let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
+                    answers.each.extend(flags);
                 }
-                if started.elapsed() >= self.server.timeout || self.faults != faults {
-                    let reached = if self.faults == faults {
-                        reached.unsigned_abs()
-                    } else {
-                        0
-                    };
-                    return Err(Failure::failed(format!(
-                        "the primary {} has the writes, but only {} of {wanted} confirmed them",
-                        shard.node,
-                        count(reached, "replica")
-                    ))
-                    .fix("check replication, or lower --wait-replicas"));
+                Some(_) => {
+                    answers.each.resize(end, None);
+                    answers.failure.get_or_insert_with(|| unexpected("a write"));
                 }
             }
         }
-        Ok(())
+        answers
     }
 }

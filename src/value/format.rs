@@ -52,6 +52,14 @@ pub struct Format {
     pub ignored_fields: Vec<String>,
 }
 
+/// The times of a new value.
+#[derive(Clone, Copy)]
+pub struct Times {
+    /// When it goes stale or, with no envelope, when Redis deletes it.
+    pub expires_at: Option<i64>,
+    pub redis_ttl: Option<i64>,
+}
+
 impl Format {
     pub fn read<'a>(&self, raw: &'a [u8]) -> Value<'a> {
         if raw == self.null.bytes {
@@ -96,8 +104,31 @@ impl Format {
         json::differences_with(live, wanted, &self.ignored_fields, self.tags)
     }
 
+    /// Appends a new value in `layout`. The same arguments give the same bytes.
+    pub fn encode(
+        &self,
+        layout: &Layout,
+        key: &[u8],
+        payload: &[u8],
+        own: Option<i64>,
+        now: i64,
+        out: &mut Vec<u8>,
+    ) -> Times {
+        let redis_ttl = self.redis_ttl(key, now, own);
+        let expires_at = if layout.is_none() {
+            redis_ttl.map(|ttl| now + ttl)
+        } else {
+            Some(layout.settle(self.lifetime.expiry(key, now, own)))
+        };
+        layout.write_at(payload, now, expires_at.unwrap_or(now), &self.zone, out);
+        Times {
+            expires_at,
+            redis_ttl,
+        }
+    }
+
     /// The Redis TTL of a new value, whose row may have a lifetime of its `own`.
-    pub fn redis_ttl(&self, key: &[u8], now: i64, own: Option<i64>) -> Option<i64> {
+    fn redis_ttl(&self, key: &[u8], now: i64, own: Option<i64>) -> Option<i64> {
         if !self.layout.is_none() {
             return self.lifetime.hard_ttl;
         }

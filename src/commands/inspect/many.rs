@@ -1,7 +1,7 @@
 //! Many keys, for people: a table, the counts, and when they go stale.
 
-use crate::cache::census::{Census, Inspected, Mark};
 use crate::key::{Key, natural_order};
+use crate::ops::inspect::{Census, Inspected, Mark};
 use crate::output::table::Table;
 use crate::output::{Output, chart};
 use crate::text::{count, excerpt, number, printable};

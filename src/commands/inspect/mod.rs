@@ -4,19 +4,16 @@ mod many;
 mod one;
 mod record;
 
+use std::ops::ControlFlow;
+
 use anyhow::Result;
 
 use super::shared::{Bare, Context, Selectors};
-use crate::cache::census::{Census, Inspected, Mark};
-use crate::cache::survey::{self, Selection, Survey};
-use crate::cache::{Cache, Caches};
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions, RateFlag};
+use crate::config::{CacheFlags, CacheOptions, Need, RateFlag};
 use crate::error::{Exit, Failure};
-use crate::key::glob_escape;
+use crate::ops::inspect::{Census, Details, Inspect, Inspected, Mark, explain_nothing_found};
 use crate::output::Format;
-use crate::store::Store;
-use crate::text::{number, printable};
+use crate::text::number;
 use crate::time;
 
 const EXAMPLES: &str = "States: fresh, stale, missing, null, plain, malformed, foreign.
@@ -74,62 +71,51 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
-        let survey = Survey {
-            ttls: true,
-            locks: true,
-            rate: Cache::slowest(selection.caches(&caches)?),
-        };
+        selection.caches(&caches)?;
         let mut store = context.connect(&mut caches)?;
-        let (output, run) = (&mut *context.output, context.run);
+        selection.caches(&caches)?;
+        let output = &mut *context.output;
 
         let in_full = selection.is_one_key() && !self.summary;
         let limit = self
             .limit
             .unwrap_or(if output.is_table() { 50 } else { usize::MAX });
-        let (mut census, mut listing, mut listed) =
-            (Census::default(), many::Listing::new(limit), 0);
+        let mut census = Census::default();
+        let mut listing = many::Listing::new(limit);
+        let mut listed = 0;
         if !(self.summary && output.format == Format::Jsonl) {
             output.list("keys");
         }
-        let ended = survey.run(&mut store, &selection, &caches, run, |store, entries| {
-            let now = time::now();
-            for entry in &entries {
-                let key = Inspected::new(entry, now, run);
-                census.add(&key);
-                if self.summary || !self.state.is_empty() && !key.has_any(&self.state) {
-                    continue;
-                }
-                listed += 1;
-                let details = if in_full {
-                    Some(one::Details::fetch(store, &key)?)
-                } else {
-                    None
-                };
-                match &details {
-                    _ if !output.is_table() && listed > limit => {}
-                    _ if !output.is_table() => output.record(&record::of(
-                        &key,
-                        now,
-                        details.as_ref(),
-                        self.data || in_full,
-                    )),
-                    Some(details) => one::print(&key, details, now, output),
-                    None => listing.offer(&key, now, self.data),
-                }
-            }
+        let mut view = |key: &Inspected, details: Option<&Details>| {
             // Nobody is reading, and no check depends on the rest.
             if output.is_closed() && self.fail_on.is_empty() {
-                Err(Failure::new(Exit::Done, ""))
-            } else {
-                Ok(())
+                return ControlFlow::Break(());
             }
-        });
-        if ended
-            .as_ref()
-            .is_err_and(|failure| failure.exit == Exit::Done)
-        {
-            return Ok(Exit::Done);
-        }
+            if self.summary || !self.state.is_empty() && !key.has_any(&self.state) {
+                return ControlFlow::Continue(());
+            }
+            listed += 1;
+            let now = time::now();
+            match details {
+                _ if !output.is_table() && listed > limit => {}
+                _ if !output.is_table() => {
+                    output.record(&record::of(key, now, details, self.data || in_full))
+                }
+                Some(details) => one::print(key, details, now, output),
+                None => listing.offer(key, now, self.data),
+            }
+            ControlFlow::Continue(())
+        };
+        let inspect = Inspect {
+            selection: &selection,
+            caches: &caches,
+            in_full,
+            run: context.run,
+        };
+        let ended = match inspect.run(&mut store, &mut census, &mut view) {
+            Ok(ControlFlow::Break(())) => return Ok(Exit::Done),
+            ended => ended.map(drop),
+        };
         context.console.end_stage();
 
         if !in_full && (census.total > 0 || ended.is_ok()) {
@@ -139,7 +125,7 @@ impl Args {
         record::summary(&census, output);
         ended?;
         if census.total == census.count(Mark::Missing) {
-            hint(&mut store, &selection, &caches).inspect(|hint| run.warn(hint));
+            explain_nothing_found(&mut store, &selection, &caches, context.run);
         }
         self.verdict(&census)
     }
@@ -163,33 +149,4 @@ impl Args {
             Err(Failure::new(Exit::No, format!("--fail-on: {}", found.join(", "))).into())
         }
     }
-}
-
-/// Why nothing may have been found.
-fn hint(store: &mut Store, selection: &Selection, caches: &Caches) -> Option<String> {
-    let Some(key) = selection
-        .names
-        .get(0)
-        .filter(|_| selection.patterns.is_empty())
-    else {
-        return survey::java_keys_note(store, selection.patterns.clone(), usize::MAX);
-    };
-    if caches.configured.iter().any(|cache| {
-        cache
-            .name
-            .as_ref()
-            .is_some_and(|name| name.as_bytes() == key)
-    }) {
-        return Some(format!(
-            "that was taken for a key; for the cache, pass --cache {}",
-            printable(key)
-        ));
-    }
-    if key.ends_with(b"{id}") {
-        return Some(
-            "that was taken for a key; for many keys, write * in place of {id}".to_owned(),
-        );
-    }
-    // A pattern has just cost a whole scan anyway, but a named key must stay quick.
-    survey::java_keys_note(store, vec![glob_escape(key)], 5)
 }

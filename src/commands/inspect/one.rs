@@ -1,45 +1,13 @@
 //! One key in full, for people.
 
-use crate::cache::census::{Inspected, Mark};
-use crate::error::Failure;
 use crate::json;
-use crate::key::Key;
+use crate::ops::inspect::{Details, Inspected, Mark};
 use crate::output::Output;
-use crate::store::Store;
 use crate::text::{count, excerpt, list, printable};
 use crate::time::{self, duration};
-use crate::value::envelope::{Layout, Value};
+use crate::value::envelope::Value;
 
 const MOST_LINES: usize = 500;
-
-/// What is looked up only for a single key.
-pub struct Details {
-    pub lock: Key,
-    pub holder: Option<Vec<u8>>,
-    pub layout: Option<Layout>,
-}
-
-impl Details {
-    pub fn fetch(store: &mut Store, key: &Inspected) -> Result<Details, Failure> {
-        let (found, cache) = (&key.entry.found, key.entry.cache);
-        let lock = cache.lock.name.of(&found.key)?;
-        let holder = if found.lock.is_some() {
-            store.holder(&lock)?
-        } else {
-            None
-        };
-        let layout = if let Some(Value::Envelope(envelope)) = &key.value {
-            envelope.layout(&cache.format.layout).ok()
-        } else {
-            None
-        };
-        Ok(Details {
-            lock,
-            holder,
-            layout,
-        })
-    }
-}
 
 pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) {
     let (found, cache) = (&key.entry.found, key.entry.cache);

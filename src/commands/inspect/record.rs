@@ -3,8 +3,7 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
-use super::one::Details;
-use crate::cache::census::{Bucket, Census, Inspected, Mark};
+use crate::ops::inspect::{Bucket, Census, Details, Inspected, Mark};
 use crate::output::Output;
 use crate::output::record::{Data, Expires, Name, snake};
 use crate::time;

@@ -6,18 +6,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, BackupFlag, Context, Guard, check_rows, row_caches};
-use crate::cache::backup::Backup;
-use crate::cache::preheat::{self, Load, Only, Servers, guard, memory};
-use crate::cache::{Cache, Caches};
+use super::shared::{AllowFlag, Context, Guard, WriteFlags, row_caches};
 use crate::config::{
     CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, SourceFlags,
 };
 use crate::error::{Exit, Failure};
-use crate::run::Run;
-use crate::store::Store;
-use crate::text::count;
-use crate::time;
+use crate::ops::preheat::{MemoryGuard, Newer, Only, Preheat};
+use crate::ops::sources::BadRows;
+use crate::store::Server;
 
 const EXAMPLES: &str =
     "Every source is checked whole before the first write, so bad input writes nothing.
@@ -39,15 +35,15 @@ pub struct Args {
     /// Write the good rows, name the bad ones, and exit 1
     #[arg(long)]
     skip_bad: bool,
-    /// Check the source and show what would be written; needs no Redis
+    /// Leave alone each key that is written or deleted while the source is read; --rate implies it
     #[arg(long)]
-    dry_run: bool,
+    keep_newer: bool,
+    #[command(flatten)]
+    write: WriteFlags,
     #[command(flatten)]
     min_rows: MinRowsFlag,
     #[command(flatten)]
     rate: RateFlag,
-    #[command(flatten)]
-    backup: BackupFlag,
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
@@ -81,119 +77,66 @@ impl Args {
         let started = Instant::now();
         let mut caches = row_caches(context, self.options())?;
         // A mistake in the URL should not wait for a long check.
-        if !self.dry_run {
-            context.settings.server()?;
-        }
-        context.catch_signals();
-        if caches.needs_server() {
-            context.connect(&mut caches)?;
-        }
-        let loads = caches
-            .all()?
-            .into_iter()
-            .map(|cache| self.check(cache, context.run));
-        let mut loads = loads
-            .collect::<Result<Vec<Load>, _>>()
-            .map_err(nothing_written)?;
+        let server = self.server(context)?;
+        context.complete_formats(&mut caches)?;
+        let preheat = Preheat {
+            caches: &caches,
+            server,
+            intent: self.write.intent("preheat", context.run),
+            only: self.only,
+            newer: self.newer(),
+            bad_rows: if self.skip_bad {
+                BadRows::Skip
+            } else {
+                BadRows::RefuseUnlessSkipped
+            },
+            layout_guard: self.allow.layout_guard(),
+            memory_guard: if self.allow.allows(Guard::Memory) {
+                MemoryGuard::Off
+            } else {
+                MemoryGuard::On
+            },
+            run: context.run,
+        };
+        let mut prepared = preheat.prepare().map_err(nothing_written)?;
         context.console.end_stage();
-        report::bad_rows(&loads, context.console);
-        if self.dry_run {
-            report::dry_run(&loads, context.output, context.run)?;
-            return Ok(report::finish(&loads, started, None, context.output)?);
-        }
+        report::bad_rows(&prepared.loads, context.console);
 
-        let (mut store, before, backup) = self
-            .get_ready(context, &caches, &mut loads)
-            .map_err(nothing_written)?;
-        let ended = write(&mut store, &before, &mut loads, backup, context.run);
+        let ended = if self.write.dry_run {
+            preheat.preview(&mut prepared)?;
+            context.console.end_stage();
+            report::first_values(&prepared.loads, context.output, context.run)
+        } else {
+            let ready = preheat.guard(&mut prepared).map_err(nothing_written)?;
+            preheat.write(ready, &mut prepared.loads)
+        };
         context.console.end_stage();
-        Ok(report::finish(
-            &loads,
-            started,
-            Some(ended),
-            context.output,
-        )?)
+        report::counts(&preheat, &prepared.loads, started, context.output);
+        ended?;
+        let has_bad_rows = prepared.loads.iter().any(|load| load.rows.rejected > 0);
+        Ok(if has_bad_rows {
+            Exit::No
+        } else {
+            caches.exit()
+        })
     }
 
-    fn check<'a>(&self, cache: &'a Cache, run: &Run) -> Result<Load<'a>, Failure> {
-        let started = Instant::now();
-        let usual = cache.format.lifetime.length(time::now(), None);
-        if cache.origin.shape.ttl_field.is_none() && cache.template().is_some() {
-            cache.format.lifetime.check_hard_ttl(usual)?;
+    /// A dry run looks only at a server that the user has named.
+    fn server(&self, context: &Context) -> Result<Option<Server>, Failure> {
+        if !self.write.dry_run {
+            return context.settings.server().map(Some);
         }
-        let template = cache
-            .template()
-            .map(ToString::to_string)
-            .unwrap_or_default();
-        if template.contains("${") || template.contains("#{") {
-            run.warn(&format!(
-                "the $ or # in {template} becomes part of each key; a field is just {{name}}"
-            ));
+        if !context.settings.names_a_server() {
+            return Ok(None);
         }
-        let rows = check_rows(cache, Some(self.skip_bad), run)?.without_keys();
-        let own = rows
-            .own_ttls
-            .into_iter()
-            .flat_map(<[i64; 2]>::from)
-            .map(Some);
-        let own = own.chain((rows.rows_with_ttl < rows.rows).then_some(None));
-        let lengths: Vec<i64> = own
-            .map(|own| cache.format.lifetime.length(time::now(), own))
-            .collect();
-        lengths
-            .iter()
-            .try_for_each(|length| cache.format.lifetime.check_hard_ttl(*length))?;
-        cache.check_lifetime(lengths.into_iter().min().unwrap_or(usual), run)?;
-        let mut load = Load::new(cache, rows, self.only);
-        load.elapsed = started.elapsed();
-        guard::check_rows(&load, self.allow.allows(Guard::Layout), run)?;
-        Ok(load)
+        Ok(context.settings.server().ok())
     }
 
-    /// Connects, and runs the guards that look at the server.
-    fn get_ready(
-        &self,
-        context: &Context,
-        caches: &Caches,
-        loads: &mut [Load],
-    ) -> Result<(Store, Servers, Option<Backup>), Failure> {
-        let mut store = context.store()?;
-        context.announce(&store)?;
-        if !self.allow.allows(Guard::Layout) {
-            loads
-                .iter_mut()
-                .try_for_each(|load| guard::check_live(&mut store, load, caches, context.run))?;
+    fn newer(&self) -> Newer {
+        match (self.keep_newer, &self.write.backup, self.only) {
+            (true, ..) | (_, Some(_), Some(_)) => Newer::Keep,
+            (false, Some(_), None) => Newer::Report,
+            (false, None, _) => Newer::Overwrite,
         }
-        let before = Servers::ask(&mut store)?;
-        if !self.allow.allows(Guard::Memory) {
-            memory::check(&mut store, &before, loads, context.run)?;
-        }
-        let backup = self.backup.create("preheat", &store)?;
-        Ok((store, before, backup))
-    }
-}
-
-fn write(
-    store: &mut Store,
-    before: &Servers,
-    loads: &mut [Load],
-    mut backup: Option<Backup>,
-    run: &Run,
-) -> Result<(), Failure> {
-    loads
-        .iter_mut()
-        .try_for_each(|load| load.write(store, backup.as_mut(), run))?;
-    preheat::audit(store, before, loads, run)?;
-    store.replicate()?;
-    match loads.iter().map(|load| load.counts.superseded).sum() {
-        0 => Ok(()),
-        keys => Err(Failure::new(
-            Exit::Contended,
-            format!(
-                "someone changed {} between the backup and the write",
-                count(keys, "key")
-            ),
-        )
-        .fix("their values were kept; to replace them too, run it again with a new backup file")),
     }
 }

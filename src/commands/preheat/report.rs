@@ -1,13 +1,15 @@
 //! What `preheat` says: bad rows, a dry run's preview, and how far the load got.
 
-use std::time::Instant;
+use std::slice;
+use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value, json};
 
-use crate::cache::preheat::{Counts, Encoded, Load};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
+use crate::ops::preheat::{Encoded, Load, Newer, Preheat};
 use crate::output::table::Table;
 use crate::output::{Console, Format, Output};
+use crate::run::Run;
 use crate::store::BATCH_KEYS;
 use crate::text::{count, excerpt, number, printable};
 use crate::time::{self, duration};
@@ -27,7 +29,8 @@ pub fn bad_rows(loads: &[Load], console: &Console) {
     }
 }
 
-pub fn dry_run(loads: &[Load], output: &mut Output, run: &crate::run::Run) -> Result<(), Failure> {
+/// A dry run's columns and first values. JSON Lines get every row.
+pub fn first_values(loads: &[Load], output: &mut Output, run: &Run) -> Result<(), Failure> {
     let every_row = output.format == Format::Jsonl;
     output.list("keys");
     for load in loads {
@@ -51,9 +54,14 @@ pub fn dry_run(loads: &[Load], output: &mut Output, run: &crate::run::Run) -> Re
                 if every_row { BATCH_KEYS } else { FIRST_VALUES },
                 time::now(),
             )?;
-            for [key, value] in batch.pairs() {
-                output.record(&json!({ "key": String::from_utf8_lossy(key), "value": String::from_utf8_lossy(value) }));
-                output.line(format!("{}\n  {}", printable(key), excerpt(value, 1000)));
+            for (write, _) in batch.each() {
+                let text = String::from_utf8_lossy;
+                output.record(&json!({ "key": text(write.key), "value": text(write.value) }));
+                output.line(format!(
+                    "{}\n  {}",
+                    printable(write.key),
+                    excerpt(write.value, 1000)
+                ));
             }
             if !every_row {
                 break;
@@ -64,114 +72,137 @@ pub fn dry_run(loads: &[Load], output: &mut Output, run: &crate::run::Run) -> Re
     Ok(())
 }
 
-fn members(loads: &[&Load], elapsed: i64) -> Map<String, Value> {
-    let sum = |part: fn(&Load) -> u64| loads.iter().map(|load| part(load)).sum::<u64>();
-    let (first, last) = expiries(loads.iter().copied()).unzip();
-    let counts = [
-        ("rows", sum(|load| load.rows.rows + load.rows.rejected)),
-        ("written", sum(|load| load.counts.written)),
-        ("kept", sum(|load| load.counts.kept)),
-        ("rejected", sum(|load| load.rows.rejected)),
-        ("superseded", sum(|load| load.counts.superseded)),
-        ("lost", sum(|load| load.counts.lost)),
-    ];
-    let rest = [
-        ("elapsed_ms", json!(elapsed)),
-        ("first_expires_at", json!(first.and_then(time::rfc3339))),
-        ("last_expires_at", json!(last.and_then(time::rfc3339))),
-    ];
-    counts
-        .into_iter()
-        .map(|(name, count)| (name, json!(count)))
-        .chain(rest)
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect()
+/// The counts of one load or of all, as they are reported.
+#[derive(Default)]
+struct Sum {
+    good_rows: u64,
+    written: u64,
+    planned: u64,
+    kept: u64,
+    rejected: u64,
+    superseded: u64,
+    lost: u64,
+    expiries: Vec<i64>,
 }
 
-fn expiries<'a>(loads: impl Iterator<Item = &'a Load<'a>>) -> Option<(i64, i64)> {
-    let mut all = Counts::default();
-    loads.for_each(|load| all.note_expiries(load.counts.expiries));
-    all.expiries
+impl Sum {
+    fn of(loads: &[Load], newer: Newer) -> Sum {
+        let mut sum = Sum::default();
+        for load in loads {
+            let counts = load.counts();
+            sum.good_rows += load.rows.rows;
+            sum.written += counts.written;
+            sum.planned += counts.planned;
+            sum.kept += counts.unwanted;
+            match newer {
+                Newer::Report => sum.superseded += counts.newer,
+                Newer::Keep | Newer::Overwrite => sum.kept += counts.newer,
+            }
+            sum.rejected += load.rows.rejected;
+            sum.lost += counts.lost;
+            sum.expiries
+                .extend(counts.expiries.into_iter().flat_map(<[i64; 2]>::from));
+        }
+        sum.expiries.sort_unstable();
+        sum
+    }
+
+    fn members(&self, elapsed: Duration) -> Map<String, Value> {
+        let moment = |at: Option<&i64>| json!(at.copied().and_then(time::rfc3339));
+        let members = [
+            ("rows", json!(self.good_rows + self.rejected)),
+            ("written", json!(self.written)),
+            ("planned", json!(self.planned)),
+            ("kept", json!(self.kept)),
+            ("rejected", json!(self.rejected)),
+            ("superseded", json!(self.superseded)),
+            ("lost", json!(self.lost)),
+            ("elapsed_ms", json!(duration::millis(elapsed))),
+            ("first_expires_at", moment(self.expiries.first())),
+            ("last_expires_at", moment(self.expiries.last())),
+        ];
+        members
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .collect()
+    }
+
+    /// `took` is `None` for a dry run.
+    fn sentence(&self, took: Option<Duration>) -> String {
+        let is_cut_short = self.written + self.kept + self.superseded < self.good_rows;
+        let took = took.map(|took| duration::show(duration::millis(took)));
+        let mut sentence = match took {
+            None => format!("dry run: would write {}", count(self.planned, "key")),
+            Some(took) if is_cut_short => {
+                format!(
+                    "wrote {} of {} in {took}",
+                    number(self.written),
+                    count(self.good_rows, "key")
+                )
+            }
+            Some(took) => format!("wrote {} in {took}", count(self.written, "key")),
+        };
+        let others = [
+            (self.kept, "kept"),
+            (self.rejected, "rejected"),
+            (self.superseded, "superseded"),
+            (self.lost, "lost since"),
+        ];
+        for (keys, what) in others {
+            if keys > 0 {
+                sentence += &format!(", {} {what}", number(keys));
+            }
+        }
+        sentence
+    }
 }
 
-/// `ended` is `None` for a dry run.
-pub fn finish(
-    loads: &[Load],
-    started: Instant,
-    ended: Option<Result<(), Failure>>,
-    output: &mut Output,
-) -> Result<Exit, Failure> {
-    let elapsed = duration::millis(started.elapsed());
-    members(&loads.iter().collect::<Vec<_>>(), elapsed)
+fn cache_record(load: &Load, newer: Newer) -> Map<String, Value> {
+    let rows = &load.rows;
+    let columns = rows
+        .columns
         .iter()
-        .for_each(|(name, value)| output.member(name, value));
-    output.member("dry_run", &ended.is_none());
-    let caches = loads.iter().map(|load| {
-        let mut cache = Map::from_iter([("name".to_owned(), json!(load.cache.name))]);
-        cache.extend(members(&[load], duration::millis(load.elapsed)));
-        let columns = load
-            .rows
-            .columns
-            .iter()
-            .map(|(name, kind)| json!({ "name": name, "type": kind.name() }));
-        let bad = load
-            .rows
-            .bad
-            .iter()
-            .map(|(line, failure)| json!({ "line": line, "message": failure.message }));
-        cache.extend([
-            ("columns".to_owned(), columns.collect()),
-            ("bad_rows".to_owned(), bad.collect()),
-        ]);
-        cache
-    });
+        .map(|(name, kind)| json!({ "name": name, "type": kind.name() }));
+    let bad = rows
+        .bad
+        .iter()
+        .map(|(line, failure)| json!({ "line": line, "message": failure.message }));
+    let mut record = Map::from_iter([("name".to_owned(), json!(load.cache.name))]);
+    record.extend(Sum::of(slice::from_ref(load), newer).members(load.elapsed));
+    record.insert("columns".to_owned(), columns.collect());
+    record.insert("bad_rows".to_owned(), bad.collect());
+    record
+}
+
+/// How far the loads got.
+pub fn counts(preheat: &Preheat, loads: &[Load], started: Instant, output: &mut Output) {
+    let is_dry_run = preheat.intent.preview;
+    let all = Sum::of(loads, preheat.newer);
+    for (name, value) in all.members(started.elapsed()) {
+        output.member(&name, &value);
+    }
+    output.member("dry_run", &is_dry_run);
+    let caches = loads.iter().map(|load| cache_record(load, preheat.newer));
     output.member("caches", &caches.collect::<Vec<_>>());
 
     for load in loads {
-        let (counts, rows) = (load.counts, load.rows.rows);
-        let name = load
-            .cache
-            .name
-            .as_ref()
-            .map_or(String::new(), |name| format!("{}: ", printable(name)));
-        let done = match (&ended, counts.written + counts.kept + counts.superseded) {
-            (None, _) => format!("dry run: would write {}", count(rows, "key")),
-            (_, handled) if handled < rows => {
-                format!("wrote {} of {}", number(counts.written), count(rows, "key"))
-            }
-            _ => format!("wrote {}", count(counts.written, "key")),
-        };
-        let others = [
-            (counts.kept, "kept"),
-            (load.rows.rejected, "rejected"),
-            (counts.superseded, "superseded"),
-            (counts.lost, "lost since"),
-        ];
-        let others: String = others
-            .iter()
-            .filter(|(keys, _)| *keys > 0)
-            .map(|(keys, what)| format!(", {} {what}", number(*keys)))
-            .collect();
-        let took = if ended.is_some() {
-            format!(" in {}", duration::show(duration::millis(load.elapsed)))
-        } else {
-            String::new()
-        };
-        output.line(format!("{name}{done}{took}{others}"));
+        let took = (!is_dry_run).then_some(load.elapsed);
+        let sentence = Sum::of(slice::from_ref(load), preheat.newer).sentence(took);
+        match &load.cache.name {
+            Some(name) => output.line(format!("{}: {sentence}", printable(name))),
+            None => output.line(sentence),
+        }
     }
-    if let Some(((first, last), load)) = expiries(loads.iter()).zip(loads.first()) {
-        for (which, at) in [("first", first), ("last ", last)] {
+    for (which, at) in [
+        ("first", all.expiries.first()),
+        ("last ", all.expiries.last()),
+    ] {
+        if let (Some(at), Some(load)) = (at, loads.first()) {
+            let moment = load.cache.format.zone.show(*at);
             output.line(format!(
-                "{which} expiry  {} ({})",
-                load.cache.format.zone.show(at),
+                "{which} expiry  {moment} ({})",
                 duration::relative(at - time::now())
             ));
         }
     }
-    ended.unwrap_or(Ok(()))?;
-    Ok(if loads.iter().any(|load| load.rows.rejected > 0) {
-        Exit::No
-    } else {
-        Exit::Done
-    })
 }

@@ -1,175 +1,88 @@
 //! The report of any command that gives each key an outcome.
 
-use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use serde::Serialize;
-use serde_json::{Map, Value};
 
-use crate::cache::outcome::{Outcome, Report};
+use super::records;
+use crate::cache::{Effect, Outcome, Report, Tally};
 use crate::error::{Exit, Failure};
 use crate::json::Difference;
 use crate::key;
-use crate::output::record::{Expires, Name, snake};
 use crate::output::table::Table;
 use crate::output::{Console, Output};
 use crate::text::{count, excerpt, list, number, printable};
 use crate::time::{self, Zone, duration};
+use crate::write::Intent;
 
 const MOST_ROWS: usize = 50;
 
-#[derive(Serialize)]
-struct Changed<'a> {
-    member: &'a str,
-    old: Cow<'a, str>,
-    new: Cow<'a, str>,
-}
-
-#[derive(Serialize)]
-struct Record<'a, T> {
-    #[serde(flatten)]
-    name: Name<'a>,
-    outcome: &'static str,
-    detail: Option<&'a str>,
-    #[serde(flatten)]
-    expires: Expires,
-    lock: Option<Cow<'a, str>>,
-    lock_lost: bool,
-    differences: Vec<Changed<'a>>,
-    #[serde(flatten)]
-    more: T,
-}
-
 pub struct Outcomes {
-    counts: Vec<(Outcome, u64)>,
-    exit: Exit,
-    wrote: bool,
-    locks_lost: u64,
-    /// The first reports for the table, where the rarer outcomes push out the commonest.
+    /// The outcomes that the summary always lists.
+    usual: Vec<Outcome>,
+    pub tally: Tally,
+    /// The first reports of each outcome, for the table.
     shown: Vec<Report>,
 }
 
+/// `3 keys: 2 refreshed, 1 skipped`.
+pub fn sentence(tally: &Tally, usual: &[Outcome]) -> String {
+    let counts = tally
+        .counts(usual)
+        .into_iter()
+        .filter(|(_, keys)| *keys > 0);
+    let parts: Vec<String> = counts
+        .map(|(outcome, keys)| format!("{} {}", number(keys), outcome.name()))
+        .collect();
+    let total = count(tally.total(), "key");
+    if parts.is_empty() {
+        total
+    } else {
+        format!("{total}: {}", parts.join(", "))
+    }
+}
+
+/// A change that a preview left unmade has the outcome `planned`.
+pub fn as_shown(mut report: Report) -> Report {
+    if report.effect == Effect::Planned {
+        report.outcome = Outcome::Planned;
+    }
+    report
+}
+
 impl Outcomes {
-    /// `possible` are the outcomes that the summary always lists.
-    pub fn new(possible: &[Outcome]) -> Outcomes {
-        let counts = possible.iter().map(|outcome| (*outcome, 0)).collect();
+    /// Those of `expire`, `promote`, `sweep` and `unlock`, after their `own`.
+    pub fn of_edit(own: &[Outcome]) -> Vec<Outcome> {
+        use Outcome::*;
+        [
+            own,
+            &[Planned, Skipped, Missing, Refused, Superseded, Failed],
+        ]
+        .concat()
+    }
+
+    /// Each key's record goes to `output` as it comes.
+    pub fn listed(usual: &[Outcome], output: &mut Output) -> Outcomes {
+        output.list("keys");
         Outcomes {
-            counts,
-            exit: Exit::Done,
-            wrote: false,
-            locks_lost: 0,
+            usual: usual.to_vec(),
+            tally: Tally::default(),
             shown: Vec::new(),
         }
     }
 
-    /// The same, with each key's record going to `output` as it comes.
-    pub fn listed(possible: &[Outcome], output: &mut Output) -> Outcomes {
-        output.list("keys");
-        Outcomes::new(possible)
-    }
-
     pub fn add(&mut self, report: Report, output: &mut Output) {
-        self.add_with(report, (), output);
+        self.add_with(as_shown(report), (), output);
     }
 
     /// `more` has further members for the key's record.
     pub fn add_with(&mut self, report: Report, more: impl Serialize, output: &mut Output) {
+        self.tally.add(&report);
         if !output.is_table() {
-            let text = String::from_utf8_lossy;
-            let changed = report.differences.iter().map(|d| Changed {
-                member: &d.path,
-                old: text(&d.old),
-                new: text(&d.new),
-            });
-            output.record(&Record {
-                name: Name::new(&report.key, report.cache.as_deref()),
-                outcome: report.outcome.name(),
-                detail: report.detail.as_deref(),
-                expires: report.expires_at.into(),
-                lock: report.lock.as_deref().map(text),
-                lock_lost: report.lock_lost,
-                differences: changed.collect(),
-                more,
-            });
-        }
-        self.tally(report);
-    }
-
-    pub fn tally(&mut self, report: Report) {
-        self.add_unlisted(report.outcome, 1);
-        self.exit = self.exit.max(report.exit);
-        self.wrote |=
-            report.outcome.wrote() || report.outcome == Outcome::Gone && report.exit == Exit::Done;
-        self.locks_lost += u64::from(report.lock_lost);
-        if self.count(report.outcome) <= MOST_ROWS as u64
-            || report.exit >= Exit::Usage && self.first_failure().is_none()
-        {
+            output.record(&records::record(&report, more));
+        } else if self.tally.count(report.outcome) <= MOST_ROWS as u64 {
             self.shown.push(report);
         }
-    }
-
-    pub fn add_unlisted(&mut self, outcome: Outcome, keys: u64) {
-        match self.counts.iter_mut().find(|(known, _)| *known == outcome) {
-            Some((_, count)) => *count += keys,
-            None => self.counts.push((outcome, keys)),
-        }
-    }
-
-    pub fn count(&self, outcome: Outcome) -> u64 {
-        self.counts
-            .iter()
-            .find(|(known, _)| *known == outcome)
-            .map_or(0, |(_, count)| *count)
-    }
-
-    pub fn total(&self) -> u64 {
-        self.counts.iter().map(|(_, count)| count).sum()
-    }
-
-    /// The first key that failed, with why.
-    pub fn first_failure(&self) -> Option<String> {
-        let failed = self
-            .shown
-            .iter()
-            .find(|report| report.exit >= Exit::Usage)?;
-        Some(format!(
-            "{}: {}",
-            printable(&failed.key),
-            failed.detail.as_deref().unwrap_or("failed")
-        ))
-    }
-
-    pub fn summary(&self) -> Map<String, Value> {
-        let counts = self
-            .counts
-            .iter()
-            .map(|(outcome, count)| (snake(outcome.name()), *count));
-        let locks = self
-            .counts
-            .iter()
-            .any(|(outcome, _)| *outcome == Outcome::Locked)
-            .then(|| ("lock_lost".to_owned(), self.locks_lost));
-        [("total".to_owned(), self.total())]
-            .into_iter()
-            .chain(counts)
-            .chain(locks)
-            .map(|(name, count)| (name, count.into()))
-            .collect()
-    }
-
-    /// `3 keys: 2 refreshed, 1 skipped`.
-    pub fn sentence(&self) -> String {
-        let parts = self
-            .counts
-            .iter()
-            .filter(|(_, count)| *count > 0)
-            .map(|(outcome, count)| format!("{} {}", number(*count), outcome.name()));
-        let parts: Vec<String> = parts.collect();
-        format!(
-            "{}{}{}",
-            count(self.total(), "key"),
-            if parts.is_empty() { "" } else { ": " },
-            parts.join(", ")
-        )
     }
 
     /// Prints how far the work got, whether or not it `ended` well.
@@ -180,16 +93,40 @@ impl Outcomes {
         console: &Console,
     ) -> Result<Exit, Failure> {
         console.end_stage();
+        let total = self.tally.total();
         match &self.shown[..] {
-            [only] if self.total() == 1 => in_full(only, output),
-            _ if self.total() > 0 => self.table(output),
+            [only] if total == 1 => in_full(only, output),
+            _ if total > 0 => self.table(output),
+            _ if ended.is_ok() => output.line("no keys match"),
             _ => {}
         }
-        if self.total() == 0 && ended.is_ok() {
-            output.line("no keys match");
-            self.exit = Exit::No;
+        let exit = self.conclude(ended, output)?;
+        Ok(if total == 0 { Exit::No } else { exit })
+    }
+
+    /// The same for a writer, which says when it was only a preview.
+    pub fn finish_writing(
+        self,
+        ended: Result<(), Failure>,
+        intent: &Intent,
+        output: &mut Output,
+        console: &Console,
+    ) -> Result<Exit, Failure> {
+        let planned = self.tally.count(Outcome::Planned);
+        let exit = self.finish(ended, output, console);
+        output.member("preview", &intent.preview);
+        if planned > 0 {
+            let cure = if intent.needs_yes {
+                "Pass --yes"
+            } else {
+                "Leave out --dry-run"
+            };
+            output.line(format!(
+                "This is a preview: nothing was changed. {cure} to act on {}.",
+                count(planned, "key")
+            ));
         }
-        self.conclude(ended, output)
+        exit
     }
 
     /// The JSON summary and the exit code alone.
@@ -198,39 +135,20 @@ impl Outcomes {
         ended: Result<(), Failure>,
         output: &mut Output,
     ) -> Result<Exit, Failure> {
-        output.member("summary", &self.summary());
-        // Exit 2 promises that nothing was written.
-        let honest = |exit| {
-            if exit == Exit::Usage && self.wrote {
-                Exit::Failed
-            } else {
-                exit
-            }
-        };
-        ended.map_err(|failure| Failure {
-            exit: honest(failure.exit),
-            ..failure
-        })?;
-        match self.first_failure() {
-            Some(failure) => Err(Failure::new(honest(self.exit), failure)),
-            None => Ok(self.exit),
-        }
+        output.member("summary", &records::summary(&self.tally, &self.usual));
+        self.tally.exit(ended)
     }
 
+    /// The rarer outcomes push out the commonest.
     fn table(&mut self, output: &mut Output) {
+        let tally = &self.tally;
         let mut shown = std::mem::take(&mut self.shown);
-        let crowded = self.total() > MOST_ROWS as u64;
-        let hidden = shown
-            .extract_if(.., |report| crowded && report.outcome == Outcome::Skipped)
-            .count();
-        let listable = self.total()
-            - self.count(Outcome::Ok)
-            - if hidden > 0 {
-                self.count(Outcome::Skipped)
-            } else {
-                0
-            };
-        shown.sort_by_key(|report| (std::cmp::Reverse(report.exit), self.count(report.outcome)));
+        let mut listable = tally.total() - tally.count(Outcome::Ok) - tally.count(Outcome::Same);
+        if tally.total() > MOST_ROWS as u64 {
+            shown.retain(|report| report.outcome != Outcome::Skipped);
+            listable -= tally.count(Outcome::Skipped);
+        }
+        shown.sort_by_key(|report| (Reverse(report.exit.gravity()), tally.count(report.outcome)));
         shown.truncate(MOST_ROWS);
         shown.sort_by(|a, b| key::natural_order(&a.key).cmp(&key::natural_order(&b.key)));
 
@@ -239,7 +157,7 @@ impl Outcomes {
             let expiry = report
                 .expires_at
                 .map(|at| duration::relative(at.saturating_sub(time::now())));
-            let detail = match (&report.differences[..], &report.detail) {
+            let detail = match (&report.differences[..], report.detail()) {
                 (_, Some(detail)) => printable(detail),
                 ([], None) => String::new(),
                 ([only], None) => difference(only, report.outcome),
@@ -264,12 +182,10 @@ impl Outcomes {
                 number(listable - shown.len() as u64)
             ));
         }
-        output.line(format!(
-            "{}{}",
-            if shown.is_empty() { "" } else { "\n" },
-            self.sentence()
-        ));
-        self.shown = shown;
+        if !shown.is_empty() {
+            output.line("");
+        }
+        output.line(sentence(tally, &self.usual));
     }
 }
 
@@ -292,15 +208,19 @@ fn in_full(report: &Report, output: &mut Output) {
         printable(&report.key),
         report.outcome.name()
     ));
-    if let Some(detail) = report.detail.as_ref().filter(|_| report.exit < Exit::Usage) {
+    // An error is told on stderr.
+    if let Some(detail) = report.detail()
+        && !report.exit.is_error()
+    {
         output.paragraph("  ", &printable(detail));
     }
-    if let Some(lock) = report.lock.as_ref().filter(|_| {
-        matches!(
-            report.outcome,
-            Outcome::Refreshed | Outcome::Superseded | Outcome::Gone
-        )
-    }) {
+    let was_locked = matches!(
+        report.outcome,
+        Outcome::Refreshed | Outcome::Superseded | Outcome::Gone
+    );
+    if let Some(lock) = &report.lock
+        && was_locked
+    {
         let lost = if report.lock_lost {
             " (lost during the load: someone deleted it, or it expired)"
         } else {
@@ -325,7 +245,7 @@ fn in_full(report: &Report, output: &mut Output) {
     }
     if report.outcome == Outcome::Refreshed
         && report.differences.is_empty()
-        && report.detail.is_none()
+        && report.reason.is_none()
     {
         output.line("  changed  nothing but the expiry");
     }

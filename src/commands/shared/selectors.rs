@@ -5,8 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::cache::Caches;
-use crate::cache::survey::{Names, Selection};
+use crate::cache::{Caches, Names, Selection};
 use crate::error::Failure;
 use crate::key::{self, Fingerprint, MAX_KEY_BYTES, Seen, Template};
 use crate::source::decoded;

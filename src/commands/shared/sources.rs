@@ -1,4 +1,4 @@
-//! Getting from a command's caches to checked rows, or to a loader.
+//! Which caches a command's source is for.
 
 use std::io::{self, IsTerminal};
 
@@ -6,10 +6,9 @@ use super::Context;
 use crate::cache::{Cache, Caches};
 use crate::config::{CacheOptions, Need};
 use crate::error::Failure;
-use crate::run::Run;
-use crate::source::{self, Checked, Loader, Source};
-use crate::text::{count, list, number};
-use crate::time::duration;
+use crate::event::cache::CacheEvent;
+use crate::ops::refresh::MinRows;
+use crate::text::list;
 
 /// Refuses a source on the command line for more than one cache: shops would be loaded into users.
 pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(), Failure> {
@@ -47,52 +46,14 @@ pub fn row_caches(context: &Context, mut typed: CacheOptions) -> Result<Caches, 
         .extract_if(.., |cache| sourceless(cache))
         .filter_map(|cache| cache.name)
     {
-        context.run.warn(&format!(
-            "cache {name} has no from or query, so it is left out"
-        ));
+        context.run.emit(CacheEvent::NoSource { cache: name });
     }
     Ok(caches)
 }
 
-/// Bad rows are refused unless `skip_bad` is true. It is `None` for a command without that flag.
-pub fn check_rows(cache: &Cache, skip_bad: Option<bool>, run: &Run) -> Result<Checked, Failure> {
-    let source = cache
-        .source()?
-        .ok_or_else(|| Failure::usage("there is no source of rows"))?;
-    let rows = source::check(source, &cache.origin.shape, run)?;
-    if skip_bad != Some(true) {
-        rows.all_good(skip_bad.is_some())?;
+pub fn min_rows_rule(typed: &CacheOptions) -> MinRows {
+    match typed.min_rows {
+        Some(_) => MinRows::Always,
+        None => MinRows::BeforeRemovingMany,
     }
-    enough_rows(cache, source, rows.rows)?;
-    Ok(rows)
-}
-
-fn enough_rows(cache: &Cache, source: &Source, rows: u64) -> Result<(), Failure> {
-    if rows >= cache.origin.min_rows {
-        return Ok(());
-    }
-    let (name, least) = (source.name(), number(cache.origin.min_rows));
-    Err(Failure::usage(format!(
-        "{name} has {}, fewer than --min-rows {least}",
-        count(rows, "good row")
-    ))
-    .fix("the export may have been cut short; make it again"))
-}
-
-/// `None` for a cache with no source.
-pub fn open_loader(cache: &Cache, run: &Run) -> Result<Option<Loader>, Failure> {
-    let Some(source) = cache.source()? else {
-        return Ok(None);
-    };
-    let loader = Loader::open(source, &cache.origin.shape, run)?;
-    loader
-        .rows()
-        .map_or(Ok(()), |rows| enough_rows(cache, source, rows))?;
-    if let Source::File(file) = source
-        && let Some(age) = file.age().filter(|_| !file.is_stdin())
-    {
-        let age = duration::show(duration::millis(age));
-        run.note(&format!("{} is a snapshot, saved {age} ago", file.name()));
-    }
-    Ok(Some(loader))
 }

@@ -43,7 +43,10 @@ fn affordable(store: &mut Store, keys: &[Key], bytes_left: &mut u64) -> Result<V
     }
     let mut chosen = Vec::new();
     let mut bytes = 0;
-    for (key, length) in keys.iter().zip(store.lengths(keys)?) {
+    for (key, length) in keys
+        .iter()
+        .zip(store.lengths(keys.iter().map(Vec::as_slice))?)
+    {
         let is_wanted = chosen.len() < 2 || bytes + length <= BYTES_A_FAMILY;
         if is_wanted && length <= *bytes_left / 4 {
             chosen.push(key.clone());

@@ -21,7 +21,7 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     if let Ok(Some(Source::File(file))) = &mut cache.origin.source {
         file.make_rereadable(run)?;
     }
-    let Some(source) = cache.source()? else {
+    let Some(source) = cache.origin.source()? else {
         return Ok(());
     };
     if cache.template().is_none() {

@@ -97,7 +97,10 @@ fn scan(store: &mut Store, cache: &Cache, source: &Source) -> Result<(Vec<Found>
     let mut is_all = false;
     for _ in 0..MOST_PAGES {
         match scan.next(store)? {
-            Some(page) => keys.extend(page.into_iter().filter(|key| cache.surely_owns(key))),
+            Some(page) => keys.extend(
+                page.into_iter()
+                    .filter(|key| cache.keys.surely_include(key)),
+            ),
             None => is_all = true,
         }
         if is_all || keys.len() >= 4 * most {

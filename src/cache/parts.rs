@@ -1,0 +1,185 @@
+//! One cache: its keys, its value format, its lock rule and its origin.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::key::{Fit, Key, LockName, Template};
+use crate::run::Run;
+use crate::source::{Shape, Source};
+use crate::store::{Lease, LockKind, Stored};
+use crate::text::printable;
+use crate::time::{SECOND, Zone};
+use crate::value::envelope::{Envelope, Value};
+use crate::value::format::Format;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum OnGone {
+    /// Leave the old value, and exit 1
+    #[default]
+    Keep,
+    /// Delete the key
+    Delete,
+    /// Write a null marker that lasts --null-ttl
+    Null,
+}
+
+#[derive(Clone)]
+pub struct Keys {
+    pub template: Option<Template>,
+}
+
+impl Keys {
+    /// Whether its absence from the source shows that a scanned key's item is gone.
+    pub fn surely_include(&self, key: &[u8]) -> bool {
+        let fits = |template: &Template| template.fit(key) == Some(Fit::Tight);
+        self.template.as_ref().is_none_or(fits)
+    }
+}
+
+#[derive(Clone)]
+pub struct LockRule {
+    pub name: LockName,
+    pub kind: LockKind,
+    pub ttl: i64,
+    pub wait: Duration,
+}
+
+impl LockRule {
+    pub fn lease(&self, name: Key) -> Lease {
+        Lease::new(name, self.kind, self.ttl)
+    }
+
+    /// The lock to look at, also for a key that does not fit the rule.
+    pub fn likely_name(&self, key: &[u8]) -> Key {
+        self.name.of(key).unwrap_or_else(|_| LockName::usual(key))
+    }
+}
+
+#[derive(Clone)]
+pub struct Origin {
+    /// A configured source that is broken matters only to a run that needs it.
+    pub source: Result<Option<Source>, Failure>,
+    pub shape: Shape,
+    pub min_rows: u64,
+    pub load_timeout: Duration,
+}
+
+impl Origin {
+    pub fn source(&self) -> Result<Option<&Source>, Failure> {
+        match &self.source {
+            Ok(source) => Ok(source.as_ref()),
+            Err(failure) => Err(failure.clone()),
+        }
+    }
+}
+
+/// How cachectl itself goes about its work on a cache.
+#[derive(Clone)]
+pub struct Policy {
+    pub rate: Option<f64>,
+    pub concurrency: usize,
+    pub on_gone: OnGone,
+    pub stale_for: i64,
+}
+
+/// One family of keys, as the application keeps it: flags and config, merged and validated.
+#[derive(Clone)]
+pub struct Cache {
+    pub name: Option<String>,
+    pub keys: Keys,
+    pub format: Format,
+    pub lock: LockRule,
+    pub origin: Origin,
+    pub policy: Policy,
+    /// Why its format is not known, as when its `like` key is missing.
+    pub unusable: Option<Failure>,
+}
+
+impl Cache {
+    pub fn template(&self) -> Option<&Template> {
+        self.keys.template.as_ref()
+    }
+
+    pub fn is(&self, other: &Cache) -> bool {
+        std::ptr::eq(self, other)
+    }
+
+    pub fn usable(&self) -> Result<&Cache, Failure> {
+        match &self.unusable {
+            Some(failure) => Err(failure.clone()),
+            None => Ok(self),
+        }
+    }
+
+    /// The rate for work that spans several caches.
+    pub fn slowest<'a>(caches: impl IntoIterator<Item = &'a Cache>) -> Option<f64> {
+        let rates = caches.into_iter().filter_map(|cache| cache.policy.rate);
+        rates.reduce(f64::min)
+    }
+
+    /// `None` for an absent key.
+    pub fn read<'a>(&self, stored: &'a Stored) -> Option<Value<'a>> {
+        match stored {
+            Stored::Absent => None,
+            Stored::Bytes(raw) => Some(self.format.read(raw)),
+            Stored::Other(kind) => Some(Value::Foreign(format!("a Redis {}", printable(kind)))),
+            Stored::Unreadable(error) => Some(Value::Foreign(format!("unreadable ({error})"))),
+        }
+    }
+
+    /// The payload of a value in this cache's format.
+    pub fn payload<'a>(&self, stored: &'a Stored) -> Option<Cow<'a, [u8]>> {
+        self.format.payload_of(stored.bytes()?)
+    }
+
+    /// The same, only for a cache whose values have no envelope.
+    pub fn plain_payload<'a>(&self, stored: &'a Stored) -> Option<Cow<'a, [u8]>> {
+        let layout = &self.format.layout;
+        if layout.is_none() && matches!(self.read(stored), Some(Value::Plain)) {
+            return Some(layout.payload_of_plain(stored.bytes()?));
+        }
+        None
+    }
+
+    /// An envelope's expiry, for reading only: it may rest on a guess at the zone, and says so.
+    pub fn expiry_of(&self, envelope: &Envelope, run: &Run) -> i64 {
+        note_assumed_zone(envelope, &self.format.zone, run);
+        envelope.expires_at(&self.format.zone)
+    }
+
+    /// Refuses, before any work, a lifetime that would doom keys, and warns of one that is unwise.
+    pub fn check_lifetime(&self, length: i64, run: &Run) -> Result<(), Failure> {
+        self.format.lifetime.check_hard_ttl(length)?;
+        if length <= 0 {
+            run.emit(CacheEvent::ExpiryNotInFuture);
+        } else if length < 30 * SECOND {
+            run.emit(CacheEvent::ShortLifetime { length });
+        }
+        Ok(())
+    }
+
+    /// The lifetime of a value that is written now, before jitter.
+    pub fn usual_lifetime(&self) -> i64 {
+        self.format.lifetime.length(crate::time::now(), None)
+    }
+}
+
+pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, run: &Run) {
+    if envelope.needs_zone() && zone.name().is_none() {
+        run.emit(CacheEvent::ZoneAssumed);
+    }
+}
+
+/// Completes "it ...".
+pub fn describe(value: Option<&Value>) -> String {
+    match value {
+        None => "does not exist".to_owned(),
+        Some(Value::Envelope(_)) => "is an envelope".to_owned(),
+        Some(Value::Null) => "is a null marker".to_owned(),
+        Some(Value::Plain) => "is a plain value with no envelope".to_owned(),
+        Some(Value::Malformed(why)) => format!("is a malformed envelope: {why}"),
+        Some(Value::Foreign(what)) => format!("is {what}"),
+    }
+}

@@ -1,0 +1,235 @@
+//! `cachectl refresh`
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::shared::{
+    AllowFlag, Bare, Context, Guard, Selectors, WriteFlags, as_shown, log_round, min_rows_rule,
+    one_cache_a_source,
+};
+use crate::cache::{Cache, Caches, OnGone, Outcome, Selection, Tally};
+use crate::config::{
+    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
+    ReloadFlags, SourceFlags, WaitFlag,
+};
+use crate::error::{Exit, Failure};
+use crate::event::cache::CacheEvent;
+use crate::event::problem::Problem;
+use crate::ops::Work;
+use crate::ops::refresh::{Refresh, Renew, Setbacks};
+use crate::ops::service::{Duty, Round, Service};
+use crate::ops::sources::Loadable;
+use crate::output::{Console, Output};
+use crate::run::Run;
+use crate::source::Source;
+use crate::time::duration;
+
+const EXAMPLES: &str =
+    "For each key it takes the lock, reads, loads, writes by compare-and-set and releases. \
+A failed load leaves the old value, and a value that someone changed meanwhile is kept.
+
+Examples:
+  cachectl refresh cache:shop:1 --from shops.csv --key 'cache:shop:{id}'
+  cachectl refresh 'cache:shop:*' --stale --key 'cache:shop:{id}' \\
+      --exec 'curl -sf \"http://shops.internal/$CACHECTL_FIELD_ID\"'
+  cachectl refresh --cache shop --every 30s --within 2m";
+
+const OUTCOMES: [Outcome; 7] = [
+    Outcome::Refreshed,
+    Outcome::Skipped,
+    Outcome::Gone,
+    Outcome::Refused,
+    Outcome::Locked,
+    Outcome::Superseded,
+    Outcome::Failed,
+];
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(flatten)]
+    selectors: Selectors,
+    /// Only keys that are stale
+    #[arg(long)]
+    stale: bool,
+    /// Only keys that are stale or will be within this time
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
+    within: Option<Duration>,
+    /// Keep the keys warm: start a round this often, until stopped
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
+    every: Option<Duration>,
+    /// Let --on-gone delete or null keys that a pattern matched
+    #[arg(long, short)]
+    yes: bool,
+    #[command(flatten)]
+    write: WriteFlags,
+    #[command(flatten)]
+    allow: AllowFlag,
+    #[command(flatten)]
+    rate: RateFlag,
+    #[command(flatten)]
+    min_rows: MinRowsFlag,
+    #[command(flatten)]
+    from: FromFlags,
+    #[command(flatten)]
+    source: SourceFlags,
+    #[command(flatten)]
+    wait: WaitFlag,
+    #[command(flatten)]
+    null: NullFlags,
+    #[command(flatten)]
+    reload: ReloadFlags,
+    #[command(flatten)]
+    lifetime: LifetimeFlags,
+    #[command(flatten)]
+    cache: CacheFlags,
+}
+
+/// `--every`.
+struct KeepWarm<'r, 'a> {
+    refresh: &'r Refresh<'a>,
+    output: &'r mut Output,
+    console: &'r Console,
+}
+
+impl<'a> Duty<'a> for KeepWarm<'_, 'a> {
+    fn round(
+        &mut self,
+        work: &mut Work<'a>,
+        setbacks: &mut Setbacks,
+        tally: &mut Tally,
+    ) -> Result<(), Failure> {
+        self.refresh.round(work, Some(setbacks), &mut |report| {
+            tally.add(&as_shown(report))
+        })
+    }
+
+    fn log(&mut self, round: Round) {
+        log_round(&round, &OUTCOMES, self.output, self.console);
+    }
+}
+
+impl Args {
+    fn options(&self) -> CacheOptions {
+        CacheOptions {
+            lifetime: self.lifetime.clone(),
+            null: self.null.clone(),
+            reload: self.reload.clone(),
+            wait: self.wait.wait,
+            rate: self.rate.rate,
+            min_rows: self.min_rows.min_rows,
+            origin: self.source.with(self.from.clone()),
+            ..self.cache.options()
+        }
+    }
+
+    pub fn run(&self, context: &mut Context) -> Result<Exit> {
+        let options = self.options();
+        let run = context.run;
+        let mut caches = context.settings.caches(&options, Need::OneRow)?;
+        let selection = self.selection(&caches, context)?;
+        one_cache_a_source(&options, &selection.caches(&caches)?)?;
+        context.complete_formats(&mut caches)?;
+        let in_play = selection.caches(&caches)?;
+        for cache in &in_play {
+            self.check(cache, &selection, run)?;
+        }
+        let refresh = Refresh {
+            selection: &selection,
+            sources: Loadable::open_each(&in_play, run)?,
+            rule: Renew {
+                within: self.within(),
+                guard: self.allow.layout_guard(),
+                longest_wait: self.every.unwrap_or(Duration::MAX),
+            },
+            min_rows: min_rows_rule(&options),
+        };
+        if refresh.sources.is_empty() && !in_play.is_empty() {
+            Err(Failure::usage("there is no source to refresh from").fix(
+                "give --exec, --sql-url and --query, or --from FILE\n\
+                 a configured from is not used: a file is a snapshot, and could bring an old price back",
+            ))?;
+        }
+        let intent = self.write.intent("refresh", run);
+
+        if let Some(every) = self.every {
+            let service = Service::start(
+                context.settings.server()?,
+                &caches,
+                &refresh.sources,
+                intent,
+                run,
+            )?;
+            context.output.list("rounds");
+            let mut duty = KeepWarm {
+                refresh: &refresh,
+                output: context.output,
+                console: context.console,
+            };
+            service.repeat(every, &mut duty)?;
+            return Ok(Exit::Done);
+        }
+        refresh
+            .sources
+            .iter()
+            .try_for_each(|source| source.rehearse(run))?;
+        let mut work = context.work(context.store()?, &caches, &selection, &intent)?;
+        Ok(context.report(&OUTCOMES, &intent, |sink| {
+            refresh.round(&mut work, None, sink)
+        })?)
+    }
+
+    fn within(&self) -> Option<i64> {
+        self.within
+            .map(duration::millis)
+            .or(self.stale.then_some(0))
+    }
+
+    /// Reloading every configured key must not be what a slip of the hand does.
+    fn selection(&self, caches: &Caches, context: &Context) -> Result<Selection, Failure> {
+        if self.within().is_some() || context.settings.cache_is_chosen(&self.options()) {
+            return self.selectors.selection(caches, Bare::Caches);
+        }
+        if self.selectors.is_empty() && !caches.configured.is_empty() {
+            return Err(Failure::usage("no keys were given")
+                .fix("name them, or pass --stale, --within or --cache NAME"));
+        }
+        self.selectors.selection(caches, Bare::Nothing)
+    }
+
+    fn check(&self, cache: &Cache, selection: &Selection, run: &Run) -> Result<(), Failure> {
+        let Some(source) = cache.origin.source()? else {
+            return Ok(());
+        };
+        let length = cache.usual_lifetime();
+        cache.check_lifetime(length, run)?;
+        let is_confirmed = self.yes || self.write.dry_run;
+        if cache.policy.on_gone != OnGone::Keep && !selection.patterns.is_empty() && !is_confirmed {
+            return Err(Failure::usage("with a pattern, --on-gone delete or null removes every key that the source lacks")
+                .fix("pass --yes if the source is complete; without --on-gone such keys are only reported"));
+        }
+        if let Source::File(file) = source {
+            if file.is_stdin() && self.selectors.reads_stdin() {
+                return Err(
+                    Failure::usage("--from and --keys-from cannot both read stdin")
+                        .fix("give one of them a file"),
+                );
+            }
+            if self.every.is_some() && !self.allow.allows(Guard::Snapshot) {
+                return Err(Problem::SnapshotService { file: file.name() }.into());
+            }
+        }
+        match (self.every.map(duration::millis), self.within()) {
+            (Some(_), None) => run.emit(CacheEvent::EveryWithoutWithin),
+            (Some(_), Some(within)) if within >= length => {
+                run.emit(CacheEvent::WithinExceedsLifetime)
+            }
+            (Some(every), Some(within @ 1..)) if within < every => {
+                run.emit(CacheEvent::WithinShorterThanEvery)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,187 @@
+//! What stops a write, or shows afterwards that it did not hold.
+
+use crate::error::{Exit, Failure};
+use crate::text::{count, list, number, printable, size};
+
+pub enum Problem {
+    // Refusals.
+    MayBeEntity {
+        members: String,
+    },
+    NotReplaceable {
+        what: String,
+    },
+    UntaggedPayload,
+    LiveKeyIsNoEnvelope {
+        key: Vec<u8>,
+        what: String,
+    },
+    OtherLayout {
+        key: Vec<u8>,
+        ours: String,
+        flags: String,
+        may_be_entity: bool,
+    },
+    DoesNotFit {
+        node: String,
+        needed: u64,
+        free: u64,
+        limit: u64,
+        policy: String,
+    },
+    TooFewRows {
+        source: String,
+        rows: u64,
+        least: u64,
+    },
+    TooFewKeysWithRows {
+        rows: u64,
+        least: u64,
+    },
+    NoSourceForKey,
+    NoRows,
+    SnapshotService {
+        file: String,
+    },
+    NoServer,
+    ExpireAtHasPassed,
+    NoLfuCounters,
+
+    // After writing.
+    Unconfirmed {
+        keys: u64,
+    },
+    ChangedSinceBackup {
+        keys: u64,
+    },
+    RolledBack {
+        keys: u64,
+        examples: Vec<Vec<u8>>,
+    },
+    Evicted {
+        keys: u64,
+        examples: Vec<Vec<u8>>,
+    },
+    Vanished {
+        keys: u64,
+        examples: Vec<Vec<u8>>,
+    },
+    Unsettled,
+    RebuildNotMended {
+        key: Vec<u8>,
+    },
+}
+
+/// What happens at the limit under a `maxmemory-policy`.
+pub fn at_memory_limit(policy: &str) -> &'static str {
+    if policy.starts_with("allkeys") {
+        "Redis would silently evict other keys and envelopes alike, and applications take a missing \
+         envelope for \"no such item\""
+    } else if policy.starts_with("volatile") {
+        "Redis would evict keys that have a TTL, such as sessions and held locks, and then refuse writes"
+    } else {
+        "Redis would evict nothing and refuse writes, the application's too"
+    }
+}
+
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Failure {
+        use Problem::*;
+        match problem {
+            MayBeEntity { members } => Failure::usage(format!(
+                "it has other members ({members}), so it may not be an envelope"
+            ))
+            .fix("if it is one, name its layout with --envelope or --like"),
+            NotReplaceable { what } => {
+                Failure::usage(format!("it {what}")).fix("pass --allow layout to replace it")
+            }
+            UntaggedPayload => Failure::usage(
+                "the envelope is class-tagged and the payload is not, so the application could not read it",
+            )
+            .fix("give payloads with their @class or @type, or pass --allow layout"),
+            LiveKeyIsNoEnvelope { key, what } => {
+                Failure::usage(format!("the live key {} {what}", printable(key))).fix(
+                    "check --key and --url; if the application now reads envelopes there, pass --allow layout",
+                )
+            }
+            OtherLayout { key, ours, flags, may_be_entity } => {
+                let key = printable(key);
+                let doubt = if may_be_entity { ", or is not an envelope at all" } else { "" };
+                Failure::usage(format!("the live key {key} has another layout than {ours}{doubt}")).fix(
+                    format!("to match it, pass {flags}\nto write this layout all the same, pass --allow layout"),
+                )
+            }
+            DoesNotFit { node, needed, free, limit, policy } => Failure::usage(format!(
+                "the load needs about {} more on {node}, which has {} free of {}",
+                size(needed),
+                size(free),
+                size(limit)
+            ))
+            .fix(format!(
+                "under {policy}, {}\nraise maxmemory, load fewer rows or columns, or pass --allow memory",
+                at_memory_limit(&policy)
+            )),
+            TooFewRows { source, rows, least } => Failure::usage(format!(
+                "{source} has {}, fewer than --min-rows {}",
+                count(rows, "good row"),
+                number(least)
+            ))
+            .fix("it may have been cut short; check it, or lower --min-rows"),
+            TooFewKeysWithRows { rows, least } => Failure::usage(format!(
+                "the source has rows for {}, fewer than --min-rows {}",
+                count(rows, "cached key"),
+                number(least)
+            ))
+            .fix("it may have been cut short; check it, or lower --min-rows"),
+            NoServer => Failure::usage("no server is named").fix("pass --url"),
+            SnapshotService { file } => Failure::usage(format!(
+                "--every would keep writing back {file} as it is now, over any later change"
+            ))
+            .fix("use a query or a command, or pass --allow snapshot"),
+            NoRows => Failure::usage("there is no source of rows"),
+            ExpireAtHasPassed => Failure::usage("--expire-at has passed, so every round would reload every key")
+                .fix("give a later moment, or --ttl"),
+            NoSourceForKey => Failure::usage("it belongs to no cache that has a source"),
+            NoLfuCounters => Failure::usage(
+                "--hottest needs LFU counters, and this server keeps none or does not show them",
+            )
+            .fix("they exist under maxmemory-policy allkeys-lfu or volatile-lfu; otherwise name the keys"),
+
+            Unconfirmed { keys } => Failure::failed(format!(
+                "a connection was lost, and Redis did not confirm {}",
+                count(keys, "write")
+            ))
+            .fix("writing again could undo what someone did since; run the command again to do so"),
+            ChangedSinceBackup { keys } => Failure::new(
+                Exit::Contended,
+                format!("someone changed {} while the source was read or written", count(keys, "key")),
+            )
+            .fix("their values were kept; to replace them too, run it again with a new backup file"),
+            RolledBack { keys, examples } => Failure::failed(format!(
+                "after a restart or a failover, {} did not hold what was written ({})",
+                count(keys, "key"),
+                list(examples)
+            ))
+            .fix("they were rolled back, or someone has written them since; run the command again"),
+            Evicted { keys, examples } => Failure::failed(format!(
+                "{} of the keys were evicted during the load ({})",
+                number(keys),
+                list(examples)
+            ))
+            .fix("raise maxmemory, or load less"),
+            Vanished { keys, examples } => Failure::failed(format!(
+                "{} of the keys are gone since they were written ({})",
+                number(keys),
+                list(examples)
+            ))
+            .fix("check whether the servers are evicting keys"),
+            Unsettled => Failure::failed("keys or connections kept being lost while the writes were checked")
+                .fix("run the command again when the servers have settled"),
+            RebuildNotMended { key } => Failure::new(
+                Exit::Contended,
+                format!("the application's rebuild overwrote {}, and it could not be put right", printable(key)),
+            )
+            .fix("run the command again"),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Checks that a server suits logical expiry and cachectl, and says how to fix what does not.
+
+mod access;
+mod sample;
+mod server;
+
+use crate::cache::Caches;
+use crate::error::Failure;
+use crate::run::Run;
+use crate::store::Store;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Ok,
+    Warning,
+    Problem,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Level::Ok => "ok",
+            Level::Warning => "warning",
+            Level::Problem => "problem",
+        }
+    }
+}
+
+pub struct Finding {
+    pub check: &'static str,
+    pub level: Level,
+    pub cache: Option<String>,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl Finding {
+    fn ok(check: &'static str, message: impl Into<String>) -> Finding {
+        Finding {
+            check,
+            level: Level::Ok,
+            cache: None,
+            message: message.into(),
+            fix: None,
+        }
+    }
+
+    fn warning(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
+        Finding {
+            level: Level::Warning,
+            fix: Some(fix.into()),
+            ..Finding::ok(check, message)
+        }
+    }
+
+    fn problem(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
+        Finding {
+            level: Level::Problem,
+            ..Finding::warning(check, message, fix)
+        }
+    }
+}
+
+pub fn examine(
+    store: &mut Store,
+    caches: &Caches,
+    run: &Run,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Failure> {
+    let all = caches.all()?;
+    // An ACL may allow only the caches' own prefixes, so the probes use those.
+    let probes: Vec<_> = all.iter().map(|cache| access::probe_key(cache)).collect();
+    server::check(store, &probes[0], findings)?;
+    for (cache, probe) in all.into_iter().zip(probes) {
+        let from = findings.len();
+        let readable = access::check(store, cache, &probe, findings)?;
+        if let Some(failure) = cache.unusable.clone() {
+            findings.push(Finding::problem(
+                "layout",
+                failure.message,
+                failure.fix.unwrap_or_default(),
+            ));
+        } else if readable {
+            sample::check(store, cache, caches, run, findings)?;
+        }
+        findings[from..]
+            .iter_mut()
+            .for_each(|finding| finding.cache.clone_from(&cache.name));
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! The server itself: what it is, how far away, how full, and what time it keeps.
+
+use std::time::{Duration, Instant};
+
+use super::Finding;
+use crate::error::Failure;
+use crate::event::problem::at_memory_limit;
+use crate::store::{Deployment, Info, Node, Store};
+use crate::text::{count, size};
+use crate::time::{self, SECOND, duration};
+
+pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Result<(), Failure> {
+    let topology = match store.deployment() {
+        Deployment::Single => "a single server",
+        Deployment::Proxy => "a proxy that passes only commands on named keys",
+        Deployment::Sentinel => "a primary watched by sentinels",
+        Deployment::Cluster => "a cluster",
+    };
+    findings.push(Finding::ok(
+        "topology",
+        format!("{} is {topology}", store.name()),
+    ));
+    for shard in store.shards() {
+        match store.info(&shard)? {
+            Some(info) => findings.extend([role(&shard.node, &info), memory(&shard.node, &info)]),
+            None => findings.push(Finding::warning(
+                "memory",
+                format!("{} does not answer INFO, so preheat cannot tell beforehand whether a load fits", shard.node),
+                "check maxmemory and its policy by other means, or allow INFO",
+            )),
+        }
+    }
+
+    let mut trips = Vec::new();
+    for _ in 0..9 {
+        let asked = Instant::now();
+        store.objection(probe, &[b"EXISTS", probe])?;
+        trips.push(asked.elapsed());
+    }
+    trips.sort();
+    let trip = trips[trips.len() / 2];
+    let message = format!(
+        "a round trip takes {:.2} ms (median of 9)",
+        trip.as_secs_f64() * 1000.0
+    );
+    findings.push(match trip > Duration::from_millis(50) {
+        true => Finding::warning(
+            "round-trip",
+            message,
+            "run cachectl nearer to Redis, or raise --concurrency for refresh",
+        ),
+        false => Finding::ok("round-trip", message),
+    });
+
+    let asked = time::now();
+    let theirs = store.time(probe)?;
+    findings.push(clock(
+        theirs.map(|theirs| asked.midpoint(time::now()) - theirs),
+    ));
+    Ok(())
+}
+
+fn role(node: &Node, info: &Info) -> Finding {
+    if info.text("role") == Some("slave") {
+        let message = format!("{node} is a read-only replica ({})", info.product());
+        return Finding::problem(
+            "server",
+            message,
+            "point --url at the primary, or at its sentinels",
+        );
+    }
+    let replicas = count(info.number("connected_slaves").unwrap_or(0), "replica");
+    Finding::ok(
+        "server",
+        format!(
+            "{node} runs {}, as a primary with {replicas}",
+            info.product()
+        ),
+    )
+}
+
+fn memory(node: &Node, info: &Info) -> Finding {
+    let (used, policy) = (info.memory_used(), info.eviction_policy());
+    let Some(limit) = info.memory_limit() else {
+        return Finding::ok(
+            "memory",
+            format!(
+                "{node} uses {} with no maxmemory, so nothing is evicted",
+                size(used)
+            ),
+        );
+    };
+    let message = format!(
+        "{node} has {} free of {}; at the limit, under {policy}, {}",
+        size(limit.saturating_sub(used)),
+        size(limit),
+        at_memory_limit(policy)
+    );
+    let evicts_envelopes = policy.starts_with("allkeys");
+    match info.number("evicted_keys").unwrap_or(0) {
+        _ if used >= limit - limit / 10 => Finding::problem(
+            "memory",
+            message,
+            "raise maxmemory, or free some with cachectl sweep",
+        ),
+        evicted if evicts_envelopes => {
+            let so_far = if evicted > 0 {
+                format!(" ({} evicted so far)", count(evicted, "key"))
+            } else {
+                String::new()
+            };
+            Finding::warning(
+                "memory",
+                message + &so_far,
+                "use a volatile-* policy or noeviction, which spare keys that have no TTL",
+            )
+        }
+        _ => Finding::ok("memory", message),
+    }
+}
+
+/// `ahead` is how far this machine's clock is ahead of the server's.
+fn clock(ahead: Option<i64>) -> Finding {
+    let Some(ahead) = ahead else {
+        return Finding::warning(
+            "clock",
+            "the server does not tell its time",
+            "allow TIME, or compare the clocks by other means",
+        );
+    };
+    let side = if ahead >= 0 { "ahead of" } else { "behind" };
+    let message = format!(
+        "this machine's clock is {} {side} the server's",
+        duration::show(ahead)
+    );
+    let fix = "expiries are computed from this clock and judged by the application's; synchronise them with NTP";
+    match ahead.abs() {
+        skew if skew >= 30 * SECOND => Finding::problem("clock", message, fix),
+        SECOND.. => Finding::warning("clock", message, fix),
+        _ => Finding::ok("clock", message),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Level;
+    use super::*;
+
+    #[test]
+    fn skew_is_graded_in_both_directions() {
+        let levels = [Some(-20), Some(2000), Some(-45_000), None].map(|ahead| clock(ahead).level);
+        assert_eq!(
+            levels,
+            [Level::Ok, Level::Warning, Level::Problem, Level::Warning]
+        );
+    }
+}

@@ -1,0 +1,139 @@
+//! What is looked at before a load's first write: its rows, the live values, and the memory.
+
+use super::encode::Encoded;
+use super::load::{Load, Only};
+use crate::cache::Caches;
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::run::Run;
+use crate::store::{BATCH_KEYS, Store};
+use crate::text::printable;
+use crate::time;
+use crate::value::envelope;
+use crate::write::drift::{self, Members};
+use crate::write::memory::Growth;
+use crate::write::{LayoutGuard, Servers, guard, replace};
+
+const ROWS_COMPARED: usize = 50;
+
+/// What needs no server: the lifetimes, the zone, and class tags.
+pub fn rows(load: &Load, guard: LayoutGuard, run: &Run) -> Result<(), Failure> {
+    let lifetime = &load.cache.format.lifetime;
+    let rows = &load.rows;
+    let mut lengths = Vec::new();
+    if let Some((shortest, longest)) = rows.own_ttls {
+        lengths.extend([shortest, longest].map(|own| lifetime.length(time::now(), Some(own))));
+    }
+    if rows.rows_with_ttl < rows.rows || lengths.is_empty() {
+        lengths.push(load.cache.usual_lifetime());
+    }
+    lengths.sort_unstable();
+    lifetime.check_hard_ttl(lengths[lengths.len() - 1])?;
+    load.cache.check_lifetime(lengths[0], run)?;
+    if let Some(row) = rows.cursor().next()? {
+        drift::warn_if_wrapped(row.payload, run);
+    }
+    load.cache.format.check_writable()?;
+    if load.layout.is_tagged() {
+        require_tags(load, guard)?;
+    }
+    Ok(())
+}
+
+fn require_tags(load: &Load, guard: LayoutGuard) -> Result<(), Failure> {
+    let mut cursor = load.rows.cursor();
+    while let Some(row) = cursor.next()? {
+        replace::require_tag(row.payload, guard)
+            .map_err(|failure| failure.at(printable(row.key)))?;
+    }
+    Ok(())
+}
+
+/// The layout guard. It also gives the load the details of the live values' spelling.
+pub fn live_values(
+    store: &mut Store,
+    load: &mut Load,
+    caches: &Caches,
+    run: &Run,
+) -> Result<(), Failure> {
+    let live = guard::for_load(store, load.cache, caches, load.rows.sample.clone(), run)??;
+    if live
+        .payloads
+        .iter()
+        .any(|payload| envelope::is_typed(payload))
+    {
+        require_tags(load, LayoutGuard::On)?;
+    }
+    load.layout = live.layout;
+    if live.payloads.is_empty() {
+        return Ok(());
+    }
+    let mut theirs = Members::default();
+    live.payloads.iter().for_each(|payload| theirs.add(payload));
+    let mut ours = Members::default();
+    let mut cursor = load.rows.cursor();
+    for _ in 0..ROWS_COMPARED {
+        cursor.next()?.inspect(|row| ours.add(row.payload));
+    }
+    ours.warn_of_mismatches(&theirs, run);
+    ours.warn_of_strangers(&theirs, run);
+    Ok(())
+}
+
+/// Whether the keys that a load replaces are taken into account.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Replaced {
+    Ignored,
+    Measured,
+}
+
+/// The memory guard.
+pub fn memory(
+    store: &mut Store,
+    servers: &Servers,
+    loads: &[Load],
+    run: &Run,
+) -> Result<(), Failure> {
+    match servers.limit_memory() {
+        None => run.emit(CacheEvent::MemoryUnseen),
+        Some(false) => {}
+        Some(true)
+            if growth(store, loads, Replaced::Ignored, run)?
+                .fits(servers)
+                .is_ok() => {}
+        Some(true) => growth(store, loads, Replaced::Measured, run)?.fits(servers)?,
+    }
+    Ok(())
+}
+
+fn growth(
+    store: &mut Store,
+    loads: &[Load],
+    replaced: Replaced,
+    run: &Run,
+) -> Result<Growth, Failure> {
+    run.stage(
+        "sizing",
+        Some(loads.iter().map(|load| load.rows.rows).sum()),
+    );
+    let mut growth = Growth::new(store);
+    let mut batch = Encoded::default();
+    for load in loads {
+        let mut encoder = load.encoder();
+        while !encoder.is_done() {
+            run.cancel.check()?;
+            encoder.fill(&mut batch, 4 * BATCH_KEYS, time::now())?;
+            let lengths = match replaced {
+                Replaced::Measured => store.lengths(batch.each().map(|(write, _)| write.key))?,
+                Replaced::Ignored => vec![0; batch.len()],
+            };
+            for ((write, _), length) in batch.each().zip(lengths) {
+                if length == 0 || load.only != Some(Only::Missing) {
+                    growth.add(store, &write, length);
+                }
+            }
+            run.advance(batch.len() as u64);
+        }
+    }
+    Ok(growth)
+}

@@ -1,0 +1,17 @@
+//! Rebuilding keys as the application does: lock, read, load, compare-and-set, release.
+//!
+//! The `engine` takes those steps, for `refresh`, `get` and `sync` alike. A [`Rule`] tells it which
+//! keys are due, and what to do with what it loads.
+
+mod engine;
+mod locks;
+mod renew;
+mod round;
+mod rule;
+mod setbacks;
+
+pub use engine::Reloader;
+pub use renew::Renew;
+pub use round::{MinRows, Refresh};
+pub use rule::{Decision, Job, Rule, when_gone};
+pub use setbacks::{Setbacks, back_off};

@@ -1,0 +1,153 @@
+//! Getting from caches to their checked rows, or to loaders by key.
+
+use std::sync::Arc;
+
+use crate::cache::{Cache, Caches, Origin, Selected, Selection};
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::event::problem::Problem;
+use crate::run::Run;
+use crate::source::{self, Checked, Entry, LoadTimer, Loader, Source};
+use crate::store::Store;
+use crate::time::duration;
+
+/// What becomes of a source with bad rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BadRows {
+    Refuse,
+    /// The refusal names `--skip-bad`.
+    RefuseUnlessSkipped,
+    Skip,
+}
+
+/// Reads a whole source, before anything is written.
+pub fn check_rows(origin: &Origin, bad_rows: BadRows, run: &Run) -> Result<Checked, Failure> {
+    let source = origin.source()?.ok_or(Problem::NoRows)?;
+    let rows = source::check(source, &origin.shape, run)?;
+    if bad_rows != BadRows::Skip {
+        rows.all_good(bad_rows == BadRows::RefuseUnlessSkipped)?;
+    }
+    require_rows(origin, source, rows.rows)?;
+    Ok(rows)
+}
+
+fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
+    if rows < origin.min_rows {
+        let least = origin.min_rows;
+        return Err(Problem::TooFewRows {
+            source: source.name(),
+            rows,
+            least,
+        }
+        .into());
+    }
+    Ok(())
+}
+
+/// A cache whose rows can be loaded by key.
+#[derive(Clone)]
+pub struct Loadable<'a> {
+    pub cache: &'a Cache,
+    pub loader: Arc<Loader>,
+}
+
+impl<'a> Loadable<'a> {
+    /// `None` for a cache with no source.
+    pub fn open(cache: &'a Cache, run: &Run) -> Result<Option<Loadable<'a>>, Failure> {
+        let origin = &cache.origin;
+        let Some(source) = origin.source()? else {
+            return Ok(None);
+        };
+        let loader = Loader::open(source, &origin.shape, run)?;
+        if let Some(rows) = loader.file_rows() {
+            require_rows(origin, source, rows.rows)?;
+        }
+        if let Source::File(file) = source
+            && !file.is_stdin()
+            && let Some(age) = file.age()
+        {
+            run.emit(CacheEvent::Snapshot {
+                file: file.name(),
+                age: duration::millis(age),
+            });
+        }
+        Ok(Some(Loadable {
+            cache,
+            loader: Arc::new(loader),
+        }))
+    }
+
+    /// Those of the caches that have a source.
+    pub fn open_each(caches: &[&'a Cache], run: &Run) -> Result<Vec<Loadable<'a>>, Failure> {
+        let opened = caches
+            .iter()
+            .map(|cache| Loadable::open(cache, run).transpose());
+        opened.flatten().collect()
+    }
+
+    /// Finds a bad query or login before any lock is taken.
+    pub fn rehearse(&self, run: &Run) -> Result<(), Failure> {
+        let limit = self.cache.origin.load_timeout;
+        self.loader
+            .rehearse(&mut LoadTimer::new(limit, &run.cancel, &mut || Ok(())))
+    }
+
+    /// Loads any number of keys, under no lock: for asking whether their rows exist.
+    pub fn load(&self, keys: &[&[u8]], run: &Run) -> Result<Vec<Entry>, Failure> {
+        let limit = self.cache.origin.load_timeout;
+        let mut entries = Vec::with_capacity(keys.len());
+        for keys in keys.chunks(self.loader.batch_keys()) {
+            let no_chores = &mut || Ok(());
+            entries.extend(
+                self.loader
+                    .load_many(keys, &mut LoadTimer::new(limit, &run.cancel, no_chores))?,
+            );
+        }
+        Ok(entries)
+    }
+
+    /// Holds the source to `--min-rows`. One that cannot list its rows must have them for that many
+    /// of the cache's keys or, with no template, of the selected ones.
+    pub fn prove_min_rows(
+        &self,
+        store: &mut Store,
+        selection: &Selection,
+        caches: &Caches,
+        run: &Run,
+    ) -> Result<(), Failure> {
+        let origin = &self.cache.origin;
+        if origin.min_rows == 0 || self.loader.file_rows().is_some() {
+            return Ok(());
+        }
+        if origin.source()?.is_some_and(Source::lists_all) {
+            return check_rows(origin, BadRows::Skip, run).map(drop);
+        }
+        let whole_cache = match self.cache.template() {
+            Some(template) if selection.names.len() as u64 <= origin.min_rows => {
+                Some(Selection::of_pattern(template.pattern()))
+            }
+            _ => None,
+        };
+        let mut selected = Selected::new(store, whole_cache.as_ref().unwrap_or(selection), run)?;
+        let mut rows = 0;
+        while rows < origin.min_rows {
+            let Some(keys) = selected.next(store, self.loader.batch_keys())? else {
+                return Err(Problem::TooFewKeysWithRows {
+                    rows,
+                    least: origin.min_rows,
+                }
+                .into());
+            };
+            let keys = keys.iter().map(Vec::as_slice);
+            let own: Vec<&[u8]> = keys
+                .filter(|key| caches.belongs_to(self.cache, key))
+                .collect();
+            let entries = self.load(&own, run)?;
+            rows += entries
+                .iter()
+                .filter(|entry| matches!(entry, Ok(Some(_))))
+                .count() as u64;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,19 @@
+//! The small writers. Each makes a plan for each key, and leaves the rest to the write path.
+
+mod delete;
+mod expire;
+mod promote;
+mod put;
+mod rebuilds;
+mod restore;
+mod sweep;
+mod unlock;
+mod unsuitable;
+
+pub use delete::delete;
+pub use expire::Expire;
+pub use promote::{hottest, promote};
+pub use put::put;
+pub use restore::Restore;
+pub use sweep::Sweep;
+pub use unlock::{LiveLocks, unlock};

@@ -1,0 +1,103 @@
+//! Checks from the source's side that every row has its value, which a scan cannot see.
+
+use super::rows::RowReader;
+use crate::cache::{Cache, Outcome, Report, Sink, describe};
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::event::reason::Reason;
+use crate::run::Run;
+use crate::source::Checked;
+use crate::store::{Details, Found, Store};
+use crate::time;
+use crate::value::envelope::Value;
+
+pub struct Verify<'a> {
+    pub cache: &'a Cache,
+    pub fresh_until: Option<i64>,
+    pub compare_data: bool,
+    pub run: &'a Run,
+}
+
+impl Verify<'_> {
+    /// Failures go to `sink`, and `passed` counts the rest.
+    pub fn run(
+        &self,
+        store: &mut Store,
+        rows: &Checked,
+        passed: &mut u64,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        self.run.stage("verifying", Some(rows.rows));
+        let details = Details {
+            ttls: self.fresh_until.is_some(),
+            ..Details::default()
+        };
+        let mut reader = RowReader::new(rows, details, self.cache.policy.rate);
+        if !self.compare_data {
+            reader = reader.without_payloads();
+        }
+        while let Some(batch) = reader.next(store)? {
+            self.run.advance(batch.len() as u64);
+            for (found, payload) in batch {
+                match self.fault(&found, &payload) {
+                    Some(report) => sink(report),
+                    None => *passed += 1,
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn fault(&self, found: &Found, wanted: &[u8]) -> Option<Report> {
+        let cache = self.cache;
+        let report = |outcome| Report::new(&found.key, Some(cache), outcome);
+        if let Err(failure) = found.stored.readable() {
+            return Some(report(Outcome::Failed).because(failure));
+        }
+        let value = cache.read(&found.stored);
+        let unlike =
+            |outcome| Some(report(outcome).because(Reason::Holds(describe(value.as_ref()))));
+        let envelope = match &value {
+            None => return Some(report(Outcome::Missing)),
+            Some(Value::Plain) if cache.format.layout.is_none() => None,
+            Some(Value::Envelope(_)) if cache.format.layout.is_none() => {
+                return unlike(Outcome::Different);
+            }
+            Some(Value::Envelope(envelope)) => Some(envelope),
+            Some(Value::Null) => return unlike(Outcome::Null),
+            Some(Value::Plain) => return unlike(Outcome::Plain),
+            Some(Value::Malformed(_)) => return unlike(Outcome::Malformed),
+            Some(Value::Foreign(_)) => return unlike(Outcome::Foreign),
+        };
+        let report = |outcome| Report {
+            expires_at: envelope.map(|envelope| envelope.expires_at(&cache.format.zone)),
+            ..report(outcome)
+        };
+        if envelope.is_some_and(|envelope| envelope.extra_members().len() > 0) {
+            self.run.emit(CacheEvent::ExtraMembers);
+        }
+        if envelope.is_some_and(|envelope| !envelope.has_data()) {
+            return Some(report(Outcome::NoData).because(Reason::EmptyEnvelope));
+        }
+        if self.compare_data {
+            let live = match envelope {
+                Some(envelope) => envelope.payload(),
+                None => cache.payload(&found.stored),
+            };
+            let differences = cache.format.differences(&live.unwrap_or_default(), wanted);
+            if !differences.is_empty() {
+                return Some(Report {
+                    differences,
+                    ..report(Outcome::Different)
+                });
+            }
+        }
+        let until = self.fresh_until?;
+        if envelope.is_some_and(|envelope| cache.expiry_of(envelope, self.run) <= until) {
+            return Some(report(Outcome::Stale).because(Reason::NotFreshEnough));
+        }
+        let ttl = found.ttl?;
+        (time::now().saturating_add(ttl) <= until)
+            .then(|| report(Outcome::HasTtl).because(Reason::RedisDeletesIn(ttl)))
+    }
+}

@@ -1,0 +1,101 @@
+//! The application's locks, as the server sees them: taken, renewed and released by token.
+
+use std::borrow::Cow;
+
+use super::batch::{Batch, Resend};
+use super::scripts::{Call, RELEASE, RENEW, Script, TAKE};
+use super::{Answers, Store};
+use crate::key::Key;
+
+const TOKEN_PREFIX: &str = "cachectl-";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum LockKind {
+    /// SET NX with a token
+    #[default]
+    String,
+    /// The hash that Redisson's RLock uses
+    Redisson,
+}
+
+/// A claim on a lock under a token that nobody else has.
+#[derive(Clone)]
+pub struct Lease {
+    pub name: Key,
+    pub ttl: i64,
+    kind: LockKind,
+    token: String,
+}
+
+impl Lease {
+    pub fn new(name: Key, kind: LockKind, ttl: i64) -> Lease {
+        // Redisson's own form is `<client id>:<thread id>`.
+        let token = format!("{TOKEN_PREFIX}{:032x}:1", fastrand::u128(..));
+        Lease {
+            name,
+            ttl,
+            kind,
+            token,
+        }
+    }
+
+    /// Whether a lock's holder is some cachectl, which writes only by compare-and-set.
+    pub fn is_cachectl(holder: &[u8]) -> bool {
+        holder.starts_with(TOKEN_PREFIX.as_bytes())
+    }
+
+    fn call(&self) -> Call<'_, 3> {
+        let channel = match self.kind {
+            LockKind::String => Vec::new(),
+            LockKind::Redisson => redisson_channel(&self.name),
+        };
+        Call {
+            key: &self.name,
+            arguments: [
+                Cow::Borrowed(self.token.as_bytes()),
+                Cow::Owned(self.ttl.to_string().into_bytes()),
+                Cow::Owned(channel),
+            ],
+        }
+    }
+}
+
+pub fn redisson_channel(lock: &[u8]) -> Vec<u8> {
+    const PREFIX: &[u8] = b"redisson_lock__channel:";
+    if lock.contains(&b'{') {
+        [PREFIX, lock].concat()
+    } else {
+        [PREFIX, b"{", lock, b"}"].concat()
+    }
+}
+
+/// Each of these is answered with 1 or 0.
+impl Batch {
+    pub fn take_lock(&mut self, lease: &Lease) {
+        self.call(&TAKE, &lease.call());
+    }
+
+    pub fn release_lock(&mut self, lease: &Lease) {
+        self.call(&RELEASE, &lease.call());
+    }
+}
+
+impl Store {
+    pub fn take_locks(&mut self, leases: &[Lease]) -> Answers {
+        self.on_leases(&TAKE, leases)
+    }
+
+    pub fn renew_locks(&mut self, leases: &[Lease]) -> Answers {
+        self.on_leases(&RENEW, leases)
+    }
+
+    pub fn release_locks(&mut self, leases: &[Lease]) -> Answers {
+        self.on_leases(&RELEASE, leases)
+    }
+
+    fn on_leases(&mut self, script: &Script<3>, leases: &[Lease]) -> Answers {
+        let calls: Vec<Call<3>> = leases.iter().map(Lease::call).collect();
+        let writing = self.begin_calls(script, &calls, Resend::Always);
+        self.end_write(writing)
+    }
+}

@@ -1,0 +1,103 @@
+//! The fast path of a plain `preheat`: writes that compare nothing, many batches in flight.
+
+use std::collections::VecDeque;
+
+use super::lost_reply::{self, Sight, Verdict};
+use crate::error::Failure;
+use crate::event::problem::Problem;
+use crate::store::{Overwrite, Store, Writing};
+
+/// How often a write that never ran is sent, when connections keep being lost.
+const MOST_SENDS: usize = 5;
+
+/// A batch of keys with their values.
+pub trait Rows {
+    fn overwrites(&self) -> Vec<Overwrite<'_>>;
+}
+
+pub struct Blind<R> {
+    in_flight: VecDeque<(Writing, R)>,
+}
+
+/// A batch that has been seen through.
+pub struct Landed<R> {
+    pub rows: R,
+    pub written: u64,
+    pub ended: Result<(), Failure>,
+}
+
+impl<R: Rows> Blind<R> {
+    pub fn new() -> Blind<R> {
+        Blind {
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    pub fn batches_in_flight(&self) -> usize {
+        self.in_flight.len()
+    }
+
+    pub fn send(&mut self, store: &mut Store, rows: R) {
+        let writing = store.begin_overwrite(&rows.overwrites());
+        self.in_flight.push_back((writing, rows));
+    }
+
+    /// Waits for the oldest batch, if there is one.
+    pub fn receive(&mut self, store: &mut Store) -> Option<Landed<R>> {
+        let (writing, rows) = self.in_flight.pop_front()?;
+        let mut written = 0;
+        let ended = see_through(store, writing, &rows, &mut written);
+        Some(Landed {
+            rows,
+            written,
+            ended,
+        })
+    }
+}
+
+fn see_through(
+    store: &mut Store,
+    writing: Writing,
+    rows: &impl Rows,
+    written: &mut u64,
+) -> Result<(), Failure> {
+    let mut answers = store.end_write(writing);
+    if answers.failure.is_none() && !answers.each.contains(&None) {
+        *written = answers.each.len() as u64;
+        return Ok(());
+    }
+    let mut writes = rows.overwrites();
+    let mut unknown = 0;
+    for sends in 1.. {
+        *written += answers.each.iter().flatten().count() as u64;
+        if let Some(failure) = answers.failure {
+            return Err(failure);
+        }
+        let mut each = answers.each.iter();
+        writes.retain(|_| each.next() == Some(&None));
+        if writes.is_empty() || sends == MOST_SENDS {
+            break;
+        }
+        let keys = writes.iter().map(|write| write.key.to_vec()).collect();
+        let verdicts = lost_reply::investigate(store, keys, |index, now| {
+            if now.stored.bytes() == Some(writes[index].value) {
+                Sight::Ours
+            } else {
+                Sight::Ambiguous
+            }
+        })?;
+        for (write, (_, verdict)) in std::mem::take(&mut writes).into_iter().zip(verdicts) {
+            match verdict {
+                Verdict::Landed | Verdict::Overtaken => *written += 1,
+                Verdict::NeverRan => writes.push(write),
+                Verdict::Unknown => unknown += 1,
+            }
+        }
+        let writing = store.begin_overwrite(&writes);
+        answers = store.end_write(writing);
+    }
+    match unknown + writes.len() as u64 {
+        0 => Ok(()),
+        keys => Err(Problem::Unconfirmed { keys }.into()),
+    }
+}

@@ -1,0 +1,135 @@
+//! Works out what became of writes whose replies were lost, from what their keys hold now.
+//!
+//! Such a write is never just sent again: if it landed and someone has changed the key since, that
+//! would undo their change. One connection's writes run in order, so a write that is in place
+//! shows that those before it ran too.
+
+use super::change::{Change, Digest, is_in_place};
+use crate::error::Failure;
+use crate::store::{Details, Found, Store, Stored};
+
+/// So many untouched keys after the last write that landed show that the rest never ran: nobody
+/// deleted just those in the moment between.
+pub(super) const ENOUGH_UNTOUCHED: usize = 8;
+
+/// What a key holds now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sight {
+    Ours,
+    /// The value that the write was to replace.
+    AsBefore,
+    /// Something that may be from before the write or from after it, such as nothing at all.
+    Ambiguous,
+    Theirs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Landed,
+    NeverRan,
+    /// Someone else has had the last word.
+    Overtaken,
+    Unknown,
+}
+
+impl Sight {
+    pub fn of(change: &Change, now: &Found) -> Sight {
+        if is_in_place(&change.action, &now.stored) {
+            Sight::Ours
+        } else if Digest::of(now) != Digest::of(&change.found) {
+            Sight::Theirs
+        } else if now.stored == Stored::Absent {
+            Sight::Ambiguous
+        } else {
+            Sight::AsBefore
+        }
+    }
+}
+
+/// `sights` are in the order in which one connection carried the writes.
+fn judge(sights: &[Sight]) -> Vec<Verdict> {
+    let surely_ran = sights
+        .iter()
+        .rposition(|sight| *sight == Sight::Ours)
+        .map_or(0, |last| last + 1);
+    let untouched = sights[surely_ran..]
+        .iter()
+        .filter(|sight| **sight != Sight::Theirs);
+    let mut never_ran = untouched.count() >= ENOUGH_UNTOUCHED;
+    let mut verdicts = Vec::with_capacity(sights.len());
+    for (index, sight) in sights.iter().enumerate() {
+        never_ran |= index >= surely_ran && *sight == Sight::AsBefore;
+        verdicts.push(match sight {
+            Sight::Ours => Verdict::Landed,
+            Sight::Theirs => Verdict::Overtaken,
+            Sight::AsBefore => Verdict::NeverRan,
+            Sight::Ambiguous if index < surely_ran => Verdict::Overtaken,
+            Sight::Ambiguous if never_ran => Verdict::NeverRan,
+            Sight::Ambiguous => Verdict::Unknown,
+        });
+    }
+    verdicts
+}
+
+/// Reads the keys of writes, given in the order sent, and judges each by its `sight`.
+pub(super) fn investigate(
+    store: &mut Store,
+    keys: Vec<Vec<u8>>,
+    sight: impl Fn(usize, &Found) -> Sight,
+) -> Result<Vec<(Found, Verdict)>, Failure> {
+    let found = store.read_each(keys, Details::FOR_CHANGE)?;
+    found.iter().try_for_each(|found| found.stored.readable())?;
+    let mut by_shard = vec![Vec::new(); store.shards().len()];
+    for (index, found) in found.iter().enumerate() {
+        by_shard[store.shard_of(&found.key)].push(index);
+    }
+    let mut verdicts = vec![Verdict::Unknown; found.len()];
+    for indexes in by_shard {
+        let sights: Vec<Sight> = indexes
+            .iter()
+            .map(|index| sight(*index, &found[*index]))
+            .collect();
+        for (index, verdict) in indexes.into_iter().zip(judge(&sights)) {
+            verdicts[index] = verdict;
+        }
+    }
+    Ok(found.into_iter().zip(verdicts).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Sight::*;
+    use super::Verdict::*;
+    use super::*;
+
+    #[test]
+    fn one_write_is_repeated_only_over_the_value_that_it_was_to_replace() {
+        let verdicts = [Ours, AsBefore, Ambiguous, Theirs].map(|sight| judge(&[sight])[0]);
+        assert_eq!(verdicts, [Landed, NeverRan, Unknown, Overtaken]);
+    }
+
+    #[test]
+    fn a_later_write_in_place_shows_that_an_absent_key_was_deleted() {
+        assert_eq!(
+            judge(&[Ambiguous, Ours, Ambiguous]),
+            [Overtaken, Landed, Unknown]
+        );
+    }
+
+    #[test]
+    fn an_earlier_write_that_never_ran_speaks_for_those_after_it() {
+        assert_eq!(
+            judge(&[Ambiguous, AsBefore, Ambiguous]),
+            [Unknown, NeverRan, NeverRan]
+        );
+    }
+
+    #[test]
+    fn many_untouched_keys_were_not_reached() {
+        let mut sights = vec![Ours, Theirs];
+        sights.extend([Ambiguous; ENOUGH_UNTOUCHED]);
+        assert_eq!(judge(&sights)[2..], [NeverRan; ENOUGH_UNTOUCHED]);
+        sights.pop();
+        assert_eq!(judge(&sights)[2..], [Unknown; ENOUGH_UNTOUCHED - 1]);
+    }
+}

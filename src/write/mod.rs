@@ -1,0 +1,28 @@
+//! The one way to change keys: plan, guard, back up, swap, audit.
+//!
+//! An operation reads keys and makes a [`Plan`] for each, with `replace` and `guard` saying what
+//! may be written. A [`Writer`] backs the changes up, makes them by compare-and-set, and at the end
+//! audits them if a server may have lost data. A preview is the same plan, not applied.
+
+mod audit;
+pub mod backup;
+mod blind;
+mod change;
+pub mod drift;
+pub mod guard;
+mod intent;
+mod journal;
+mod lost_reply;
+pub mod memory;
+pub mod replace;
+mod servers;
+mod writer;
+
+pub use audit::{Record, Writes, Written};
+pub use blind::{Blind, Rows};
+pub use change::{Change, Digest, Plan};
+pub use guard::LayoutGuard;
+pub use intent::Intent;
+pub use replace::Replacer;
+pub use servers::Servers;
+pub use writer::{Mode, Writer};

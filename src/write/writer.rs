@@ -1,0 +1,327 @@
+//! Carries out plans: backs each change up, makes it by compare-and-set, and reports it.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::audit::{self, Purpose, Record};
+use super::backup::Backup;
+use super::change::{Change, Digest, Plan};
+use super::journal::Journal;
+use super::lost_reply::{self, ENOUGH_UNTOUCHED, Sight, Verdict};
+use super::servers::Servers;
+use crate::cache::{Effect, Outcome, Report, Sink};
+use crate::error::Failure;
+use crate::event::reason::Reason;
+use crate::run::Run;
+use crate::store::{Action, BATCH_BYTES, BATCH_KEYS, Store, Stored, Swap, Writing};
+
+/// How often a write that never ran is sent, when connections keep being lost.
+const MOST_SENDS: usize = 5;
+/// The server works on these while the next batch is planned.
+const BATCHES_IN_FLIGHT: usize = 2;
+
+#[derive(Clone)]
+pub enum Mode {
+    Preview,
+    Apply { backup: Option<Arc<Mutex<Backup>>> },
+}
+
+impl Mode {
+    pub fn apply(backup: Option<Backup>) -> Mode {
+        Mode::Apply {
+            backup: backup.map(|backup| Arc::new(Mutex::new(backup))),
+        }
+    }
+
+    pub fn is_preview(&self) -> bool {
+        matches!(self, Mode::Preview)
+    }
+
+    pub fn has_backup(&self) -> bool {
+        matches!(self, Mode::Apply { backup: Some(_) })
+    }
+}
+
+/// One run's writes, or one round's. It ends with [`Writer::finish`].
+pub struct Writer {
+    mode: Mode,
+    purpose: Purpose,
+    run: Run,
+    /// The servers as they were before the first write.
+    before: Option<Servers>,
+    /// A fill lists its own writes again, from its rows.
+    journal: Option<Journal>,
+    in_flight: VecDeque<(Writing, Vec<Change>)>,
+}
+
+impl Writer {
+    pub fn new(mode: Mode, run: &Run) -> Writer {
+        Writer {
+            mode,
+            purpose: Purpose::Edit,
+            run: run.clone(),
+            before: None,
+            journal: Some(Journal::new()),
+            in_flight: VecDeque::new(),
+        }
+    }
+
+    /// For a run after which every key is to exist. It is audited against `before`.
+    pub fn filling(mode: Mode, before: Servers, run: &Run) -> Writer {
+        Writer {
+            purpose: Purpose::Fill,
+            before: Some(before),
+            journal: None,
+            ..Writer::new(mode, run)
+        }
+    }
+
+    pub fn mode(&self) -> &Mode {
+        &self.mode
+    }
+
+    /// Notes the servers' state, if that is not done. The first write does it too.
+    pub fn watch(&mut self, store: &mut Store) -> Result<(), Failure> {
+        if self.before.is_none() && !self.mode.is_preview() {
+            self.before = Some(Servers::ask(store)?);
+        }
+        Ok(())
+    }
+
+    /// Whether a connection was lost or a primary changed since [`Self::watch`]. From then on, a
+    /// value that seems to be someone else's may be an old one that a rollback brought back.
+    pub fn is_disturbed(&self, store: &Store) -> bool {
+        self.before
+            .as_ref()
+            .is_some_and(|before| before.faults != store.faults())
+    }
+
+    /// Tells the audit of a write that was left out because the key was not as expected.
+    pub fn spare(
+        &mut self,
+        store: &Store,
+        key: &[u8],
+        expected: Digest,
+        action: &Action,
+    ) -> Result<(), Failure> {
+        if self.is_disturbed(store) {
+            self.note(key, expected, action)?;
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, key: &[u8], before: Digest, action: &Action) -> Result<(), Failure> {
+        match &mut self.journal {
+            Some(journal) => journal.add(key, before, action),
+            None => Ok(()),
+        }
+    }
+
+    /// Sends the changes without waiting for them all. Each plan gets one report, by
+    /// [`Self::flush`] at the latest, however this ends.
+    pub fn submit(
+        &mut self,
+        store: &mut Store,
+        plans: Vec<Plan>,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        let mut changes = VecDeque::with_capacity(plans.len());
+        for plan in plans {
+            match plan {
+                Plan::Leave(report) => sink(report),
+                Plan::Change(change) if self.mode.is_preview() => {
+                    sink(Report {
+                        effect: Effect::Planned,
+                        ..change.report
+                    });
+                }
+                Plan::Change(change) => changes.push_back(change),
+            }
+        }
+        let mut ended = Ok(());
+        while ended.is_ok() && !changes.is_empty() {
+            ended = self.send(store, &mut changes);
+            while ended.is_ok() && self.in_flight.len() > BATCHES_IN_FLIGHT {
+                ended = self.receive(store, sink);
+            }
+        }
+        for change in changes {
+            sink(change.report.turned(Outcome::Failed, Reason::NotReached));
+        }
+        ended
+    }
+
+    /// Waits for all that was sent, after a failure too, so that the reports are true.
+    pub fn flush(&mut self, store: &mut Store, sink: &mut Sink) -> Result<(), Failure> {
+        let mut ended = Ok(());
+        while !self.in_flight.is_empty() {
+            ended = ended.and(self.receive(store, sink));
+        }
+        ended
+    }
+
+    pub fn apply(
+        &mut self,
+        store: &mut Store,
+        plans: Vec<Plan>,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        let submitted = self.submit(store, plans, sink);
+        submitted.and(self.flush(store, sink))
+    }
+
+    /// Audits the writes, and waits for replicas. `Ok` means that they are on the present primaries.
+    pub fn finish(mut self, store: &mut Store) -> Result<(), Failure> {
+        match self.journal.take() {
+            Some(mut journal) => self.finish_with(store, &mut [&mut journal]),
+            None => self.finish_with(store, &mut []),
+        }
+    }
+
+    pub fn finish_with(
+        self,
+        store: &mut Store,
+        records: &mut [&mut dyn Record],
+    ) -> Result<(), Failure> {
+        match &self.before {
+            Some(before) if !self.mode.is_preview() => {
+                audit::audit(store, before, self.purpose, records, &self.run)?;
+                store.replicate(before.faults)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Takes one batch from the front of `changes`, unless it fails.
+    fn send(&mut self, store: &mut Store, changes: &mut VecDeque<Change>) -> Result<(), Failure> {
+        let mut keys = 0;
+        let mut bytes = 0;
+        while keys < changes.len().min(BATCH_KEYS) && bytes < 2 * BATCH_BYTES {
+            bytes += changes[keys].bytes();
+            keys += 1;
+        }
+        let batch = &changes.make_contiguous()[..keys];
+        self.watch(store)?;
+        if let Mode::Apply {
+            backup: Some(backup),
+        } = &self.mode
+        {
+            backup
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .save(store, batch)?;
+        }
+        let creation = batch
+            .iter()
+            .find(|change| change.found.stored == Stored::Absent);
+        if let Some(creation) = creation
+            && batch.len() < ENOUGH_UNTOUCHED
+        {
+            // Its lost reply could not be explained, so a connection that died idle is found first.
+            store.held(std::slice::from_ref(&creation.found.key))?;
+        }
+        let swaps: Vec<Swap> = batch.iter().map(Change::swap).collect();
+        let writing = store.begin_swap(&swaps);
+        self.in_flight
+            .push_back((writing, changes.drain(..keys).collect()));
+        Ok(())
+    }
+
+    /// Sees the oldest batch through.
+    fn receive(&mut self, store: &mut Store, sink: &mut Sink) -> Result<(), Failure> {
+        let Some((mut writing, mut changes)) = self.in_flight.pop_front() else {
+            return Ok(());
+        };
+        let mut ended = Ok(());
+        for sends in 1.. {
+            let answers = store.end_write(writing);
+            let mut unanswered = Vec::new();
+            for (change, answer) in changes.into_iter().zip(answers.each) {
+                match answer {
+                    Some(true) => ended = ended.and(self.landed(change, sink)),
+                    Some(false) => {
+                        ended =
+                            ended.and(self.overtaken(store, change, Reason::ChangedSinceRead, sink))
+                    }
+                    None => unanswered.push(change),
+                }
+            }
+            changes = unanswered;
+            ended = ended.and(answers.failure.map_or(Ok(()), Err));
+            if ended.is_ok() && !changes.is_empty() {
+                ended = self.keep_those_that_never_ran(store, &mut changes, sink);
+            }
+            if ended.is_err() || changes.is_empty() || sends == MOST_SENDS {
+                break;
+            }
+            let swaps: Vec<Swap> = changes.iter().map(Change::swap).collect();
+            writing = store.begin_swap(&swaps);
+        }
+        for change in changes {
+            let reason = ended
+                .clone()
+                .err()
+                .map_or(Reason::Unconfirmed, Reason::from);
+            sink(change.report.turned(Outcome::Failed, reason));
+        }
+        ended
+    }
+
+    /// Reports the other changes whose replies were lost.
+    fn keep_those_that_never_ran(
+        &mut self,
+        store: &mut Store,
+        changes: &mut Vec<Change>,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        let keys = changes
+            .iter()
+            .map(|change| change.found.key.clone())
+            .collect();
+        let verdicts =
+            lost_reply::investigate(store, keys, |index, now| Sight::of(&changes[index], now))?;
+        let mut ended = Ok(());
+        for (change, (_, verdict)) in std::mem::take(changes).into_iter().zip(verdicts) {
+            match verdict {
+                Verdict::NeverRan => changes.push(change),
+                Verdict::Landed => ended = ended.and(self.landed(change, sink)),
+                Verdict::Overtaken => {
+                    ended = ended.and(self.overtaken(
+                        store,
+                        change,
+                        Reason::ChangedSinceLostReply,
+                        sink,
+                    ));
+                }
+                Verdict::Unknown => {
+                    sink(change.report.turned(Outcome::Failed, Reason::Unconfirmed))
+                }
+            }
+        }
+        ended
+    }
+
+    fn landed(&mut self, change: Change, sink: &mut Sink) -> Result<(), Failure> {
+        sink(Report {
+            effect: Effect::Written,
+            ..change.report
+        });
+        self.note(&change.found.key, Digest::of(&change.found), &change.action)
+    }
+
+    fn overtaken(
+        &mut self,
+        store: &Store,
+        change: Change,
+        reason: Reason,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        sink(change.report.turned(Outcome::Superseded, reason));
+        self.spare(
+            store,
+            &change.found.key,
+            Digest::of(&change.found),
+            &change.action,
+        )
+    }
+}
