@@ -102,9 +102,9 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l cache -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l from -d 'The same as FILE' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l only -d 'Write only some of the keys' -r -f -a "missing\t'Absent keys'
 stale\t'Absent keys, null markers and stale envelopes'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l rate -d 'At most this many keys a second' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
@@ -152,7 +152,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l tls-insecu
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l skip-bad -d 'Write the good rows, name the bad ones, and exit 1'
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l dry-run -d 'Check the source and show what would be written; needs no Redis'
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l keep-newer -d 'Leave alone each key that is written or deleted while the source is read; --rate implies it'
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l raw -d 'With --envelope none, store text without quotes'
@@ -236,6 +237,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l cache -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l within -d 'Only keys that are stale or will be within this time' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l every -d 'Keep the keys warm: start a round this often, until stopped' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
@@ -296,6 +298,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s q -l quiet
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l stale -d 'Only keys that are stale'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s y -l yes -d 'Let --on-gone delete or null keys that a pattern matched'
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l raw -d 'With --envelope none, store text without quotes'
@@ -459,6 +462,10 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
+memory\t'Load more than fits in the server\'s memory'
+snapshot\t'Keep refreshing from a file'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
@@ -510,6 +517,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -s q -l quiet -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l load -d 'Use the configured source'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l background -d 'Refresh a stale value in a detached process, and exit at once'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l raw -d 'With --envelope none, store text without quotes'
@@ -530,6 +538,8 @@ jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l max-row-size -d 'The largest payload on stdin' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
@@ -549,6 +559,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l tls-insecure -
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
@@ -568,11 +579,13 @@ jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
+complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -593,6 +606,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l backup -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l in -d 'Go stale this long from now, instead of at once' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
@@ -608,7 +622,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l json -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l dry-run -d 'Only report, even for named keys'
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l extend-only -d 'Never bring an expiry forward'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l raw -d 'With --envelope none, store text without quotes'
@@ -652,7 +666,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l json -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l dry-run -d 'Only report, even for named keys'
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
@@ -719,7 +733,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l json -d 'The
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l dry-run -d 'Only report, even for named keys'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load -d 'Spare what the configured query or command still has'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l double-encoded -d 'The whole envelope is inside a JSON string'
@@ -741,6 +755,7 @@ jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
@@ -755,6 +770,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l json -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s y -l yes -d 'Act on a pattern; for a named key, remove its lock even if that has a TTL'
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
@@ -773,10 +789,12 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
+complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand restore" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F

@@ -34,14 +34,7 @@ fn killed_connections_cost_no_keys() {
         redis.tell("CLIENT KILL TYPE normal");
         wait_until("it goes on", || redis.size() > more);
     }
-    assert_eq!(
-        running
-            .wait()
-            .ok()
-            .says("every key is being checked")
-            .json()["written"],
-        ROWS
-    );
+    assert_eq!(running.wait().ok().json()["written"], ROWS);
     assert_eq!(parts(&redis, "cache:shop:1").1, 1_893_524_645_678);
     complete(&cli);
 }
@@ -56,10 +49,11 @@ fn keys_lost_in_a_restart_are_written_again() {
 }
 
 #[test]
-fn old_values_that_a_restart_brings_back_are_a_failure() {
+fn older_values_that_a_restart_brings_back_are_a_failure() {
     let (mut redis, cli) = setup();
     redis.set("cache:shop:1", envelope(&shop(99), PAST));
     redis.tell("SAVE");
+    redis.set("cache:shop:1", envelope(&shop(98), PAST));
     let running = loading(&cli, "--retry-for 60s", || redis.size());
     redis.restart();
     assert_eq!(

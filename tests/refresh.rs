@@ -59,7 +59,7 @@ fn thirty_processes_cause_one_load() {
         .map(|_| cli.spawn(&format!("refresh {KEY} --stale --wait 60s {HELD}")))
         .collect();
     wait_until("they are all at the lock", || {
-        redis.info("connected_clients").parse::<u32>().unwrap() > 60
+        redis.info("connected_clients").parse::<u32>().unwrap() > 30
     });
     cli.write("go", "");
     let outputs: Vec<String> = all

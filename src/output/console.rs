@@ -132,13 +132,6 @@ impl Console {
         }
     }
 
-    /// A line that `--quiet` hides.
-    pub fn say(&self, text: &str) {
-        if !self.quiet {
-            self.print("", 0, text);
-        }
-    }
-
     /// One of a series of warnings, each of which is shown.
     pub fn complain(&self, text: &str) {
         self.print("warning", 33, text);

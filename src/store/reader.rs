@@ -122,7 +122,7 @@ impl<T> Reader<T> {
                 None => self.ended = true,
             }
         }
-        let lengths = if wanted.len() > 1 && store.may_evict()? {
+        let lengths = if wanted.len() > 1 && store.may_evict(&wanted[0].key)? {
             store.lengths(wanted.iter().map(|wanted| &wanted.key[..]))?
         } else {
             vec![0; wanted.len()]
@@ -168,15 +168,15 @@ fn next_batch_keys(found: &[Found], now: usize) -> usize {
 }
 
 impl Store {
-    fn may_evict(&mut self) -> Result<bool, Failure> {
+    /// The server of one key speaks for all.
+    fn may_evict(&mut self, key: &[u8]) -> Result<bool, Failure> {
         if let Some(known) = self.sizing.may_evict {
             return Ok(known);
         }
-        let mut may_evict = false;
-        for shard in self.shards() {
-            let info = self.info(&shard)?;
-            may_evict |= info.is_none_or(|info| info.number("maxmemory") != Some(0));
-        }
+        let shard = self.shards().swap_remove(self.shard_of(key));
+        let may_evict = self
+            .info(&shard)?
+            .is_none_or(|info| info.number("maxmemory") != Some(0));
         self.sizing.may_evict = Some(may_evict);
         Ok(may_evict)
     }

@@ -21,20 +21,24 @@ impl Store {
         Ok(())
     }
 
-    /// Waits for the replicas of each primary. `faults` is [`Self::faults`] at the first write.
-    pub fn replicate(&mut self, faults: u64) -> Result<(), Failure> {
+    /// Waits for the replicas of these shards. `faults` is [`Self::faults`] at the first write.
+    pub fn replicate<'s>(
+        &mut self,
+        shards: impl Iterator<Item = &'s Shard>,
+        faults: u64,
+    ) -> Result<(), Failure> {
         let wanted = u64::from(self.server.wait_replicas);
         if wanted == 0 {
             return Ok(());
         }
         let deadline = Instant::now() + self.server.timeout;
-        for shard in self.shards() {
+        for shard in shards {
             let mut offset = None;
             loop {
-                let mut reached = self.wait_once(&shard)?;
+                let mut reached = self.wait_once(shard)?;
                 // On a new connection WAIT knows nothing of the earlier writes.
                 if self.faults != faults {
-                    reached = self.replicas_at(&shard, &mut offset)?;
+                    reached = self.replicas_at(shard, &mut offset)?;
                 }
                 if reached >= wanted {
                     break;

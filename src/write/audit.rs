@@ -121,7 +121,7 @@ pub(super) fn audit(
         if confirmed_at == Some(store.faults()) || is_undisturbed && purpose == Purpose::Edit {
             return Ok(());
         }
-        let now = Servers::ask(store)?;
+        let now = before.ask_again(store)?;
         let suspicion = Suspicion {
             purpose,
             rolled_back: now.may_have_rolled_back(before),

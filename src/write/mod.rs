@@ -20,7 +20,7 @@ mod writer;
 
 pub use audit::{Record, Writes, Written};
 pub use blind::{Blind, Rows};
-pub use change::{Change, Digest, Plan};
+pub use change::{Digest, Plan};
 pub use guard::LayoutGuard;
 pub use intent::Intent;
 pub use replace::Replacer;

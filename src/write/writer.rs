@@ -80,7 +80,7 @@ impl Writer {
         &self.mode
     }
 
-    /// Notes the servers' state, if that is not done. The first write does it too.
+    /// Notes every server's state now, for a run that goes by what it reads before it writes.
     pub fn watch(&mut self, store: &mut Store) -> Result<(), Failure> {
         if self.before.is_none() && !self.mode.is_preview() {
             self.before = Some(Servers::ask(store)?);
@@ -186,7 +186,7 @@ impl Writer {
         match &self.before {
             Some(before) if !self.mode.is_preview() => {
                 audit::audit(store, before, self.purpose, records, &self.run)?;
-                store.replicate(before.faults)
+                store.replicate(before.shards(), before.faults)
             }
             _ => Ok(()),
         }
@@ -201,7 +201,8 @@ impl Writer {
             keys += 1;
         }
         let batch = &changes.make_contiguous()[..keys];
-        self.watch(store)?;
+        let before = self.before.get_or_insert_with(|| Servers::none(store));
+        before.add(store, batch.iter().map(|change| &change.found.key[..]))?;
         if let Mode::Apply {
             backup: Some(backup),
         } = &self.mode
