@@ -24,7 +24,6 @@ mod topology;
 mod write;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
@@ -48,7 +47,7 @@ use spread::Spread;
 use topology::Topology;
 
 pub struct Store {
-    server: Arc<Server>,
+    server: Server,
     topology: Topology,
     spread: Spread,
     sizing: Sizing,
@@ -56,8 +55,8 @@ pub struct Store {
     round_trip: Duration,
     faults: u64,
     cancel: Cancel,
-    /// Nodes for which retrying has run out, shared with siblings so that none of them waits again.
-    gave_up: Arc<Mutex<HashMap<Node, Failure>>>,
+    /// Nodes for which retrying has run out, so that no later command waits for them again.
+    gave_up: HashMap<Node, Failure>,
 }
 
 impl Store {
@@ -65,7 +64,7 @@ impl Store {
     pub fn connect(server: Server, cancel: &Cancel) -> Result<Store, Failure> {
         let (topology, link, round_trip) = Topology::discover(&server).map_err(|t| t.failure)?;
         let mut store = Store {
-            server: Arc::new(server),
+            server,
             topology,
             spread: Spread::NotAsked,
             sizing: Sizing::default(),
@@ -73,25 +72,10 @@ impl Store {
             round_trip,
             faults: 0,
             cancel: cancel.clone(),
-            gave_up: Arc::default(),
+            gave_up: HashMap::new(),
         };
         store.adopt(link);
         Ok(store)
-    }
-
-    /// The same server for another thread. It connects when first used.
-    pub fn sibling(&self) -> Store {
-        Store {
-            server: self.server.clone(),
-            topology: self.topology.clone(),
-            spread: self.spread,
-            sizing: self.sizing,
-            lines: Lines::default(),
-            round_trip: self.round_trip,
-            faults: 0,
-            cancel: self.cancel.clone(),
-            gave_up: self.gave_up.clone(),
-        }
     }
 
     pub fn deployment(&self) -> Deployment {

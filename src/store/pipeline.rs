@@ -5,7 +5,6 @@
 //! for in any order.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::batch::{Batch, Reply, Resend};
@@ -139,7 +138,7 @@ impl Store {
             asking,
             was_sent: false,
         };
-        if self.lines.broken.is_some() || self.given_up().contains_key(&part.node) {
+        if self.lines.broken.is_some() || self.gave_up.contains_key(&part.node) {
             return part;
         }
         let mut gathered = Vec::new();
@@ -202,13 +201,9 @@ impl Store {
         match self.prepare(link) {
             Ok(line) => _ = self.lines.open.insert(node, line),
             // Some proxies answer CLUSTER and hang up on CLIENT.
-            Err(fault) if fault.hung_up => std::sync::Arc::make_mut(&mut self.server).touch = true,
+            Err(fault) if fault.hung_up => self.server.touch = true,
             Err(fault) => self.break_line(&node, fault),
         }
-    }
-
-    fn given_up(&self) -> MutexGuard<'_, HashMap<Node, Failure>> {
-        self.gave_up.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn break_line(&mut self, node: &Node, fault: Fault) {
@@ -266,7 +261,7 @@ impl Store {
                     out.failure = out
                         .failure
                         .take()
-                        .or_else(|| self.given_up().get(&part.node).cloned());
+                        .or_else(|| self.gave_up.get(&part.node).cloned());
                     if part.was_sent && batch.resend == Resend::OnlyIfNotRun {
                         left.abandoned = true;
                     } else {
@@ -366,7 +361,7 @@ impl Store {
             worth_trying = Instant::now() < deadline;
         }
         if !worth_trying {
-            self.given_up().insert(node, fault.failure.clone());
+            self.gave_up.insert(node, fault.failure.clone());
             return Err(fault.failure);
         }
         left.commands
