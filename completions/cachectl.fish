@@ -818,12 +818,41 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock-ttl -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l max-row-size -d 'The largest row [default: 16MiB]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
+tsv\t''
+json\t'An array of rows, or an object told apart by its content'
+jsonl\t'One JSON object a line'
+object\t'One JSON object of key to payload'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l header -d 'Name the columns of a file that has no header' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l value -d 'The payload is this one field, not the whole row' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l columns -d 'The payload is these fields' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l rename -d 'Respell the payload\'s member names' -r -f -a "camel\t'type_id becomes typeId'
+snake\t'typeId becomes type_id'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l type -d 'Give a column a type: string, number, bool or json' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l null-text -d 'A CSV cell with this text is null in text columns too; alone, it means NULL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand completions" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F

@@ -155,6 +155,42 @@ impl Bench {
         self.try_options(&wrong).exits(3).says("certificate");
     }
 
+    fn doctor_tries_the_source(&self) {
+        let doctor = |flags: &str| {
+            self.cli
+                .run(&format!("doctor {flags} --json"))
+                .never("hunter")
+        };
+        let level = |ran: &Ran, step: &str| {
+            let report = ran.json();
+            let mut checks = report["checks"].as_array().unwrap().iter();
+            let check = checks.find(|check| check["check"] == step);
+            check
+                .map(|check| check["level"].as_str().unwrap().to_owned())
+                .unwrap_or_default()
+        };
+        let levels = |ran: Ran| ["login", "query", "load", "index"].map(|step| level(&ran, step));
+        self.redis.tell("FLUSHALL");
+        assert_eq!(levels(doctor(ALL).ok()), ["ok", "ok", "ok", "ok"]);
+        let by_name = doctor("--key n:{name} --query 'select * from shop'").ok();
+        assert_eq!(levels(by_name), ["ok", "ok", "ok", "warning"]);
+        let no_table = doctor("$K --query 'select * from absent'").exits(1);
+        assert_eq!(levels(no_table), ["ok", "problem", "", ""]);
+
+        let wrong = self.database.url.replace(SQL_PASSWORD, "hunter3");
+        let wrong_password = doctor(&format!("{ALL} --sql-url {wrong}")).exits(1);
+        assert_eq!(levels(wrong_password), ["problem", "", "", ""]);
+
+        let both =
+            "[cache.shop]\nkey = 's:{id}'\nfrom = 'absent.csv'\nquery = 'select * from shop'";
+        self.cli.write("both.toml", both);
+        let ran = doctor("--config both.toml").exits(1);
+        assert_eq!(
+            [level(&ran, "file"), level(&ran, "load")],
+            ["problem", "ok"]
+        );
+    }
+
     /// `url` has the user and no password.
     fn the_password_may_come_from_elsewhere(&self, url: &str, variable: &'static str) {
         let command = format!("preheat {ALL} --dry-run --sql-url '{url}'");
@@ -220,6 +256,7 @@ fn mariadb_settings() {
     computed_bits_keep_their_value(&bench);
     json_through_a_view_is_nested_or_named(&bench);
     mariadb_logins(&bench);
+    bench.doctor_tries_the_source();
     bench.a_named_authority_is_checked("ssl-ca", "ssl-mode=VERIFY_CA", "sslMode=VERIFY_IDENTITY");
     bench.loads_that_time_out_leave_no_connection_behind(
         "lock tables shop write",
@@ -362,6 +399,7 @@ fn postgres_settings() {
     ran.prints("division by zero");
 
     postgres_logins(&bench);
+    bench.doctor_tries_the_source();
     let required = "sslmode=require&sslrootcert";
     bench.a_named_authority_is_checked(required, "sslmode=verify-ca", "sslmode=verify-full");
     bench.loads_that_time_out_leave_no_connection_behind(

@@ -4,13 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::shared::Context;
-use crate::config::Need;
-use crate::config::{CacheFlags, CacheOptions};
+use crate::config::{CacheFlags, CacheOptions, FromFlags, Need, SourceFlags};
 use crate::error::Exit;
 use crate::ops::doctor::{self, Level};
 use crate::text::{count, printable};
 
-const EXAMPLES: &str = "It exits 1 on a problem, and leaves no key behind. Keys are sampled for each configured cache, or for --key.
+const EXAMPLES: &str = "It exits 1 on a problem, and leaves no key behind. For each configured cache, or for --key, it samples keys and tries the source.
 
 Examples:
   cachectl doctor
@@ -21,18 +20,27 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     cache: CacheFlags,
+    #[command(flatten)]
+    source: SourceFlags,
 }
 
 impl Args {
     fn options(&self) -> CacheOptions {
-        self.cache.options()
+        CacheOptions {
+            origin: self.source.with(FromFlags::default()),
+            ..self.cache.options()
+        }
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let with = |need| context.settings.caches(&self.options(), need);
+        let sources = [with(Need::AllRows)?, with(Need::OneRow)?];
+        let mut caches = with(Need::Nothing)?;
         let mut store = context.connect(&mut caches)?;
         let mut findings = Vec::new();
-        let ended = doctor::examine(&mut store, &caches, context.run, &mut findings);
+        let ended = doctor::examine(&mut store, &caches, context.run, &mut findings)
+            .and_then(|()| doctor::examine_sources(&sources, context.run, &mut findings));
+        context.console.end_stage();
 
         let output = &mut *context.output;
         output.list("checks");
@@ -47,7 +55,7 @@ impl Args {
                 &format!("{level:<8} {check:<12} "),
                 &printable(cache + &finding.message),
             );
-            if let Some(fix) = &finding.fix {
+            for fix in finding.fix.iter().flat_map(|fix| fix.lines()) {
                 output.paragraph(&format!("{:<8} {:<12} ", "", "fix"), &printable(fix));
             }
         }

@@ -9,6 +9,13 @@ use crate::text::count;
 pub fn examine(source: &Source, shape: &Shape, run: &Run) -> Vec<SourceCheck> {
     match source {
         Source::Sql(database) => sql::examine(database, shape, run),
+        Source::File(file) if file.is_stdin() => {
+            vec![SourceCheck::new(
+                "file",
+                CheckLevel::Skipped,
+                "stdin is not read",
+            )]
+        }
         Source::File(_) => vec![examine_file(source, shape, run)],
         Source::Exec { .. } => {
             let message = "the --exec command is not run, because it needs a real key";

@@ -13,7 +13,7 @@ pub enum CheckLevel {
 
 #[derive(Debug)]
 pub struct SourceCheck {
-    /// What was tried: `file`, `command`, `login`, `query`, `load` or `index`.
+    /// What was tried: `source`, `file`, `command`, `login`, `query`, `load` or `index`.
     pub step: &'static str,
     pub level: CheckLevel,
     pub message: String,
@@ -30,7 +30,7 @@ impl SourceCheck {
         }
     }
 
-    pub(super) fn failed(step: &'static str, level: CheckLevel, failure: Failure) -> Self {
+    pub fn failed(step: &'static str, level: CheckLevel, failure: Failure) -> Self {
         SourceCheck {
             step,
             level,

@@ -3,6 +3,9 @@
 mod access;
 mod sample;
 mod server;
+mod sources;
+
+pub use sources::check as examine_sources;
 
 use crate::cache::Caches;
 use crate::error::Failure;

@@ -20,7 +20,6 @@ use crate::source::shape::Shape;
 #[derive(Default)]
 pub struct Databases {
     idle: Mutex<Vec<Session>>,
-    notes: Mutex<Vec<String>>,
 }
 
 impl Databases {
@@ -121,23 +120,5 @@ impl SqlSource {
             }
         }
         Session::open(&self.target(purpose), tick)
-    }
-
-    /// [`Self::stream`] for a caller that has no `Run`, and asks for [`Self::notes`] afterwards.
-    pub(in crate::source) fn read(&self, shape: &Shape, emit: &mut Emit) -> Result<(), Failure> {
-        let run = Run::new(self.shared.clone(), Default::default());
-        self.stream(shape, &run, emit)
-    }
-
-    pub(in crate::source) fn notes(&self) -> Vec<String> {
-        std::mem::take(&mut self.shared.notes.lock().unwrap())
-    }
-}
-
-impl crate::event::Listener for Databases {
-    fn stage(&self, _: &str, _: Option<u64>) {}
-    fn advance(&self, _: u64) {}
-    fn event(&self, event: &dyn crate::event::Event) {
-        self.notes.lock().unwrap().push(event.text());
     }
 }
