@@ -10,7 +10,18 @@ use crate::source::sql::url::Server;
 /// where rustls no longer puts them. The name that was asked for is in that text.
 const FORGIVEN_NAME: &str = "NotValidForName";
 
+/// A denial is tried once more. The driver cuts a zero byte off the end of MariaDB's random ed25519
+/// challenge, and so fails one such login in 256.
 pub async fn login(server: &Server) -> Result<Conn, Error> {
+    match try_login(server).await {
+        Err(Error::Refused(reason)) if reason.ends_with("(using password: YES)") => {
+            try_login(server).await
+        }
+        done => done,
+    }
+}
+
+async fn try_login(server: &Server) -> Result<Conn, Error> {
     let socket = server.socket.as_ref().map(|path| path.to_string_lossy());
     let options = OptsBuilder::default()
         .ip_or_hostname(&server.host)
