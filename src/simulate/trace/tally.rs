@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use fastrand::Rng;
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::detect::{self, Example, HEAD_LINES};
 use super::format::{Format, Keys};
@@ -54,9 +55,8 @@ struct Source {
 pub struct Tally {
     pattern: Option<Pattern>,
     spool: Spool,
-    numbers: HashMap<Box<[u8]>, u32>,
-    /// By the key's number.
-    requests: Vec<u64>,
+    /// By a hash of the name, since comparing names would cost each line a trip to memory.
+    keys: HashMap<u128, KeyCount>,
     lines: u64,
     skipped: u64,
     unreadable: u64,
@@ -74,8 +74,7 @@ impl Tally {
         Ok(Tally {
             pattern: pattern.cloned(),
             spool: Spool::new()?,
-            numbers: HashMap::new(),
-            requests: Vec::new(),
+            keys: HashMap::new(),
             lines: 0,
             skipped: 0,
             unreadable: 0,
@@ -160,21 +159,17 @@ impl Tally {
         let place = || format!("{} line {}", source.name, line.number);
         self.earliest = self.earliest.min(parsed.stamp.micros);
         for key in keys.iter() {
-            // Longer keys are told apart by their start, so that memory stays bounded.
-            let key = &key[..key.len().min(MAX_KEY_BYTES)];
-            let number = match self.numbers.get(key) {
-                Some(number) => *number,
-                None if self.requests.len() == MOST_KEYS as usize => {
-                    return Err(too_many_keys().at(place()));
-                }
-                None => {
-                    let number = self.requests.len() as u32;
-                    self.numbers.insert(key.into(), number);
-                    self.requests.push(0);
-                    number
-                }
-            };
-            self.requests[number as usize] += 1;
+            let number = self.keys.len() as u32;
+            let counted = self.keys.entry(xxh3_128(key)).or_insert_with(|| KeyCount {
+                // Cut short, so that memory stays bounded.
+                name: key[..key.len().min(MAX_KEY_BYTES)].into(),
+                number,
+                requests: 0,
+            });
+            if counted.number == MOST_KEYS {
+                return Err(too_many_keys().at(place()));
+            }
+            counted.requests += 1;
             let mut micros = parsed.stamp.micros;
             if parsed.stamp.whole_second && !source.has_exact_times {
                 micros += self.rng.i64(0..MICROS_A_SECOND);
@@ -182,7 +177,7 @@ impl Tally {
             self.latest = self.latest.max(micros);
             self.spool.add(Record {
                 micros,
-                key: number,
+                key: counted.number,
             })?;
         }
         if (self.latest - self.earliest) as u128 >= LONGEST_RUN.as_micros() {
@@ -214,16 +209,11 @@ impl Tally {
     }
 
     pub fn finish(mut self) -> Result<Totals, Failure> {
-        if self.requests.is_empty() {
+        if self.keys.is_empty() {
             return Err(self.no_requests());
         }
         self.spool.end_run()?;
-        let counts = self.numbers.into_iter().map(|(name, number)| KeyCount {
-            name,
-            number,
-            requests: self.requests[number as usize],
-        });
-        let mut keys: Vec<KeyCount> = counts.collect();
+        let mut keys: Vec<KeyCount> = self.keys.into_values().collect();
         keys.sort_unstable_by_key(|key| (Reverse(key.requests), key.number));
         Ok(Totals {
             lines: self.lines,

@@ -3,7 +3,6 @@
 //! A request keeps its own time. Its copies fall at random in the same second, since copies at one
 //! instant would make a stampede that more users would not.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use fastrand::Rng;
@@ -82,7 +81,9 @@ impl<'a> Replay<'a> {
         for id in copies {
             self.made.push((self.rng.i64(window.start..=latest), id));
         }
-        self.made.sort_unstable_by_key(|arrival| Reverse(*arrival));
+        // The requests are in order already, which this sort makes use of.
+        self.made.sort_by_key(|(at, _)| *at);
+        self.made.reverse();
         self.reached = window.end;
         Ok(())
     }
