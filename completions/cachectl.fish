@@ -174,6 +174,8 @@ jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l sample -d 'Group at most about this many keys into families [default: 500000]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l hottest -d 'List the N most read keys of any kind, by the server\'s LFU counters' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l state -d 'List only keys with these states or findings' -r -f -a "fresh\t''
 stale\t''
 missing\t''
@@ -214,6 +216,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l tls-insecu
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l literal -d 'No selector is a pattern, and spaces in --keys-from count'
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l families -d 'Group the keys by their shape, and describe each family'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l summary -d 'Only the counts and the histogram'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l data -d 'Also show each key\'s payload'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l double-encoded -d 'The whole envelope is inside a JSON string'

@@ -198,6 +198,7 @@ fn two_commands_bring_the_values_back(database: &Database) {
 
         let user = format!("user::{}", login(id));
         assert_eq!(redis.get(&user), Some(fastjson_account(id)));
+        assert!((1..=66 * MINUTE).contains(&redis.pttl(&user)));
     }
     let product = format!("mall:{{goods}}:{}", product_id(1));
     let seen = cli
@@ -205,7 +206,7 @@ fn two_commands_bring_the_values_back(database: &Database) {
         .json();
     let expiry = seen["keys"][0]["expires_at_ms"].as_i64().unwrap();
     assert!((started + 30 * MINUTE..now() + 34 * MINUTE).contains(&expiry));
-    cli.run("verify --cache mall-goods --compare-data").ok();
+    cli.run("verify --compare-data").ok();
 }
 
 #[test]
@@ -496,4 +497,87 @@ fn keys_that_the_user_may_not_read_are_only_listed() {
     assert_eq!(family(&found, "private:{id}")["kind"], "unknown");
     assert_eq!(family(&found, "cache:shop:{id}")["table"], "shop");
     assert_eq!(config(&cli)["url"], "${CACHECTL_URL}");
+}
+
+#[test]
+fn inspect_shows_the_same_families() {
+    let (redis, cli) = setup();
+    fill_redis(&redis);
+    let found = cli.run("inspect --families --json").ok().json();
+    assert_eq!(found["scan"]["sample"], false);
+    assert_eq!(found["families"].as_array().unwrap().len(), 7);
+    let sessions = family(&found, "login:token:{token}");
+    assert_eq!([&sessions["type"], &sessions["kind"]], ["hash", "session"]);
+    let users = family(&found, "user::{name}");
+    assert_eq!(users["bytes"], fastjson_account(20).len());
+    assert!((1..=HOUR).contains(&users["longest_life_ms"].as_i64().unwrap()));
+
+    let narrowed = cli
+        .run("inspect --families user* --format jsonl")
+        .ok()
+        .lines();
+    assert_eq!(narrowed.len(), 1);
+    cli.run("inspect --families cache:shop:2").exits(2);
+
+    let bare = cli
+        .run("inspect")
+        .ok()
+        .prints("cache:shop:2 ")
+        .never(&token(2));
+    assert!(bare.stdout.starts_with("FAMILY"));
+    cli.run("inspect $K").ok().never("FAMILY");
+}
+
+#[test]
+fn the_hottest_keys_are_of_any_kind() {
+    let redis = Redis::with("maxmemory-policy allkeys-lfu\nlfu-log-factor 0\nlfu-decay-time 0");
+    let cli = Cli::at(&redis.url());
+    fill_redis(&redis);
+    let session = format!("login:token:{}", token(2));
+    for (read, times) in [
+        (format!("HGET {session} id"), 30),
+        ("GET cache:shop:3".to_owned(), 20),
+        ("GET cache:shop:5:mutex".to_owned(), 10),
+    ] {
+        (0..times).for_each(|_| redis.tell(&read));
+    }
+    let counter: i64 = redis.ask("OBJECT FREQ cache:shop:3");
+    let found = cli.run("inspect --hottest 3 --json").ok().json();
+    let keys: Vec<&Value> = (0..3).map(|rank| &found["keys"][rank]["key"]).collect();
+    assert_eq!(keys, [&session, "cache:shop:3", "cache:shop:5:mutex"]);
+    assert_eq!(found["keys"][1]["lfu_counter"], counter);
+    cli.run("inspect cache:* --hottest 1")
+        .ok()
+        .prints("cache:shop:3")
+        .never("login");
+
+    redis.tell("CONFIG SET maxmemory-policy noeviction");
+    cli.run("inspect --hottest 3").exits(2).says("allkeys-lfu");
+}
+
+#[test]
+fn doctor_needs_no_config_to_find_a_stuck_lock_and_a_crowd() {
+    let (redis, cli) = setup();
+    fill_redis(&redis);
+    cli.run("doctor").ok().prints("0 problems, 0 warnings");
+
+    redis.tell("PERSIST cache:shop:5:mutex");
+    let expiry = now() + HOUR;
+    for id in 1..=100 {
+        redis.set(format!("sale:{id}"), envelope("{}", expiry));
+    }
+    let report = cli.run("doctor --json").exits(1).json();
+    let checks = report["checks"].as_array().unwrap().iter();
+    let found: Vec<&Value> = checks.filter(|check| check["level"] != "ok").collect();
+    let names: Vec<&Value> = found.iter().map(|check| &check["check"]).collect();
+    assert_eq!(names, ["locks", "expiry"]);
+    for check in found {
+        let (_, command) = check["fix"]
+            .as_str()
+            .unwrap()
+            .split_once("cachectl ")
+            .unwrap();
+        cli.run(command).ok();
+    }
+    cli.run("doctor").ok().prints("0 problems, 0 warnings");
 }

@@ -126,6 +126,7 @@ fn a_large_cache_is_listed_in_order_with_its_busiest_second() {
         .stdout;
     let first: Vec<&str> = table
         .lines()
+        .skip_while(|line| !line.starts_with("KEY"))
         .skip(1)
         .take(50)
         .map(|line| line.split(' ').next().unwrap())

@@ -1,6 +1,7 @@
 //! What a cache is, which keys belong to it, and what can become of each. It changes nothing.
 
 mod caches;
+mod hottest;
 mod parts;
 mod report;
 pub mod sample;
@@ -9,6 +10,7 @@ mod tally;
 mod walk;
 
 pub use caches::Caches;
+pub use hottest::Ranking;
 pub use parts::{Cache, Keys, LockRule, OnGone, Origin, Policy, describe, note_assumed_zone};
 pub use report::{Effect, Outcome, Report, Sink};
 pub use selection::{Names, Selected, Selection};

@@ -2,13 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::error::Failure;
-use crate::ops::families::{self, Keyspace, Kind, Sampled};
+use crate::ops::families::{Keyspace, Kind, Sampled};
 use crate::ops::init::Draft;
 use crate::output::Output;
 use crate::output::table::Table;
-use crate::run::Run;
-use crate::store::Store;
 use crate::text::{count, excerpt, number};
 use crate::time::{Zone, duration};
 
@@ -23,8 +20,12 @@ pub struct SampleFlag {
 }
 
 impl SampleFlag {
-    pub fn survey(&self, store: &mut Store, run: &Run) -> Result<Keyspace, Failure> {
-        families::survey(store, self.sample.unwrap_or(USUAL_SAMPLE), run)
+    pub fn is_given(&self) -> bool {
+        self.sample.is_some()
+    }
+
+    pub fn keys(&self) -> u64 {
+        self.sample.unwrap_or(USUAL_SAMPLE)
     }
 }
 
@@ -118,7 +119,7 @@ impl Listing<'_> {
         if keyspace.is_sample {
             let total = keyspace.total.map(|total| format!(" of {}", number(total)));
             let text = format!(
-                "This is a sample of {}{}: counts are estimates, and a small family may be \
+                "This is a sample of {}{}: counts are not exact, and a small family may be \
                  missing. --sample N scans more.",
                 count(keyspace.scanned, "key"),
                 total.unwrap_or_default()

@@ -145,7 +145,8 @@ impl From<Problem> for Failure {
             NoLfuCounters => Failure::usage(
                 "--hottest needs LFU counters, and this server keeps none or does not show them",
             )
-            .fix("they exist under maxmemory-policy allkeys-lfu or volatile-lfu; otherwise name the keys"),
+            .fix("they exist under maxmemory-policy allkeys-lfu or volatile-lfu, which also changes what is evicted; \
+                 or rank the keys in an access log or monitor output with cachectl simulate --trace FILE --hottest N"),
 
             Unconfirmed { keys } => Failure::failed(format!(
                 "a connection was lost, and Redis did not confirm {}",

@@ -254,6 +254,7 @@ impl Ran {
         let definition = match self.line.split(' ').next().unwrap() {
             _ if only_error => "failure",
             "refresh" if self.line.contains("--every") => "rounds",
+            "inspect" if self.line.contains("--families") => "families",
             command @ ("init" | "preheat" | "inspect" | "simulate" | "doctor") => command,
             _ => "outcomes",
         };

@@ -16,6 +16,7 @@ use super::shared::Context;
 use crate::config::{LoginFlags, Remembered};
 use crate::error::{Exit, Failure};
 
+use crate::ops::families;
 use crate::ops::init::{self, Database};
 use crate::output::Output;
 use crate::text::{count, excerpt, printable, shell_word};
@@ -66,7 +67,7 @@ impl Args {
         let database = source
             .map(|source| Database::open(source, run))
             .transpose()?;
-        let keyspace = self.sample.survey(&mut store, run)?;
+        let keyspace = families::survey(&mut store, &[], self.sample.keys(), run)?;
         let zone = self.zone.clone().unwrap_or_default();
         let drafts = init::describe(&keyspace, database.as_ref(), &zone, run)?;
         let findings = Findings {

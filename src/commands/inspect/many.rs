@@ -7,6 +7,53 @@ use crate::output::{Output, chart};
 use crate::text::{count, excerpt, number, printable};
 use crate::time::{self, DAY, Zone, duration};
 
+pub const HEADER: [&str; 7] = [
+    "KEY",
+    "STATE",
+    "EXPIRY",
+    "REDIS TTL",
+    "BYTES",
+    "NOTES",
+    "DATA",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Data {
+    Shown,
+    Hidden,
+}
+
+pub fn row(key: &Inspected, now: i64, data: Data) -> Vec<String> {
+    let found = &key.entry.found;
+    let payload = match data {
+        Data::Shown => key.payload(),
+        Data::Hidden => None,
+    };
+    let notes: Vec<&str> = key
+        .findings
+        .iter()
+        .map(|finding| finding.name())
+        .chain(key.detail())
+        .collect();
+    vec![
+        printable(&found.key),
+        key.state.name().to_owned(),
+        key.expires_at
+            .map(|at| duration::relative(at.saturating_sub(now)))
+            .unwrap_or_default(),
+        found.ttl.map(duration::show).unwrap_or_default(),
+        found
+            .stored
+            .bytes()
+            .map(|bytes| number(bytes.len() as u64))
+            .unwrap_or_default(),
+        printable(notes.join(", ")),
+        payload
+            .map(|payload| excerpt(payload, 200))
+            .unwrap_or_default(),
+    ]
+}
+
 /// The first keys in natural order, whatever order the scan gives them in.
 pub struct Listing {
     limit: usize,
@@ -24,7 +71,7 @@ impl Listing {
         }
     }
 
-    pub fn offer(&mut self, key: &Inspected, now: i64, with_data: bool) {
+    pub fn offer(&mut self, key: &Inspected, now: i64, data: Data) {
         let found = &key.entry.found;
         if self
             .cutoff
@@ -33,31 +80,7 @@ impl Listing {
         {
             return;
         }
-        let notes: Vec<&str> = key
-            .findings
-            .iter()
-            .map(|finding| finding.name())
-            .chain(key.detail())
-            .collect();
-        let row = vec![
-            printable(&found.key),
-            key.state.name().to_owned(),
-            key.expires_at
-                .map(|at| duration::relative(at.saturating_sub(now)))
-                .unwrap_or_default(),
-            found.ttl.map(duration::show).unwrap_or_default(),
-            found
-                .stored
-                .bytes()
-                .map(|bytes| number(bytes.len() as u64))
-                .unwrap_or_default(),
-            printable(notes.join(", ")),
-            key.payload()
-                .filter(|_| with_data)
-                .map(|payload| excerpt(payload, 200))
-                .unwrap_or_default(),
-        ];
-        self.rows.push((found.key.clone(), row));
+        self.rows.push((found.key.clone(), row(key, now, data)));
         if self.rows.len() > self.limit.saturating_mul(2) {
             self.trim();
         }
@@ -72,19 +95,8 @@ impl Listing {
 
     pub fn print(mut self, offered: usize, output: &mut Output) {
         self.trim();
-        let (shown, mut table) = (
-            self.rows.len(),
-            Table::new([
-                "KEY",
-                "STATE",
-                "EXPIRY",
-                "REDIS TTL",
-                "BYTES",
-                "NOTES",
-                "DATA",
-            ])
-            .right_aligned([4]),
-        );
+        let shown = self.rows.len();
+        let mut table = Table::new(HEADER).right_aligned([4]);
         self.rows.into_iter().for_each(|(_, row)| table.row(row));
         table.print(output);
         if offered > shown {
@@ -119,7 +131,8 @@ pub fn summary(census: &Census, output: &mut Output) {
         );
     }
 
-    let ((buckets, width), zone) = (census.histogram(), Zone::default());
+    let (buckets, width) = census.histogram();
+    let zone = Zone::default();
     let Some(busiest) = census.busiest_second() else {
         return;
     };
@@ -136,7 +149,8 @@ pub fn summary(census: &Census, output: &mut Output) {
         duration::show(width)
     ));
     for bucket in &buckets {
-        let (keys, digits) = (number(bucket.keys), number(most).len());
+        let keys = number(bucket.keys);
+        let digits = number(most).len();
         output.line(
             format!(
                 "  {}  {keys:>digits$}  {}",

@@ -1,20 +1,28 @@
 //! `cachectl inspect`
 
+mod hottest;
 mod many;
 mod one;
 mod record;
 
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow;
 
 use anyhow::Result;
 
+use super::families::{self, MOST_ROWS, SampleFlag};
 use super::shared::{Bare, Context, Selectors};
+use crate::cache::{Caches, Selection};
 use crate::config::{CacheFlags, CacheOptions, Need, RateFlag};
 use crate::error::{Exit, Failure};
+use crate::ops::families::survey;
 use crate::ops::inspect::{Census, Details, Inspect, Inspected, Mark, explain_nothing_found};
 use crate::output::Format;
+use crate::store::Store;
 use crate::text::number;
 use crate::time;
+use hottest::Hottest;
+use many::Data;
 
 const EXAMPLES: &str = "States: fresh, stale, missing, null, plain, malformed, foreign.
 Findings: has-ttl, no-data, locked, stuck-lock, far-future, extra-members.
@@ -22,6 +30,8 @@ Findings: has-ttl, no-data, locked, stuck-lock, far-future, extra-members.
 Examples:
   cachectl inspect cache:shop:1
   cachectl inspect 'cache:shop:*' --state stale
+  cachectl inspect --families
+  cachectl inspect --hottest 20
   cachectl inspect 'cache:shop:*' --summary --fail-on malformed,has-ttl,stuck-lock";
 
 #[derive(clap::Args)]
@@ -29,6 +39,14 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     selectors: Selectors,
+    /// Group the keys by their shape, and describe each family
+    #[arg(long, conflicts_with_all = ["keys_from", "summary", "state", "data", "fail_on", "rate", "hottest"])]
+    families: bool,
+    #[command(flatten)]
+    sample: SampleFlag,
+    /// List the N most read keys of any kind, by the server's LFU counters
+    #[arg(long, value_name = "N", conflicts_with_all = ["summary", "state", "limit", "sample"])]
+    hottest: Option<NonZeroUsize>,
     /// Only the counts and the histogram
     #[arg(long)]
     summary: bool,
@@ -68,14 +86,134 @@ impl Args {
         }
     }
 
+    fn data(&self) -> Data {
+        if self.data { Data::Shown } else { Data::Hidden }
+    }
+
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
+        if self.families {
+            return self.families(&selection, &caches, context);
+        }
+        let is_bare = self.is_bare(&caches)?;
+        if self.sample.is_given() && !is_bare {
+            return Err(Failure::usage("--sample bounds the scan for families")
+                .fix("add --families, or leave it out")
+                .into());
+        }
         selection.caches(&caches)?;
         let mut store = context.connect(&mut caches)?;
         selection.caches(&caches)?;
-        let output = &mut *context.output;
+        let Some(count) = self.hottest else {
+            return self.keys(&mut store, &selection, &caches, context);
+        };
+        let hottest = Hottest {
+            selection: &selection,
+            caches: &caches,
+            count: count.get(),
+            data: self.data(),
+        };
+        let census = hottest.report(&mut store, context)?;
+        if self.fail_on.is_empty() {
+            return Ok(Exit::Done);
+        }
+        self.verdict(&census)
+    }
 
+    /// Whether the user has yet to say which keys are meant, or what about them.
+    fn is_bare(&self, caches: &Caches) -> Result<bool, Failure> {
+        let all = caches.all()?;
+        let is_described = all
+            .iter()
+            .any(|cache| cache.template().is_some() || cache.policy.rate.is_some());
+        let asks_more = self.summary || self.data || self.limit.is_some() || self.hottest.is_some();
+        let is_narrowed =
+            !self.selectors.is_empty() || !self.state.is_empty() || !self.fail_on.is_empty();
+        Ok(!is_described && !asks_more && !is_narrowed)
+    }
+
+    fn families(
+        &self,
+        selection: &Selection,
+        caches: &Caches,
+        context: &mut Context,
+    ) -> Result<Exit> {
+        if !selection.names.is_empty() {
+            return Err(Failure::usage("--families takes patterns, not keys")
+                .fix("give none, or one such as 'cache:*'")
+                .into());
+        }
+        let mut patterns = &selection.patterns[..];
+        if self.selectors.is_empty() && !context.settings.cache_is_chosen(&self.options()) {
+            patterns = &[];
+        }
+        let keyspace = survey(
+            &mut context.store()?,
+            patterns,
+            self.sample.keys(),
+            context.run,
+        )?;
+        context.console.end_stage();
+        let listing = families::Listing {
+            keyspace: &keyspace,
+            zone: &caches.all()?[0].format.zone,
+            drafts: &[],
+        };
+        let output = &mut *context.output;
+        output.list("families");
+        for record in listing
+            .records()
+            .iter()
+            .take(self.limit.unwrap_or(usize::MAX))
+        {
+            output.record(record);
+        }
+        output.member("scan", &listing.scan());
+        listing.print(self.limit.unwrap_or(MOST_ROWS), output);
+        Ok(Exit::Done)
+    }
+
+    /// What a bare `inspect` shows people first.
+    fn lead_with_families(
+        &self,
+        store: &mut Store,
+        caches: &Caches,
+        context: &mut Context,
+    ) -> Result<(), Failure> {
+        let keyspace = survey(store, &[], self.sample.keys(), context.run)?;
+        context.console.end_stage();
+        if keyspace.families.is_empty() {
+            return Ok(());
+        }
+        let listing = families::Listing {
+            keyspace: &keyspace,
+            zone: &caches.all()?[0].format.zone,
+            drafts: &[],
+        };
+        listing.print(MOST_ROWS, context.output);
+        let advice = "Only envelopes are listed below. Give a pattern to see other keys, or run \
+                      cachectl init to describe the caches.";
+        context.output.line("");
+        context.output.paragraph("", advice);
+        context.output.line("");
+        context.output.flush();
+        Ok(())
+    }
+
+    fn keys(
+        &self,
+        store: &mut Store,
+        selection: &Selection,
+        caches: &Caches,
+        context: &mut Context,
+    ) -> Result<Exit> {
+        let mut states = &self.state[..];
+        if context.output.is_table() && self.is_bare(caches)? {
+            self.lead_with_families(store, caches, context)?;
+            states = &[Mark::Fresh, Mark::Stale, Mark::Malformed];
+        }
+        let output = &mut *context.output;
         let in_full = selection.is_one_key() && !self.summary;
         let limit = self
             .limit
@@ -91,7 +229,7 @@ impl Args {
             if output.is_closed() && self.fail_on.is_empty() {
                 return ControlFlow::Break(());
             }
-            if self.summary || !self.state.is_empty() && !key.has_any(&self.state) {
+            if self.summary || !states.is_empty() && !key.has_any(states) {
                 return ControlFlow::Continue(());
             }
             listed += 1;
@@ -102,17 +240,17 @@ impl Args {
                     output.record(&record::of(key, now, details, self.data || in_full))
                 }
                 Some(details) => one::print(key, details, now, output),
-                None => listing.offer(key, now, self.data),
+                None => listing.offer(key, now, self.data()),
             }
             ControlFlow::Continue(())
         };
         let inspect = Inspect {
-            selection: &selection,
-            caches: &caches,
+            selection,
+            caches,
             in_full,
             run: context.run,
         };
-        let ended = match inspect.run(&mut store, &mut census, &mut view) {
+        let ended = match inspect.run(store, &mut census, &mut view) {
             Ok(ControlFlow::Break(())) => return Ok(Exit::Done),
             ended => ended.map(drop),
         };
@@ -125,7 +263,7 @@ impl Args {
         record::summary(&census, output);
         ended?;
         if census.total == census.count(Mark::Missing) {
-            explain_nothing_found(&mut store, &selection, &caches, context.run);
+            explain_nothing_found(store, selection, caches, context.run);
         }
         self.verdict(&census)
     }

@@ -1,6 +1,8 @@
 //! Checks that a server suits logical expiry and cachectl, and says how to fix what does not.
 
 mod access;
+mod crowd;
+mod families;
 mod sample;
 mod server;
 mod sources;
@@ -83,6 +85,8 @@ pub fn examine(
                 failure.message,
                 failure.fix.unwrap_or_default(),
             ));
+        } else if readable && cache.template().is_none() {
+            families::check(store, cache, caches, run, findings)?;
         } else if readable {
             sample::check(store, cache, caches, run, findings)?;
         }

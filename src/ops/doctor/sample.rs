@@ -1,13 +1,13 @@
 //! A sample of one cache's keys: their layout and their locks.
 
-use super::Finding;
+use super::{Finding, crowd};
 use crate::cache::sample::{self, Limit};
 use crate::cache::{Cache, Caches, Entry};
 use crate::error::Failure;
 use crate::key::{Key, LockName};
 use crate::ops::inspect::{Inspected, Mark};
 use crate::run::Run;
-use crate::store::{LockKind, Store, Stored};
+use crate::store::{Found, LockKind, Store, Stored};
 use crate::text::{count, printable, shell_word};
 use crate::time;
 use crate::value::envelope::Value;
@@ -28,13 +28,7 @@ pub fn check(
         return Ok(());
     };
     let found = sample::of_cache(store, cache, caches, SAMPLE)?;
-    let entry = |found| Entry {
-        found,
-        cache,
-        named: false,
-        unplaced: None,
-    };
-    let entries: Vec<Entry> = found.into_iter().flatten().map(entry).collect();
+    let entries = entries(found.unwrap_or_default(), cache);
     if entries.is_empty() {
         findings.push(Finding::warning(
             "layout",
@@ -43,15 +37,34 @@ pub fn check(
         ));
         return Ok(());
     }
-    layout(cache, &entries, run, findings);
+    values(cache, &entries, run, findings);
     locks(store, cache, &entries, findings)
 }
 
-fn layout(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Finding>) {
+pub fn entries(found: Vec<Found>, cache: &Cache) -> Vec<Entry<'_>> {
+    let entry = |found| Entry {
+        found,
+        cache,
+        named: false,
+        unplaced: None,
+    };
+    found.into_iter().map(entry).collect()
+}
+
+pub fn values(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Finding>) {
     let sample: Vec<Inspected> = entries
         .iter()
         .map(|entry| Inspected::new(entry, time::now(), run))
         .collect();
+    layout(cache, &sample, findings);
+    findings.extend(
+        cache
+            .template()
+            .and_then(|template| crowd::check(template, &sample)),
+    );
+}
+
+fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
     let sampled = count(sample.len() as u64, "sampled key");
     let before = findings.len();
     let live = sample.iter().filter_map(|key| match &key.value {

@@ -8,7 +8,7 @@ mod widen;
 pub use kind::Kind;
 pub use sample::Sampled;
 
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::key::{Family, Grouping};
 use crate::run::Run;
 use crate::store::{Scan, Store};
@@ -35,9 +35,21 @@ struct Share {
     size: Option<u64>,
 }
 
-/// Scans about `most_keys` keys, taking pages from each shard in turn.
-pub fn survey(store: &mut Store, most_keys: u64, run: &Run) -> Result<Keyspace, Failure> {
-    let sizes = store.sizes()?;
+/// Scans until it has about `most_keys` keys, taking pages from each shard in turn. With no
+/// `patterns` it takes every key.
+pub fn survey(
+    store: &mut Store,
+    patterns: &[Vec<u8>],
+    most_keys: u64,
+    run: &Run,
+) -> Result<Keyspace, Failure> {
+    let mut patterns = patterns.to_vec();
+    // The server cannot say how many keys match a pattern.
+    let mut sizes = vec![None; store.shards().len()];
+    if patterns.is_empty() {
+        patterns.push(b"*".to_vec());
+        sizes = store.sizes()?;
+    }
     let total: Option<u64> = sizes.iter().copied().sum();
     run.stage("scanning", total.map(|total| total.min(most_keys)));
     let mut shares: Vec<Share> = sizes
@@ -45,7 +57,8 @@ pub fn survey(store: &mut Store, most_keys: u64, run: &Run) -> Result<Keyspace, 
         .map(|size| Share { scanned: 0, size })
         .collect();
     let mut grouping = Grouping::default();
-    let is_sample = scan(store, most_keys, &mut grouping, &mut shares, run)?;
+    let is_sample =
+        scan(store, patterns, most_keys, &mut grouping, &mut shares, run).map_err(without_scan)?;
 
     let mut families = grouping.families();
     let unread_families = families.len().saturating_sub(MOST_FAMILIES) as u64;
@@ -72,12 +85,13 @@ pub fn survey(store: &mut Store, most_keys: u64, run: &Run) -> Result<Keyspace, 
 /// True if it stopped before the end.
 fn scan(
     store: &mut Store,
+    patterns: Vec<Vec<u8>>,
     most_keys: u64,
     grouping: &mut Grouping,
     shares: &mut Vec<Share>,
     run: &Run,
 ) -> Result<bool, Failure> {
-    let mut scan = Scan::new(vec![b"*".to_vec()]);
+    let mut scan = Scan::new(patterns);
     let mut scanned = 0;
     let mut pages = 0;
     while let Some(page) = scan.next(store)? {
@@ -100,6 +114,13 @@ fn scan(
         }
     }
     Ok(false)
+}
+
+fn without_scan(failure: Failure) -> Failure {
+    if failure.exit != Exit::Usage {
+        return failure;
+    }
+    failure.fix("allow SCAN or, for a proxy, give the --url of a server behind it")
 }
 
 /// Shard by shard, because hash tags can put a whole family in one of them.

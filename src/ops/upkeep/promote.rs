@@ -1,23 +1,16 @@
 //! `promote`: wraps plain JSON entries in envelopes.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::unsuitable::unsuitable;
-use crate::cache::{Cache, Caches, Entry, Outcome, Selected, Selection, Sink, describe};
+use crate::cache::{Cache, Caches, Entry, Outcome, Ranking, Selection, Sink, describe};
 use crate::error::Failure;
-use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::json;
-use crate::key::Key;
 use crate::ops::Work;
 use crate::run::Run;
 use crate::source::Loaded;
-use crate::store::{Details, Store, Stored};
+use crate::store::{Details, Found, Store, Stored};
 use crate::value::envelope::Value;
 use crate::write::{LayoutGuard, Plan, replace};
-
-const COUNTERS_AT_ONCE: usize = 100;
 
 pub fn promote(
     work: &mut Work,
@@ -79,34 +72,23 @@ pub fn hottest(
     count: usize,
     run: &Run,
 ) -> Result<Selection, Failure> {
-    let mut selected = Selected::new(store, selection, run)?;
-    let mut best = BinaryHeap::<Reverse<(i64, Key)>>::new();
-    while let Some(keys) = selected.next(store, COUNTERS_AT_ONCE)? {
-        // Counters come first, because reading a value raises its counter on older servers.
-        let counters = store.frequencies(&keys)?.ok_or(Problem::NoLfuCounters)?;
-        let floor = match best.peek() {
-            Some(Reverse((coldest, _))) if best.len() >= count => *coldest,
-            _ => -1,
-        };
-        let warmer = counters
-            .into_iter()
-            .zip(keys)
-            .filter(|(counter, _)| *counter > floor);
-        let (counters, keys): (Vec<i64>, Vec<Key>) = warmer.unzip();
-        for (counter, found) in counters.into_iter().zip(store.read(keys)?) {
-            if let Ok(cache) = caches.of(&found.key)
-                && promotable(cache, &found.stored).is_some()
-                && !caches.is_lock(&found, cache)
-            {
-                best.push(Reverse((counter, found.key)));
-            }
-            if best.len() > count {
-                best.pop();
-            }
-        }
-    }
-    let best = best.into_sorted_vec();
-    Ok(Selection::of_keys(
-        best.iter().map(|Reverse((_, key))| &key[..]),
-    ))
+    let is_promotable = |found: &Found| {
+        caches.of(&found.key).is_ok_and(|cache| {
+            promotable(cache, &found.stored).is_some() && !caches.is_lock(found, cache)
+        })
+    };
+    let ranking = Ranking {
+        selection,
+        count,
+        rate: Cache::slowest(selection.caches(caches)?),
+        run,
+    };
+    let hot = ranking.hottest(store, &mut |store, keys| {
+        Ok(store
+            .read(keys.to_vec())?
+            .iter()
+            .map(is_promotable)
+            .collect())
+    })?;
+    Ok(Selection::of_keys(hot.iter().map(|hot| &hot.key[..])))
 }
