@@ -48,6 +48,7 @@ complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "preheat" -d 'The 
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "inspect" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "refresh" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "simulate" -d 'Compare a mutex, logical expiry and other strategies under your load'
+complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "sync" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "verify" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "get" -d 'The flags that any command on a cache has'
 complete -c cachectl -n "__fish_cachectl_needs_command" -f -a "put" -d 'The flags that any command on a cache has'
@@ -240,6 +241,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l cache -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l within -d 'Only keys that are stale or will be within this time' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l every -d 'Keep the keys warm: start a round this often, until stopped' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l listen -d 'Serve /metrics, /healthz and /readyz at this address' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
@@ -386,6 +388,93 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l stagger -
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l cold -d 'Keys start absent'
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l write-through -d 'Each change at the origin is also written to the cache'
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l user -d 'The ACL user, if the URL does not name one' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l tls-ca -d 'A private certificate authority, in PEM' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l tls-cert -d 'A client certificate, in PEM' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l tls-key -d 'The client certificate\'s key, in PEM' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l timeout -d 'For connecting and for each reply [default: 5s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l retry-for -d 'How long to retry after a fault in mid-run [default: twice --timeout]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l wait-replicas -d 'Succeed only once N replicas have the writes' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l format -d 'How results are printed [default: table]' -r -f -a "table\t'For people'
+json\t'One document'
+jsonl\t'One record a line'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l from -d 'The same as FILE' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l every -d 'Make a pass this often, until stopped' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l within -d 'Also renew equal values that go stale within this time' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-gone -d 'Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l existing-only -d 'Create no keys; the default with --envelope none, unless --existing-only=false' -r -f -a "true\t''
+false\t''"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l changed-column -d 'Between passes, poll for rows in which this column has grown, such as update_time' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l poll -d 'How often --changed-column is polled [default: 1s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l listen -d 'Serve /metrics, /healthz and /readyz at this address' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ignore-field -d 'Leave these members out of the comparison, by name or by dotted path' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
+memory\t'Load more than fits in the server\'s memory'
+snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l rate -d 'At most this many keys a second' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l on-gone -d 'What to do with a key that the source no longer has [default: keep]' -r -f -a "keep\t'Leave the old value, and exit 1'
+delete\t'Delete the key'
+null\t'Write a null marker that lasts --null-ttl'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l concurrency -d 'Loads at once [default: 10]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l null-ttl -d 'How long a null marker lasts [default: 2m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l null-marker -d 'The application\'s "no such item" value [default: zero bytes]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l query-one -d 'The SELECT for one key, if --query cannot be narrowed: \'select ... where id = {id}\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-row-size -d 'The largest row [default: 16MiB]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l input-format -d 'The file\'s format [default: told from its content]' -r -f -a "csv\t''
+tsv\t''
+json\t'An array of rows, or an object told apart by its content'
+jsonl\t'One JSON object a line'
+object\t'One JSON object of key to payload'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l delimiter -d 'The CSV delimiter, or tab [default: told from the header]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l escape -d 'Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL\'s COPY write them' -r -f -a "backslash\t'As mysql -B, INTO OUTFILE and PostgreSQL\'s text COPY write'
+none\t'Backslashes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l quote -d 'Whether quotes enclose cells or are data' -r -f -a "double\t'Double quotes enclose a cell'
+none\t'Quotes are data'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l header -d 'Name the columns of a file that has no header' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l encoding -d 'The file\'s encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l root -d 'Where the rows are in a JSON document, such as /RECORDS' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ttl-field -d 'Take each row\'s lifetime from this field' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l value -d 'The payload is this one field, not the whole row' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l columns -d 'The payload is these fields' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l rename -d 'Respell the payload\'s member names' -r -f -a "camel\t'type_id becomes typeId'
+snake\t'typeId becomes type_id'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l type -d 'Give a column a type: string, number, bool or json' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l null-text -d 'A CSV cell with this text is null in text columns too; alone, it means NULL' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
+redisson\t'The hash that Redisson\'s RLock uses'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l like -d 'Take the layout from this live key' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l tls-insecure -d 'Do not verify the server\'s certificate'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l json -d 'The same as --format json'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l dry-run -d 'Show what would be written, and write nothing'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -s y -l yes -d 'Let --on-gone delete or null the keys that have no row'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l double-encoded -d 'The whole envelope is inside a JSON string'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l raw -d 'With --envelope none, store text without quotes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l user -d 'The ACL user, if the URL does not name one' -r
@@ -893,21 +982,22 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l tls-insecure -
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand man" -s h -l help -d 'Print help (see more with \'--help\')'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "init" -d 'Find the caches in a Redis and their tables, and write cachectl.toml'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "preheat" -d 'Write every row of a file or a query as an envelope'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "inspect" -d 'Show one key in full, or the state of many and when they go stale'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "refresh" -d 'Reload keys from their source, under the application\'s lock'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "simulate" -d 'Compare a mutex, logical expiry and other strategies under your load'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "verify" -d 'Check that every row of a source has its envelope'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "get" -d 'Print a key\'s payload, loading it if a source is given'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "put" -d 'Write new data for a key after a database update'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "delete" -d 'Delete named keys now'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "expire" -d 'Mark envelopes stale, or move and spread their expiries'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "promote" -d 'Wrap plain JSON entries in envelopes'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "sweep" -d 'Delete envelopes that nobody has refreshed for a long time'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "unlock" -d 'Remove a key\'s stuck lock'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "restore" -d 'Undo a run from the file that its --backup wrote'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "doctor" -d 'Check that the server suits logical expiry, and say what to fix'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "completions" -d 'Print a shell\'s completion script'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "man" -d 'Write the manual pages into a folder'
-complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "init" -d 'Find the caches in a Redis and their tables, and write cachectl.toml'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "preheat" -d 'Write every row of a file or a query as an envelope'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "inspect" -d 'Show one key in full, or the state of many and when they go stale'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "refresh" -d 'Reload keys from their source, under the application\'s lock'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "simulate" -d 'Compare a mutex, logical expiry and other strategies under your load'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "sync" -d 'Make a cache equal to its database, once or all the time'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "verify" -d 'Check that every row of a source has its envelope'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "get" -d 'Print a key\'s payload, loading it if a source is given'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "put" -d 'Write new data for a key after a database update'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "delete" -d 'Delete named keys now'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "expire" -d 'Mark envelopes stale, or move and spread their expiries'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "promote" -d 'Wrap plain JSON entries in envelopes'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "sweep" -d 'Delete envelopes that nobody has refreshed for a long time'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "unlock" -d 'Remove a key\'s stuck lock'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "restore" -d 'Undo a run from the file that its --backup wrote'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "doctor" -d 'Check that the server suits logical expiry, and say what to fix'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "man" -d 'Write the manual pages into a folder'
+complete -c cachectl -n "__fish_cachectl_using_subcommand help; and not __fish_seen_subcommand_from init preheat inspect refresh simulate sync verify get put delete expire promote sweep unlock restore doctor completions man help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -17,7 +17,7 @@ fn subcommands(cli: &Cli) -> Vec<String> {
         .map(|line| line.split_whitespace().next().unwrap().to_owned())
         .filter(|name| name != "help")
         .collect();
-    assert_eq!(names.len(), 17);
+    assert_eq!(names.len(), 18);
     names
 }
 

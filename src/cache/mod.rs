@@ -11,7 +11,9 @@ mod walk;
 
 pub use caches::Caches;
 pub use hottest::Ranking;
-pub use parts::{Cache, Keys, LockRule, OnGone, Origin, Policy, describe, note_assumed_zone};
+pub use parts::{
+    Cache, Keys, LockRule, MaxGone, OnGone, Origin, Policy, describe, note_assumed_zone,
+};
 pub use report::{Effect, Outcome, Report, Sink};
 pub use selection::{Names, Selected, Selection};
 pub use tally::Tally;

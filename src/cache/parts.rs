@@ -75,6 +75,26 @@ impl Origin {
     }
 }
 
+/// How many of a cache's keys one pass may remove.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum MaxGone {
+    /// A tenth, and at least ten.
+    #[default]
+    Usual,
+    Percent(f64),
+    Keys(u64),
+}
+
+impl MaxGone {
+    pub fn of(self, keys: u64) -> u64 {
+        match self {
+            MaxGone::Usual => (keys / 10).max(10),
+            MaxGone::Percent(percent) => (keys as f64 * percent / 100.0) as u64,
+            MaxGone::Keys(most) => most,
+        }
+    }
+}
+
 /// How cachectl itself goes about its work on a cache.
 #[derive(Clone)]
 pub struct Policy {
@@ -82,6 +102,11 @@ pub struct Policy {
     pub concurrency: usize,
     pub on_gone: OnGone,
     pub stale_for: i64,
+    pub max_gone: MaxGone,
+    /// `None` leaves it to the format.
+    pub existing_only: Option<bool>,
+    /// A column that grows with each change of its row.
+    pub changed_column: Option<String>,
 }
 
 /// One family of keys, as the application keeps it: flags and config, merged and validated.
@@ -100,6 +125,14 @@ pub struct Cache {
 impl Cache {
     pub fn template(&self) -> Option<&Template> {
         self.keys.template.as_ref()
+    }
+
+    /// Whether `sync` fills absent keys. With no envelope, the application does that on a miss.
+    pub fn creates_keys(&self) -> bool {
+        !self
+            .policy
+            .existing_only
+            .unwrap_or(self.format.layout.is_none())
     }
 
     pub fn is(&self, other: &Cache) -> bool {

@@ -4,7 +4,7 @@ use super::{Cache, Caches, Outcome, Report, Selected, Selection, Sink};
 use crate::error::{Exit, Failure};
 use crate::event::reason::Reason;
 use crate::run::Run;
-use crate::store::{Details, Found, Locks, Reader, Store, Stored, Wanted};
+use crate::store::{Details, Found, Locks, Pace, Reader, Store, Stored, Wanted};
 
 pub struct Entry<'c> {
     pub found: Found,
@@ -53,7 +53,7 @@ impl<'s, 'a> Walk<'s, 'a> {
         selection: &'s Selection,
         caches: &'a Caches,
         details: Details,
-        rate: Option<f64>,
+        pace: Pace,
         run: &'s Run,
     ) -> Result<Walk<'s, 'a>, Failure> {
         let stand_in = match (caches.other(), caches.configured.first()) {
@@ -66,7 +66,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             caches,
             stand_in,
             reads_locks: details.locks != Locks::Unread,
-            reader: Reader::new(details, rate),
+            reader: Reader::new(details, pace),
             named: 0,
             named_before: 0,
         })

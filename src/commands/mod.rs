@@ -17,6 +17,7 @@ mod restore;
 mod shared;
 mod simulate;
 mod sweep;
+mod sync;
 mod unlock;
 mod verify;
 
@@ -83,6 +84,8 @@ enum Command {
     Refresh(Box<refresh::Args>),
     /// Compare a mutex, logical expiry and other strategies under your load
     Simulate(Box<simulate::Args>),
+    /// Make a cache equal to its database, once or all the time
+    Sync(Box<sync::Args>),
     /// Check that every row of a source has its envelope
     Verify(Box<verify::Args>),
     /// Print a key's payload, loading it if a source is given
@@ -144,6 +147,7 @@ impl Cli {
             Command::Inspect(args) => args.run(context),
             Command::Refresh(args) => args.run(context),
             Command::Simulate(args) => args.run(context),
+            Command::Sync(args) => args.run(context),
             Command::Verify(args) => args.run(context),
             Command::Get(args) => args.run(context),
             Command::Put(args) => args.run(context),

@@ -5,10 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::shared::{
-    AllowFlag, Bare, Context, Guard, Selectors, WriteFlags, as_shown, log_round, min_rows_rule,
+    AllowFlag, Bare, Context, Guard, ListenFlag, Monitor, Selectors, WriteFlags, min_rows_rule,
     one_cache_a_source,
 };
-use crate::cache::{Cache, Caches, OnGone, Outcome, Selection, Tally};
+use crate::cache::{Cache, Caches, OnGone, Outcome, Selection};
 use crate::config::{
     CacheFlags, CacheOptions, FromFlags, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
     ReloadFlags, SourceFlags, WaitFlag,
@@ -16,11 +16,9 @@ use crate::config::{
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
-use crate::ops::Work;
-use crate::ops::refresh::{Refresh, Renew, Setbacks};
-use crate::ops::service::{Duty, Round, Service};
+use crate::ops::refresh::{Refresh, Renew};
+use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
-use crate::output::{Console, Output};
 use crate::run::Run;
 use crate::source::Source;
 use crate::time::duration;
@@ -63,6 +61,8 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
+    listen: ListenFlag,
+    #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
     allow: AllowFlag,
@@ -84,30 +84,6 @@ pub struct Args {
     lifetime: LifetimeFlags,
     #[command(flatten)]
     cache: CacheFlags,
-}
-
-/// `--every`.
-struct KeepWarm<'r, 'a> {
-    refresh: &'r Refresh<'a>,
-    output: &'r mut Output,
-    console: &'r Console,
-}
-
-impl<'a> Duty<'a> for KeepWarm<'_, 'a> {
-    fn round(
-        &mut self,
-        work: &mut Work<'a>,
-        setbacks: &mut Setbacks,
-        tally: &mut Tally,
-    ) -> Result<(), Failure> {
-        self.refresh.round(work, Some(setbacks), &mut |report| {
-            tally.add(&as_shown(report))
-        })
-    }
-
-    fn log(&mut self, round: Round) {
-        log_round(&round, &OUTCOMES, self.output, self.console);
-    }
 }
 
 impl Args {
@@ -154,22 +130,15 @@ impl Args {
         let intent = self.write.intent("refresh", run);
 
         if let Some(every) = self.every {
-            let service = Service::start(
-                context.settings.server()?,
-                &caches,
-                &refresh.sources,
-                intent,
-                run,
-            )?;
-            context.output.list("rounds");
-            let mut duty = KeepWarm {
-                refresh: &refresh,
-                output: context.output,
-                console: context.console,
-            };
-            service.repeat(every, &mut duty)?;
+            let server = context.settings.server()?;
+            let monitor = Monitor::start(&self.listen, &OUTCOMES, &in_play, context)?;
+            let service = Service::start(server, &caches, &refresh.sources, intent, &monitor, run)?;
+            service.repeat(every, &mut |work, setbacks, round| {
+                refresh.round(work, Some(setbacks), &mut |report| round.tally.add(&report))
+            })?;
             return Ok(Exit::Done);
         }
+        self.listen.warn_if_given(run);
         refresh
             .sources
             .iter()

@@ -3,6 +3,7 @@
 use super::database::DatabaseContext;
 use super::options::CacheOptions;
 use super::origin::Need;
+use super::policy::policy;
 use crate::cache::{Cache, Keys, Origin};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
@@ -59,7 +60,12 @@ impl Builder<'_> {
                 min_rows: options.min_rows.unwrap_or(0),
                 load_timeout: options.origin.load_timeout(),
             },
-            policy: options.reload.policy(options.rate, options.stale_for),
+            policy: policy(
+                &options.reload,
+                &options.sync,
+                options.rate,
+                options.stale_for,
+            ),
             unusable: None,
         })
     }

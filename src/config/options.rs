@@ -7,7 +7,7 @@ use super::format::{LayoutFlags, LifetimeFlags, NullFlags};
 use super::keys::KeyFlags;
 use super::origin::{FromFlags, OriginOptions, SourceFlags};
 use super::parse;
-use super::policy::ReloadFlags;
+use super::policy::{ReloadFlags, SyncFlags};
 use super::table::Table;
 use crate::error::Failure;
 use crate::time::duration;
@@ -48,6 +48,7 @@ pub struct CacheOptions {
     pub null: NullFlags,
     pub origin: OriginOptions,
     pub reload: ReloadFlags,
+    pub sync: SyncFlags,
     pub wait: Option<Duration>,
     pub rate: Option<f64>,
     pub min_rows: Option<u64>,
@@ -64,6 +65,7 @@ impl CacheOptions {
             null: NullFlags::read(table)?,
             origin: OriginOptions::read(table)?,
             reload: ReloadFlags::read(table)?,
+            sync: SyncFlags::read(table)?,
             wait: table.one("wait", duration::parse)?,
             rate: table.one("rate", parse::rate)?,
             min_rows: table.one("min-rows", str::parse)?,
@@ -87,6 +89,7 @@ impl CacheOptions {
             null: self.null.over(lower.null),
             origin: self.origin.over(lower.origin),
             reload: self.reload.over(lower.reload),
+            sync: self.sync.over(lower.sync),
             wait: self.wait.or(lower.wait),
             rate: self.rate.or(lower.rate),
             min_rows: self.min_rows.or(lower.min_rows),

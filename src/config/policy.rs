@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::parse;
 use super::table::Table;
-use crate::cache::{OnGone, Policy};
+use crate::cache::{MaxGone, OnGone, Policy};
 use crate::error::Failure;
 use crate::time::{DAY, duration};
 
@@ -40,13 +40,65 @@ impl ReloadFlags {
             concurrency: self.concurrency.or(lower.concurrency),
         }
     }
+}
 
-    pub(super) fn policy(&self, rate: Option<f64>, stale_for: Option<Duration>) -> Policy {
-        Policy {
-            rate,
-            concurrency: self.concurrency.unwrap_or(10),
-            on_gone: self.on_gone.unwrap_or_default(),
-            stale_for: stale_for.map_or(DAY, duration::millis),
+#[derive(clap::Args, Clone, Default)]
+pub struct SyncFlags {
+    /// Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]
+    #[arg(long, value_name = "AMOUNT", value_parser = max_gone)]
+    pub max_gone: Option<MaxGone>,
+    /// Create no keys; the default with --envelope none, unless --existing-only=false
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    existing_only: Option<bool>,
+    /// Between passes, poll for rows in which this column has grown, such as update_time
+    #[arg(long, value_name = "COLUMN")]
+    pub changed_column: Option<String>,
+}
+
+fn max_gone(text: &str) -> Result<MaxGone, &'static str> {
+    let parsed = match text.trim().strip_suffix('%') {
+        Some(percent) => percent
+            .trim()
+            .parse()
+            .ok()
+            .filter(|percent| (0.0..=100.0).contains(percent))
+            .map(MaxGone::Percent),
+        None => text.trim().parse().ok().map(MaxGone::Keys),
+    };
+    parsed.ok_or("give a number of keys, or a share up to 100%")
+}
+
+impl SyncFlags {
+    pub(super) fn read(table: &mut Table) -> Result<SyncFlags, Failure> {
+        Ok(SyncFlags {
+            max_gone: table.one("max-gone", max_gone)?,
+            existing_only: table.switch("existing-only")?,
+            changed_column: table.text("changed-column")?,
+        })
+    }
+
+    pub(super) fn over(self, lower: SyncFlags) -> SyncFlags {
+        SyncFlags {
+            max_gone: self.max_gone.or(lower.max_gone),
+            existing_only: self.existing_only.or(lower.existing_only),
+            changed_column: self.changed_column.or(lower.changed_column),
         }
+    }
+}
+
+pub(super) fn policy(
+    reload: &ReloadFlags,
+    sync: &SyncFlags,
+    rate: Option<f64>,
+    stale_for: Option<Duration>,
+) -> Policy {
+    Policy {
+        rate,
+        concurrency: reload.concurrency.unwrap_or(10),
+        on_gone: reload.on_gone.unwrap_or_default(),
+        stale_for: stale_for.map_or(DAY, duration::millis),
+        max_gone: sync.max_gone.unwrap_or_default(),
+        existing_only: sync.existing_only,
+        changed_column: sync.changed_column.clone(),
     }
 }

@@ -20,6 +20,9 @@ pub enum CacheEvent {
     SkippedMoreRows {
         rows: u64,
     },
+    NoQuery {
+        cache: String,
+    },
     Unusable {
         failure: Failure,
     },
@@ -52,6 +55,9 @@ pub enum CacheEvent {
     },
 
     // Before writing.
+    Listening {
+        address: String,
+    },
     Target {
         server: String,
     },
@@ -95,7 +101,7 @@ impl Event for CacheEvent {
     fn level(&self) -> Level {
         use CacheEvent::*;
         match self {
-            Target { .. } => Level::Status,
+            Listening { .. } | Target { .. } => Level::Status,
             PastExpireAt
             | ZoneAssumed
             | Snapshot { .. }
@@ -117,6 +123,7 @@ impl Event for CacheEvent {
         let text = match self {
             NoEffect { flag, because } => &format!("{flag} has no effect: {because}"),
             NoSource { cache } => &format!("cache {cache} has no from or query, so it is left out"),
+            NoQuery { cache } => &format!("cache {cache} has no query, so it is left out"),
             SkippedRow { failure } => &format!("skipped {}", failure.message),
             SkippedMoreRows { rows } => &format!("skipped {}", count(*rows, "more bad row")),
             Unusable { failure } => &format!("{failure}\nthat cache is left out"),
@@ -168,6 +175,7 @@ impl Event for CacheEvent {
             KeyIsTemplate => "that was taken for a key; for many keys, write * in place of {id}",
             Snapshot { file, age } => &format!("{file} is a snapshot, saved {} ago", show(*age)),
 
+            Listening { address } => &format!("metrics: http://{address}/metrics"),
             Target { server } => &format!("target: {server}"),
             SiblingsUnseen => {
                 "the keys are new and this server cannot be scanned, so no live layout was compared"

@@ -19,6 +19,7 @@ pub enum PassReason {
     TwoPhaseCommit,
     UnknownEvent(u8),
     UnreadableLine,
+    NotApplied,
 }
 
 impl fmt::Display for PassReason {
@@ -34,6 +35,7 @@ impl fmt::Display for PassReason {
             PassReason::UnknownEvent(kind) => {
                 write!(f, "the log has an unreadable event of type {kind}")
             }
+            PassReason::NotApplied => write!(f, "some changes could not be written"),
             PassReason::UnreadableLine => write!(f, "a line of changes cannot be read"),
         }
     }

@@ -40,6 +40,12 @@ pub enum Problem {
     },
     NoSourceForKey,
     NoRows,
+    TooManyGone {
+        gone: u64,
+        among: u64,
+        most: u64,
+        examples: Vec<Vec<u8>>,
+    },
     SnapshotService {
         file: String,
     },
@@ -67,6 +73,7 @@ pub enum Problem {
         examples: Vec<Vec<u8>>,
     },
     Unsettled,
+    ComparedWithLostData,
     RebuildNotMended {
         key: Vec<u8>,
     },
@@ -138,6 +145,14 @@ impl From<Problem> for Failure {
                 "--every would keep writing back {file} as it is now, over any later change"
             ))
             .fix("use a query or a command, or pass --allow snapshot"),
+            TooManyGone { gone, among, most, examples } => Failure::usage(format!(
+                "{} of {} have no row ({}), and --max-gone allows {}, so none was removed",
+                number(gone),
+                count(among, "key"),
+                list(examples),
+                number(most)
+            ))
+            .fix(format!("check that the source is complete; if it is, pass --max-gone {gone}")),
             NoRows => Failure::usage("there is no source of rows"),
             ExpireAtHasPassed => Failure::usage("--expire-at has passed, so every round would reload every key")
                 .fix("give a later moment, or --ttl"),
@@ -176,6 +191,10 @@ impl From<Problem> for Failure {
                 list(examples)
             ))
             .fix("check whether the servers are evicting keys"),
+            ComparedWithLostData => Failure::failed(
+                "a primary restarted or changed during the pass, so keys that were equal may be so no longer",
+            )
+            .fix("run the command again"),
             Unsettled => Failure::failed("keys or connections kept being lost while the writes were checked")
                 .fix("run the command again when the servers have settled"),
             RebuildNotMended { key } => Failure::new(

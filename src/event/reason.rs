@@ -23,7 +23,7 @@ pub enum Reason {
     CreatedInDefaultLayout,
     DeletedSinceScan,
     NotDue,
-    NotCreated,
+    TooManyGone,
     BackedOff,
     LockHeld {
         lock: Vec<u8>,
@@ -118,7 +118,9 @@ impl fmt::Display for Reason {
             CreatedInDefaultLayout => "created in the default layout",
             DeletedSinceScan => "it has been deleted",
             NotDue => "not due",
-            NotCreated => "it does not exist, and is not created",
+            TooManyGone => {
+                "the source no longer has it; it was kept, since more are gone than --max-gone"
+            }
             BackedOff => "it failed lately, and waits for its next try",
             LockHeld { lock, ttl: None } => &format!(
                 "{} is held by someone else and has no TTL; if its holder is dead, use cachectl unlock",

@@ -2,7 +2,7 @@
 
 use crate::error::Failure;
 use crate::source::{Checked, Cursor};
-use crate::store::{BATCH_BYTES, Details, Found, Reader, Store, Wanted};
+use crate::store::{BATCH_BYTES, Details, Found, Pace, Reader, Store, Wanted};
 
 /// What a key holds, and its row's payload.
 pub type Pair = (Found, Vec<u8>);
@@ -17,7 +17,7 @@ impl<'a> RowReader<'a> {
     pub fn new(rows: &'a Checked, details: Details, rate: Option<f64>) -> RowReader<'a> {
         RowReader {
             cursor: rows.cursor(),
-            reader: Reader::new(details, rate),
+            reader: Reader::new(details, Pace::new(rate)),
             has_payloads: true,
         }
     }

@@ -2,58 +2,46 @@
 //!
 //! A wrong setting ends it at the start. Later faults belong to their round, and are ridden out.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Work;
 use super::refresh::{Setbacks, back_off};
+use super::round::{Observer, Round, Trigger};
 use super::sources::Loadable;
-use crate::cache::{Cache, Caches, Outcome, Tally};
+use crate::cache::{Cache, Caches, Outcome};
+use crate::cancel::POLL;
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
+use crate::event::feed::PassReason;
 use crate::event::problem::Problem;
 use crate::run::Run;
-use crate::store::{Server, Store};
+use crate::store::{Pace, Server, Store};
 use crate::time;
 use crate::value::envelope::Term;
 use crate::write::{Intent, Mode};
 
 const FIRST_RETRY: Duration = Duration::from_secs(1);
+const PROBE_EVERY: Duration = Duration::from_secs(1);
 
-/// What a round did.
-pub struct Round {
-    pub number: u64,
-    pub tally: Tally,
-    pub elapsed: Duration,
-    /// Why it did not get through.
-    pub failure: Option<Failure>,
-    pub next_in: Duration,
-    pub is_backing_off: bool,
-}
-
-/// What a service does.
-pub trait Duty<'a> {
-    fn round(
-        &mut self,
-        work: &mut Work<'a>,
-        setbacks: &mut Setbacks,
-        tally: &mut Tally,
-    ) -> Result<(), Failure>;
-
-    fn log(&mut self, round: Round);
-
-    /// Waits for the next round. It may cut short a pause that is no back-off.
-    fn pause(&mut self, length: Duration, run: &Run) -> Result<(), Failure> {
-        run.cancel.sleep(length)
-    }
-}
+/// What a service does in each round.
+pub type Duty<'d, 'a> =
+    dyn FnMut(&mut Work<'a>, &mut Setbacks, &mut Round) -> Result<(), Failure> + 'd;
 
 pub struct Service<'a> {
+    pub sources: &'a [Loadable<'a>],
+    pub observer: &'a dyn Observer,
+    pub run: &'a Run,
     server: Server,
     caches: &'a Caches,
-    sources: &'a [Loadable<'a>],
     intent: Intent,
     mode: Mode,
-    pub run: &'a Run,
+    pace: Pace,
+    /// Why the next round is to start at once.
+    wanted: Mutex<Option<PassReason>>,
+    has_ended: AtomicBool,
 }
 
 impl<'a> Service<'a> {
@@ -63,6 +51,7 @@ impl<'a> Service<'a> {
         caches: &'a Caches,
         sources: &'a [Loadable<'a>],
         intent: Intent,
+        observer: &'a dyn Observer,
         run: &'a Run,
     ) -> Result<Service<'a>, Failure> {
         if is_past_expire_at(sources) {
@@ -70,14 +59,17 @@ impl<'a> Service<'a> {
         }
         sources.iter().try_for_each(|source| source.rehearse(run))?;
         let store = Store::connect(server.clone(), &run.cancel)?;
-        let mode = intent.open(&store, run)?;
         Ok(Service {
+            mode: intent.open(&store, run)?,
+            pace: Pace::new(Cache::slowest(sources.iter().map(|source| source.cache))),
+            wanted: Mutex::new(None),
+            has_ended: AtomicBool::new(false),
+            sources,
+            observer,
+            run,
             server,
             caches,
-            sources,
             intent,
-            mode,
-            run,
         })
     }
 
@@ -85,61 +77,87 @@ impl<'a> Service<'a> {
     pub fn connect(&self) -> Result<Work<'a>, Failure> {
         let store = Store::connect(self.server.clone(), &self.run.cancel)?;
         self.intent.announce(&store, self.run)?;
-        let rate = Cache::slowest(self.sources.iter().map(|source| source.cache));
-        Ok(Work::new(
-            store,
-            self.caches,
-            self.mode.clone(),
-            rate,
-            self.run,
-        ))
+        let mut work = Work::new(store, self.caches, self.mode.clone(), None, self.run);
+        work.pace = self.pace.clone();
+        Ok(work)
+    }
+
+    /// Cuts the pause short, unless that is a back-off.
+    pub fn ask_for_round(&self, reason: PassReason) {
+        if let Ok(mut wanted) = self.wanted.lock() {
+            wanted.get_or_insert(reason);
+        }
+    }
+
+    /// Whether the threads that work beside the rounds are to stop.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended.load(Ordering::Relaxed) || self.run.cancel.check().is_err()
+    }
+
+    /// Makes the service stop, once the round that is under way is done.
+    pub fn end(&self) {
+        self.has_ended.store(true, Ordering::Relaxed);
+    }
+
+    /// Waits, but not beyond the service's end.
+    pub fn sleep(&self, length: Duration) {
+        self.sleep_unless(length, || false);
+    }
+
+    fn sleep_unless(&self, length: Duration, is_woken: impl Fn() -> bool) {
+        let started = Instant::now();
+        while started.elapsed() < length && !self.has_ended() && !is_woken() {
+            thread::sleep(POLL.min(length.saturating_sub(started.elapsed())));
+        }
     }
 
     /// Being stopped by a signal is its usual end, and no failure.
-    pub fn repeat(&self, every: Duration, duty: &mut dyn Duty<'a>) -> Result<(), Failure> {
+    pub fn repeat(&self, every: Duration, duty: &mut Duty<'_, 'a>) -> Result<(), Failure> {
+        thread::scope(|scope| {
+            let _ending = Ending(self);
+            if self.observer.watches_health() {
+                scope.spawn(|| self.probe_until_ended());
+            }
+            self.rounds(every, duty)
+        })
+    }
+
+    fn rounds(&self, every: Duration, duty: &mut Duty<'_, 'a>) -> Result<(), Failure> {
         let mut setbacks = Setbacks::new(every);
         let mut failures = 0;
         for number in 1.. {
-            let started = Instant::now();
-            let mut tally = Tally::default();
+            let asked = self.wanted.lock().ok().and_then(|mut wanted| wanted.take());
+            let mut round = self.begin_round(number, Trigger::Pass(asked));
             setbacks.begin_round();
-            let failure = match self.round(duty, &mut setbacks, &mut tally) {
+            match self.round(duty, &mut setbacks, &mut round) {
                 Err(failure) if failure.exit == Exit::Usage && number == 1 => {
-                    return tally.exit(Err(failure)).map(drop);
+                    return round.tally.exit(Err(failure)).map(drop);
                 }
-                Err(failure) if !matches!(failure.exit, Exit::Signal(_)) => Some(failure),
-                _ => None,
+                ended => round.end(ended),
+            }
+            let failed = round.tally.count(Outcome::Failed);
+            round.is_backing_off =
+                round.failure.is_some() || failed > 0 && failed == round.tally.total();
+            failures = if round.is_backing_off {
+                failures + 1
+            } else {
+                0
             };
-            let failed = tally.count(Outcome::Failed);
-            let is_backing_off = failure.is_some() || failed > 0 && failed == tally.total();
-            failures = if is_backing_off { failures + 1 } else { 0 };
-            let elapsed = started.elapsed();
-            let next_in = if !is_backing_off {
-                every.saturating_sub(elapsed)
-            } else if tally.total() == 0 {
+            round.next_in = if !round.is_backing_off {
+                every.saturating_sub(round.elapsed)
+            } else if round.tally.total() == 0 {
                 // It cost next to nothing, so it is tried again soon however rare rounds are.
                 back_off(every.min(FIRST_RETRY), failures)
             } else {
                 back_off(every, failures)
             };
-            duty.log(Round {
-                number,
-                tally,
-                elapsed,
-                failure,
-                next_in,
-                is_backing_off,
-            });
+            self.observer.round(&round);
 
-            let paused = if is_backing_off {
-                self.run.cancel.sleep(next_in)
-            } else {
-                duty.pause(next_in, self.run)
-            };
-            if self.run.cancel.check().is_err() {
+            let is_wanted = || self.wanted.lock().is_ok_and(|wanted| wanted.is_some());
+            self.sleep_unless(round.next_in, || !round.is_backing_off && is_wanted());
+            if self.has_ended() {
                 break;
             }
-            paused?;
             if is_past_expire_at(self.sources) {
                 self.run.emit(CacheEvent::PastExpireAt);
                 break;
@@ -148,17 +166,43 @@ impl<'a> Service<'a> {
         Ok(())
     }
 
+    pub fn begin_round(&self, number: u64, trigger: Trigger) -> Round {
+        Round::begin(number, trigger, self.mode.is_preview())
+    }
+
     fn round(
         &self,
-        duty: &mut dyn Duty<'a>,
+        duty: &mut Duty<'_, 'a>,
         setbacks: &mut Setbacks,
-        tally: &mut Tally,
+        round: &mut Round,
     ) -> Result<(), Failure> {
         let mut work = self.connect()?;
         self.sources
             .iter()
             .try_for_each(|source| source.rehearse(self.run))?;
-        duty.round(&mut work, setbacks, tally)
+        duty(&mut work, setbacks, round)
+    }
+
+    fn probe_until_ended(&self) {
+        while !self.has_ended() {
+            let redis = Store::connect(self.server.clone(), &self.run.cancel);
+            let origins = || {
+                self.sources
+                    .iter()
+                    .all(|source| source.rehearse(self.run).is_ok())
+            };
+            self.observer.reachable(redis.is_ok() && origins());
+            self.sleep(PROBE_EVERY);
+        }
+    }
+}
+
+/// Ends the service when dropped, so that no thread outlives a failure or a panic of another.
+pub struct Ending<'s, 'a>(pub &'s Service<'a>);
+
+impl Drop for Ending<'_, '_> {
+    fn drop(&mut self) {
+        self.0.end();
     }
 }
 

@@ -31,7 +31,7 @@ pub fn check_rows(origin: &Origin, bad_rows: BadRows, run: &Run) -> Result<Check
     Ok(rows)
 }
 
-fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
+pub(super) fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
     if rows < origin.min_rows {
         let least = origin.min_rows;
         return Err(Problem::TooFewRows {

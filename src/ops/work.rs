@@ -4,7 +4,7 @@ use crate::cache::{Caches, Entry, Outcome, Report, Selection, Sink, Walk};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::run::Run;
-use crate::store::{Details, Store};
+use crate::store::{Details, Pace, Store};
 use crate::write::{Mode, Plan, Writer};
 
 /// How often a write that must win is tried, while others keep writing first.
@@ -17,8 +17,7 @@ pub struct Work<'a> {
     pub store: Store,
     pub caches: &'a Caches,
     pub writer: Writer,
-    /// Keys a second.
-    pub rate: Option<f64>,
+    pub pace: Pace,
     pub run: &'a Run,
 }
 
@@ -34,7 +33,7 @@ impl<'a> Work<'a> {
             store,
             caches,
             writer: Writer::new(mode, run),
-            rate,
+            pace: Pace::new(rate),
             run,
         }
     }
@@ -64,7 +63,7 @@ impl<'a> Work<'a> {
             selection,
             self.caches,
             details,
-            self.rate,
+            self.pace.clone(),
             self.run,
         )?;
         let ended = self.change_all(&mut walk, planner, sink);

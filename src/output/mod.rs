@@ -3,11 +3,15 @@
 pub mod chart;
 mod console;
 mod document;
+mod listen;
+mod metrics;
 pub mod record;
 pub mod table;
 
 pub use console::Console;
 pub use document::{Format, Output};
+pub use listen::listen;
+pub use metrics::Metrics;
 
 /// Whether a stream that is a terminal may be coloured.
 fn colour_is_welcome() -> bool {

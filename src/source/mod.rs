@@ -26,7 +26,7 @@ mod timer;
 use std::path::PathBuf;
 
 pub use cell::Type;
-pub use check::{Checked, check};
+pub use check::{Checked, check, check_even_if_empty};
 pub use examine::examine;
 pub use feed::{Change, Feed, FeedStatus, Followed, News, Polled, TableRule};
 pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};

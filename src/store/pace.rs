@@ -1,22 +1,34 @@
 //! `--rate`: how many keys may go, and when.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::{BATCH_KEYS, Store};
 use crate::cancel::Cancel;
 use crate::error::Failure;
 
+/// Clones share one allowance.
+#[derive(Clone)]
 pub struct Pace {
     rate: Option<f64>,
-    next: Instant,
+    next: Arc<Mutex<Instant>>,
 }
 
 impl Pace {
+    /// `rate` is in keys a second.
     pub fn new(rate: Option<f64>) -> Pace {
         Pace {
             rate,
-            next: Instant::now(),
+            next: Arc::new(Mutex::new(Instant::now())),
         }
+    }
+
+    pub fn unlimited() -> Pace {
+        Pace::new(None)
+    }
+
+    fn next(&self) -> MutexGuard<'_, Instant> {
+        self.next.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// At a set rate, twenty small batches a second instead of bursts.
@@ -37,17 +49,24 @@ impl Pace {
 
     /// How long until more keys may go.
     pub fn delay(&self) -> Duration {
-        self.next.saturating_duration_since(Instant::now())
+        self.next().saturating_duration_since(Instant::now())
     }
 
-    /// Waits until `keys` more may go. Time lost to a stall is not made up with a burst.
-    pub fn admit(&mut self, keys: usize, cancel: &Cancel) -> Result<(), Failure> {
+    /// Books the next turn for `keys`, and says how long it is until then. Time lost to a stall is
+    /// not made up with a burst.
+    pub fn book(&self, keys: usize) -> Duration {
         let Some(rate) = self.rate else {
-            return cancel.check();
+            return Duration::ZERO;
         };
         let now = Instant::now();
-        cancel.sleep(self.delay())?;
-        self.next = self.next.max(now) + Duration::from_secs_f64(keys as f64 / rate);
-        Ok(())
+        let mut next = self.next();
+        let turn = now.max(*next);
+        *next = turn + Duration::from_secs_f64(keys as f64 / rate);
+        turn - now
+    }
+
+    /// Waits until `keys` more may go.
+    pub fn admit(&self, keys: usize, cancel: &Cancel) -> Result<(), Failure> {
+        cancel.sleep(self.book(keys))
     }
 }

@@ -58,10 +58,10 @@ pub struct Reader<T> {
 }
 
 impl<T> Reader<T> {
-    pub fn new(details: Details, rate: Option<f64>) -> Reader<T> {
+    pub fn new(details: Details, pace: Pace) -> Reader<T> {
         Reader {
             details,
-            pace: Pace::new(rate),
+            pace,
             queue: VecDeque::new(),
             in_flight: VecDeque::new(),
             ended: false,
@@ -189,7 +189,7 @@ impl Store {
             let wanted: Vec<Wanted<()>> = keys.by_ref().take(most).collect();
             Ok((!wanted.is_empty()).then_some(wanted))
         };
-        let mut reader = Reader::new(details, None);
+        let mut reader = Reader::new(details, Pace::unlimited());
         while let Some(batch) = reader.next(self, &mut feed)? {
             found.extend(batch.into_iter().map(|(found, ())| found));
         }

@@ -12,7 +12,7 @@ use crate::event::problem::Problem;
 use crate::key::Key;
 use crate::run::Run;
 use crate::store::{
-    Action, BATCH_BYTES, Deployment, Details, Found, Reader, Store, Stored, Swap, Ttl, Wanted,
+    Action, BATCH_BYTES, Deployment, Details, Found, Pace, Reader, Store, Stored, Swap, Ttl, Wanted,
 };
 
 const MOST_PASSES: usize = 4;
@@ -193,7 +193,7 @@ fn pass(
         digests: true,
         ..Details::default()
     };
-    let mut reader = Reader::new(details, None);
+    let mut reader = Reader::new(details, Pace::unlimited());
     while let Some(batch) = reader.next(store, &mut feed)? {
         run.advance(batch.len() as u64);
         let mut swaps = Vec::new();

@@ -11,6 +11,7 @@ use super::lost_reply::{self, ENOUGH_UNTOUCHED, Sight, Verdict};
 use super::servers::Servers;
 use crate::cache::{Effect, Outcome, Report, Sink};
 use crate::error::Failure;
+use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::run::Run;
 use crate::store::{Action, BATCH_BYTES, BATCH_KEYS, Store, Stored, Swap, Writing};
@@ -94,6 +95,19 @@ impl Writer {
         self.before
             .as_ref()
             .is_some_and(|before| before.faults != store.faults())
+    }
+
+    /// For a run that goes by what it read, and did not write. That says nothing of a primary that
+    /// has restarted or been replaced since [`Self::watch`].
+    pub fn require_no_rollback(&self, store: &mut Store) -> Result<(), Failure> {
+        let Some(before) = &self.before else {
+            return Ok(());
+        };
+        store.settle()?;
+        if before.ask_again(store)?.may_have_rolled_back(before) {
+            return Err(Problem::ComparedWithLostData.into());
+        }
+        Ok(())
     }
 
     /// Tells the audit of a write that was left out because the key was not as expected.

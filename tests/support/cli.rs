@@ -253,7 +253,7 @@ impl Ran {
             .is_some_and(|members| members.len() == 1);
         let definition = match self.line.split(' ').next().unwrap() {
             _ if only_error => "failure",
-            "refresh" if self.line.contains("--every") => "rounds",
+            "refresh" | "sync" if document.get("rounds").is_some() => "rounds",
             "inspect" if self.line.contains("--families") => "families",
             command @ ("init" | "preheat" | "inspect" | "simulate" | "doctor") => command,
             _ => "outcomes",

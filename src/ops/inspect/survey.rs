@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::key::glob_escape;
 use crate::run::Run;
-use crate::store::{self, Locks, Store};
+use crate::store::{self, Locks, Pace, Store};
 use crate::time;
 
 /// Pages scanned for a hint about a named key, which must stay quick.
@@ -38,7 +38,14 @@ impl Inspect<'_> {
             locks: Locks::Read,
             digests: false,
         };
-        let mut walk = Walk::new(store, self.selection, self.caches, details, rate, self.run)?;
+        let mut walk = Walk::new(
+            store,
+            self.selection,
+            self.caches,
+            details,
+            Pace::new(rate),
+            self.run,
+        )?;
         while let Some(entries) = walk.next(store)? {
             let now = time::now();
             for entry in &entries {

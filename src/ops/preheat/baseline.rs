@@ -6,7 +6,7 @@ use crate::error::{Exit, Failure};
 use crate::key::{Fingerprint, Key, Template};
 use crate::run::Run;
 use crate::source::Checked;
-use crate::store::{Details, Found, Reader, Store, Stored, Wanted};
+use crate::store::{Details, Found, Pace, Reader, Store, Stored, Wanted};
 use crate::time;
 use crate::write::Digest;
 
@@ -60,7 +60,7 @@ impl Baseline {
                 |keys: Vec<Key>| keys.into_iter().map(|key| Wanted::new(key, ())).collect();
             Ok(keys(store, most)?.map(wanted))
         };
-        let mut reader = Reader::new(Details::FOR_CHANGE, None);
+        let mut reader = Reader::new(Details::FOR_CHANGE, Pace::unlimited());
         let mut all = Vec::new();
         let mut asked_at = time::now();
         while let Some(batch) = reader.next(store, &mut feed)? {

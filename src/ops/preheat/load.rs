@@ -10,7 +10,7 @@ use crate::event::problem::Problem;
 use crate::key::{Fingerprint, Seen};
 use crate::run::Run;
 use crate::source::Checked;
-use crate::store::{Action, BATCH_KEYS, Details, Found, Reader, Store, Wanted};
+use crate::store::{Action, BATCH_KEYS, Details, Found, Pace, Reader, Store, Wanted};
 use crate::time;
 use crate::value::envelope::{Layout, Value};
 use crate::write::{Blind, Plan, Record, Writer, Writes, Written, replace};
@@ -180,7 +180,7 @@ impl<'a> Load<'a> {
         } else {
             cache.policy.rate
         };
-        let mut reader = Reader::new(details, rate);
+        let mut reader = Reader::new(details, Pace::new(rate));
         while let Some(batch) = reader.next(store, &mut feed)? {
             run.advance(batch.len() as u64);
             let now = time::now();

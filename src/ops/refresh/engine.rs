@@ -21,7 +21,7 @@ use crate::key::Key;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
 use crate::source::{Entry, LoadTimer};
-use crate::store::{BATCH_BYTES, Details, Found, Pace, Store};
+use crate::store::{BATCH_BYTES, Details, Found, Store};
 use crate::write::{Plan, Replacer};
 
 /// How long to sleep between tries for a lock, as applications do.
@@ -67,7 +67,6 @@ pub struct Reloader<'r, 'a> {
     setbacks: Option<&'r mut Setbacks>,
     sink: &'r mut (dyn FnMut(Report) + 'r),
     replacer: Replacer<'a>,
-    pace: Pace,
     concurrency: usize,
     /// One for each source.
     queues: Vec<VecDeque<Queued<'a>>>,
@@ -99,7 +98,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
             .min();
         Reloader {
             replacer: Replacer::new(work.caches, rule.guard(), work.run),
-            pace: Pace::new(work.rate),
+
             concurrency: concurrency.unwrap_or(1),
             queues: sources.iter().map(|_| VecDeque::new()).collect(),
             waiting: Vec::new(),
@@ -244,7 +243,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
         let most = self.sources[source]
             .loader
             .batch_keys()
-            .min(self.pace.batch_keys());
+            .min(self.work.pace.batch_keys());
         let mut size = BatchSize {
             keys: 0,
             is_full: false,
@@ -263,11 +262,12 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     /// Locks and reads a batch, and starts to load those of its keys that are due.
     fn start(&mut self, source: usize) -> Result<(), Failure> {
+        self.work.run.cancel.check()?;
         while self.loads.len() >= self.concurrency {
             self.attend(POLL)?;
         }
-        while !self.pace.delay().is_zero() {
-            self.attend(self.pace.delay().min(POLL))?;
+        while !self.work.pace.delay().is_zero() {
+            self.attend(self.work.pace.delay().min(POLL))?;
         }
         let keys = self.next_batch(source).keys;
         let batch: Vec<Queued> = self.queues[source].drain(..keys).collect();
@@ -300,9 +300,9 @@ impl<'r, 'a> Reloader<'r, 'a> {
             self.release(id, Vec::new());
             return Ok(());
         }
-        let admitted = self.pace.admit(keys.len(), &self.work.run.cancel);
+        self.work.pace.book(keys.len());
         self.spawn(id, source, keys);
-        admitted
+        Ok(())
     }
 
     /// Whether each key's lock is ours, and what the key holds. A preview takes no lock.

@@ -5,7 +5,7 @@ use crate::cache::{OnGone, Selection, Sink, Walk};
 use crate::error::Failure;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
-use crate::store::Details;
+use crate::store::{Details, Pace};
 
 /// When a source is held to its `--min-rows`, which may cost a pass over it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,7 +57,7 @@ impl<'a> Refresh<'a> {
             self.selection,
             work.caches,
             details,
-            None,
+            Pace::unlimited(),
             work.run,
         )?;
         let mut reloader = Reloader::new(work, &self.sources, &self.rule, setbacks, sink);

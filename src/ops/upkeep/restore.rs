@@ -87,7 +87,7 @@ impl Restore {
     fn undo_all(&mut self, work: &mut Work, sink: &mut Sink) -> Result<(), Failure> {
         self.reader.rewind()?;
         work.writer.watch(&mut work.store)?;
-        let mut reader = store::Reader::new(Details::FOR_CHANGE, work.rate);
+        let mut reader = store::Reader::new(Details::FOR_CHANGE, work.pace.clone());
         while let Some(batch) = reader.next(&mut work.store, &mut |_: &mut Store, most| {
             self.records(most)
         })? {

@@ -98,7 +98,17 @@ impl Checked {
     }
 }
 
+/// Refuses a source with no rows, which is usually a wrong export or query.
 pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failure> {
+    let checked = check_even_if_empty(source, shape, run)?;
+    if checked.rows == 0 {
+        return Err(Failure::usage(format!("{} has no rows", source.name()))
+            .fix("check the export or the query"));
+    }
+    Ok(checked)
+}
+
+pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failure> {
     run.stage("checking", None);
     let mut checked = Checked {
         spool: Spool::new()?,
@@ -144,8 +154,6 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
     }
     if checked.rows == 0 {
         checked.all_good(false)?;
-        return Err(Failure::usage(format!("{} has no rows", source.name()))
-            .fix("check the export or the query"));
     }
     Ok(checked)
 }

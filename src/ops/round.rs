@@ -1,0 +1,87 @@
+//! What a service has done in one round, and who hears of it.
+
+use std::time::{Duration, Instant};
+
+use super::inspect::Mark;
+use crate::cache::Tally;
+use crate::error::{Exit, Failure};
+use crate::event::feed::PassReason;
+
+pub enum Trigger {
+    /// Through all the keys: on time, or for a reason.
+    Pass(Option<PassReason>),
+    /// Through the keys that a feed has named.
+    Changes,
+}
+
+/// How many of a cache's keys a pass found in a state.
+pub struct StateCount {
+    pub cache: Option<String>,
+    pub state: Mark,
+    pub keys: u64,
+}
+
+pub struct Round {
+    /// Passes and batches of changes are counted apart.
+    pub number: u64,
+    pub trigger: Trigger,
+    pub is_preview: bool,
+    pub tally: Tally,
+    /// Rows that could not be made into values.
+    pub rejected: u64,
+    pub states: Vec<StateCount>,
+    /// For each change that was written, the milliseconds since it was made.
+    pub lags: Vec<i64>,
+    /// Keys that a pass found wrong, and no change had announced.
+    pub drift: u64,
+    started: Instant,
+    pub elapsed: Duration,
+    /// It went through all its keys.
+    pub is_complete: bool,
+    /// Why it did not, unless the service was stopped.
+    pub failure: Option<Failure>,
+    pub next_in: Duration,
+    pub is_backing_off: bool,
+}
+
+impl Round {
+    pub fn begin(number: u64, trigger: Trigger, is_preview: bool) -> Round {
+        Round {
+            number,
+            trigger,
+            is_preview,
+            tally: Tally::default(),
+            rejected: 0,
+            states: Vec::new(),
+            lags: Vec::new(),
+            drift: 0,
+            started: Instant::now(),
+            elapsed: Duration::ZERO,
+            is_complete: false,
+            failure: None,
+            next_in: Duration::ZERO,
+            is_backing_off: false,
+        }
+    }
+
+    pub fn end(&mut self, ended: Result<(), Failure>) {
+        self.elapsed = self.started.elapsed();
+        self.is_complete = ended.is_ok();
+        self.failure = ended
+            .err()
+            .filter(|failure| !matches!(failure.exit, Exit::Signal(_)));
+    }
+}
+
+/// Logs a service's rounds, and shows its health.
+pub trait Observer: Sync {
+    fn round(&self, round: &Round);
+
+    /// Whether it is worth asking both ends, all the time, whether they are there.
+    fn watches_health(&self) -> bool;
+
+    fn reachable(&self, both_ends: bool);
+
+    /// How many changed keys wait their turn.
+    fn backlog(&self, keys: usize);
+}

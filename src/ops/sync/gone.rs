@@ -1,0 +1,77 @@
+//! Finds the keys that the source's stream has no row for, and holds their number to `--max-gone`.
+
+use crate::cache::{Names, Selected, Selection};
+use crate::error::{Exit, Failure};
+use crate::event::problem::Problem;
+use crate::event::sync::SyncEvent;
+use crate::key::{Fingerprint, Key, Seen};
+use crate::ops::Work;
+use crate::ops::sources::Loadable;
+use crate::store::{BATCH_KEYS, Details};
+
+/// Keys that hold a value and had no row. Only a load by key shows that one is gone.
+#[derive(Default)]
+pub struct Rowless {
+    pub keys: Names,
+    /// How many keys the cache has in all.
+    among: u64,
+}
+
+impl Rowless {
+    pub fn find(work: &mut Work, source: &Loadable, rows: &Seen) -> Result<Rowless, Failure> {
+        let cache = source.cache;
+        let mut rowless = Rowless::default();
+        let Some(template) = cache.template() else {
+            return Ok(rowless);
+        };
+        let selection = Selection::of_pattern(template.pattern());
+        let mut selected = match Selected::new(&mut work.store, &selection, work.run) {
+            Err(failure) if failure.exit == Exit::Usage => {
+                work.run.emit(SyncEvent::CannotFindGone);
+                return Ok(rowless);
+            }
+            selected => selected?,
+        };
+        while let Some(mut keys) = selected.next(&mut work.store, BATCH_KEYS)? {
+            let scanned = keys.len();
+            keys.retain(|key| !rows.contains(Fingerprint::of(key)));
+            rowless.among += (scanned - keys.len()) as u64;
+            keys.retain(|key| work.caches.belongs_to(cache, key));
+            for found in work.store.read_each(keys, Details::default())? {
+                let holds_value =
+                    cache.payload(&found.stored).is_some() && !work.caches.is_lock(&found, cache);
+                if holds_value || found.stored.readable().is_err() {
+                    rowless.keys.push(&found.key);
+                    rowless.among += 1;
+                }
+            }
+        }
+        Ok(rowless)
+    }
+
+    /// The refusal, if more of them are really gone than may be removed.
+    pub fn excess(&self, work: &Work, source: &Loadable) -> Result<Option<Failure>, Failure> {
+        let most = source.cache.policy.max_gone.of(self.among);
+        let keys: Vec<&[u8]> = self.keys.iter().collect();
+        let mut gone = 0;
+        let mut undecided = keys.len() as u64;
+        for keys in keys.chunks(source.loader.batch_keys()) {
+            if gone > most || gone + undecided <= most {
+                break;
+            }
+            let entries = source.load(keys, work.run)?;
+            gone += entries
+                .iter()
+                .filter(|entry| matches!(entry, Ok(None)))
+                .count() as u64;
+            undecided -= keys.len() as u64;
+        }
+        let problem = Problem::TooManyGone {
+            gone: gone + undecided,
+            among: self.among,
+            most,
+            examples: keys.iter().take(3).map(|key| Key::from(*key)).collect(),
+        };
+        Ok((gone > most).then(|| problem.into()))
+    }
+}

@@ -1,0 +1,125 @@
+//! The rule of `sync`: a key is written only if the application would see a difference.
+
+use std::time::Duration;
+
+use crate::cache::{Cache, OnGone, Outcome, Report};
+use crate::event::reason::Reason;
+use crate::json::{self, Difference};
+use crate::ops::inspect::Mark;
+use crate::ops::refresh::{Decision, Job, Rule, when_gone};
+use crate::source::Loaded;
+use crate::store::{Found, Stored};
+use crate::time;
+use crate::value::envelope::Value;
+use crate::write::{LayoutGuard, replace};
+
+#[derive(Clone, Copy)]
+pub struct Equalize {
+    /// Equal values are renewed if they go stale within this many milliseconds.
+    pub within: Option<i64>,
+    pub guard: LayoutGuard,
+    pub longest_wait: Duration,
+    /// Off when so many rows are gone that the source is in doubt.
+    pub may_remove: bool,
+}
+
+/// What a key needs, to be equal to its row.
+#[derive(Debug)]
+pub(super) enum Need {
+    Nothing,
+    Creating,
+    Updating(Vec<Difference>),
+    Renewing,
+}
+
+impl Equalize {
+    /// Also gives the state that the key is in.
+    pub(super) fn compare(
+        &self,
+        cache: &Cache,
+        found: &Found,
+        wanted: &[u8],
+        now: i64,
+    ) -> (Mark, Need) {
+        let format = &cache.format;
+        let value = cache.read(&found.stored);
+        let (live, expires_at) = match &value {
+            None if cache.creates_keys() => return (Mark::Missing, Need::Creating),
+            None => return (Mark::Missing, Need::Nothing),
+            Some(Value::Null) => return (Mark::Null, Need::Creating),
+            Some(Value::Envelope(envelope)) if !format.layout.is_none() => {
+                (envelope.payload(), Some(envelope.expires_at(&format.zone)))
+            }
+            Some(Value::Plain) if format.layout.is_none() => (
+                cache.payload(&found.stored),
+                found.ttl.map(|ttl| now.saturating_add(ttl)),
+            ),
+            Some(Value::Plain) => return (Mark::Plain, Need::Updating(Vec::new())),
+            Some(Value::Malformed(_)) => return (Mark::Malformed, Need::Updating(Vec::new())),
+            Some(_) => return (Mark::Foreign, Need::Updating(Vec::new())),
+        };
+        let ends_by = |moment: i64| expires_at.is_some_and(|at| at <= moment);
+        let differences = match live {
+            Some(live) if *live == *wanted => Vec::new(),
+            Some(live) => format.differences(&live, wanted),
+            None => json::differences(b"null", wanted, &[]),
+        };
+        let need = match self.within {
+            _ if !differences.is_empty() => Need::Updating(differences),
+            Some(within) if ends_by(now + within) => Need::Renewing,
+            _ => Need::Nothing,
+        };
+        (
+            if ends_by(now) {
+                Mark::Stale
+            } else {
+                Mark::Fresh
+            },
+            need,
+        )
+    }
+}
+
+impl Rule for Equalize {
+    fn pass_over(&self, job: &Job, found: &Found) -> Option<Report> {
+        if found.stored == Stored::Absent && !job.cache.creates_keys() {
+            return Some(job.report(Outcome::Same));
+        }
+        let value = job.cache.read(&found.stored);
+        let refusal = replace::may_replace(&job.cache.format, value.as_ref(), self.guard).err()?;
+        Some(job.report(Outcome::Refused).because(refusal))
+    }
+
+    fn decide(&self, job: &Job, found: &Found, loaded: Option<&Loaded>) -> Decision {
+        let Some(loaded) = loaded else {
+            return match job.cache.payload(&found.stored) {
+                None => Decision::Leave(job.report(Outcome::Same)),
+                Some(_) if self.may_remove => when_gone(job, found, job.cache.policy.on_gone),
+                Some(_) if job.cache.policy.on_gone == OnGone::Keep => {
+                    when_gone(job, found, OnGone::Keep)
+                }
+                Some(_) => Decision::Leave(job.report(Outcome::Gone).because(Reason::TooManyGone)),
+            };
+        };
+        match self
+            .compare(job.cache, found, &loaded.payload, time::now())
+            .1
+        {
+            Need::Nothing => Decision::Leave(job.report(Outcome::Same)),
+            Need::Creating => Decision::Write(job.report(Outcome::Created)),
+            Need::Renewing => Decision::Write(job.report(Outcome::Renewed)),
+            Need::Updating(differences) => Decision::Write(Report {
+                differences,
+                ..job.report(Outcome::Updated)
+            }),
+        }
+    }
+
+    fn guard(&self) -> LayoutGuard {
+        self.guard
+    }
+
+    fn longest_wait(&self) -> Duration {
+        self.longest_wait
+    }
+}
