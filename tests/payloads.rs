@@ -1,1 +1,7 @@
-//! Values in the application's own format: templates, learning, and comparing.
+//! Values in the application's own format: templates, learning, comparing, and no envelope.
+
+mod cases;
+mod drift;
+mod learning;
+mod plain;
+mod templates;

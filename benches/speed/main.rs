@@ -6,6 +6,7 @@
 mod data;
 mod measure;
 mod neighbours;
+mod payloads;
 mod profile;
 mod simulation;
 // The tests' servers, of which this needs only some.
@@ -31,8 +32,9 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [Part; 10] = [
+    let parts: [Part; 11] = [
         ("preheat", preheat),
+        ("payload", payloads::run),
         ("cluster", cluster),
         ("read", read),
         ("delay", delay),
