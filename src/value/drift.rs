@@ -216,7 +216,7 @@ impl Comparison {
             && new.has_unwrapped
         {
             self.warn(path, How::NoWrapper(class.clone()));
-            // Jackson reads a bare number into a Long all the same.
+            // In a field of type Object, Jackson reads a bare number all the same.
             self.throws_if(!live.has_unwrapped && !class.starts_with("java.lang."));
         } else if let Some(tag) = &live.tag
             && new.has_untagged

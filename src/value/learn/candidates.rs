@@ -200,7 +200,10 @@ pub fn enumeration(table: &Table, column: usize, samples: &[Sample]) -> Option<S
         }
     }
     entries.sort();
-    (1..=32)
-        .contains(&entries.len())
-        .then(|| slot(Format::Enum(entries)))
+    // Codes repeat, and ids do not.
+    let are_ids = entries.len() > 4 && entries.len() == seen.len();
+    if are_ids || !(1..=32).contains(&entries.len()) {
+        return None;
+    }
+    Some(slot(Format::Enum(entries)))
 }

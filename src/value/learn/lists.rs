@@ -31,7 +31,11 @@ impl Learner<'_> {
         let columns = table.columns().filter(is_free);
         let mut fits: Vec<Fit> = self.tuple(place, table, samples).into_iter().collect();
         fits.extend(columns.filter_map(|column| self.each(place, table, column, samples)));
-        fits.retain(|fit| fit.confirmed > 0);
+        // Any column can be mapped to any values, so only a name may vouch for an enum.
+        let is_enum = |finding: &Finding| matches!(finding, Finding::Enum { .. });
+        fits.retain(|fit| {
+            fit.confirmed > fit.findings.iter().filter(|found| is_enum(found)).count()
+        });
         fits.into_iter().rev().max_by_key(|fit| fit.confirmed)
     }
 

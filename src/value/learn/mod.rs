@@ -16,6 +16,7 @@ mod structure;
 mod table;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 mod zone;
 
 pub use finding::Finding;

@@ -3,7 +3,7 @@
 use super::column::{Match, property};
 use super::nulls::Habits;
 use super::table::{Row, Sample, Table, commonest};
-use super::{Finding, candidates, order};
+use super::{Finding, candidates, order, wrappers};
 use crate::json::{self, Kind};
 use crate::text::excerpt;
 use crate::time::{Parts, Zone};
@@ -112,7 +112,7 @@ impl Learner<'_> {
         if values.is_empty() {
             return self.always_null(place, table, samples);
         }
-        let unwrap = |sample: &Sample<'_>| sample.live.map(json::unwrapped);
+        let unwrap = |sample: &Sample<'_>| sample.live.map(wrappers::inside);
         let mut insides = samples.to_vec();
         for sample in &mut insides {
             sample.live = sample
@@ -121,7 +121,7 @@ impl Learner<'_> {
                 .map(|(live, span)| &live[span]);
         }
         if let Some(fit) = self.unwrapped(place, table, &insides) {
-            return wrapped(fit, &values);
+            return wrappers::around(fit, &values);
         }
         let path = place.path.clone();
         if values.len() < samples.len().max(2) || values.iter().any(|value| *value != values[0]) {
@@ -342,7 +342,7 @@ impl Learner<'_> {
                     && matches!(&member.value, Node::Slot(slot) if slot.column == *name)
             };
             let is_added = |sample: &Sample| {
-                let live = sample.value().map(|live| &live[json::unwrapped(live)]);
+                let live = sample.value().map(|live| &live[wrappers::inside(live)]);
                 let fields = live.and_then(json::fields).unwrap_or_default();
                 table.lacks(sample.row, column) && fields.iter().any(|f| *f.0 == *name.as_bytes())
             };
@@ -413,36 +413,6 @@ fn class_tag(place: &Place, samples: &[Sample]) -> Fit {
     if count < classes.len() && !class.starts_with(b"\"java.util.") {
         let path = place.path.clone();
         return fit.noting(Finding::Unexplained { path });
-    }
-    fit
-}
-
-/// Puts around a template what most of the live `values` that have a wrapper have.
-fn wrapped(mut fit: Fit, values: &[&[u8]]) -> Fit {
-    let wrappers = values.iter().filter_map(|value| {
-        let inside = json::unwrapped(value);
-        let before = str::from_utf8(&value[..inside.start]).ok()?;
-        let after = str::from_utf8(&value[inside.end..]).ok()?;
-        (inside.len() < value.len()).then_some((before, after))
-    });
-    let wrapper = commonest(wrappers).map(|(wrapper, _)| wrapper);
-    let (before, after) = wrapper.unwrap_or_default();
-    let class = before
-        .strip_prefix('[')
-        .and_then(|rest| rest.split(',').next());
-    fit.habits.is_jackson |= class.is_some();
-    match (&mut fit.node, class) {
-        (Node::Slot(slot), _) => {
-            slot.wrapper.surround(before, after);
-            if matches!(&slot.format, Format::Date(date) if date.spelling.parts() == Parts::DateAndTime)
-            {
-                fit.habits.date = Some((**slot).clone());
-            }
-        }
-        (node, Some(class)) => {
-            *node = Node::Array(vec![literal(class.trim().as_bytes()), node.clone()]);
-        }
-        (_, None) => {}
     }
     fit
 }

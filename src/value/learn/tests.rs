@@ -148,6 +148,22 @@ fn nested_objects_lists_and_maps_are_learned() {
 }
 
 #[test]
+fn an_object_that_names_a_class_is_a_wrapper() {
+    let learned = learn_json(&[
+        (
+            r#"{"id":11,"rate":19.90}"#,
+            r#"{"a.Hotel":{"id":11,"rate":{"java.math.BigDecimal":19.90}}}"#,
+        ),
+        (
+            r#"{"id":12,"rate":5}"#,
+            r#"{"a.Hotel":{"id":12,"rate":{"java.math.BigDecimal":5}}}"#,
+        ),
+    ]);
+    let made = render(&learned, &json_row(r#"{"id":13,"rate":null}"#));
+    assert_eq!(made, r#"{"a.Hotel":{"id":13,"rate":null}}"#);
+}
+
+#[test]
 fn what_the_samples_cannot_decide_is_said() {
     let learned = learn_json(&[
         (

@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         self.depth += 1;
         self.skip_space();
         let node = match self.rest().chars().next() {
-            Some('{') => self.object().map(Node::Object),
+            Some('{') => self.object().map(object_or_wrapper),
             Some('[') => self.array(),
             Some('"') => self.string(),
             Some('<') => self.slot_with_suffix(),
@@ -431,6 +431,22 @@ impl<'a> Parser<'a> {
             ..self.error(&failure.message)
         })
     }
+}
+
+/// `{"java.util.Date":<at>}` is a wrapper, which a null takes with it.
+fn object_or_wrapper(mut object: Object) -> Node {
+    if let [
+        Member {
+            label,
+            value: Node::Slot(slot),
+        },
+    ] = &mut object.members[..]
+        && json::is_class_name(label.trim_matches(['"', ':']).as_bytes())
+    {
+        slot.wrapper.surround(&format!("{{{label}"), "}");
+        return object.members.remove(0).value;
+    }
+    Node::Object(object)
 }
 
 fn fits_in_string(format: &Format) -> bool {
