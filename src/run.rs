@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cancel::Cancel;
-use crate::event::{Event, Level, Listener};
+use crate::event::{Event, Listener};
 
 #[derive(Clone)]
 pub struct Run {
@@ -46,26 +46,5 @@ impl Run {
 
     pub fn emit(&self, event: impl Event) {
         self.listener.event(&event);
-    }
-
-    pub fn note(&self, text: &str) {
-        self.emit(Prose(Level::Note, text));
-    }
-
-    pub fn warn(&self, text: &str) {
-        self.emit(Prose(Level::Warning, text));
-    }
-}
-
-/// An event that has no type yet.
-struct Prose<'a>(Level, &'a str);
-
-impl Event for Prose<'_> {
-    fn level(&self) -> Level {
-        self.0
-    }
-
-    fn text(&self) -> String {
-        self.1.to_owned()
     }
 }

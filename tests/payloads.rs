@@ -5,3 +5,4 @@ mod drift;
 mod learning;
 mod plain;
 mod templates;
+mod times;

@@ -13,6 +13,7 @@ use crate::text::printable;
 use crate::time::{SECOND, Zone};
 use crate::value::envelope::{Envelope, Value};
 use crate::value::format::Format;
+use crate::value::payload::Payload;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OnGone {
@@ -67,6 +68,14 @@ pub struct Origin {
 }
 
 impl Origin {
+    /// The template that this run's payloads come from.
+    pub fn payload_template(&self) -> Option<&Payload> {
+        match self.source {
+            Ok(Some(_)) => self.shape.payload.as_ref(),
+            _ => None,
+        }
+    }
+
     pub fn source(&self) -> Result<Option<&Source>, Failure> {
         match &self.source {
             Ok(source) => Ok(source.as_ref()),

@@ -7,7 +7,8 @@ use crate::key::{self, Key};
 use crate::run::Run;
 use crate::store::{Found, Scan, Store, Stored};
 use crate::text::printable;
-use crate::value::envelope::Value;
+use crate::value::envelope::{self, Layout, Value};
+use crate::value::format::LiveLifetime;
 
 /// A scan stops at whichever it reaches first.
 #[derive(Clone, Copy)]
@@ -101,13 +102,21 @@ pub fn take_layouts(store: &mut Store, caches: &mut Caches) -> Result<(), Failur
 }
 
 fn take_layout(cache: &mut Cache, found: &Found) -> Result<(), Failure> {
-    let layout = match cache.read(&found.stored) {
-        Some(Value::Envelope(envelope)) => envelope.layout(&cache.format.layout)?,
-        other => {
+    let fallback = &cache.format.layout;
+    let stored = found.stored.bytes().unwrap_or_default();
+    let value = cache.read(&found.stored);
+    let layout = match (value, envelope::suspected(stored)) {
+        (Some(Value::Envelope(envelope)), _)
+        | (Some(Value::Plain | Value::Malformed(_)), Some(envelope)) => {
+            envelope.layout(fallback)?
+        }
+        (Some(Value::Plain), None) => Layout::of_plain(stored),
+        (other, _) => {
             return Err(Failure::usage(format!("it {}", describe(other.as_ref())))
                 .fix("name a key that the application wrote, or use --envelope"));
         }
     };
     cache.format.adopt(layout);
+    cache.format.adopt_lifetime(LiveLifetime::of([found.ttl]));
     Ok(())
 }

@@ -6,14 +6,15 @@ use std::process::{Command, Stdio};
 use anyhow::Result;
 
 use super::shared::{AllowFlag, Context, Outcomes, WriteFlags, as_shown, one_key};
+use crate::cache::Selection;
 use crate::cache::{Cache, Outcome};
 use crate::config::{
     CacheFlags, CacheOptions, FromFlags, LifetimeFlags, Need, NullFlags, SourceFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
-use crate::ops::complete_formats;
 use crate::ops::get::{Answer, Get, Loading};
+use crate::ops::{complete_formats, learn_only};
 use crate::output::Output;
 use crate::output::record::Data;
 use crate::run::Run;
@@ -101,8 +102,10 @@ impl Args {
             ..context.settings.server()?
         };
         let mut store = Store::connect(server, &context.run.cancel)?;
+        learn_only(&mut caches, &Selection::of_keys([key]))?;
         complete_formats(&mut store, &mut caches, context.run)?;
-        caches.of(key)?.usable()?;
+        context.report_learned(&caches);
+        let layout = &caches.of(key)?.usable()?.format.layout;
 
         let get = Get {
             key,
@@ -114,7 +117,7 @@ impl Args {
         let mut answer = None;
         let ended = get.run(
             store,
-            &mut |payload| print(context.output, payload),
+            &mut |payload| print(context.output, &layout.as_stored(payload)),
             &mut answer,
         );
         if let Some(Answer { report, payload }) = answer {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::shared::{AllowFlag, Bare, BulkFlags, Context, Outcomes};
 use crate::cache::Outcome;
 use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need};
-use crate::error::Exit;
+use crate::error::{Exit, Failure};
 use crate::ops::upkeep;
 
 const EXAMPLES: &str =
@@ -49,6 +49,12 @@ impl Args {
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {
             cache.check_lifetime(cache.usual_lifetime(), context.run)?;
+            if cache.format.layout.is_none() {
+                Err(
+                    Failure::usage("this cache's values have no envelope to be promoted to")
+                        .fix("name one with --envelope"),
+                )?;
+            }
             cache.format.check_writable()?;
         }
         let intent = self.bulk.intent("promote", &selection, context.run);

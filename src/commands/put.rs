@@ -9,9 +9,11 @@ use super::shared::{AllowFlag, Context, WriteFlags, one_key};
 use crate::cache::Outcome;
 use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, WaitFlag, parse};
 use crate::error::{Exit, Failure};
+use crate::json;
 use crate::ops::{Work, upkeep};
 use crate::source::{Loaded, decoded};
 use crate::text::size;
+use crate::value::envelope::Layout;
 
 const EXAMPLES: &str =
     "It keeps the stored layout, takes no lock, and wins over a refresh that is already loading. \
@@ -60,12 +62,12 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
         let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
-        let cache = caches.of(key)?;
+        context.complete_formats(&mut caches)?;
+        let cache = caches.of(key)?.usable()?;
         cache.check_lifetime(cache.usual_lifetime(), context.run)?;
-        let loaded = self.payload()?;
+        let loaded = self.payload(&cache.format.layout)?;
         let intent = self.write.intent("put", context.run);
-        let store = context.connect(&mut caches)?;
-        caches.of(key)?.usable()?;
+        let store = context.store()?;
         let mode = intent.open(&store, context.run)?;
         let mut work = Work::new(store, &caches, mode, None, context.run);
         let guard = self.allow.layout_guard();
@@ -75,7 +77,7 @@ impl Args {
         })?)
     }
 
-    fn payload(&self) -> Result<Loaded, Failure> {
+    fn payload(&self, layout: &Layout) -> Result<Loaded, Failure> {
         let mut text = self.payload.clone();
         if text == "-" {
             let mut bytes = Vec::new();
@@ -98,6 +100,9 @@ impl Args {
         if matches!(text.trim(), "" | "null") {
             return Err(Failure::usage("the payload is empty or null")
                 .fix("to remove the item, use cachectl delete"));
+        }
+        if layout.is_raw() && !json::is_lenient(text.as_bytes()) {
+            text = serde_json::Value::from(text.strip_suffix('\n').unwrap_or(&text)).to_string();
         }
         Loaded::from_json(&text).map_err(|failure| {
             failure

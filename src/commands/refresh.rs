@@ -16,6 +16,7 @@ use crate::config::{
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
+use crate::ops::learn_only;
 use crate::ops::refresh::{Refresh, Renew};
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
@@ -106,6 +107,7 @@ impl Args {
         let mut caches = context.settings.caches(&options, Need::OneRow)?;
         let selection = self.selection(&caches, context)?;
         one_cache_a_source(&options, &selection.caches(&caches)?)?;
+        learn_only(&mut caches, &selection)?;
         context.complete_formats(&mut caches)?;
         let in_play = selection.caches(&caches)?;
         for cache in &in_play {

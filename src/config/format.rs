@@ -116,6 +116,7 @@ impl CacheOptions {
             layout_is_named: false,
             like: flags.like.clone().map(String::into_bytes),
             learn: shape.learn == Some(true),
+            learned: None,
             tags: match shape.payload {
                 Some(_) => Tags::Required,
                 None => Tags::Ignored,

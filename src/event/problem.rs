@@ -1,5 +1,6 @@
 //! What stops a write, or shows afterwards that it did not hold.
 
+use super::value::Cure;
 use crate::error::{Exit, Failure};
 use crate::text::{count, list, number, printable, size};
 
@@ -11,7 +12,9 @@ pub enum Problem {
     NotReplaceable {
         what: String,
     },
-    UntaggedPayload,
+    UntaggedPayload {
+        cure: Cure,
+    },
     LiveKeyIsNoEnvelope {
         key: Vec<u8>,
         what: String,
@@ -21,6 +24,10 @@ pub enum Problem {
         ours: String,
         flags: String,
         may_be_entity: bool,
+    },
+    OtherQuoting {
+        key: Vec<u8>,
+        flags: String,
     },
     DoesNotFit {
         node: String,
@@ -100,15 +107,16 @@ impl From<Problem> for Failure {
             ))
             .fix("if it is one, name its layout with --envelope or --like"),
             NotReplaceable { what } => {
-                Failure::usage(format!("it {what}")).fix("pass --allow layout to replace it")
+                Failure::usage(format!("it {what}")).fix("pass --allow layout to replace it, or --like KEY to write values like it")
             }
-            UntaggedPayload => Failure::usage(
+            UntaggedPayload { cure } => Failure::usage(
                 "the envelope is class-tagged and the payload is not, so the application could not read it",
             )
-            .fix("give payloads with their @class or @type, or pass --allow layout"),
+            .fix(format!("{}\nto write it all the same, pass --allow layout", cure.text())),
             LiveKeyIsNoEnvelope { key, what } => {
                 Failure::usage(format!("the live key {} {what}", printable(key))).fix(
-                    "check --key and --url; if the application now reads envelopes there, pass --allow layout",
+                    "check --key and --url; for a cache of plain values, pass --envelope none; \
+                     if the application now reads envelopes there, pass --allow layout",
                 )
             }
             OtherLayout { key, ours, flags, may_be_entity } => {
@@ -118,7 +126,10 @@ impl From<Problem> for Failure {
                     format!("to match it, pass {flags}\nto write this layout all the same, pass --allow layout"),
                 )
             }
-            DoesNotFit { node, needed, free, limit, policy } => Failure::usage(format!(
+            OtherQuoting { key, flags } => Failure::usage(format!(
+"the live key {} is quoted otherwise than the new values would be", printable(key)
+)).fix(format!("to match it, pass just {flags}\nto write them all the same, pass --allow layout")),
+DoesNotFit { node, needed, free, limit, policy } => Failure::usage(format!(
                 "the load needs about {} more on {node}, which has {} free of {}",
                 size(needed),
                 size(free),

@@ -60,6 +60,7 @@ pub enum Reason {
     AlreadyEnvelope,
     MayBeEnvelope,
     NotAnObject,
+    RefersToRoot,
     NotStaleFor(i64),
     NotCoveredBySource,
     StillInSource,
@@ -170,6 +171,9 @@ impl fmt::Display for Reason {
                 "it has data and expiry members of its own, so it may already be an envelope"
             }
             NotAnObject => "it is not a JSON object",
+            RefersToRoot => {
+                "it has a $ref that counts from its root, which an envelope would break"
+            }
             NotStaleFor(length) => &format!("not stale for {}", show(*length)),
             NotCoveredBySource => "the source does not cover this key",
             StillInSource => "the source still has it",

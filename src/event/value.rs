@@ -1,8 +1,13 @@
 //! Events about values and their formats.
 
+use heck::{ToLowerCamelCase, ToSnakeCase};
+
 use super::{Event, Level};
+use crate::error::Failure;
+use crate::json::Kind;
 use crate::text::{count, excerpt, list, number, printable};
 use crate::time::duration;
+use crate::value::drift::{How, Mismatch};
 use crate::value::format::LiveLifetime;
 use crate::value::learn::{Finding, Learned};
 
@@ -13,13 +18,20 @@ pub enum ValueEvent<'a> {
     },
     /// What the samples left open.
     Undecided(&'a Finding),
+    /// A key with no envelope and no Redis TTL is about to get the default one.
+    GainsTtl,
+    /// `verify` compares bare rows with values in another form.
+    FormatUnknown,
 }
 
 impl Event for ValueEvent<'_> {
     fn level(&self) -> Level {
         match self {
             ValueEvent::Undecided(finding) if finding.is_risky() => Level::Warning,
-            ValueEvent::Undecided(_) | ValueEvent::Learned { .. } => Level::Note,
+            ValueEvent::GainsTtl => Level::Warning,
+            ValueEvent::Undecided(_) | ValueEvent::Learned { .. } | ValueEvent::FormatUnknown => {
+                Level::Note
+            }
         }
     }
 
@@ -27,6 +39,16 @@ impl Event for ValueEvent<'_> {
         match self {
             ValueEvent::Learned { cache, learned } => learned_text(*cache, learned),
             ValueEvent::Undecided(finding) => finding_text(finding),
+            ValueEvent::GainsTtl => {
+                "live keys have no Redis TTL, and the new values get the default of 30m; \
+                 pass --ttl never, or the TTL that you mean"
+                    .to_owned()
+            }
+            ValueEvent::FormatUnknown => {
+                "the live values have other names, types or date spellings than the rows; \
+                 pass --learn or --payload to compare by meaning"
+                    .to_owned()
+            }
         }
     }
 }
@@ -149,4 +171,170 @@ pub fn finding_text(finding: &Finding) -> String {
                 .to_owned()
         }
     }
+}
+
+/// A reason to think that the application may not read what is about to be written.
+pub enum Doubt {
+    Drift {
+        mismatches: Vec<Mismatch>,
+        cure: Cure,
+    },
+    /// A dump of live values, given as payloads.
+    WrappedTwice,
+    /// The envelope's template has fixed values for members that differ between live keys.
+    FrozenMembers(Vec<String>),
+}
+
+/// What can put the form of a payload right.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cure {
+    Learn,
+    MendTemplate,
+    /// The payload was given whole.
+    MendPayload,
+}
+
+impl Cure {
+    pub fn text(self) -> &'static str {
+        match self {
+            Cure::Learn => {
+                "to write the application's own format, pass --learn (it needs two live keys, and \
+                 replaces --columns and --value), or describe it with --payload"
+            }
+            Cure::MendTemplate => "correct the payload's template, or pass --learn for a new one",
+            Cure::MendPayload => {
+                "give the payload as the application writes it; cachectl get shows a live one"
+            }
+        }
+    }
+}
+
+impl Doubt {
+    /// Whether the live values show a reader that is known to throw.
+    pub fn is_certain(&self) -> bool {
+        matches!(self, Doubt::Drift { mismatches, .. } if mismatches.iter().any(|found| found.throws))
+    }
+
+    pub fn failure(&self) -> Failure {
+        match self {
+            Doubt::Drift { mismatches, cure } => {
+                let verdict = if self.is_certain() {
+                    "could not"
+                } else {
+                    "may not"
+                };
+                let lines = mismatch_lines(mismatches).join("\n");
+                let mut fix = cure.text().to_owned();
+                if let (Cure::Learn, Some(flags)) = (cure, plain_flags(mismatches)) {
+                    fix += &format!("; or try {flags}");
+                }
+                Failure::usage(format!(
+                    "the application {verdict} read the new values:\n{lines}"
+                ))
+                .fix(fix)
+            }
+            Doubt::WrappedTwice => {
+                Failure::usage("the payload is itself an envelope, and gets a second one around it")
+                    .fix("give only its data")
+            }
+            Doubt::FrozenMembers(members) => Failure::usage(format!(
+                "live envelopes differ in {}, but every new one gets the template's value",
+                list(members)
+            ))
+            .fix("to choose that value, give the template with --envelope"),
+        }
+    }
+}
+
+impl Event for Doubt {
+    fn level(&self) -> Level {
+        Level::Warning
+    }
+
+    fn text(&self) -> String {
+        let failure = self.failure();
+        format!("{}\n{}", failure.message, failure.fix.unwrap_or_default())
+    }
+}
+
+/// The flags that mend all these mismatches with no template, if there are such.
+fn plain_flags(mismatches: &[Mismatch]) -> Option<String> {
+    let mut flags = Vec::new();
+    for Mismatch { path, how, .. } in mismatches {
+        let flag = match how {
+            _ if path.is_empty() || path.contains(['.', '[']) => return None,
+            How::Name(live) if *live == path.to_lower_camel_case() => "--rename camel",
+            How::Name(live) if *live == path.to_snake_case() => "--rename snake",
+            How::Type {
+                live: Kind::String | Kind::Bool,
+                ..
+            } => "--type",
+            How::Added => "--columns",
+            _ => return None,
+        };
+        if !flags.contains(&flag) {
+            flags.push(flag);
+        }
+    }
+    Some(flags.join(" and "))
+}
+
+fn mismatch_lines(mismatches: &[Mismatch]) -> Vec<String> {
+    const MOST_LINES: usize = 8;
+    let mut gravest_first: Vec<&Mismatch> = mismatches.iter().collect();
+    gravest_first.sort_by_key(|found| (!found.throws, matches!(found.how, How::Name(_))));
+    let mut lines = Vec::new();
+    let mut added = Vec::new();
+    let mut lacking = Vec::new();
+    for Mismatch { path, how, .. } in gravest_first {
+        let place = member(path);
+        match how {
+            How::Added => added.push(path),
+            How::Lacking => lacking.push(path),
+            How::Name(live) => lines.push(format!(
+                "the payload has {place} where the live values have {live}"
+            )),
+            How::Type { new, live } if path.is_empty() => {
+                lines.push(format!(
+                    "the payload is {} where the live data is {}",
+                    new.noun(),
+                    live.noun()
+                ));
+            }
+            How::Type { new, live } => {
+                lines.push(format!(
+                    "{place} is {} in the payload but {} in the live values",
+                    new.noun(),
+                    live.noun()
+                ));
+            }
+            How::Date { new, live } => {
+                lines.push(format!(
+                    "{place} is {new} where the live values spell a date as {live}"
+                ));
+            }
+            How::NoWrapper(class) => {
+                lines.push(format!("{place} lacks the wrapper [\"{class}\",..]"))
+            }
+            How::NoTag(tag) => lines.push(format!("{place} lacks the class tag {tag}")),
+            How::Typed => lines.push(format!("{place} names a class, and the live values do not")),
+        }
+    }
+    if lines.len() > MOST_LINES {
+        let more = lines.split_off(MOST_LINES - 1).len();
+        lines.push(format!("and {more} more"));
+    }
+    if !added.is_empty() {
+        lines.push(format!(
+            "the live values have no {}, and Jackson throws on a member that it does not know",
+            list(added)
+        ));
+    }
+    if !lacking.is_empty() {
+        lines.push(format!(
+            "the payload lacks {}, which the live values have",
+            list(lacking)
+        ));
+    }
+    lines
 }

@@ -106,6 +106,16 @@ pub fn is_typed(payload: &[u8]) -> bool {
     }
 }
 
+/// Whether a reader that goes by class tags could not tell what to make of a payload.
+pub fn lacks_class(payload: &[u8]) -> bool {
+    let payload = &payload[trim(payload)];
+    match elements(payload) {
+        _ if is_typed(payload) => false,
+        Some(items) => !items.first().is_some_and(|item| is_typed(item)),
+        None => payload.starts_with(b"{"),
+    }
+}
+
 /// The object or array that a JSON string holds.
 pub fn inside_string(value: &[u8]) -> Option<std::borrow::Cow<'_, [u8]>> {
     let inner = unquote(value)?;

@@ -11,7 +11,7 @@ mod write;
 
 pub use compare::{Difference, Tags, differences, differences_with, is_empty, same_scalar};
 pub use java::{
-    class_wrapped, inside_string, is_class_name, is_class_tag, is_lenient, is_typed,
+    class_wrapped, inside_string, is_class_name, is_class_tag, is_lenient, is_typed, lacks_class,
     refers_to_root, unwrapped, without_suffix,
 };
 pub use respell::{from_boolean_word, from_decimal_comma, from_loose_number};

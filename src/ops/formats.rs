@@ -1,15 +1,31 @@
 //! Completes the formats that are taken from live keys.
 
 use super::learn;
-use crate::cache::{Caches, sample};
-use crate::error::Failure;
+use crate::cache::{Caches, Selection, sample};
+use crate::error::{Exit, Failure};
 use crate::run::Run;
 use crate::store::Store;
 
-/// `--like` and `--learn`.
+/// `--like` and `--learn`. A configured cache that cannot be learned becomes unusable.
 pub fn complete_formats(store: &mut Store, caches: &mut Caches, run: &Run) -> Result<(), Failure> {
     sample::take_layouts(store, caches)?;
-    caches
-        .each_mut()
-        .try_for_each(|cache| learn::apply(cache, store, run))
+    for cache in caches.each_mut().filter(|cache| cache.unusable.is_none()) {
+        match (learn::apply(cache, store, run), &cache.name) {
+            (Err(failure), Some(name)) if failure.exit == Exit::Usage => {
+                cache.unusable = Some(failure.at(format!("cache {name}")));
+            }
+            (learned, _) => learned?,
+        }
+    }
+    Ok(())
+}
+
+/// Spares the caches that have no selected key from being learned.
+pub fn learn_only(caches: &mut Caches, selection: &Selection) -> Result<(), Failure> {
+    let selected = selection.caches(caches)?;
+    let names: Vec<Option<String>> = selected.iter().map(|cache| cache.name.clone()).collect();
+    for cache in caches.each_mut() {
+        cache.format.learn &= names.contains(&cache.name);
+    }
+    Ok(())
 }

@@ -18,5 +18,5 @@ pub mod upkeep;
 pub mod verify;
 mod work;
 
-pub use formats::complete_formats;
+pub use formats::{complete_formats, learn_only};
 pub use work::Work;

@@ -5,10 +5,12 @@ use crate::cache::{Cache, Outcome, Report, Sink, describe};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::reason::Reason;
+use crate::event::value::ValueEvent;
 use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{Details, Found, Store};
 use crate::time;
+use crate::value::drift::Outline;
 use crate::value::envelope::Value;
 
 pub struct Verify<'a> {
@@ -36,16 +38,34 @@ impl Verify<'_> {
         if !self.compare_data {
             reader = reader.without_payloads();
         }
+        let mut has_differed = false;
         while let Some(batch) = reader.next(store)? {
             self.run.advance(batch.len() as u64);
             for (found, payload) in batch {
                 match self.fault(&found, &payload) {
-                    Some(report) => sink(report),
+                    Some(report) => {
+                        if report.outcome == Outcome::Different && !has_differed {
+                            has_differed = true;
+                            self.note_another_form(&found, &payload);
+                        }
+                        sink(report);
+                    }
                     None => *passed += 1,
                 }
             }
         }
         Ok(())
+    }
+
+    fn note_another_form(&self, found: &Found, wanted: &[u8]) {
+        if let Some(live) = self.cache.payload(&found.stored)
+            && self.cache.origin.payload_template().is_none()
+            && !Outline::of(wanted)
+                .mismatches(&Outline::of(&live))
+                .is_empty()
+        {
+            self.run.emit(ValueEvent::FormatUnknown);
+        }
     }
 
     fn fault(&self, found: &Found, wanted: &[u8]) -> Option<Report> {
@@ -84,7 +104,8 @@ impl Verify<'_> {
                 Some(envelope) => envelope.payload(),
                 None => cache.payload(&found.stored),
             };
-            let differences = cache.format.differences(&live.unwrap_or_default(), wanted);
+            let live = live.unwrap_or_default();
+            let differences = cache.format.differences(&live, wanted);
             if !differences.is_empty() {
                 return Some(Report {
                     differences,

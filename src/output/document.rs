@@ -38,6 +38,7 @@ pub struct Output {
     pub colour: bool,
     out: BufWriter<Box<dyn Write + Send>>,
     state: State,
+    last_members: Vec<(&'static str, serde_json::Value)>,
     error: Option<io::Error>,
 }
 
@@ -49,6 +50,7 @@ impl Output {
             colour: is_terminal && super::colour_is_welcome(),
             out: BufWriter::with_capacity(64 * 1024, out),
             state: State::Unopened,
+            last_members: Vec::new(),
             error: None,
         }
     }
@@ -124,6 +126,11 @@ impl Output {
         }
     }
 
+    /// A member that is known before the list of records, and is written after it.
+    pub fn last_member(&mut self, name: &'static str, value: serde_json::Value) {
+        self.last_members.push((name, value));
+    }
+
     /// Starts the document's list of records. It comes before any member.
     pub fn list(&mut self, name: &str) {
         match self.format {
@@ -156,6 +163,11 @@ impl Output {
     pub fn finish(mut self, failure: Option<&Failure>) -> Result<(), Failure> {
         let has_members = matches!(self.state, State::Members | State::List { .. });
         if has_members || self.format == Format::Json && failure.is_some() {
+            if has_members {
+                for (name, value) in std::mem::take(&mut self.last_members) {
+                    self.member(name, &value);
+                }
+            }
             let error = failure.map(|failure| {
                 let (message, fix) = (
                     without_credentials(&failure.message),

@@ -4,6 +4,7 @@ use super::prepare::Preparer;
 use super::shape::Shape;
 use super::{spool, template};
 use crate::error::Failure;
+use crate::json;
 use crate::value::learn;
 
 pub struct Loaded {
@@ -16,8 +17,13 @@ pub struct Loaded {
 pub type Entry = Result<Option<Loaded>, Failure>;
 
 impl Loaded {
-    /// A payload given directly, which must be JSON.
+    /// A payload given directly, which must be JSON or what fastjson writes for it.
     pub fn from_json(text: &str) -> Result<Loaded, Failure> {
+        let bytes = text.trim().as_bytes();
+        if !json::is_strict(bytes) && json::is_lenient(bytes) {
+            let payload = bytes.to_vec();
+            return Ok(Loaded { payload, ttl: None });
+        }
         let (payload, ttl) = Preparer::new(&Shape::default(), false).payload_of(text)?;
         Ok(Loaded { payload, ttl })
     }

@@ -2,7 +2,7 @@
 //! tags and wrappers, at any depth.
 
 use super::date::DateSpelling;
-use super::payload::folded;
+use super::payload::{Payload, folded};
 use crate::json::{self, Kind};
 use crate::text::excerpt;
 use crate::time::Parts;
@@ -20,6 +20,8 @@ pub struct Outline {
     has_null: bool,
     /// Values that may be dates, each with another arrangement of digits.
     dates: Vec<Vec<u8>>,
+    /// Some text is surely no date, so the others only look like dates.
+    has_other_text: bool,
     /// The class in `["java.util.Date",..]`, and whether some value came without one.
     wrapper: Option<String>,
     has_unwrapped: bool,
@@ -63,6 +65,20 @@ pub enum How {
     Lacking,
 }
 
+impl Mismatch {
+    /// Whether it is the doing of `template`, and not of what one row happens to hold.
+    pub fn comes_from(&self, template: &Payload, live: &Outline) -> bool {
+        let name = self.path.rsplit('.').next().unwrap_or_default();
+        let name = name.trim_end_matches("[]");
+        let is_named = name.is_empty() || template.has_member(name);
+        match self.how {
+            How::Lacking => !is_named && !self.path.contains('.'),
+            How::Added => is_named && live.keeps_nulls(),
+            _ => is_named || self.throws,
+        }
+    }
+}
+
 impl Outline {
     pub fn of(payload: &[u8]) -> Outline {
         let mut outline = Outline::default();
@@ -74,7 +90,12 @@ impl Outline {
         self.add_value(&payload[json::trim(payload)], 0);
     }
 
-    pub fn is_empty(&self) -> bool {
+    /// Whether the payloads name their class.
+    pub fn is_typed(&self) -> bool {
+        self.wrapper.is_some() || self.tag.is_some()
+    }
+
+    fn is_empty(&self) -> bool {
         self.kind.is_none()
     }
 
@@ -100,6 +121,8 @@ impl Outline {
             if is_new && self.dates.len() < MOST_DATES {
                 self.dates.push(value.to_vec());
             }
+        } else if kind == Kind::String {
+            self.has_other_text |= value != b"\"\"";
         } else if depth < DEEPEST {
             self.add_parts(value, depth + 1);
         }
@@ -137,7 +160,7 @@ impl Outline {
     }
 
     /// Whether some member is written as null, so that an absent one is not merely null.
-    pub fn keeps_nulls(&self) -> bool {
+    fn keeps_nulls(&self) -> bool {
         self.any(&|place| place.has_null)
     }
 
@@ -211,7 +234,6 @@ impl Comparison {
     }
 
     fn compare_typing(&mut self, path: &str, new: &Outline, live: &Outline) {
-        let is_typed = |place: &Outline| place.wrapper.is_some() || place.tag.is_some();
         if let Some(class) = &live.wrapper
             && new.has_unwrapped
         {
@@ -223,13 +245,16 @@ impl Comparison {
         {
             self.warn(path, How::NoTag(tag.clone()));
             self.throws_if(!live.has_untagged && tag == "@class");
-        } else if is_typed(new) && !is_typed(live) {
+        } else if new.is_typed() && !live.is_typed() {
             self.warn(path, How::Typed);
         }
     }
 
     /// True if the place holds dates on both sides.
     fn compare_dates(&mut self, path: &str, new: &Outline, live: &Outline) -> bool {
+        if live.has_other_text {
+            return false;
+        }
         let is_known = |date: &&Vec<u8>| live.dates.iter().any(|live| same_arrangement(live, date));
         let mut unknown = new.dates.iter().filter(|date| !is_known(date)).peekable();
         if unknown.peek().is_none() {

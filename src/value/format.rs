@@ -1,8 +1,10 @@
 //! How one cache's values are stored: their layout, zone, lifetime and null marker.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::envelope::{self, Layout, Lifetime, Term, Value};
+use super::learn::Learned;
 use crate::error::Failure;
 use crate::json::{self, Difference, Tags};
 use crate::key::Key;
@@ -39,6 +41,8 @@ pub struct Format {
     pub like: Option<Key>,
     /// The format is to be learned from live values, and that has not been done yet.
     pub learn: bool,
+    /// What was learned, for the report.
+    pub learned: Option<Arc<Learned>>,
     /// Whether payloads come from a template, which says what tags a reader needs.
     pub tags: Tags,
     /// A doubt that the application can read a new value is a refusal.
@@ -95,11 +99,8 @@ impl Format {
 
     /// Where the application would see a `live` payload as another than `wanted`.
     pub fn differences(&self, live: &[u8], wanted: &[u8]) -> Vec<Difference> {
-        if self.layout.is_raw() {
-            let wanted = json::unquote(wanted).unwrap_or(Cow::Borrowed(wanted));
-            if json::unquote(live).is_some_and(|live| live == wanted) {
-                return Vec::new();
-            }
+        if self.layout.is_raw() && self.layout.as_stored(live) == self.layout.as_stored(wanted) {
+            return Vec::new();
         }
         json::differences_with(live, wanted, &self.ignored_fields, self.tags)
     }

@@ -1,128 +1,126 @@
-//! Warns when new payloads are not shaped like the live ones.
+//! The payload's share of the guard: warns or refuses when new payloads have another form than the
+//! live ones.
 
-use crate::json::{self, Kind};
+use std::collections::HashSet;
+
+use super::guard::LayoutGuard;
+use crate::cache::Cache;
+use crate::error::Failure;
+use crate::event::problem::Problem;
+use crate::event::value::{Cure, Doubt, ValueEvent};
+use crate::json;
 use crate::run::Run;
-use crate::text::{excerpt, list};
-use crate::value::envelope::{self, Value};
+use crate::store::{Found, Stored};
+use crate::value::drift::{Mismatch, Outline};
+use crate::value::envelope::{self, Term, Value};
+use crate::value::format::Format;
 
-/// The members seen in some payloads, each with its first kind other than null.
-#[derive(Default)]
-pub struct Members {
-    members: Vec<(String, Kind)>,
-    /// Of the first payload as a whole.
-    kind: Option<Kind>,
+/// Judges what is about to be written to one cache.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub cache: &'a Cache,
+    pub guard: LayoutGuard,
+    pub run: &'a Run,
 }
 
-/// A dump of live values, given as payloads, would be wrapped a second time.
-pub fn warn_if_wrapped(payload: &[u8], run: &Run) {
-    if let Value::Envelope(inner) = envelope::read(payload, None)
-        && inner.has_data()
-        && inner.extra_members().len() == 0
-    {
-        run.warn("the payload is itself an envelope, and gets a second one around it; give only its data");
-    }
-}
-
-impl Members {
-    pub fn of(payload: &[u8]) -> Members {
-        let mut members = Members::default();
-        members.add(payload);
-        members
-    }
-
-    pub fn add(&mut self, payload: &[u8]) {
-        let whole = json::trim(payload);
-        let object = json::class_wrapped(payload, whole.clone()).unwrap_or(whole);
-        self.kind = self
-            .kind
-            .or(Some(Kind::of(&payload[object.clone()])).filter(|kind| *kind != Kind::Null));
-        for member in json::members(payload, object)
-            .into_iter()
-            .flatten()
-            .take(256)
-        {
-            let name = excerpt(&payload[member.name], 60);
-            let kind = Kind::of(
-                &payload
-                    [json::class_wrapped(payload, member.value.clone()).unwrap_or(member.value)],
-            );
-            match self.members.iter_mut().find(|known| known.0 == name) {
-                Some(known) if known.1 == Kind::Null => known.1 = kind,
-                None if !json::is_class_tag(name.as_bytes()) => self.members.push((name, kind)),
-                _ => {}
+impl Judge<'_> {
+    /// A refusal where the reader is known to throw, or under `--strict`.
+    fn refusal(&self, doubt: &Doubt) -> Result<(), Failure> {
+        let way_out = match self.guard {
+            LayoutGuard::On if doubt.is_certain() => {
+                "to write them all the same, pass --allow layout"
             }
-        }
-    }
-
-    fn like(&self, name: &str) -> Option<&(String, Kind)> {
-        let folded = |name: &str| name.replace(['_', '-', ' '], "").to_lowercase();
-        self.members
-            .iter()
-            .find(|known| known.0 == name)
-            .or_else(|| {
-                self.members
-                    .iter()
-                    .find(|known| folded(&known.0) == folded(name))
-            })
-    }
-
-    /// Members spelled or typed otherwise than in `live`.
-    pub fn warn_of_mismatches(&self, live: &Members, run: &Run) {
-        if let Some((kind, usual)) = self
-            .kind
-            .zip(live.kind)
-            .filter(|(kind, usual)| kind != usual)
-        {
-            run.warn(&format!(
-                "the payload is {} where the live data is {}",
-                kind.noun(),
-                usual.noun()
-            ));
-        }
-        for (name, kind) in &self.members {
-            match live.like(name) {
-                Some((spelled, _)) if spelled != name => {
-                    let fix = if spelled.contains('_') {
-                        "--rename snake"
-                    } else {
-                        "--rename camel"
-                    };
-                    run.warn(&format!(
-                        "the payload has {name} where the live values have {spelled}; try {fix}"
-                    ));
-                }
-                Some((_, usual)) if usual != kind && ![usual, kind].contains(&&Kind::Null) => {
-                    let (kind, usual) = (kind.noun(), usual.noun());
-                    run.warn(&format!(
-                        "{name} is {kind} in the payload but {usual} in the live values; see --type"
-                    ));
-                }
-                _ => {}
+            LayoutGuard::On if self.cache.format.strict => {
+                "--strict refuses this; --allow layout overrides it"
             }
-        }
-    }
-
-    /// Members that only one side has. It takes several samples, since many writers omit nulls.
-    pub fn warn_of_strangers(&self, live: &Members, run: &Run) {
-        let only_in = |these: &Members, those: &Members| -> Vec<String> {
-            let strangers = these
-                .members
-                .iter()
-                .filter(|member| member.1 != Kind::Null && those.like(&member.0).is_none());
-            strangers.map(|member| member.0.clone()).collect()
+            _ => return Ok(()),
         };
-        let (added, dropped) = (only_in(self, live), only_in(live, self));
-        if !added.is_empty() && !live.members.is_empty() {
-            run.warn(&format!(
-                "the live values have no {}, and Jackson throws on a member that it does not know; see --columns",
-                list(added)
-            ));
+        let failure = doubt.failure();
+        let cure = failure.fix.clone().unwrap_or_default();
+        Err(failure.fix(format!("{cure}\n{way_out}")))
+    }
+
+    /// That refusal, or else a warning.
+    pub fn doubt(&self, doubt: Doubt) -> Result<(), Failure> {
+        self.refusal(&doubt)?;
+        self.run.emit(doubt);
+        Ok(())
+    }
+
+    /// A dump of live values, given as payloads, would be wrapped a second time.
+    pub fn not_wrapped_twice(&self, payload: &[u8]) -> Result<(), Failure> {
+        if !self.cache.format.layout.is_none()
+            && let Value::Envelope(inner) = envelope::read(payload, None)
+            && inner.has_data()
+            && inner.extra_members().len() == 0
+        {
+            return self.doubt(Doubt::WrappedTwice);
         }
-        if !dropped.is_empty() {
-            run.warn(&format!(
-                "the payload lacks {}, which the live values have",
-                list(dropped)
-            ));
+        Ok(())
+    }
+
+    /// Whether payloads must be looked at for their class tags. A template says what it means.
+    pub fn checks_tags(&self) -> bool {
+        self.guard == LayoutGuard::On && self.cache.origin.payload_template().is_none()
+    }
+
+    /// Refuses a payload with no class tag, for a reader that needs one.
+    pub fn require_tag(&self, payload: &[u8]) -> Result<(), Failure> {
+        if self.checks_tags() && json::lacks_class(payload) {
+            let cure = self.cure();
+            return Err(Problem::UntaggedPayload { cure }.into());
         }
+        Ok(())
+    }
+
+    pub fn mismatches(&self, new: &Outline, live: &Outline) -> Vec<Mismatch> {
+        if self.cache.format.layout.is_raw() {
+            return Vec::new();
+        }
+        let mut found = new.mismatches(live);
+        if let Some(template) = self.cache.origin.payload_template() {
+            found.retain(|mismatch| mismatch.comes_from(template, live));
+        }
+        found
+    }
+
+    /// Compares `new` payloads with `live` ones. It warns only of places that are not in `told`.
+    pub fn compare(
+        &self,
+        new: &Outline,
+        live: &Outline,
+        told: &mut HashSet<String>,
+    ) -> Result<(), Failure> {
+        let mismatches = self.mismatches(new, live);
+        if mismatches.is_empty() {
+            return Ok(());
+        }
+        let places_told = told.len();
+        told.extend(mismatches.iter().map(|found| found.path.clone()));
+        let cure = self.cure();
+        let doubt = Doubt::Drift { mismatches, cure };
+        self.refusal(&doubt)?;
+        if told.len() > places_told {
+            self.run.emit(doubt);
+        }
+        Ok(())
+    }
+
+    fn cure(&self) -> Cure {
+        let origin = &self.cache.origin;
+        match origin.source {
+            Ok(None) => Cure::MendPayload,
+            _ if origin.shape.payload.is_some() => Cure::MendTemplate,
+            _ => Cure::Learn,
+        }
+    }
+}
+
+/// With no envelope, the default lifetime would make a lasting key vanish.
+pub fn warn_of_new_ttl(format: &Format, live: &Found, run: &Run) {
+    let is_default = !format.lifetime_is_named && !matches!(format.lifetime.term, Term::Never);
+    if is_default && format.layout.is_none() && live.stored != Stored::Absent && live.ttl.is_none()
+    {
+        run.emit(ValueEvent::GainsTtl);
     }
 }

@@ -1,15 +1,17 @@
 //! The layout guard: stops a write that the application could not read, judging by what it has
 //! written itself.
 
+use super::drift::{self, Judge};
 use crate::cache::sample::{self, Limit};
 use crate::cache::{Cache, Caches, describe};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
+use crate::event::value::Doubt;
 use crate::key::{Key, glob_escape};
-use crate::run::Run;
 use crate::store::{Found, Store};
 use crate::text::printable;
+use crate::value::drift::Outline;
 use crate::value::envelope::{Layout, Value};
 
 const SIBLINGS: Limit = Limit {
@@ -28,7 +30,7 @@ pub enum LayoutGuard {
 pub struct Live {
     /// Ours, with the details of their spelling.
     pub layout: Layout,
-    pub payloads: Vec<Vec<u8>>,
+    pub payloads: Outline,
 }
 
 /// How the sampled keys stand to the write.
@@ -43,20 +45,20 @@ enum Role {
 /// siblings. The outer error is the server's, and the inner one the guard's refusal.
 pub fn for_load(
     store: &mut Store,
-    cache: &Cache,
+    judge: Judge,
     caches: &Caches,
     keys: Vec<Key>,
-    run: &Run,
 ) -> Result<Result<Live, Failure>, Failure> {
+    let Judge { cache, run, .. } = judge;
     let says_something = |found: &Found| !matches!(cache.read(&found.stored), Some(Value::Null));
     let mut replaced = sample::values(store, keys, cache, caches)?;
     replaced.retain(says_something);
     if !replaced.is_empty() {
-        return Ok(compare(cache, &replaced, Role::Replaced));
+        return Ok(compare(judge, &replaced, Role::Replaced));
     }
     let Some(mut siblings) = sample::of_cache(store, cache, caches, SIBLINGS)? else {
         run.emit(CacheEvent::SiblingsUnseen);
-        return Ok(compare(cache, &[], Role::Sibling));
+        return Ok(compare(judge, &[], Role::Sibling));
     };
     siblings.retain(says_something);
     if let Some(template) = cache.template()
@@ -64,16 +66,17 @@ pub fn for_load(
     {
         sample::warn_of_java_keys(store, &[template.pattern()], SIBLINGS.pages, run);
     }
-    Ok(compare(cache, &siblings, Role::Sibling))
+    Ok(compare(judge, &siblings, Role::Sibling))
 }
 
 /// For one new key. Plain values are no objection: a cache may keep them beside its hot keys.
 pub(super) fn for_new_key(
     store: &mut Store,
-    cache: &Cache,
+    judge: Judge,
     caches: &Caches,
     key: &[u8],
 ) -> Result<Result<Live, Failure>, Failure> {
+    let cache = judge.cache;
     let siblings = match (cache.template(), family(key)) {
         (Some(_), _) => sample::of_cache(store, cache, caches, SIBLINGS)?,
         (None, Some(prefix)) => {
@@ -96,7 +99,7 @@ pub(super) fn for_new_key(
         Some(Value::Plain) => cache.format.layout.is_none(),
         _ => false,
     });
-    Ok(compare(cache, &siblings, Role::Sibling))
+    Ok(compare(judge, &siblings, Role::Sibling))
 }
 
 /// With no template to go by, keys are siblings if they differ only in a number after the last colon.
@@ -106,36 +109,56 @@ pub(super) fn family(key: &[u8]) -> Option<&[u8]> {
     is_number.then_some(prefix)
 }
 
-fn compare(cache: &Cache, sample: &[Found], role: Role) -> Result<Live, Failure> {
-    let mut live = Live {
-        layout: cache.format.layout.clone(),
-        payloads: Vec::new(),
-    };
+fn compare(judge: Judge, sample: &[Found], role: Role) -> Result<Live, Failure> {
+    let ours = &judge.cache.format.layout;
+    let mut agreeing = None;
+    let mut payloads = Outline::default();
+    let mut frozen = Vec::new();
     let mut objection = None;
     for found in sample {
-        match judge(cache, found) {
+        match same_layout(judge.cache, found) {
             Ok((layout, payload)) => {
-                if live.payloads.is_empty() {
-                    live.layout = live.layout.spelled_like(&layout);
-                }
-                live.payloads.push(payload);
+                frozen.extend(ours.constants_unlike(&layout));
+                agreeing.get_or_insert(layout);
+                payloads.add(&payload);
             }
             Err(failure) => objection = objection.or(Some(failure)),
         }
     }
-    match objection {
-        Some(objection) if role == Role::Replaced || live.payloads.is_empty() => Err(objection),
-        _ => Ok(live),
+    if let Some(objection) = objection
+        && (role == Role::Replaced || agreeing.is_none())
+    {
+        return Err(objection);
     }
+    frozen.sort();
+    frozen.dedup();
+    if !frozen.is_empty() {
+        judge.doubt(Doubt::FrozenMembers(frozen))?;
+    }
+    if let Some(found) = sample.first()
+        && judge.cache.origin.shape.ttl_field.is_none()
+    {
+        drift::warn_of_new_ttl(&judge.cache.format, found, judge.run);
+    }
+    let layout = match agreeing {
+        Some(live) => ours.clone().spelled_like(&live),
+        None => ours.clone(),
+    };
+    Ok(Live { layout, payloads })
 }
 
 /// A live value's layout and payload, if an application that reads it also reads ours.
-fn judge(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u8>), Failure> {
+pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u8>), Failure> {
     let ours = &cache.format.layout;
     let key = found.key.clone();
     let value = cache.read(&found.stored);
     if let Some(payload) = cache.plain_payload(&found.stored) {
-        return Ok((ours.clone(), payload.into_owned()));
+        let stored = found.stored.bytes().unwrap_or_default();
+        if ours.fits_plain(stored) {
+            return Ok((ours.clone(), payload.into_owned()));
+        }
+        let flags = Layout::of_plain(stored).flags(&cache.format.zone);
+        return Err(Problem::OtherQuoting { key, flags }.into());
     }
     let Some(Value::Envelope(envelope)) = &value else {
         let what = describe(value.as_ref());

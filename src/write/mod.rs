@@ -15,6 +15,7 @@ mod journal;
 mod lost_reply;
 pub mod memory;
 pub mod replace;
+mod replacer;
 mod servers;
 mod writer;
 
@@ -23,6 +24,6 @@ pub use blind::{Blind, Rows};
 pub use change::{Digest, Plan};
 pub use guard::LayoutGuard;
 pub use intent::Intent;
-pub use replace::Replacer;
+pub use replacer::Replacer;
 pub use servers::Servers;
 pub use writer::{Mode, Writer};

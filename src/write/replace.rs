@@ -1,21 +1,20 @@
 //! The rules that every writer follows when it gives a key new data: what may be replaced, in which
 //! layout, and under which Redis TTL.
 
-use std::collections::HashMap;
-
 use super::change::Plan;
-use super::drift::{self, Members};
-use super::guard::{self, LayoutGuard, Live};
-use crate::cache::{Cache, Caches, Outcome, Report, describe};
-use crate::error::{Exit, Failure};
+use super::drift::Judge;
+use super::guard::LayoutGuard;
+use crate::cache::{Report, describe};
+use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
+use crate::json;
 use crate::run::Run;
 use crate::source::Loaded;
-use crate::store::{Action, Found, Store, Ttl};
+use crate::store::{Action, Found, Ttl};
 use crate::text::list;
 use crate::time;
-use crate::value::envelope::{self, Envelope, Layout, Term, Value};
+use crate::value::envelope::{Envelope, Layout, Term, Value};
 use crate::value::format::Format;
 
 /// Refuses an envelope that might be an entity, or whose expiry cannot be placed in time.
@@ -46,14 +45,6 @@ pub fn may_replace(
         }
         .into()),
     }
-}
-
-/// Refuses a payload with no class tag, for a reader that needs one.
-pub fn require_tag(payload: &[u8], guard: LayoutGuard) -> Result<(), Failure> {
-    if guard == LayoutGuard::On && !envelope::is_typed(payload) {
-        return Err(Problem::UntaggedPayload.into());
-    }
-    Ok(())
 }
 
 /// The Redis TTL for an envelope that is rewritten to go stale at `at`. `own` is the one it has.
@@ -89,18 +80,18 @@ impl NewValue {
 
 /// A payload as a new value.
 pub fn wrap(
-    format: &Format,
+    judge: Judge,
     layout: &Layout,
     key: &[u8],
     loaded: &Loaded,
-    guard: LayoutGuard,
 ) -> Result<NewValue, Failure> {
+    let format = &judge.cache.format;
     let now = time::now();
     format
         .lifetime
         .check_hard_ttl(format.lifetime.length(now, loaded.ttl))?;
     if layout.is_tagged() {
-        require_tag(&loaded.payload, guard)?;
+        judge.require_tag(&loaded.payload)?;
     }
     let mut bytes = Vec::new();
     let times = format.encode(layout, key, &loaded.payload, loaded.ttl, now, &mut bytes);
@@ -111,14 +102,13 @@ pub fn wrap(
 }
 
 /// A payload in the envelope that its key already has.
-fn splice(
-    format: &Format,
+pub(super) fn splice(
+    judge: Judge,
     found: &Found,
     envelope: &Envelope,
     loaded: &Loaded,
-    guard: LayoutGuard,
-    run: &Run,
 ) -> Result<NewValue, Failure> {
+    let format = &judge.cache.format;
     if matches!(format.lifetime.term, Term::Never) {
         format.check_writable()?;
     }
@@ -126,100 +116,17 @@ fn splice(
     format
         .lifetime
         .check_hard_ttl(format.lifetime.length(now, loaded.ttl))?;
-    let old = envelope.payload().unwrap_or_default();
-    if *old != loaded.payload {
-        if envelope.is_tagged() || envelope::is_typed(&old) {
-            require_tag(&loaded.payload, guard)?;
-        }
-        drift::warn_if_wrapped(&loaded.payload, run);
-        Members::of(&loaded.payload).warn_of_mismatches(&Members::of(&old), run);
+    let needs_tag = match envelope.payload() {
+        Some(old) => json::is_typed(&old) || envelope.is_tagged() && !json::lacks_class(&old),
+        None => envelope.is_tagged(),
+    };
+    if needs_tag {
+        judge.require_tag(&loaded.payload)?;
     }
     let expires_at = envelope.settle(format.lifetime.expiry(&found.key, now, loaded.ttl));
     let bytes = envelope.with_data(&loaded.payload, expires_at, &format.zone, &format.layout);
     Ok(NewValue {
-        action: Action::Set(bytes, redis_ttl(format, found.ttl, expires_at, run)),
+        action: Action::Set(bytes, redis_ttl(format, found.ttl, expires_at, judge.run)),
         expires_at: Some(expires_at),
     })
-}
-
-/// A cache's name and, where it has no template, the start that its keys share.
-type Family = (Option<String>, Option<Vec<u8>>);
-
-/// Plans new data for keys. It looks at a family's live values once, for its first new key.
-pub struct Replacer<'a> {
-    caches: &'a Caches,
-    guard: LayoutGuard,
-    run: &'a Run,
-    siblings: HashMap<Family, Result<Live, Failure>>,
-}
-
-impl<'a> Replacer<'a> {
-    pub fn new(caches: &'a Caches, guard: LayoutGuard, run: &'a Run) -> Replacer<'a> {
-        Replacer {
-            caches,
-            guard,
-            run,
-            siblings: HashMap::new(),
-        }
-    }
-
-    /// A change that is reported as `report`, or a refusal. It fails only when the server does.
-    pub fn plan(
-        &mut self,
-        store: &mut Store,
-        cache: &Cache,
-        found: Found,
-        loaded: &Loaded,
-        report: Report,
-    ) -> Result<Plan, Failure> {
-        let format = &cache.format;
-        let (guard, run) = (self.guard, self.run);
-        let value = cache.read(&found.stored);
-        if let Err(refusal) = may_replace(format, value.as_ref(), guard) {
-            return Ok(Plan::Leave(report.turned(Outcome::Refused, refusal)));
-        }
-        let new = if let Some(Value::Envelope(envelope)) = &value
-            && !format.layout.is_none()
-        {
-            splice(format, &found, envelope, loaded, guard, run)
-        } else if matches!(value, Some(Value::Plain)) && format.layout.is_none() {
-            wrap(format, &format.layout, &found.key, loaded, guard)
-        } else {
-            drift::warn_if_wrapped(&loaded.payload, run);
-            match self.siblings(store, cache, &found.key)? {
-                None => wrap(format, &format.layout, &found.key, loaded, guard),
-                Some(Ok(live)) => wrap(format, &live.layout, &found.key, loaded, guard),
-                Some(Err(refusal)) => {
-                    let refused = report.turned(Outcome::Refused, refusal.clone());
-                    return Ok(Plan::Leave(refused.exiting(Exit::Usage)));
-                }
-            }
-        };
-        Ok(match new {
-            Ok(new) => new.plan(found, report),
-            Err(refusal) => Plan::Leave(report.turned(Outcome::Refused, refusal)),
-        })
-    }
-
-    /// What the guard makes of the keys beside a new one, unless it is off.
-    fn siblings(
-        &mut self,
-        store: &mut Store,
-        cache: &Cache,
-        key: &[u8],
-    ) -> Result<Option<&Result<Live, Failure>>, Failure> {
-        if self.guard == LayoutGuard::Off {
-            return Ok(None);
-        }
-        let prefix = match cache.template() {
-            Some(_) => None,
-            None => guard::family(key).map(<[u8]>::to_vec),
-        };
-        let family = (cache.name.clone(), prefix);
-        if !self.siblings.contains_key(&family) {
-            let live = guard::for_new_key(store, cache, self.caches, key)?;
-            self.siblings.insert(family.clone(), live);
-        }
-        Ok(self.siblings.get(&family))
-    }
 }

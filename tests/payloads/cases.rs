@@ -147,6 +147,12 @@ fn canonical(value: &str) -> String {
     while let Some(token) = tokens.next() {
         if token.starts_with('"') {
             out += &serde_json::from_str::<Value>(token).unwrap().to_string();
+        } else if token.contains('E') {
+            out += &token
+                .trim_end_matches('D')
+                .parse::<f64>()
+                .unwrap()
+                .to_string();
         } else if token.contains('.') {
             out += token.trim_end_matches(['0', 'D']).trim_end_matches('.');
         } else if token.len() > 1 {

@@ -38,9 +38,16 @@ fn every_command_that_takes_rows_learns() {
             .never("c3");
         assert_eq!(data(&redis, "cache:shop:13"), THIRD, "{script}");
     }
-    cli.run("verify rows.csv $K --learn --compare-data --json")
-        .ok()
-        .counts(&[("ok", 3)]);
+    let ran = cli.run("verify rows.csv $K --learn --compare-data --json");
+    let learned = &ran.ok().counts(&[("ok", 3)]).json()["learned"][0];
+    assert_eq!(learned["reproduced"], 3);
+    assert_eq!(learned["left_out"][0], "password");
+    assert!(
+        learned["config"]
+            .as_str()
+            .unwrap()
+            .contains("<create_time:local?>")
+    );
 }
 
 #[test]
@@ -140,4 +147,18 @@ fn a_spreadsheets_decimal_commas_and_an_expiry_in_utc_survive_the_config_file() 
         .ok();
     let third = value(r#"{"price":"7.25","url":"https://cdn/c","@type":"a.B","at":1709604673000}"#);
     assert_eq!(redis.get("cache:shop:3").unwrap(), third);
+}
+
+#[test]
+fn a_cache_that_cannot_be_learned_stops_no_other() {
+    let (redis, cli) = with_two_live_users();
+    cli.write(
+        "cachectl.toml",
+        "from = 'rows.csv'\n[cache.shop]\nkey = 'cache:shop:{id}'\n[cache.user]\nkey = 'cache:user:{id}'\n",
+    );
+    let ran = cli.run("preheat --learn").exits(1);
+    ran.says("under [cache.shop]")
+        .says("cache user: --learn needs 2 live values");
+    assert_eq!(data(&redis, "cache:shop:13"), THIRD);
+    assert_eq!(redis.size(), 3);
 }

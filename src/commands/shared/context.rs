@@ -1,6 +1,6 @@
 //! What every subcommand is given.
 
-use super::Outcomes;
+use super::{Outcomes, records};
 use crate::cache::{Cache, Caches, Outcome, Selection, Sink};
 use crate::config::Settings;
 use crate::error::{Exit, Failure};
@@ -37,12 +37,21 @@ impl<'a> Context<'a> {
     }
 
     /// The same for a command that connects later, if at all.
-    pub fn complete_formats(&self, caches: &mut Caches) -> Result<(), Failure> {
+    pub fn complete_formats(&mut self, caches: &mut Caches) -> Result<(), Failure> {
         self.catch_signals();
         if caches.needs_server() {
             self.connect(caches)?;
+            self.report_learned(caches);
         }
         Ok(())
+    }
+
+    pub fn report_learned(&mut self, caches: &Caches) {
+        let all = caches.configured.iter().chain(&caches.other);
+        let learned: Vec<_> = all.filter_map(records::learned).collect();
+        if !learned.is_empty() {
+            self.output.last_member("learned", learned.into());
+        }
     }
 
     /// Names the server before anything is written to it.

@@ -160,8 +160,7 @@ impl Outcomes {
             let detail = match (&report.differences[..], report.detail()) {
                 (_, Some(detail)) => printable(detail),
                 ([], None) => String::new(),
-                ([only], None) => difference(only, report.outcome),
-                (many, None) => list(many.iter().map(|difference| &difference.path)),
+                (some, None) => first_differences(some, report.outcome),
             };
             let lost = if report.lock_lost {
                 " (its lock was lost)"
@@ -187,6 +186,16 @@ impl Outcomes {
         }
         output.line(sentence(tally, &self.usual));
     }
+}
+
+/// A few with their values, and the rest by name.
+fn first_differences(differences: &[Difference], outcome: Outcome) -> String {
+    let (first, rest) = differences.split_at(differences.len().min(3));
+    let mut parts: Vec<String> = first.iter().map(|one| difference(one, outcome)).collect();
+    if !rest.is_empty() {
+        parts.push(format!("also {}", list(rest.iter().map(|one| &one.path))));
+    }
+    parts.join("; ")
 }
 
 fn difference(difference: &Difference, outcome: Outcome) -> String {

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::cache::{Outcome, Report, Tally};
+use crate::cache::{Cache, Outcome, Report, Tally};
+use crate::event::value::finding_text;
 use crate::output::record::{Expires, Name, snake};
 
 #[derive(Serialize)]
@@ -59,4 +60,18 @@ pub fn summary(tally: &Tally, usual: &[Outcome]) -> Map<String, Value> {
         summary.insert("lock_lost".to_owned(), tally.locks_lost.into());
     }
     summary
+}
+
+/// What `--learn` found for a cache.
+pub fn learned(cache: &Cache) -> Option<serde_json::Value> {
+    let learned = cache.format.learned.as_ref()?;
+    let undecided: Vec<String> = learned.findings.iter().map(finding_text).collect();
+    Some(serde_json::json!({
+        "cache": cache.name,
+        "samples": learned.pairs,
+        "reproduced": learned.reproduced,
+        "left_out": learned.left_out,
+        "undecided": undecided,
+        "config": learned.config_lines().join("\n"),
+    }))
 }

@@ -124,6 +124,10 @@ impl<'a> Inspected<'a> {
                 if at > now { Mark::Fresh } else { Mark::Stale }
             }
             Some(Value::Null) => Mark::Null,
+            Some(Value::Plain) if entry.cache.format.layout.is_none() => {
+                expires_at = found.ttl.map(|ttl| now.saturating_add(ttl));
+                Mark::Fresh
+            }
             Some(Value::Plain) => Mark::Plain,
             Some(Value::Malformed(_)) => Mark::Malformed,
             Some(Value::Foreign(_)) => Mark::Foreign,

@@ -2,6 +2,8 @@
 
 mod pairs;
 
+use std::sync::Arc;
+
 use crate::cache::Cache;
 use crate::error::Failure;
 use crate::event::value::ValueEvent;
@@ -50,15 +52,16 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     let format = &mut cache.format;
     format.learn = false;
     format.tags = Tags::Required;
-    format.adopt(learned.layout);
+    format.adopt(learned.layout.clone());
     if let Some(lifetime) = learned.lifetime {
         format.adopt_lifetime(lifetime);
     }
-    if let Some(zone) = learned.zone {
-        format.zone = zone;
+    if let Some(zone) = &learned.zone {
+        format.zone = zone.clone();
     }
     cache.origin.shape.zone = format.zone.clone();
-    cache.origin.shape.payload = Some(learned.payload);
+    cache.origin.shape.payload = Some(learned.payload.clone());
+    format.learned = Some(Arc::new(learned));
     Ok(())
 }
 

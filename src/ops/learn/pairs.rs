@@ -1,18 +1,19 @@
 //! Finds live values, and the rows that they were made from.
 
+use crate::cache::sample::{self, Limit};
 use crate::cache::{Cache, Origin};
 use crate::error::{Exit, Failure};
-use crate::key::Key;
+use crate::key::Template;
 use crate::run::Run;
 use crate::source::{self, LoadTimer, Loader, Source};
-use crate::store::{Found, Scan, Store};
+use crate::store::{Found, Store};
 use crate::value::envelope::Value;
-use crate::value::learn::{Pair, Row};
+use crate::value::learn::{LEAST_PAIRS, Pair, Row};
 
 const MOST_PAIRS: usize = 100;
 /// Each costs a run of the user's command.
 const MOST_EXEC_PAIRS: usize = 12;
-/// With fewer than these from a scan, it is worth reading the whole query.
+/// So many are read at first, and however large they are.
 const FEW_PAIRS: usize = 10;
 const MOST_BYTES: usize = 4 << 20;
 const MOST_PAGES: usize = 100;
@@ -30,11 +31,10 @@ pub fn gather(
         Source::Sql(sql) => sql.query.is_some(),
         Source::Exec { .. } => false,
     };
-    let scanned = scan(store, cache, source)
-        .and_then(|(live, is_all)| Ok((with_rows(live, source, &cache.origin, run)?, is_all)));
-    match scanned {
-        Ok((pairs, is_all)) if is_all || !can_list || pairs.len() >= FEW_PAIRS => Ok(pairs),
-        // The server cannot be scanned, or the query cannot be narrowed.
+    let live = scan(store, cache, source)?;
+    match with_rows(live, source, &cache.origin, run) {
+        Ok(pairs) if !can_list || pairs.len() >= LEAST_PAIRS => Ok(pairs),
+        // A usage error says that the query cannot be narrowed to some keys.
         Err(failure) if failure.exit != Exit::Usage || !can_list => Err(failure),
         _ => by_rows(store, cache, source, run),
     }
@@ -85,38 +85,27 @@ fn size(found: &Found) -> usize {
     found.stored.bytes().map_or(0, <[u8]>::len)
 }
 
-/// Some live values of the cache, and whether they are all that it has.
-fn scan(store: &mut Store, cache: &Cache, source: &Source) -> Result<(Vec<Found>, bool), Failure> {
+/// Some live values of the cache.
+fn scan(store: &mut Store, cache: &Cache, source: &Source) -> Result<Vec<Found>, Failure> {
     let most = match source {
         Source::Exec { .. } => MOST_EXEC_PAIRS,
         _ => MOST_PAIRS,
     };
-    let patterns = cache.template().map(|template| template.pattern());
-    let mut scan = Scan::new(Vec::from_iter(patterns));
-    let mut keys: Vec<Key> = Vec::new();
-    let mut is_all = false;
-    for _ in 0..MOST_PAGES {
-        match scan.next(store)? {
-            Some(page) => keys.extend(
-                page.into_iter()
-                    .filter(|key| cache.keys.surely_include(key)),
-            ),
-            None => is_all = true,
-        }
-        if is_all || keys.len() >= 4 * most {
-            break;
-        }
-    }
-    scan.abandon(store);
+    let patterns = Vec::from_iter(cache.template().map(Template::pattern));
+    let limit = Limit {
+        keys: most,
+        pages: MOST_PAGES,
+    };
+    let keys = sample::scan(store, patterns, limit, |key| cache.keys.surely_include(key))?;
     let mut live: Vec<Found> = Vec::new();
-    for batch in keys.chunks(most / 4) {
-        if live.len() >= most || live.iter().map(size).sum::<usize>() >= MOST_BYTES {
-            return Ok((live, false));
+    for batch in keys.unwrap_or_default().chunks(FEW_PAIRS) {
+        if live.iter().map(size).sum::<usize>() >= MOST_BYTES {
+            break;
         }
         let found = store.read(batch.to_vec())?;
         live.extend(found.into_iter().filter(|found| holds_data(found, cache)));
     }
-    Ok((live, is_all))
+    Ok(live)
 }
 
 /// Reads the key of one row after another, in ever larger steps while none is live.

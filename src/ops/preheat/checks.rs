@@ -1,5 +1,7 @@
 //! What is looked at before a load's first write: its rows, the live values, and the memory.
 
+use std::collections::HashSet;
+
 use super::encode::Encoded;
 use super::load::{Load, Only};
 use crate::cache::Caches;
@@ -9,12 +11,12 @@ use crate::run::Run;
 use crate::store::{BATCH_KEYS, Store};
 use crate::text::printable;
 use crate::time;
-use crate::value::envelope;
-use crate::write::drift::{self, Members};
+use crate::value::drift::Outline;
+use crate::write::drift::Judge;
 use crate::write::memory::Growth;
-use crate::write::{LayoutGuard, Servers, guard, replace};
+use crate::write::{LayoutGuard, Servers, guard};
 
-const ROWS_COMPARED: usize = 50;
+const ROWS_COMPARED: usize = 200;
 
 /// What needs no server: the lifetimes, the zone, and class tags.
 pub fn rows(load: &Load, guard: LayoutGuard, run: &Run) -> Result<(), Failure> {
@@ -30,20 +32,29 @@ pub fn rows(load: &Load, guard: LayoutGuard, run: &Run) -> Result<(), Failure> {
     lengths.sort_unstable();
     lifetime.check_hard_ttl(lengths[lengths.len() - 1])?;
     load.cache.check_lifetime(lengths[0], run)?;
+    let judge = Judge {
+        cache: load.cache,
+        guard,
+        run,
+    };
     if let Some(row) = rows.cursor().next()? {
-        drift::warn_if_wrapped(row.payload, run);
+        judge.not_wrapped_twice(row.payload)?;
     }
     load.cache.format.check_writable()?;
     if load.layout.is_tagged() {
-        require_tags(load, guard)?;
+        require_tags(load, judge)?;
     }
     Ok(())
 }
 
-fn require_tags(load: &Load, guard: LayoutGuard) -> Result<(), Failure> {
+fn require_tags(load: &Load, judge: Judge) -> Result<(), Failure> {
+    if !judge.checks_tags() {
+        return Ok(());
+    }
     let mut cursor = load.rows.cursor();
     while let Some(row) = cursor.next()? {
-        replace::require_tag(row.payload, guard)
+        judge
+            .require_tag(row.payload)
             .map_err(|failure| failure.at(printable(row.key)))?;
     }
     Ok(())
@@ -56,28 +67,22 @@ pub fn live_values(
     caches: &Caches,
     run: &Run,
 ) -> Result<(), Failure> {
-    let live = guard::for_load(store, load.cache, caches, load.rows.sample.clone(), run)??;
-    if live
-        .payloads
-        .iter()
-        .any(|payload| envelope::is_typed(payload))
-    {
-        require_tags(load, LayoutGuard::On)?;
+    let judge = Judge {
+        cache: load.cache,
+        guard: LayoutGuard::On,
+        run,
+    };
+    let live = guard::for_load(store, judge, caches, load.rows.sample.clone())??;
+    if live.payloads.is_typed() {
+        require_tags(load, judge)?;
     }
     load.layout = live.layout;
-    if live.payloads.is_empty() {
-        return Ok(());
-    }
-    let mut theirs = Members::default();
-    live.payloads.iter().for_each(|payload| theirs.add(payload));
-    let mut ours = Members::default();
+    let mut ours = Outline::default();
     let mut cursor = load.rows.cursor();
     for _ in 0..ROWS_COMPARED {
         cursor.next()?.inspect(|row| ours.add(row.payload));
     }
-    ours.warn_of_mismatches(&theirs, run);
-    ours.warn_of_strangers(&theirs, run);
-    Ok(())
+    judge.compare(&ours, &live.payloads, &mut HashSet::new())
 }
 
 /// Whether the keys that a load replaces are taken into account.

@@ -9,7 +9,8 @@ use crate::ops::Work;
 use crate::run::Run;
 use crate::source::Loaded;
 use crate::store::{Details, Found, Store, Stored};
-use crate::value::envelope::Value;
+use crate::value::envelope::{self, Value};
+use crate::write::drift::Judge;
 use crate::write::{LayoutGuard, Plan, replace};
 
 pub fn promote(
@@ -18,17 +19,18 @@ pub fn promote(
     guard: LayoutGuard,
     sink: &mut Sink,
 ) -> Result<(), Failure> {
+    let run = work.run;
     let planner = &mut |_: &mut _, entries: Vec<Entry>| {
         Ok(entries
             .into_iter()
-            .map(|entry| plan(entry, guard))
+            .map(|entry| plan(entry, guard, run))
             .collect())
     };
     let ended = work.change_each(selection, Details::FOR_CHANGE, planner, sink);
     work.finish(ended)
 }
 
-fn plan(entry: Entry, guard: LayoutGuard) -> Plan {
+fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Plan {
     if let Some(obstacle) = entry.obstacle() {
         return Plan::Leave(obstacle);
     }
@@ -44,13 +46,24 @@ fn plan(entry: Entry, guard: LayoutGuard) -> Plan {
             other => unsuitable(&entry, Reason::Holds(describe(other.as_ref()))),
         });
     };
-    let format = &entry.cache.format;
+    let layout = &entry.cache.format.layout;
+    if guard == LayoutGuard::On && envelope::suspected(payload).is_some() {
+        return Plan::Leave(unsuitable(&entry, Reason::MayBeEnvelope));
+    }
+    if json::refers_to_root(payload) && !layout.has_data_string() {
+        return Plan::Leave(entry.report(Outcome::Refused).because(Reason::RefersToRoot));
+    }
+    let judge = Judge {
+        cache: entry.cache,
+        guard,
+        run,
+    };
     let loaded = Loaded {
         payload: payload.to_vec(),
         ttl: None,
     };
     let promoted = entry.report(Outcome::Promoted);
-    match replace::wrap(format, &format.layout, &entry.found.key, &loaded, guard) {
+    match replace::wrap(judge, layout, &entry.found.key, &loaded) {
         Ok(new) => new.plan(entry.found, promoted),
         Err(refusal) => Plan::Leave(promoted.turned(Outcome::Refused, refusal)),
     }

@@ -226,7 +226,7 @@ impl Layout {
         &self.data().path
     }
 
-    pub(super) fn has_data_string(&self) -> bool {
+    pub fn has_data_string(&self) -> bool {
         self.data().placeholder == Placeholder::DataString
     }
 
@@ -322,10 +322,8 @@ impl Layout {
 
     /// Appends the value that is written at `now` and goes stale at `at`.
     pub fn write_at(&self, payload: &[u8], now: i64, at: i64, zone: &Zone, out: &mut Vec<u8>) {
-        if self.raw
-            && let Some(text) = json::unquote(payload)
-        {
-            return out.extend_from_slice(&text);
+        if self.raw {
+            return out.extend_from_slice(&self.as_stored(payload));
         }
         let mut period = Period {
             written: now,
@@ -350,6 +348,14 @@ impl Layout {
         }
     }
 
+    /// A payload as its reader sees it, which for raw text is without quotes.
+    pub fn as_stored<'a>(&self, payload: &'a [u8]) -> Cow<'a, [u8]> {
+        match json::unquote(payload) {
+            Some(text) if self.raw => text,
+            _ => Cow::Borrowed(payload),
+        }
+    }
+
     /// The payload that a value with no envelope holds, as JSON.
     pub fn payload_of_plain<'a>(&self, stored: &'a [u8]) -> Cow<'a, [u8]> {
         if self.double
@@ -357,7 +363,7 @@ impl Layout {
         {
             return inner;
         }
-        if !self.raw && json::is_lenient(stored) {
+        if !self.raw {
             return Cow::Borrowed(stored);
         }
         let mut quoted = Vec::new();

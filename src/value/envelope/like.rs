@@ -16,6 +16,18 @@ impl Layout {
         }
         Layout::none().double_encoded(json::inside_string(stored).is_some())
     }
+
+    /// Whether this layout, which has no envelope, could have written `stored`.
+    pub fn fits_plain(&self, stored: &[u8]) -> bool {
+        let is_quoted = json::unquote(stored).is_some();
+        if self.is_raw() {
+            !is_quoted
+        } else if self.double {
+            is_quoted
+        } else {
+            json::is_lenient(stored)
+        }
+    }
 }
 
 impl Envelope<'_> {

@@ -12,7 +12,6 @@ mod splice;
 #[cfg(test)]
 mod tests;
 
-pub use crate::json::is_typed;
 pub use layout::Layout;
 pub use lifetime::{Expiry, Jitter, Lifetime, Term};
 pub use read::{Envelope, Value, read, suspected};

@@ -76,6 +76,11 @@ impl Payload {
         self.inputs.iter().any(|input| input.column == column)
     }
 
+    /// Whether it writes a member of that name, at any depth.
+    pub fn has_member(&self, name: &str) -> bool {
+        self.root.has_label(&format!("\"{name}\":"))
+    }
+
     /// Appends the payload of a row. `zone` is that of its dates, where they name none.
     pub fn render(&self, cells: &[Cell], zone: &Zone, out: &mut Vec<u8>) -> Result<(), Misfit> {
         self.root.write_or_null(cells, zone, out)

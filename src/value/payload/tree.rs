@@ -184,6 +184,23 @@ impl Node {
         }
     }
 
+    pub fn has_label(&self, label: &str) -> bool {
+        match self {
+            Node::Literal(_) => false,
+            Node::Object(object) => {
+                let has_it =
+                    |member: &Member| member.label == label || member.value.has_label(label);
+                object.members.iter().any(has_it)
+            }
+            Node::Array(items) => items.iter().any(|item| item.has_label(label)),
+            Node::Slot(slot) => match &slot.format {
+                Format::Each(scope) | Format::Within(scope) => scope.node.has_label(label),
+                Format::If(node) => node.has_label(label),
+                _ => false,
+            },
+        }
+    }
+
     /// Visits the placeholders of this node's own scope.
     pub fn visit_slots(&self, visit: &mut impl FnMut(&Slot)) {
         match self {
