@@ -6,13 +6,17 @@ use crate::error::{Exit, Failure};
 use crate::run::Run;
 use crate::store::Store;
 
-/// `--like` and `--learn`. A configured cache that cannot be learned becomes unusable.
+/// `--like` and `--learn`. One of several caches that cannot be learned becomes unusable.
 pub fn complete_formats(store: &mut Store, caches: &mut Caches, run: &Run) -> Result<(), Failure> {
     sample::take_layouts(store, caches)?;
+    let has_several = !caches.configured.is_empty();
     for cache in caches.each_mut().filter(|cache| cache.unusable.is_none()) {
         match (learn::apply(cache, store, run), &cache.name) {
             (Err(failure), Some(name)) if failure.exit == Exit::Usage => {
                 cache.unusable = Some(failure.at(format!("cache {name}")));
+            }
+            (Err(failure), None) if failure.exit == Exit::Usage && has_several => {
+                cache.unusable = Some(failure);
             }
             (learned, _) => learned?,
         }
