@@ -44,8 +44,10 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
+use clap::error::ErrorKind;
 
 use commands::Cli;
+use commands::help::{self, Length};
 use error::{Exit, Failure};
 use output::{Console, Format, Output};
 
@@ -53,7 +55,7 @@ use output::{Console, Format, Output};
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
     let cli = match Cli::try_parse_from(&arguments) {
         Ok(cli) => cli,
-        Err(error) => return refuse(&error, &arguments),
+        Err(error) => return refuse(&arranged(error, &arguments), &arguments),
     };
     let (mut output, console) = streams(cli.format(), cli.quiet);
     let console = Arc::new(console);
@@ -87,6 +89,18 @@ fn conclude(output: Output, console: &Console, result: Result<Exit, Failure>) ->
             failure.exit
         });
     ExitCode::from(exit.code())
+}
+
+/// The same request for help, answered from the tree that is arranged for reading.
+fn arranged(error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    let length = match error.kind() {
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => Length::Short,
+        ErrorKind::DisplayHelp if arguments.iter().any(|word| word == "-h") => Length::Short,
+        ErrorKind::DisplayHelp => Length::Full,
+        _ => return error,
+    };
+    let parsed = help::tree(length).try_get_matches_from(arguments);
+    parsed.err().unwrap_or(error)
 }
 
 /// Help, the version, or a command line that could not be parsed.

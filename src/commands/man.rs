@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::Cli;
+use super::help::{self, Length};
 use crate::error::{Exit, Failure};
 use crate::output::Output;
 
 const EXAMPLES: &str = "Examples:
-  cachectl man ~/.local/share/man/man1 && man cachectl-preheat";
+  cachectl man ~/.local/share/man/man1 && man cachectl-preheat
+  cachectl man pages && man -l pages/cachectl.1";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -23,7 +23,7 @@ impl Args {
     pub fn run(&self, output: &mut Output) -> Result<Exit> {
         let folder = self.folder.display();
         std::fs::create_dir_all(&self.folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &self.folder))
+            .and_then(|()| clap_mangen::generate_to(help::tree(Length::Full), &self.folder))
             .map_err(|error| {
                 Failure::usage(format!("cannot write to {folder}: {error}"))
                     .fix("choose another folder")

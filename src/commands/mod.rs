@@ -6,6 +6,7 @@ mod doctor;
 mod expire;
 mod families;
 mod get;
+pub mod help;
 mod init;
 mod inspect;
 mod man;
@@ -36,10 +37,8 @@ use crate::run::Run;
 use shared::Context;
 
 const EXAMPLES: &str = "Examples:
-  cachectl preheat shops.csv --key 'cache:shop:{id}' --ttl 30m --jitter 10%
-  cachectl inspect 'cache:shop:*'
-  cachectl refresh cache:shop:1 --exec './load-shop.sh'
-  cachectl simulate";
+  cachectl init --sql-url mysql://app@db.internal/shop && cachectl preheat
+  cachectl preheat shops.csv --key 'cache:shop:{id}' --ttl 30m --jitter 10%";
 
 /// Warm, inspect, refresh and simulate Redis caches that use logical expiry
 #[derive(Parser)]
@@ -74,19 +73,19 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
-    /// Find the caches in a Redis and their tables, and write cachectl.toml
+    /// Find a Redis's caches and their tables, and write cachectl.toml
     Init(Box<init::Args>),
-    /// Write every row of a file or a query as an envelope
+    /// Fill a cache with every row of a file or a query
     Preheat(Box<preheat::Args>),
     /// Show one key in full, or the state of many and when they go stale
     Inspect(Box<inspect::Args>),
     /// Reload keys from their source, under the application's lock
     Refresh(Box<refresh::Args>),
-    /// Compare a mutex, logical expiry and other strategies under your load
+    /// Compare a mutex, logical expiry and others under your load
     Simulate(Box<simulate::Args>),
     /// Make a cache equal to its database, once or all the time
     Sync(Box<sync::Args>),
-    /// Check that every row of a source has its envelope
+    /// Check that every row of a source is in the cache
     Verify(Box<verify::Args>),
     /// Print a key's payload, loading it if a source is given
     Get(Box<get::Args>),
@@ -104,7 +103,7 @@ enum Command {
     Unlock(Box<unlock::Args>),
     /// Undo a run from the file that its --backup wrote
     Restore(Box<restore::Args>),
-    /// Check that the server suits logical expiry, and say what to fix
+    /// Check the server, the keys and the sources, and say what to fix
     Doctor(Box<doctor::Args>),
     /// Print a shell's completion script
     Completions(completions::Args),

@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     literal: bool,
     /// The largest payload on stdin
-    #[arg(long, value_name = "SIZE", value_parser = parse::size, default_value = "16MiB", hide_short_help = true)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::size, default_value = "16MiB")]
     max_row_size: usize,
     #[command(flatten)]
     write: WriteFlags,

@@ -14,7 +14,8 @@ Given a source, it spares the keys that the source still has. Given a pattern it
 
 Examples:
   cachectl sweep 'cache:shop:*'
-  cachectl sweep 'cache:shop:*' --stale-for 7d --from shops.csv --key 'cache:shop:{id}' --yes
+  cachectl sweep 'cache:shop:*' --stale-for 7d --from shops.csv \\
+      --key 'cache:shop:{id}' --yes
   cachectl sweep --cache shop --load --backup swept.jsonl --yes";
 
 #[derive(clap::Args)]

@@ -15,8 +15,8 @@ use crate::time::{self, Stamp, duration};
 const EXAMPLES: &str = "It works from the rows, because a scan cannot see a key that is missing. It exits 1 if any key fails.
 
 Examples:
-  cachectl verify shops.csv --key 'cache:shop:{id}' --fresh-for 20m --min-rows 1000
-  cachectl verify --compare-data --ignore-field updateTime --json";
+  cachectl verify shops.csv --key 'cache:shop:{id}' --fresh-for 20m
+  cachectl verify --compare-data --ignore-field updateTime --min-rows 1000";
 
 const OUTCOMES: [Outcome; 10] = [
     Outcome::Ok,

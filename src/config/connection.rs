@@ -18,15 +18,10 @@ pub struct LoginFlags {
     #[arg(long, value_name = "URL")]
     sql_url: Option<String>,
     /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, value_name = "FILE")]
     sql_password_file: Option<PathBuf>,
     /// The zone that the database shows times in [default: its own]
-    #[arg(
-        long,
-        value_name = "ZONE",
-        allow_hyphen_values = true,
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     sql_zone: Option<String>,
 }
 

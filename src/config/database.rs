@@ -18,21 +18,16 @@ pub struct DatabaseFlags {
     #[arg(long, value_name = "URL")]
     pub sql_url: Option<String>,
     /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, value_name = "FILE")]
     pub(super) sql_password_file: Option<PathBuf>,
     /// The SELECT that gives every row; it is narrowed by the key's fields to load one
     #[arg(long, value_name = "SQL")]
     pub query: Option<String>,
     /// The SELECT for one key, if --query cannot be narrowed: 'select ... where id = {id}'
-    #[arg(long, value_name = "SQL", hide_short_help = true)]
+    #[arg(long, value_name = "SQL")]
     pub query_one: Option<String>,
     /// The zone that the database shows times in [default: its own]
-    #[arg(
-        long,
-        value_name = "ZONE",
-        allow_hyphen_values = true,
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub(super) sql_zone: Option<String>,
 }
 

@@ -22,20 +22,14 @@ pub struct LayoutFlags {
     #[arg(long, value_name = "TEMPLATE", value_parser = Layout::parse)]
     envelope: Option<Layout>,
     /// The whole envelope is inside a JSON string
-    #[arg(
-        long,
-        num_args = 0,
-        default_missing_value = "true",
-        hide_short_help = true
-    )]
+    #[arg(long, num_args = 0, default_missing_value = "true")]
     double_encoded: Option<bool>,
     /// With --envelope none, store text without quotes
     #[arg(
         long,
         num_args = 0,
         default_missing_value = "true",
-        conflicts_with = "double_encoded",
-        hide_short_help = true
+        conflicts_with = "double_encoded"
     )]
     raw: Option<bool>,
     /// Take the layout from this live key
@@ -45,12 +39,7 @@ pub struct LayoutFlags {
     #[arg(long, value_parser = Zone::parse, allow_hyphen_values = true)]
     zone: Option<Zone>,
     /// Refuse, rather than warn, when the application may not read a new value
-    #[arg(
-        long,
-        num_args = 0,
-        default_missing_value = "true",
-        hide_short_help = true
-    )]
+    #[arg(long, num_args = 0, default_missing_value = "true")]
     strict: Option<bool>,
 }
 
@@ -240,7 +229,7 @@ pub struct NullFlags {
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
     null_ttl: Option<Duration>,
     /// The application's "no such item" value [default: zero bytes]
-    #[arg(long, value_name = "TEXT", hide_short_help = true)]
+    #[arg(long, value_name = "TEXT")]
     null_marker: Option<String>,
 }
 

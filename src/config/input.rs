@@ -13,30 +13,25 @@ use crate::source::{Dialect, Escape, FileSource, Format, Quote};
 #[command(next_help_heading = "Files")]
 pub struct InputFlags {
     /// The file's format [default: told from its content]
-    #[arg(long, value_name = "FORMAT", hide_short_help = true)]
+    #[arg(long, value_name = "FORMAT")]
     input_format: Option<Format>,
     /// The CSV delimiter, or tab [default: told from the header]
-    #[arg(long, value_name = "CHAR", value_parser = parse::delimiter, hide_short_help = true)]
+    #[arg(long, value_name = "CHAR", value_parser = parse::delimiter)]
     delimiter: Option<u8>,
     /// Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL's COPY write them
-    #[arg(long, value_name = "STYLE", hide_short_help = true)]
+    #[arg(long, value_name = "STYLE")]
     escape: Option<Escape>,
     /// Whether quotes enclose cells or are data
-    #[arg(long, value_name = "STYLE", hide_short_help = true)]
+    #[arg(long, value_name = "STYLE")]
     quote: Option<Quote>,
     /// Name the columns of a file that has no header
-    #[arg(
-        long,
-        value_name = "A,B",
-        value_delimiter = ',',
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
     header: Option<Vec<String>>,
     /// The file's encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]
     #[arg(long, value_name = "NAME", value_parser = parse::encoding)]
     encoding: Option<&'static Encoding>,
     /// Where the rows are in a JSON document, such as /RECORDS
-    #[arg(long, value_name = "POINTER", hide_short_help = true)]
+    #[arg(long, value_name = "POINTER")]
     root: Option<String>,
 }
 

@@ -20,10 +20,10 @@ pub struct KeyFlags {
     #[arg(long, value_name = "TEMPLATE", value_parser = Template::parse)]
     lock: Option<Template>,
     /// How the application keeps its locks [default: string]
-    #[arg(long, value_name = "KIND", hide_short_help = true)]
+    #[arg(long, value_name = "KIND")]
     lock_kind: Option<LockKind>,
     /// The lock's lease, which is renewed during a load [default: 10s]
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive, hide_short_help = true)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
     lock_ttl: Option<Duration>,
 }
 

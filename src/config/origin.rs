@@ -47,12 +47,7 @@ pub struct FileArgument {
     /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
     file: Option<PathBuf>,
     /// The same as FILE
-    #[arg(
-        long,
-        value_name = "FILE",
-        conflicts_with = "file",
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "FILE", conflicts_with = "file")]
     from: Option<PathBuf>,
 }
 
@@ -78,10 +73,10 @@ pub struct SourceFlags {
     #[command(flatten)]
     pub(super) database: DatabaseFlags,
     /// The longest wait for one key's load, or for a query's next row [default: 30s]
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive, hide_short_help = true)]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
     load_timeout: Option<Duration>,
     /// The largest row [default: 16MiB]
-    #[arg(long, value_name = "SIZE", value_parser = parse::size, hide_short_help = true)]
+    #[arg(long, value_name = "SIZE", value_parser = parse::size)]
     max_row_size: Option<usize>,
     #[command(flatten)]
     pub(super) input: InputFlags,

@@ -51,7 +51,7 @@ pub struct SyncFlags {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     existing_only: Option<bool>,
     /// Between passes, poll for rows in which this column has grown, such as update_time
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COL")]
     pub changed_column: Option<String>,
 }
 

@@ -25,28 +25,28 @@ pub struct ServerFlags {
     #[arg(long, global = true, value_name = "FILE")]
     password_file: Option<PathBuf>,
     /// The ACL user, if the URL does not name one
-    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(long, global = true)]
     user: Option<String>,
     /// A private certificate authority, in PEM
-    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "FILE")]
     tls_ca: Option<PathBuf>,
     /// A client certificate, in PEM
-    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "FILE")]
     tls_cert: Option<PathBuf>,
     /// The client certificate's key, in PEM
-    #[arg(long, global = true, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "FILE")]
     tls_key: Option<PathBuf>,
     /// Do not verify the server's certificate
-    #[arg(long, global = true, hide_short_help = true)]
+    #[arg(long, global = true)]
     tls_insecure: bool,
     /// For connecting and for each reply [default: 5s]
     #[arg(long, global = true, value_name = "DURATION", value_parser = duration::parse_positive)]
     timeout: Option<Duration>,
     /// How long to retry after a fault in mid-run [default: twice --timeout]
-    #[arg(long, global = true, value_name = "DURATION", value_parser = duration::parse, hide_short_help = true)]
+    #[arg(long, global = true, value_name = "DURATION", value_parser = duration::parse)]
     retry_for: Option<Duration>,
     /// Succeed only once N replicas have the writes
-    #[arg(long, global = true, value_name = "N", hide_short_help = true)]
+    #[arg(long, global = true, value_name = "N")]
     wait_replicas: Option<u32>,
 }
 

@@ -40,7 +40,7 @@ pub struct ShapeFlags {
     #[arg(long = "type", id = "type", value_name = "COL=TYPE", value_delimiter = ',', value_parser = parse::column_type)]
     types: Option<Vec<(String, Type)>>,
     /// A CSV cell with this text is null in text columns too; alone, it means NULL
-    #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "NULL", hide_short_help = true)]
+    #[arg(long, value_name = "TEXT", num_args = 0..=1, default_missing_value = "NULL")]
     null_text: Option<String>,
     /// `null-text = false`, which switches off the one from the top of the file.
     #[arg(skip)]

@@ -91,13 +91,21 @@ impl Console {
 
     /// A line with something to paste in it is left whole.
     fn wrapped(&self, line: String) -> Vec<String> {
-        match self.width.filter(|_| !line.contains(" '")) {
-            Some(width) => textwrap::wrap(&line, super::wrapping(width - "warning: ".len() as u16))
-                .into_iter()
-                .map(String::from)
-                .collect(),
-            None => vec![line],
+        if line.contains(" '") {
+            return vec![line];
         }
+        self.wrap(line)
+    }
+
+    fn wrap(&self, line: String) -> Vec<String> {
+        let Some(width) = self.width else {
+            return vec![line];
+        };
+        let options = super::wrapping(width - "warning: ".len() as u16);
+        textwrap::wrap(&line, options)
+            .into_iter()
+            .map(String::from)
+            .collect()
     }
 
     /// Whether an event is new, and there is room to show it.
@@ -143,7 +151,13 @@ impl Console {
             .fix
             .as_ref()
             .map_or(String::new(), |fix| format!("\n{fix}"));
-        self.print("error", 31, &format!("{}{fix}", failure.message));
+        // Only the fix has anything to paste, so quotes in the message do not keep it whole.
+        let message = without_credentials(&failure.message);
+        let lines: Vec<String> = message
+            .lines()
+            .flat_map(|line| self.wrap(printable(line)))
+            .collect();
+        self.print("error", 31, &format!("{}{fix}", lines.join("\n")));
     }
 }
 

@@ -32,7 +32,7 @@ Examples:
   cachectl inspect 'cache:shop:*' --state stale
   cachectl inspect --families
   cachectl inspect --hottest 20
-  cachectl inspect 'cache:shop:*' --summary --fail-on malformed,has-ttl,stuck-lock";
+  cachectl inspect --summary --fail-on malformed,has-ttl,stuck-lock";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

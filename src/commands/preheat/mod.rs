@@ -20,7 +20,8 @@ const EXAMPLES: &str =
 
 Examples:
   cachectl preheat shops.csv --key 'cache:shop:{id}' --ttl 30m --jitter 10%
-  cachectl preheat shops.csv --key 'cache:shop:{id}' --rename camel --dry-run
+  cachectl preheat --cache shop --dry-run
+  cachectl preheat shops.csv --key 'cache:shop:{id}' --learn
   cachectl preheat --sql-url mysql://app@db/shop --query 'select * from shop' \\
       --key 'cache:shop:{id}' --like cache:shop:1 --backup before.jsonl";
 

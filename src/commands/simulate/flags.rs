@@ -16,8 +16,10 @@ use crate::value::envelope::Layout;
 
 const EXAMPLES: &str = r"Examples:
   cachectl simulate --scenario avalanche --strategy all --report avalanche.html
-  cachectl simulate --trace access.log.gz --trace-key 'GET /shop/(\d+)' --ttl 5m --scale 10
-  cachectl simulate --keys 500 --vary jitter=0,20%,50% --assert 'logical.origin_peak<40'";
+  cachectl simulate --trace access.log.gz --trace-key 'GET /shop/(\d+)' \
+      --ttl 5m --scale 10
+  cachectl simulate --keys 500 --vary jitter=0,20%,50% \
+      --assert 'logical.origin_peak<40'";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -43,25 +45,25 @@ pub struct Args {
     #[arg(long, value_name = "REGEX", value_parser = Pattern::parse, allow_hyphen_values = true)]
     pub trace_key: Option<Pattern>,
     /// How many of the trace's hottest keys to name [default: 10]
-    #[arg(long, value_name = "N", hide_short_help = true)]
+    #[arg(long, value_name = "N")]
     pub hottest: Option<usize>,
     /// Write those keys to a file, one a line, for --keys-from
-    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    #[arg(long, value_name = "FILE")]
     pub hottest_to: Option<PathBuf>,
     /// Make Redis keys of the trace's ids, as in 'cache:shop:{id}' [default: that of --cache]
-    #[arg(long = "key", value_name = "TEMPLATE", value_parser = Template::parse, hide_short_help = true)]
+    #[arg(long = "key", value_name = "TEMPLATE", value_parser = Template::parse)]
     pub template: Option<Template>,
     /// Use a real Redis, real locks and the wall clock, under a key prefix that is removed after
-    #[arg(long, hide_short_help = true)]
+    #[arg(long)]
     pub live: bool,
     /// Start the model from the expiries of these keys in a real cache, which is only read
-    #[arg(long, value_name = "PATTERN", conflicts_with_all = ["live", "keys", "cold", "stagger"], hide_short_help = true)]
+    #[arg(long, value_name = "PATTERN", conflicts_with_all = ["live", "keys", "cold", "stagger"])]
     pub from_cache: Option<String>,
     /// The layout of those keys, if it is not recognised
-    #[arg(long, value_name = "TEMPLATE", value_parser = Layout::parse, requires = "from_cache", hide_short_help = true)]
+    #[arg(long, value_name = "TEMPLATE", value_parser = Layout::parse, requires = "from_cache")]
     pub envelope: Option<Layout>,
     /// The application's time zone, for those keys
-    #[arg(long, value_parser = Zone::parse, requires = "from_cache", allow_hyphen_values = true, hide_short_help = true)]
+    #[arg(long, value_parser = Zone::parse, requires = "from_cache", allow_hyphen_values = true)]
     pub zone: Option<Zone>,
     /// One run for each value, as in ttl=1m,5m; may be repeated
     #[arg(long, value_name = "SETTING=A,B", value_parser = Vary::parse)]

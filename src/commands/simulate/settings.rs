@@ -87,7 +87,7 @@ settings! {
     #[arg(help_heading = "Load", value_name = "N")]
     keys: u32 = whole(1..=MOST_KEYS);
     /// How unequal their popularity is; 0 is uniform [default: 1]
-    #[arg(help_heading = "Load", value_name = "S", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "S")]
     zipf: f64 = number(0.0..=10.0);
     /// An entry's lifetime, as a Redis TTL or a logical one [default: 4s]
     #[arg(help_heading = "Load", value_name = "DURATION")]
@@ -96,22 +96,22 @@ settings! {
     #[arg(help_heading = "Load", value_name = "AMOUNT")]
     jitter: Jitter = Jitter::parse;
     /// Keys start at random ages, as in a cache that has run for long
-    #[arg(help_heading = "Load", num_args = 0, default_missing_value = "true", hide_short_help = true)]
+    #[arg(help_heading = "Load", num_args = 0, default_missing_value = "true")]
     stagger: bool = switch;
     /// Keys start absent
-    #[arg(help_heading = "Load", num_args = 0, default_missing_value = "true", hide_short_help = true)]
+    #[arg(help_heading = "Load", num_args = 0, default_missing_value = "true")]
     cold: bool = switch;
     /// The share of requests for ids that do not exist [default: 0]
-    #[arg(help_heading = "Load", value_name = "SHARE", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "SHARE")]
     absent_share: f64 = share;
     /// How many such ids there are [default: 100]
-    #[arg(help_heading = "Load", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "N")]
     absent_keys: u32 = whole(1..=MOST_KEYS);
     /// Rows changed at the origin a second [default: 0]
-    #[arg(help_heading = "Load", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "N")]
     update_rate: f64 = number(0.0..=1e6);
     /// The same seed gives the same arrivals [default: 1]
-    #[arg(help_heading = "Load", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "N")]
     seed: u64 = whole(0..=u64::MAX);
     /// Multiply the traffic [default: 1]
     #[arg(help_heading = "Load", value_name = "FACTOR")]
@@ -120,85 +120,85 @@ settings! {
     #[arg(help_heading = "Load", value_name = "FACTOR")]
     spike: f64 = factor;
     /// When the spike begins [default: 0]
-    #[arg(help_heading = "Load", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "DURATION")]
     spike_at: Duration = duration::parse;
     /// How long it lasts [default: to the end]
-    #[arg(help_heading = "Load", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Load", value_name = "DURATION")]
     spike_for: Duration = duration::parse_positive;
 
     /// How long one load takes [default: 200ms]
     #[arg(help_heading = "System", value_name = "DURATION")]
     origin_latency: Duration = duration::parse;
     /// Add up to this much to each load: 50% or 100ms [default: 0]
-    #[arg(help_heading = "System", value_name = "AMOUNT", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "AMOUNT")]
     origin_jitter: Jitter = Jitter::parse;
     /// Loads that the origin serves at once; the rest queue [default: 100]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     origin_pool: u32 = whole(1..=u32::MAX);
     /// Past this many at once, loads slow each other down [default: never]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     origin_cores: u32 = whole(1..=u32::MAX);
     /// Copies of the application [default: 10]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     instances: u32 = whole(1..=10_000);
     /// Request threads in each instance [default: 200]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     app_threads: u32 = whole(1..=u32::MAX);
     /// Rebuild threads in each instance [default: 10]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     rebuild_pool: u32 = whole(1..=10_000);
     /// Rebuilds that may wait in each instance [default: unbounded]
-    #[arg(help_heading = "System", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "N")]
     rebuild_queue: u32 = whole(0..=u32::MAX);
     /// When that queue is full: drop the rebuild and leave its lock, or caller-runs [default: drop]
-    #[arg(help_heading = "System", value_name = "POLICY", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "POLICY")]
     rebuild_overflow: Overflow = overflow;
     /// How long a lock lasts; it is not renewed [default: 10s]
-    #[arg(help_heading = "System", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "DURATION")]
     lock_ttl: Duration = duration::parse_positive;
     /// How long a reader sleeps when the mutex is taken [default: 50ms]
-    #[arg(help_heading = "System", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "DURATION")]
     retry: Duration = duration::parse_positive;
     /// A request that takes longer has failed [default: 5s]
-    #[arg(help_heading = "System", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "DURATION")]
     request_timeout: Duration = duration::parse_positive;
     /// A round trip to Redis, in the model [default: 0.2ms]
-    #[arg(help_heading = "System", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "System", value_name = "DURATION")]
     round_trip: Duration = duration::parse;
 
     /// When the origin starts to fail [default: 0]
-    #[arg(help_heading = "Failures", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Failures", value_name = "DURATION")]
     outage_at: Duration = duration::parse;
     /// How long it fails for [default: 0]
-    #[arg(help_heading = "Failures", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Failures", value_name = "DURATION")]
     outage_for: Duration = duration::parse;
     /// The first to rebuild a key after this time dies, leaving any lock behind
-    #[arg(help_heading = "Failures", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Failures", value_name = "DURATION")]
     crash_at: Duration = duration::parse;
 
     /// Remember an id that does not exist for this long; 0 is not at all [default: 0]
-    #[arg(help_heading = "Strategies", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "DURATION")]
     null_ttl: Duration = duration::parse;
     /// Each change at the origin is also written to the cache
-    #[arg(help_heading = "Strategies", num_args = 0, default_missing_value = "true", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", num_args = 0, default_missing_value = "true")]
     write_through: bool = switch;
     /// rate-limit: loads a second, with a burst of as many [default: 10]
-    #[arg(help_heading = "Strategies", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "N")]
     load_limit: f64 = number(0.001..=1e8);
     /// scheduled: the timer's period [default: 80% of --ttl]
-    #[arg(help_heading = "Strategies", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "DURATION")]
     refresh_every: Duration = duration::parse_positive;
     /// scheduled: how late each run of the timer is [default: 0]
-    #[arg(help_heading = "Strategies", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "DURATION")]
     timer_late: Duration = duration::parse;
     /// xfetch: above 1 refreshes earlier [default: 1]
-    #[arg(help_heading = "Strategies", value_name = "B", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "B")]
     beta: f64 = number(0.001..=1000.0);
     /// hybrid: how many keys use logical expiry [default: 1% of --keys]
-    #[arg(help_heading = "Strategies", value_name = "N", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "N")]
     hot_keys: u32 = whole(0..=u32::MAX);
     /// follow: how long after a change sync hears of it [default: 50ms]
-    #[arg(help_heading = "Strategies", value_name = "DURATION", hide_short_help = true)]
+    #[arg(help_heading = "Strategies", value_name = "DURATION")]
     follow_lag: Duration = duration::parse;
 }
 
