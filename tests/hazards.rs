@@ -1,1 +1,463 @@
-//! Every writer, through every hazard.
+//! Every writer against every hazard. No newer write is lost, and no exit 0 is false.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::Mutex;
+
+use rustix::process::Signal;
+
+use crate::support::*;
+use Goal::*;
+use Start::*;
+
+/// A new writer joins with one line. `ALL` stands for a pattern of the keys.
+#[rustfmt::skip]
+const WRITERS: [Writer; 15] = [
+    Writer::many("preheat a.csv $K", Stale, Row).with_last_word(),
+    Writer::many("preheat a.csv $K --keep-newer", Stale, Row),
+    Writer::many("preheat a.csv $K --only missing", Absent, Row),
+    Writer::many("refresh ALL $K --from a.csv", Stale, Row),
+    Writer::many("refresh ALL $K --from other.csv --on-gone delete --yes", Stale, Gone),
+    Writer::many("sync a.csv $K", Stale, Row),
+    Writer::many("sync a.csv $K", Absent, Row),
+    Writer::many("delete --keys-from keys", Stale, Gone).with_last_word(),
+    Writer::many("expire ALL --yes", Fresh, Expired),
+    Writer::many("promote ALL --yes", Plain, Row),
+    Writer::many("sweep ALL --yes", Stale, Gone),
+    Writer::many("unlock ALL --yes", Locked, Gone),
+    Writer::many("restore earlier.jsonl", Preheated, Old),
+    Writer::one("get cache:shop:1 $K --from a.csv", Stale, Row),
+    Writer::one(r#"put cache:shop:1 '{"id":1,"name":"Shop 1","price":19.90}'"#, Stale, Row).with_last_word(),
+];
+
+type Hazard = (&'static str, fn(&Writer));
+
+const HAZARDS: [Hazard; 12] = [
+    ("a Sentinel failover", failover),
+    ("a newer write", |writer| interference(writer, Some(THEIRS))),
+    ("a delete", |writer| interference(writer, None)),
+    ("a lost reply and a write", |writer| {
+        lost_reply(writer, Some(THEIRS))
+    }),
+    ("a lost reply and a delete", |writer| {
+        lost_reply(writer, None)
+    }),
+    ("a restart from a dump", restart),
+    ("a restart from an older dump", restart_from_older_dump),
+    ("OOM", out_of_memory),
+    ("a signal", interruption),
+    ("--dry-run", dry_run),
+    ("--backup", backup),
+    ("--wait-replicas", no_replica),
+];
+
+const THEIRS: &str = r#"{"data":{"id":1,"name":"theirs"},"expireTime":1893524645678}"#;
+/// They go in one request.
+const FEW: u32 = 12;
+/// They take several batches.
+const MANY: u32 = 2500;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    Absent,
+    Stale,
+    Fresh,
+    Plain,
+    /// With locks that are stuck.
+    Locked,
+    /// Over stale values, with a backup.
+    Preheated,
+}
+
+/// What each key is to hold in the end.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    Row,
+    Old,
+    Expired,
+    Gone,
+}
+
+struct Writer {
+    command: &'static str,
+    start: Start,
+    goal: Goal,
+    takes_one_key: bool,
+    /// It is meant to replace whatever was written before its own write.
+    has_last_word: bool,
+}
+
+fn old(id: u32) -> String {
+    shop(id).replace("19.90", "25.00")
+}
+
+impl Writer {
+    const fn many(command: &'static str, start: Start, goal: Goal) -> Writer {
+        Writer {
+            command,
+            start,
+            goal,
+            takes_one_key: false,
+            has_last_word: false,
+        }
+    }
+
+    const fn one(command: &'static str, start: Start, goal: Goal) -> Writer {
+        Writer {
+            takes_one_key: true,
+            ..Writer::many(command, start, goal)
+        }
+    }
+
+    const fn with_last_word(self) -> Writer {
+        Writer {
+            has_last_word: true,
+            ..self
+        }
+    }
+
+    /// How the names of the keys that it writes begin.
+    fn prefix(&self) -> &'static str {
+        if self.start == Locked {
+            "lock:shop:"
+        } else {
+            "cache:shop:"
+        }
+    }
+
+    /// With every key back at what it was, a writer does its work again. A blind one does not know
+    /// what that was, and sync must compare anew.
+    fn codes_after_rollback(&self) -> &[i32] {
+        if self.marker() != SWAP || self.command.starts_with("sync") {
+            &[3]
+        } else {
+            &[]
+        }
+    }
+
+    /// Text that its writes have, and no other request.
+    fn marker(&self) -> &'static str {
+        if self.command == "preheat a.csv $K" {
+            "MSET"
+        } else {
+            SWAP
+        }
+    }
+}
+
+/// A writer's keys on a server, and its files.
+struct Scene<'a> {
+    writer: &'a Writer,
+    cli: Cli,
+    keys: u32,
+}
+
+impl<'a> Scene<'a> {
+    fn new(writer: &'a Writer, redis: &Redis, keys: u32) -> Scene<'a> {
+        let keys = if writer.takes_one_key { 1 } else { keys };
+        let cli = Cli::at(&redis.url());
+        let names: String = (1..=keys).map(|id| format!("cache:shop:{id}\n")).collect();
+        cli.write("a.csv", shops(keys))
+            .write("keys", names)
+            .write("other.csv", "id\n0\n");
+        match writer.start {
+            Absent => redis.tell("DEL cache:shop:1"),
+            Fresh => redis.fill("cache:shop:", keys, |id| envelope(&old(id), now() + HOUR)),
+            Plain => redis.fill("cache:shop:", keys, shop),
+            Stale | Locked | Preheated => {
+                redis.fill("cache:shop:", keys, |id| envelope(&old(id), PAST))
+            }
+        }
+        match writer.start {
+            Locked => redis.fill("lock:shop:", keys, |_| "1".to_owned()),
+            Preheated => drop(cli.run("preheat a.csv $K --backup earlier.jsonl").ok()),
+            _ => {}
+        }
+        Scene { writer, cli, keys }
+    }
+
+    fn spawn(&self, url: &str, flags: &str) -> Running {
+        let command = self.writer.command.replace("ALL", "cache:shop:*");
+        self.cli
+            .spawn(&format!("{command} --json --url {url} {flags}"))
+    }
+
+    /// Starts the writer, and holds it at a write after letting `skip` through.
+    fn hold(&self, redis: &Redis, skip: usize) -> (Running, Gate, Vec<u8>) {
+        let relay = Relay::start(redis.port, Default::default());
+        let gate = relay.hold(self.writer.marker(), if self.keys > 1 { skip } else { 0 });
+        let running = self.spawn(&relay.url(), "--timeout 60s");
+        let request = gate.wait();
+        (running, gate, request)
+    }
+
+    /// The ids of the keys that are not as the writer is to leave them.
+    fn undone(&self, redis: &Redis) -> Vec<u32> {
+        let values = redis.values(self.writer.prefix(), self.keys);
+        let is_done = |id: u32, value: &Option<String>| {
+            let parts = value.as_ref().and_then(|value| {
+                let (data, at) = value
+                    .strip_prefix(r#"{"data":"#)?
+                    .rsplit_once(r#","expireTime":"#)?;
+                Some((data, at.strip_suffix('}')?.parse::<i64>().ok()?))
+            });
+            match self.writer.goal {
+                Row => parts.is_some_and(|(data, at)| data == shop(id) && at > now()),
+                Old => parts == Some((&old(id), PAST)),
+                Expired => parts.is_some_and(|(_, at)| at <= now()),
+                Gone => value.is_none(),
+            }
+        };
+        (1..)
+            .zip(&values)
+            .filter(|(id, value)| !is_done(*id, value))
+            .map(|(id, _)| id)
+            .collect()
+    }
+
+    /// It is complete, or else it says with one of these codes that it is not.
+    #[track_caller]
+    fn is_honest(&self, redis: &Redis, ran: &Ran, codes: &[i32]) {
+        ran.json();
+        match ran.code {
+            Some(0) => assert_eq!(self.undone(redis), [0; 0], "{ran}"),
+            code => assert!(codes.contains(&code.unwrap()), "{ran}"),
+        }
+    }
+
+    #[track_caller]
+    fn has_left_no_lock(&self, redis: &Redis) {
+        let locks = redis.values("lock:shop:", self.keys);
+        assert!(
+            !locks
+                .iter()
+                .flatten()
+                .any(|holder| holder.starts_with("cachectl"))
+        );
+    }
+
+    /// The application sets or deletes the first key.
+    fn intervene(&self, redis: &Redis, theirs: Option<&str>) -> String {
+        let key = format!("{}1", self.writer.prefix());
+        match theirs {
+            Some(value) => redis.set(&key, value),
+            None => redis.tell(&format!("DEL {key}")),
+        }
+        key
+    }
+}
+
+fn interference(writer: &Writer, theirs: Option<&str>) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let (running, gate, _) = scene.hold(&redis, 0);
+    let key = scene.intervene(&redis, theirs);
+    gate.open(Then::PassItOn);
+    let ran = running.wait();
+    // Deleting a key that is absent leaves nothing to see.
+    let is_moot = theirs.is_none() && (writer.start == Absent || writer.goal == Gone);
+    if writer.has_last_word || is_moot {
+        return scene.is_honest(&redis, &ran, &[]);
+    }
+    assert_eq!(redis.get(&key).as_deref(), theirs, "{ran}");
+    assert_eq!(scene.undone(&redis), [1], "{ran}");
+    // Those that exit 0 say that they kept the key, or have served its stale value.
+    let says_so = ran.stdout.contains(r#""kept":1,"#) || writer.command.starts_with("get");
+    ran.exits(if says_so { 0 } else { 4 }).json();
+    scene.has_left_no_lock(&redis);
+}
+
+fn lost_reply(writer: &Writer, theirs: Option<&str>) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let (running, gate, request) = scene.hold(&redis, 0);
+    let mut server = TcpStream::connect(("127.0.0.1", redis.port)).unwrap();
+    server.write_all(&request).unwrap();
+    server.shutdown(Shutdown::Write).unwrap();
+    server.read_to_end(&mut Vec::new()).unwrap();
+    assert_eq!(scene.undone(&redis), [0; 0]);
+    let key = scene.intervene(&redis, theirs);
+    gate.open(Then::HangUp);
+    let ran = running.wait();
+    assert_eq!(redis.get(&key).as_deref(), theirs, "{ran}");
+    assert!(scene.undone(&redis).iter().all(|id| *id == 1), "{ran}");
+    assert!(matches!(ran.code, Some(0 | 3 | 4)), "{ran}");
+    scene.has_left_no_lock(&redis);
+}
+
+fn restart_in_mid_run(scene: &Scene, redis: &mut Redis) -> Ran {
+    let (running, gate, _) = scene.hold(redis, 1);
+    wait_until("some keys are written", || {
+        scene.keys == 1 || scene.undone(redis).len() < scene.keys as usize
+    });
+    redis.restart();
+    gate.open(Then::HangUp);
+    running.wait()
+}
+
+fn restart(writer: &Writer) {
+    let mut redis = Redis::start();
+    let scene = Scene::new(writer, &redis, MANY);
+    redis.tell("SAVE");
+    let ran = restart_in_mid_run(&scene, &mut redis);
+    scene.is_honest(&redis, &ran, writer.codes_after_rollback());
+}
+
+fn restart_from_older_dump(writer: &Writer) {
+    let mut redis = Redis::start();
+    let older = |id| envelope(&shop(id).replace("19.90", "30.00"), now() + 2 * HOUR);
+    redis.fill("cache:shop:", MANY, older);
+    if writer.start == Locked {
+        redis.fill("lock:shop:", MANY, |_| "2".to_owned());
+    }
+    redis.tell("SAVE");
+    redis.tell("FLUSHDB");
+    let scene = Scene::new(writer, &redis, MANY);
+    let ran = restart_in_mid_run(&scene, &mut redis);
+    if writer.command.ends_with("--only missing") {
+        // No key is missing any more, which is all that was asked.
+        assert!(
+            matches!(ran.code, Some(0 | 3)) && redis.size() == u64::from(MANY),
+            "{ran}"
+        );
+        return;
+    }
+    scene.is_honest(&redis, &ran, &[3]);
+}
+
+fn failover(writer: &Writer) {
+    let watched = Watched::start();
+    let scene = Scene::new(writer, &watched.primary, FEW);
+    wait_until("the replica has the keys", || {
+        watched.replica.snapshot() == watched.primary.snapshot()
+    });
+    watched.primary.tell("CLIENT PAUSE 90000 WRITE");
+    let running = scene.spawn(&watched.url(), "--timeout 60s");
+    wait_until("it is at its first write", || {
+        let clients: String = watched.primary.ask("CLIENT LIST");
+        let is_writing = |client: &str| client.contains("cmd=eval") || client.contains("cmd=mset");
+        clients.lines().any(is_writing)
+    });
+    wait_until("the replica is promoted", || {
+        let _ = redis::cmd("SENTINEL")
+            .arg(&["FAILOVER", "main"])
+            .exec(&mut watched.sentinel.connect());
+        let (_, port): (String, u16) = watched
+            .sentinel
+            .ask("SENTINEL GET-MASTER-ADDR-BY-NAME main");
+        port == watched.replica.port
+    });
+    // The old primary goes on acknowledging writes, which the new one never gets.
+    watched.primary.tell("CLIENT UNPAUSE");
+    scene.is_honest(
+        &watched.replica,
+        &running.wait(),
+        writer.codes_after_rollback(),
+    );
+}
+
+fn out_of_memory(writer: &Writer) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let (running, gate, _) = scene.hold(&redis, 0);
+    redis.tell("CONFIG SET maxmemory 1");
+    gate.open(Then::PassItOn);
+    let ran = running.wait();
+    scene.is_honest(&redis, &ran, &[3]);
+    if writer.goal != Gone && !writer.command.starts_with("preheat") {
+        ran.says("out of memory")
+            .counts(&[("failed", scene.keys.into())]);
+    }
+    scene.has_left_no_lock(&redis);
+}
+
+fn interruption(writer: &Writer) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, MANY);
+    let (running, gate, _) = scene.hold(&redis, 0);
+    signal(&running.child, Signal::TERM);
+    gate.open(Then::PassItOn);
+    scene.is_honest(&redis, &running.wait(), &[143]);
+    scene.has_left_no_lock(&redis);
+}
+
+fn dry_run(writer: &Writer) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let changes = redis.info("rdb_changes_since_last_save");
+    let command = writer
+        .command
+        .replace("ALL", "cache:shop:*")
+        .replace("--yes", "");
+    let plan = scene
+        .cli
+        .run(&format!("{command} --dry-run --json"))
+        .ok()
+        .json();
+    assert_eq!(redis.info("rdb_changes_since_last_save"), changes);
+    let counts = [
+        &plan["planned"],
+        &plan["summary"]["planned"],
+        &plan["summary"]["created"],
+        &plan["summary"]["updated"],
+    ];
+    assert_eq!(
+        counts
+            .iter()
+            .filter_map(|count| count.as_u64())
+            .sum::<u64>(),
+        u64::from(scene.keys),
+        "{plan}"
+    );
+}
+
+fn backup(writer: &Writer) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let before = redis.snapshot();
+    scene.is_honest(
+        &redis,
+        &scene.spawn(&redis.url(), "--backup b.jsonl").wait(),
+        &[],
+    );
+    scene
+        .cli
+        .run("restore b.jsonl --json")
+        .ok()
+        .counts(&[("restored", scene.keys.into())]);
+    assert_eq!(redis.snapshot(), before);
+}
+
+fn no_replica(writer: &Writer) {
+    let redis = Redis::start();
+    let scene = Scene::new(writer, &redis, FEW);
+    let running = scene.spawn(&redis.url(), "--wait-replicas 1 --timeout 1s");
+    running.wait().exits(3).says("0 replicas of 1");
+}
+
+#[test]
+fn every_writer_survives_every_hazard() {
+    let cases = HAZARDS
+        .iter()
+        .flat_map(|hazard| WRITERS.iter().map(move |writer| (hazard, writer)));
+    let cases = Mutex::new(cases);
+    let work = || {
+        let mut failed = Vec::new();
+        loop {
+            let Some(((hazard, meet), writer)) = cases.lock().unwrap().next() else {
+                return failed;
+            };
+            if std::panic::catch_unwind(|| meet(writer)).is_err() {
+                failed.push(format!("{hazard}: {}", writer.command));
+            }
+        }
+    };
+    let failed: Vec<String> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..4).map(|_| scope.spawn(work)).collect();
+        workers
+            .into_iter()
+            .flat_map(|worker| worker.join().unwrap())
+            .collect()
+    });
+    assert!(failed.is_empty(), "{failed:#?}");
+}

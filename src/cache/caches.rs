@@ -106,7 +106,7 @@ impl Caches {
         Err(Failure::usage(format!("{} {why}", printable(key))).fix("leave out --cache and --key"))
     }
 
-    /// The usable caches whose keys a pattern could match.
+    /// The caches whose keys a pattern could match.
     pub fn under(&self, pattern: &[u8]) -> Result<Vec<&Cache>, Failure> {
         let given = key::stem(pattern);
         let overlaps = |cache: &&Cache| {
@@ -118,7 +118,7 @@ impl Caches {
         if found.is_empty() {
             found.push(self.other()?);
         }
-        keep_usable(found)
+        Ok(found)
     }
 
     /// Whether a key is some other key's lock. A name alone does not settle it: `cache:door:lock`
@@ -151,7 +151,7 @@ impl Caches {
 }
 
 /// Fails only if none is left.
-fn keep_usable(mut caches: Vec<&Cache>) -> Result<Vec<&Cache>, Failure> {
+pub(super) fn keep_usable(mut caches: Vec<&Cache>) -> Result<Vec<&Cache>, Failure> {
     if caches.iter().all(|cache| cache.unusable.is_some())
         && let Some(first) = caches.first()
     {

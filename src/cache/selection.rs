@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::caches::keep_usable;
 use super::{Cache, Caches};
 use crate::error::Failure;
 use crate::key::Key;
@@ -71,7 +72,7 @@ impl Selection {
         self.names.len() == 1 && self.patterns.is_empty()
     }
 
-    /// The caches that the selected keys may belong to. Fails on a named key that has no one usable
+    /// The usable caches that the selected keys may belong to. Fails on a named key that has no one usable
     /// cache or no lock name, so that this is found before any work.
     pub fn caches<'c>(&self, caches: &'c Caches) -> Result<Vec<&'c Cache>, Failure> {
         let mut found: Vec<&Cache> = Vec::new();
@@ -88,7 +89,7 @@ impl Selection {
         for pattern in &self.patterns {
             caches.under(pattern)?.into_iter().for_each(&mut add);
         }
-        Ok(found)
+        keep_usable(found)
     }
 }
 

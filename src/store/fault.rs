@@ -53,6 +53,17 @@ impl Fault {
                 timed_out: true,
                 ..Fault::passing(message, fix)
             }
+        } else if tls && says(&["keymismatch"]) {
+            Fault::from(
+                Failure::usage("--tls-key is not the key of the certificate in --tls-cert")
+                    .fix("give the pair that was made together"),
+            )
+        } else if tls && says(&["causedasendentity"]) {
+            Fault::lasting(
+                format!("Redis at {node} presents an authority's certificate (CA:TRUE) as its own"),
+                "make it again with -addext basicConstraints=CA:FALSE and a subjectAltName, \
+                 or skip the check with --tls-insecure",
+            )
         } else if tls && says(&["invalid peer certificate"]) {
             Fault::lasting(
                 format!("the TLS certificate of Redis at {node} was not accepted: {cause}"),

@@ -45,6 +45,20 @@ impl Topology {
 
     /// Also returns the connection that it made, and the round-trip time.
     pub fn discover(server: &Server) -> Result<(Topology, Link, Duration), Fault> {
+        Topology::ask(server).map_err(|fault| {
+            let node = &server.address.nodes[0];
+            if server.address.tls && fault.passing && answers_without_tls(server, node) {
+                let message = format!("Redis at {node} does not speak TLS on this port");
+                return Fault::lasting(
+                    message,
+                    "write redis:// in place of rediss://, or give its tls-port",
+                );
+            }
+            fault
+        })
+    }
+
+    fn ask(server: &Server) -> Result<(Topology, Link, Duration), Fault> {
         let node = match &server.address.service {
             Some(service) => sentinel::ask_first(server, service)?.primary,
             None => server.address.nodes[0].clone(),
@@ -189,6 +203,18 @@ fn index_of(nodes: &mut Vec<Node>, node: Node) -> u16 {
             nodes.len() - 1
         });
     index as u16
+}
+
+/// A plain port takes a TLS greeting for half a command, and only waits. No password is sent.
+fn answers_without_tls(server: &Server, node: &Node) -> bool {
+    let mut plain = server.clone();
+    plain.address.tls = false;
+    let timeout = server.timeout.min(Duration::from_secs(1));
+    match Link::dial(&plain, node, timeout).and_then(|mut link| link.ask(&["PING"])) {
+        Ok(_) => true,
+        // Such as NOAUTH, which is an answer too.
+        Err(fault) => !fault.passing,
+    }
 }
 
 /// Refuses a node of a cluster that hides its slots, where one shard would pass for all the keys.

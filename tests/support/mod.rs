@@ -3,6 +3,7 @@
 mod cli;
 mod databases;
 mod process;
+mod proxy;
 mod redis;
 mod relay;
 mod topologies;
@@ -11,5 +12,6 @@ pub use self::redis::*;
 pub use cli::*;
 pub use databases::*;
 pub use process::*;
+pub use proxy::*;
 pub use relay::*;
 pub use topologies::*;

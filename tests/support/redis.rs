@@ -107,6 +107,24 @@ impl Redis {
             .unwrap();
     }
 
+    /// Sets shops 1 to `keys` under `prefix`, each to its `value`.
+    pub fn fill(&self, prefix: &str, keys: u32, value: impl Fn(u32) -> String) {
+        let mut mset = redis::cmd("MSET");
+        for id in 1..=keys {
+            mset.arg(format!("{prefix}{id}")).arg(value(id));
+        }
+        mset.exec(&mut self.connect()).unwrap();
+    }
+
+    /// The values of those keys.
+    pub fn values(&self, prefix: &str, keys: u32) -> Vec<Option<String>> {
+        let keys: Vec<String> = (1..=keys).map(|id| format!("{prefix}{id}")).collect();
+        redis::cmd("MGET")
+            .arg(keys)
+            .query(&mut self.connect())
+            .unwrap()
+    }
+
     pub fn get(&self, key: &str) -> Option<String> {
         redis::cmd("GET")
             .arg(key)

@@ -2,10 +2,12 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::mpsc::channel;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use super::PATIENCE;
 
 /// What becomes of the request that a hook has seen.
 #[derive(Clone, Copy, PartialEq)]
@@ -13,9 +15,37 @@ pub enum Then {
     PassItOn,
     /// The server runs it, and the client never hears.
     LoseTheReply,
+    /// The server never gets it.
+    HangUp,
 }
 
-type Hook = Option<(&'static str, Box<dyn FnOnce() -> Then + Send>)>;
+struct Trap {
+    text: &'static str,
+    /// How many requests that hold the text are let through first.
+    skip: usize,
+    action: Box<dyn FnOnce(&[u8]) -> Then + Send>,
+}
+
+type Hook = Option<Trap>;
+
+/// A request that the relay is to hold back.
+pub struct Gate {
+    request: Receiver<Vec<u8>>,
+    verdict: Sender<Then>,
+}
+
+impl Gate {
+    /// Waits until the client is held, and gives its request.
+    pub fn wait(&self) -> Vec<u8> {
+        self.request
+            .recv_timeout(PATIENCE)
+            .expect("the request to hold")
+    }
+
+    pub fn open(self, then: Then) {
+        self.verdict.send(then).unwrap();
+    }
+}
 
 pub struct Relay {
     port: u16,
@@ -57,7 +87,24 @@ impl Relay {
 
     /// Runs `action` once, just before the server sees the first request that holds `text`.
     pub fn before(&self, text: &'static str, action: impl FnOnce() -> Then + Send + 'static) {
-        *self.hook.lock().unwrap() = Some((text, Box::new(action)));
+        let action = Box::new(|_: &[u8]| action());
+        *self.hook.lock().unwrap() = Some(Trap {
+            text,
+            skip: 0,
+            action,
+        });
+    }
+
+    /// Holds a request that has `text`, after letting `skip` such requests through.
+    pub fn hold(&self, text: &'static str, skip: usize) -> Gate {
+        let (tell, request) = channel();
+        let (verdict, hear) = channel();
+        let action = Box::new(move |request: &[u8]| {
+            let _ = tell.send(request.to_vec());
+            hear.recv().unwrap_or(Then::HangUp)
+        });
+        *self.hook.lock().unwrap() = Some(Trap { text, skip, action });
+        Gate { request, verdict }
     }
 
     pub fn has_fired(&self) -> bool {
@@ -69,15 +116,24 @@ fn requests(mut client: TcpStream, mut server: TcpStream, hook: &Mutex<Hook>) {
     let mut buffer = vec![0; 1 << 18];
     while let Ok(length @ 1..) = client.read(&mut buffer) {
         let bytes = &buffer[..length];
-        let due = hook
-            .lock()
-            .unwrap()
-            .take_if(|(text, _)| memchr::memmem::find(bytes, text.as_bytes()).is_some());
-        if due.is_some_and(|(_, action)| action() == Then::LoseTheReply) {
-            let _ = client
-                .shutdown(Shutdown::Write)
-                .and_then(|()| server.write_all(bytes));
-            break;
+        let due = hook.lock().unwrap().take_if(|trap| {
+            let matches = memchr::memmem::find(bytes, trap.text.as_bytes()).is_some();
+            let is_due = matches && trap.skip == 0;
+            trap.skip = trap.skip.saturating_sub(usize::from(matches));
+            is_due
+        });
+        match due.map_or(Then::PassItOn, |trap| (trap.action)(bytes)) {
+            Then::PassItOn => {}
+            Then::LoseTheReply => {
+                let _ = client
+                    .shutdown(Shutdown::Write)
+                    .and_then(|()| server.write_all(bytes));
+                break;
+            }
+            Then::HangUp => {
+                let _ = client.shutdown(Shutdown::Both);
+                break;
+            }
         }
         if server.write_all(bytes).is_err() {
             break;
@@ -104,3 +160,6 @@ fn replies(mut server: TcpStream, mut client: TcpStream, delay: Duration) {
         client.shutdown(Shutdown::Both)
     });
 }
+
+/// Text that only the compare-and-set script has.
+pub const SWAP: &str = "'revive'";

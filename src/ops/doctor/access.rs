@@ -1,25 +1,138 @@
 //! Tries each command that cachectl needs, in ways that can leave no key behind.
 
 use super::Finding;
-use crate::cache::Cache;
+use crate::cache::{Cache, LockRule};
 use crate::error::Failure;
 use crate::key::Key;
-use crate::store::{Deployment, Store};
+use crate::store::{Deployment, LockKind, Store, redisson_channel};
 use crate::text::{excerpt, list, printable};
 
-/// The permission that is being tried, the key, and the command.
-type Probe<'a> = (&'a str, &'a [u8], Vec<&'a [u8]>);
+const PROBE_MARK: &str = "cachectl-doctor-";
+/// Without these, no keys can be sampled.
+const FOR_READING: [&str; 5] = ["get", "mget", "pttl", "type", "exists"];
 
 /// A key that fits the cache's template and that no application has.
 pub fn probe_key(cache: &Cache) -> Key {
-    let unique = format!("cachectl-doctor-{:016x}", fastrand::u64(..));
-    let template = cache
-        .template()
-        .filter(|template| !template.fields().is_empty());
-    template.map_or_else(
-        || format!("cache:{unique}").into_bytes(),
-        |t| t.with_every_field(&unique),
-    )
+    let unique = format!("{PROBE_MARK}{:016x}", fastrand::u64(..));
+    match cache.template() {
+        Some(template) if !template.fields().is_empty() => template.with_every_field(&unique),
+        _ => format!("cache:{unique}").into_bytes(),
+    }
+}
+
+struct Probe {
+    /// The command that is being tried.
+    name: &'static str,
+    key: Key,
+    words: Vec<Vec<u8>>,
+}
+
+impl Probe {
+    fn command(name: &'static str, key: &[u8], arguments: &[&str]) -> Probe {
+        let mut words = vec![name.to_uppercase().into_bytes(), key.to_vec()];
+        words.extend(arguments.iter().map(|word| word.as_bytes().to_vec()));
+        Probe {
+            name,
+            key: key.to_vec(),
+            words,
+        }
+    }
+
+    fn script(name: &'static str, key: &[u8], script: &str, argument: &[u8]) -> Probe {
+        let words = [b"EVAL", script.as_bytes(), b"1", key, argument];
+        Probe {
+            name,
+            key: key.to_vec(),
+            words: words.map(<[u8]>::to_vec).into(),
+        }
+    }
+
+    /// For a write that has no conditional form.
+    fn undone(name: &'static str, key: &[u8], arguments: &str) -> Probe {
+        let write = format!("redis.call('{name}',KEYS[1],{arguments})");
+        let script = format!("redis.call('DEL',KEYS[1]) {write} return redis.call('DEL',KEYS[1])");
+        Probe::script(name, key, &script, b"")
+    }
+
+    fn is_inside_script(&self) -> bool {
+        self.name != "eval" && self.words[0] == b"EVAL"
+    }
+}
+
+/// The writes are conditional on the key existing, which it does not.
+fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<Probe>, Failure> {
+    let lock = rule.name.of(key)?;
+    let mut probes = Vec::from(FOR_READING.map(|name| Probe::command(name, key, &[])));
+    probes.extend([
+        Probe::command("strlen", key, &[]),
+        Probe::command("set", key, &["", "XX", "KEEPTTL"]),
+        Probe::command("del", key, &[]),
+        Probe::script("eval", key, "return redis.call('EXISTS',KEYS[1])", b""),
+        Probe::undone("mset", key, "''"),
+        Probe::command("set", &lock, &["", "XX"]),
+        Probe::command("pexpire", &lock, &["1"]),
+    ]);
+    if rule.kind == LockKind::Redisson {
+        let publish = |name| {
+            let script =
+                format!("redis.call('EXISTS',KEYS[1]) return redis.call('{name}',ARGV[1],0)");
+            Probe::script(name, &lock, &script, &redisson_channel(&lock))
+        };
+        probes.extend([
+            Probe::undone("hset", &lock, "'a',1"),
+            Probe::command("hexists", &lock, &["a"]),
+            Probe::command("hkeys", &lock, &[]),
+            publish("publish"),
+            publish("spublish"),
+        ]);
+    }
+    Ok(probes)
+}
+
+/// What the server's objection to a probe means.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Lack {
+    /// The ACL denies the command.
+    Command(&'static str),
+    /// It denies the keys that begin so.
+    Keys(String),
+    Channel,
+    /// The server has no such command.
+    Unknown(&'static str),
+    /// It does not know KEEPTTL.
+    TooOld,
+}
+
+impl Lack {
+    fn of(probe: &Probe, objection: &str) -> Lack {
+        let said = objection.to_lowercase();
+        let is_about_command = said.contains("to run") || said.contains("can't run");
+        if said.contains("unknown command") || said.contains("unknown redis command") {
+            Lack::Unknown(probe.name)
+        } else if said.contains("syntax error") {
+            Lack::TooOld
+        } else if said.contains("channel") && !is_about_command {
+            Lack::Channel
+        } else if said.contains("permission") && said.contains("key") && !is_about_command {
+            let key = printable(&probe.key);
+            Lack::Keys(key.split(PROBE_MARK).next().unwrap_or_default().to_owned())
+        } else {
+            Lack::Command(probe.name)
+        }
+    }
+
+    /// What is denied, and the words for ACL SETUSER that allow it.
+    fn grant(&self) -> Option<(String, String)> {
+        match self {
+            Lack::Command(name) => Some((name.to_uppercase(), format!("+{name}"))),
+            Lack::Keys(stem) => Some((format!("keys under {stem}"), format!("~{stem}*"))),
+            Lack::Channel => Some((
+                "Redisson's channels, so its waiters are not woken".to_owned(),
+                "&redisson_lock__channel:*".to_owned(),
+            )),
+            Lack::Unknown(_) | Lack::TooOld => None,
+        }
+    }
 }
 
 /// Whether the cache's keys can be read.
@@ -29,46 +142,18 @@ pub fn check(
     key: &[u8],
     findings: &mut Vec<Finding>,
 ) -> Result<bool, Failure> {
-    let lock = cache.lock.name.of(key)?;
-    // The writes are conditional on the key existing, which it does not. MSET has no such form, so
-    // it is undone within the same script.
-    let undone = |write: &str| {
-        format!("redis.call('DEL',KEYS[1]) redis.call({write}) return redis.call('DEL',KEYS[1])")
-    };
-    let (mset, hset) = (undone("'MSET',KEYS[1],''"), undone("'HSET',KEYS[1],'a',1"));
-    let mut probes: Vec<Probe> = vec![
-        ("get", key, vec![b"GET", key]),
-        ("mget", key, vec![b"MGET", key]),
-        ("pttl", key, vec![b"PTTL", key]),
-        ("type", key, vec![b"TYPE", key]),
-        ("exists", key, vec![b"EXISTS", key]),
-        ("strlen", key, vec![b"STRLEN", key]),
-        ("set", key, vec![b"SET", key, b"", b"XX"]),
-        ("del", key, vec![b"DEL", key]),
-        (
-            "eval",
-            key,
-            vec![b"EVAL", b"return redis.call('EXISTS',KEYS[1])", b"1", key],
-        ),
-        ("mset", key, vec![b"EVAL", mset.as_bytes(), b"1", key]),
-        ("set", &lock, vec![b"SET", &lock, b"", b"XX"]),
-        ("pexpire", &lock, vec![b"PEXPIRE", &lock, b"1"]),
-    ];
-    if cache.lock.kind == crate::store::LockKind::Redisson {
-        probes.push(("hset", &lock, vec![b"EVAL", hset.as_bytes(), b"1", &lock]));
-        probes.push(("hexists", &lock, vec![b"HEXISTS", &lock, b"a"]));
-    }
-
-    let (mut commands, mut prefixes, mut said) = (Vec::new(), Vec::new(), None);
-    let mut readable = true;
-    for (index, (name, key, words)) in probes.into_iter().enumerate() {
+    let mut lacks: Vec<(Lack, String)> = Vec::new();
+    let mut is_readable = true;
+    let mut can_script = true;
+    for probe in probes(key, &cache.lock)? {
         // A script cannot speak for the command inside it when it is refused itself.
-        let masked = name != "eval"
-            && words[0] == b"EVAL"
-            && (commands.contains(&"eval") || commands.contains(&"del"));
-        let objection = match store.objection(key, &words) {
-            Ok(Some(objection)) if !masked => objection,
-            Ok(_) => continue,
+        if probe.is_inside_script() && !can_script {
+            continue;
+        }
+        let words: Vec<&[u8]> = probe.words.iter().map(Vec::as_slice).collect();
+        let objection = match store.objection(&probe.key, &words) {
+            Ok(Some(objection)) => objection,
+            Ok(None) => continue,
             // A full or read-only server, as opposed to one that has gone away.
             Err(failure) if store.objection(key, &[b"EXISTS", key]).is_ok() => {
                 findings.push(Finding::problem(
@@ -76,62 +161,69 @@ pub fn check(
                     failure.message,
                     failure.fix.unwrap_or_default(),
                 ));
-                return Ok(readable);
+                return Ok(is_readable);
             }
             Err(failure) => return Err(failure),
         };
-        readable &= index > 4 && key != lock;
-        let stem = printable(key)
-            .split("cachectl-doctor-")
-            .next()
-            .unwrap_or_default()
-            .to_owned();
-        match objection.contains("permission")
-            && objection.contains("key")
-            && !objection.contains("to run")
-        {
-            true if !prefixes.contains(&stem) => prefixes.push(stem),
-            false if !commands.contains(&name) => commands.push(name),
-            _ => {}
+        let lack = Lack::of(&probe, &objection);
+        is_readable &= !FOR_READING.contains(&probe.name) && probe.key == key;
+        can_script &= !["eval", "del"].contains(&probe.name) && !matches!(lack, Lack::Keys(_));
+        // Sharded channels came with Redis 7.
+        if lack != Lack::Unknown("spublish") && lacks.iter().all(|(known, _)| *known != lack) {
+            lacks.push((lack, objection));
         }
-        said.get_or_insert(objection);
     }
-
-    findings.push(match said {
-        None => Finding::ok(
-            "permissions",
-            "reading, writing, scripts and locks are allowed",
-        ),
-        Some(said) => {
-            let denied = commands
-                .iter()
-                .map(|name| name.to_uppercase())
-                .chain(prefixes.iter().map(|stem| format!("keys under {stem}")));
-            let grants = commands
-                .iter()
-                .map(|name| format!("+{name}"))
-                .chain(prefixes.iter().map(|stem| format!("~{stem}*")));
-            Finding::problem(
-                "permissions",
-                format!("not allowed: {} ({})", list(denied), excerpt(said, 120)),
-                format!(
-                    "ACL SETUSER <user> {}",
-                    grants.collect::<Vec<_>>().join(" ")
-                ),
-            )
-        }
-    });
-    let scans = store.deployment() != Deployment::Proxy
+    findings.extend(verdicts(&lacks));
+    let can_scan = store.deployment() != Deployment::Proxy
         && store
             .objection(key, &[b"SCAN", b"0", b"COUNT", b"1"])?
             .is_none();
-    if !scans {
-        let fix = "name keys, or use --keys-from; with an ACL, grant +scan";
+    if !can_scan {
         findings.push(Finding::warning(
             "scan",
             "SCAN is not available, so patterns cannot be used and no keys were sampled",
-            fix,
+            "name keys, or use --keys-from; with an ACL, grant +scan",
         ));
     }
-    Ok(readable && scans)
+    Ok(is_readable && can_scan)
+}
+
+fn verdicts(lacks: &[(Lack, String)]) -> Vec<Finding> {
+    if lacks.is_empty() {
+        return vec![Finding::ok(
+            "permissions",
+            "reading, writing, scripts and locks are allowed",
+        )];
+    }
+    let mut findings = Vec::new();
+    let mut denied = Vec::new();
+    let mut grants = Vec::new();
+    let mut first_denial = None;
+    for (lack, said) in lacks {
+        if let Some((what, grant)) = lack.grant() {
+            denied.push(what);
+            grants.push(grant);
+            first_denial.get_or_insert(excerpt(said, 120));
+        } else if let Lack::Unknown(name) = lack {
+            findings.push(Finding::problem(
+                "permissions",
+                format!("the server has no {} command", name.to_uppercase()),
+                "remove its rename-command line from redis.conf, or ask the provider to enable it",
+            ));
+        } else {
+            findings.push(Finding::problem(
+                "server",
+                "it does not know SET with KEEPTTL, so it is older than Redis 6.0",
+                "cachectl needs Redis 6.0 or later, or any Valkey",
+            ));
+        }
+    }
+    if let Some(said) = first_denial {
+        findings.push(Finding::problem(
+            "permissions",
+            format!("not allowed: {} ({said})", list(denied)),
+            format!("ACL SETUSER <user> {}", grants.join(" ")),
+        ));
+    }
+    findings
 }

@@ -12,6 +12,8 @@ pub(super) struct HeldLocks {
     renewed: Instant,
     /// They vanished or changed hands while held. Applications often release with a plain DEL.
     lost: HashSet<Key>,
+    /// Redis did not say whether some of them were taken.
+    is_unsure: bool,
 }
 
 impl HeldLocks {
@@ -20,6 +22,7 @@ impl HeldLocks {
             leases: Vec::new(),
             renewed: Instant::now(),
             lost: HashSet::new(),
+            is_unsure: false,
         }
     }
 
@@ -31,6 +34,7 @@ impl HeldLocks {
                 self.leases.push(lease);
             }
         }
+        self.is_unsure = answers.failure.is_some();
         match answers.failure {
             Some(failure) => Err(failure),
             None => Ok(answers
@@ -62,7 +66,7 @@ impl HeldLocks {
         if answers.failure.is_some() {
             // The store has now given up on the node that failed, so this reaches the others.
             answers = store.release_locks(&self.leases);
-        } else if store.faults() == faults {
+        } else if store.faults() == faults && !self.is_unsure {
             // A release that was sent twice finds nothing the second time.
             self.note_lost(&answers.each);
         }
