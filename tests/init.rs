@@ -250,6 +250,33 @@ fn rows_are_looked_up_by_key_and_the_password_stays_out() {
     assert!(!cli.path("other.toml").exists());
 }
 
+#[test]
+fn a_table_in_another_schema_is_found_by_uuid() {
+    let database = Database::postgres();
+    database.run(
+        r#"create schema "Sales"; create table notes (id json); create table tags (id int primary key);
+        create table "Sales"."Order" ("No" uuid primary key, paid timestamptz, items jsonb);
+        insert into "Sales"."Order" select md5(n::text)::uuid, to_timestamp(1709604672 + n),
+            jsonb_build_array(n, 7) from generate_series(1, 5) n"#,
+    );
+    let (redis, cli) = setup();
+    let cli = cli.with("CACHECTL_SQL_URL", &database.url);
+    let order = |number: i64| {
+        let id = database.run(&format!("select md5('{number}')::uuid"));
+        let paid = OPENED + number * 1000;
+        let payload = format!(r#"{{"no":"{id}","paid":{paid},"items":[{number},7]}}"#);
+        (format!("order:{id}"), payload)
+    };
+    for (key, payload) in (1..=4).map(order) {
+        redis.set(key, envelope(&payload, now() + HOUR));
+    }
+    let found = cli.run("init --json").ok().json();
+    assert_eq!(family(&found, "order:{No}")["table"], "Sales.Order");
+    cli.run("preheat").ok();
+    let (key, payload) = order(5);
+    assert_eq!(data(&redis, &key), payload);
+}
+
 /// SQLite with these tables, and a Redis with `key(id)` holding `payload(id)` for ids 1 to 6.
 fn small(
     tables: &str,
@@ -293,6 +320,24 @@ fn a_member_with_no_column_is_named_and_its_cache_commented_out() {
     }
     init(&cli, &database).prints("No column explains skus");
     assert!(cli.read("cachectl.toml").contains("\n#[cache.shop]\n"));
+
+    cli.shell(r"sed 's/^#\([^ ]\)/\1/' cachectl.toml > unfinished.toml")
+        .ok();
+    cli.run("preheat --config unfinished.toml --cache shop")
+        .exits(2)
+        .says("skus");
+    let joined = r#"select *, json_array(json_object('sku', id * 77)) as skus from shop"#;
+    let file = cli.read("unfinished.toml");
+    let finished = file.replace(r#"'select * from "shop"'"#, &format!(r#""{joined}""#));
+    cli.write("finished.toml", finished);
+    cli.run("preheat --config finished.toml --cache shop")
+        .ok()
+        .says("payload = ");
+    assert_eq!(
+        data(&redis, "cache:shop:8"),
+        r#"{"id":8,"name":"Shop 8","skus":[{"sku":616}]}"#
+    );
+
     redis.tell("FLUSHALL");
     cli.run("preheat").ok();
     assert_eq!(redis.size(), 8);
@@ -477,6 +522,14 @@ fn a_sample_covers_every_shard_and_says_so() {
         );
     }
     assert!(cli.read("cachectl.toml").contains("a sample of"));
+}
+
+#[test]
+fn a_proxy_that_cannot_be_scanned_is_named() {
+    let proxy = Twemproxy::start();
+    let cli = Cli::at(&proxy.url());
+    cli.run("init").exits(2).says("a server behind it");
+    assert!(!cli.path("cachectl.toml").exists());
 }
 
 #[test]

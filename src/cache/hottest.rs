@@ -33,7 +33,7 @@ impl Ranking<'_> {
     /// their counters are taken, because reading a value raises its counter on older servers.
     pub fn hottest(&self, store: &mut Store, judge: &mut Judge) -> Result<Vec<Hot>, Failure> {
         let mut selected = Selected::new(store, self.selection, self.run)?;
-        let mut pace = Pace::new(self.rate);
+        let pace = Pace::new(self.rate);
         let mut best = BinaryHeap::<Reverse<Hot>>::new();
         while let Some(keys) = selected.next(store, COUNTERS_AT_ONCE.min(pace.batch_keys()))? {
             pace.admit(keys.len(), &self.run.cancel)?;

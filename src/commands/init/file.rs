@@ -117,8 +117,12 @@ fn format(draft: &Draft, lines: &mut Lines) {
     if draft.layout.is_raw() {
         lines.option("raw", true);
     }
-    if let Some(found) = &draft.table {
-        lines.option("payload", found.learned.payload.to_string());
+    match (&draft.table, &draft.gap) {
+        (_, Some(Gap::NoFields)) => {}
+        (None, _) => lines.example("learn", true),
+        // The payload that was learned would write null for what the query is to add.
+        (_, Some(Gap::Unexplained(_))) => lines.option("learn", true),
+        (Some(found), _) => lines.option("payload", found.learned.payload.to_string()),
     }
     if let Some(choice) = &draft.zone {
         let name = choice.zone.name().unwrap_or("local");

@@ -7,6 +7,8 @@ use crate::text::{count, excerpt, list, number};
 use crate::value::learn::Finding;
 use crate::value::payload::folded;
 
+const LEARN: &str = "With learn = true, preheat then prints the payload line to keep.";
+
 const DELETION_COLUMNS: [&str; 7] = [
     "deleted",
     "isdeleted",
@@ -44,16 +46,8 @@ fn proof(draft: &Draft) -> Option<String> {
 /// What is missing, and what to add.
 pub fn gap(draft: &Draft) -> Option<String> {
     Some(match draft.gap.as_ref()? {
-        Gap::NoDatabase => {
-            "Add the query that gives its rows, and name the key's fields after its \
-             columns. Then cachectl preheat --learn --dry-run prints the payload line."
-                .to_owned()
-        }
-        Gap::NoFields => {
-            "It is one key, not one for each row. Add a query or an exec command that \
-             gives its whole value."
-                .to_owned()
-        }
+        Gap::NoDatabase => format!("Add its query, and name the key's fields after the columns. {LEARN}"),
+        Gap::NoFields => "It is one key, not one for each row. For refresh to load it, give a command that prints its value.".to_owned(),
         Gap::NoPrefix => "Its template has no word of its own, so it would cover other keys too. \
              Add a query only if this database holds nothing else."
             .to_owned(),
@@ -64,12 +58,9 @@ pub fn gap(draft: &Draft) -> Option<String> {
         Gap::TooFewValues => "One live value proves no table. Let the application cache more and \
              run init again, or add the query."
             .to_owned(),
-        Gap::NoTable => "No table's rows reproduce its values. Add the query that does; then \
-             cachectl preheat --learn --dry-run prints the payload line."
-            .to_owned(),
+        Gap::NoTable => format!("No table's rows reproduce its values. Add the query that does. {LEARN}"),
         Gap::Unexplained(members) => format!(
-            "No column explains {}. Add {} to the query, by a join or an expression; then cachectl \
-             preheat --learn --dry-run prints the payload line.",
+            "No column explains {}. Add {} to the query, by a join or an expression. {LEARN}",
             list(members),
             if members.len() == 1 { "it" } else { "them" }
         ),

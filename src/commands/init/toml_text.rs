@@ -50,7 +50,7 @@ impl Lines {
     }
 
     /// An option for the user to fill in.
-    pub fn example(&mut self, name: &str, value: &str) {
+    pub fn example(&mut self, name: &str, value: impl Into<toml::Value>) {
         _ = writeln!(self.text, "#{}", assignment(name, value.into()));
     }
 
@@ -108,7 +108,7 @@ mod tests {
             lines.comment(&text.repeat(20));
             lines.heading(&text);
             lines.remarked("key", text.as_str(), &text);
-            lines.example("other", &text);
+            lines.example("other", text.as_str());
             lines.is_commented_out = true;
             lines.heading(&text);
             lines.option("more", text.as_str());
