@@ -243,6 +243,13 @@ fn rows_are_looked_up_by_key_and_the_password_stays_out() {
     assert!(database.run(read).parse::<u32>().unwrap() <= 10);
     cli.run("preheat").exits(2).says("export CACHECTL_SQL_URL");
 
+    let elsewhere = Cli::at("unix://elsewhere").with("CACHECTL_SQL_URL", &database.url);
+    elsewhere
+        .run(&format!("init --url {}", redis.url()))
+        .ok()
+        .prints("export CACHECTL_URL")
+        .never("export CACHECTL_SQL_URL");
+
     let wrong = database.url.replace(SQL_PASSWORD, "wrong");
     cli.run(&format!("init --sql-url '{wrong}' --output other.toml"))
         .exits(3)
@@ -369,6 +376,20 @@ fn a_like_name_proves_nothing_and_only_breaks_a_tie() {
         r#"select * from "shop""#
     );
     assert!(cli.read("cachectl.toml").contains("a_shop_backup"));
+}
+
+#[test]
+fn text_is_a_cache_only_if_a_table_proves_it() {
+    let tables = format!("{SHOP_TABLE} alter table shop add open boolean as (id % 2)");
+    let (database, redis, cli) = small(&tables, shop_key, named_shop);
+    for id in 1..=3 {
+        redis.set(format!("title:{id}"), format!("Shop {id}"));
+        redis.set(format!("voted:{id}"), (id % 2 == 1).to_string());
+    }
+    init(&cli, &database);
+    assert_eq!(config(&cli)["cache"]["voted"], Value::Null);
+    cli.run("preheat").ok();
+    assert_eq!(redis.get("title:8").unwrap(), "Shop 8");
 }
 
 #[test]

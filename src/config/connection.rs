@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Settings;
 use super::database::{DatabaseContext, DatabaseFlags};
-use super::environment::variable;
+use super::environment::{self, variable};
 use super::origin::DEFAULT_ROW_SIZE;
 use crate::error::Failure;
 use crate::source::{SqlSource, SqlUrl};
@@ -31,6 +31,8 @@ pub struct Remembered {
     pub value: toml::Value,
     /// The variable that the value refers to, in place of a URL that may hold a password.
     pub variable: Option<&'static str>,
+    /// The variable that the user must set to the URL, for the next command to reach that server.
+    pub to_export: Option<&'static str>,
 }
 
 impl Remembered {
@@ -39,6 +41,7 @@ impl Remembered {
             name,
             value: value.into(),
             variable: None,
+            to_export: None,
         }
     }
 
@@ -64,16 +67,16 @@ impl Remembered {
         let is_secret = credentials.contains(':')
             || !credentials.is_empty() && !names_only_a_user
             || has_secret_option(url);
+        let mut option = Remembered::new(name, url);
         if is_secret {
-            Remembered::from_variable(name, variable)
-        } else {
-            Remembered::new(name, url)
+            option = Remembered::from_variable(name, variable);
         }
-    }
-
-    /// Whether the next command will fail unless the user sets the variable.
-    pub fn unset_variable(&self) -> Option<&'static str> {
-        self.variable.filter(|name| variable(name).is_none())
+        // The variable outranks the file, so it must not name another server.
+        let is_amiss = environment::variable(variable).map_or(is_secret, |value| value != url);
+        if is_amiss {
+            option.to_export = Some(variable);
+        }
+        option
     }
 }
 

@@ -141,10 +141,10 @@ impl Args {
         for variable in findings
             .connection
             .iter()
-            .filter_map(Remembered::unset_variable)
+            .filter_map(|option| option.to_export)
         {
             output.line(format!(
-                "  export {variable}=...   # the file holds no password"
+                "  export {variable}=...   # the URL that you gave, with its password"
             ));
         }
         let mut config = String::new();

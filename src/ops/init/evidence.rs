@@ -40,6 +40,13 @@ pub enum Field {
 }
 
 impl Field {
+    fn column(&self) -> Option<&String> {
+        match self {
+            Field::Column(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// As a template has it.
     pub fn spelled(&self) -> String {
         match self {
@@ -61,13 +68,13 @@ impl Match<'_> {
     fn strength(&self) -> impl Ord + use<> {
         let learned = &self.learned;
         let differences = learned.out_of_date.iter().map(|(_, members)| members.len());
-        let explained = |field: &&Field| matches!(field, Field::Column(_));
+
         (
             learned.reproduced,
             learned.confirmed,
             learned.pairs,
             Reverse(differences.sum::<usize>()),
-            self.fields.iter().filter(explained).count(),
+            self.fields.iter().filter_map(Field::column).count(),
         )
     }
 
@@ -79,14 +86,17 @@ impl Match<'_> {
     /// plain values with a member by chance. Neither proves anything.
     fn is_convincing(&self) -> bool {
         let learned = &self.learned;
-        let is_member =
-            |field: &&Field| matches!(field, Field::Column(name) if learned.payload.takes(name));
-        let is_by_chance = |finding: &&Finding| matches!(finding, Finding::ByValueOnly { .. });
-        let mut no_proof = self.fields.iter().filter(is_member).count();
-        if !self.is_perfect() {
-            no_proof += learned.findings.iter().filter(is_by_chance).count();
-        }
-        learned.is_convincing() && learned.confirmed > no_proof
+        let key_columns: Vec<&String> = self.fields.iter().filter_map(Field::column).collect();
+        let is_by_chance = |finding: &&Finding| match finding {
+            Finding::ByValueOnly { column, .. } => !key_columns.contains(&column),
+            other => matches!(other, Finding::Enum { .. }),
+        };
+        let key_members = key_columns
+            .iter()
+            .filter(|name| learned.payload.takes(name))
+            .count();
+        let by_chance = learned.findings.iter().filter(is_by_chance).count();
+        learned.is_convincing() && learned.confirmed > key_members + by_chance
     }
 }
 
