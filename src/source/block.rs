@@ -117,15 +117,6 @@ impl Block {
         let empty = Block::new(self.form.clone());
         emit(std::mem::replace(self, empty))
     }
-
-    /// [`Self::finish`] for the `last` block, and [`Self::emit_if_full`] for any other.
-    pub fn flush(&mut self, last: bool, emit: &mut Emit) -> Result<(), Failure> {
-        if last {
-            self.finish(emit)
-        } else {
-            self.emit_if_full(emit)
-        }
-    }
 }
 
 /// Takes a block. It fails when nobody is listening any more.

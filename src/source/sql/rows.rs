@@ -105,12 +105,12 @@ impl<'a> Rows<'a> {
         let position = self.count.fetch_add(1, Ordering::Relaxed) + 1;
         self.block.push(position, &[&self.row]);
         self.row.clear();
-        Ok(self.block.flush(false, emit)?)
+        Ok(self.block.emit_if_full(emit)?)
     }
 
     /// Gives the positions of the columns whose kind is in doubt.
     pub fn finish(mut self, emit: &mut Emit) -> Result<Vec<usize>, Error> {
-        self.block.flush(true, emit)?;
+        self.block.finish(emit)?;
         let positions = 0..self.doubted.len();
         Ok(positions.filter(|index| self.doubted[*index]).collect())
     }
