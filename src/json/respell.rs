@@ -44,6 +44,7 @@ pub fn from_decimal_comma(cell: &[u8]) -> Option<Vec<u8>> {
     (grouped && is_number(&number)).then_some(number)
 }
 
+#[inline]
 pub fn from_boolean_word(cell: &[u8]) -> Option<bool> {
     let is = |word: &str| cell.eq_ignore_ascii_case(word.as_bytes());
     // MySQL exports a BIT(1) as the byte itself.

@@ -42,8 +42,19 @@ pub enum BadDate {
 impl Moment {
     /// `None` for a day or a time that does not exist.
     pub fn new(fields: Fields, offset: Option<i32>, parts: Parts) -> Option<Moment> {
-        wall_from_fields(fields)?;
-        if fields[0] > 9999 {
+        let is_surely_real = matches!(
+            fields,
+            [
+                0..=9999,
+                1..=12,
+                1..=28,
+                0..24,
+                0..60,
+                0..60,
+                0..1_000_000_000
+            ]
+        );
+        if !is_surely_real && (fields[0] > 9999 || wall_from_fields(fields).is_none()) {
             return None;
         }
         Some(Moment {
@@ -84,7 +95,42 @@ impl Moment {
     }
 
     /// Reads the ISO, SQL, slash and epoch spellings that databases and spreadsheets export.
+    #[inline]
     pub fn parse(text: &[u8], order: DayOrder) -> Result<Moment, BadDate> {
+        match Moment::from_sql(text) {
+            Some(moment) => Ok(moment),
+            None => Moment::parse_any(text, order),
+        }
+    }
+
+    /// `2024-03-15 10:20:31`, which nearly every cell is, and so has a quick way of its own.
+    fn from_sql(text: &[u8]) -> Option<Moment> {
+        let text: &[u8; 19] = text.try_into().ok()?;
+        let marks = [text[4], text[7], text[10], text[13], text[16]];
+        let mut are_digits = true;
+        let mut two_digits = |at: usize| {
+            let tens = text[at].wrapping_sub(b'0');
+            let ones = text[at + 1].wrapping_sub(b'0');
+            are_digits &= tens < 10 && ones < 10;
+            i64::from(tens) * 10 + i64::from(ones)
+        };
+        let year = two_digits(0) * 100 + two_digits(2);
+        let fields = [
+            year,
+            two_digits(5),
+            two_digits(8),
+            two_digits(11),
+            two_digits(14),
+            two_digits(17),
+            0,
+        ];
+        if !are_digits || year == 0 || !matches!(&marks, b"-- ::" | b"--T::") {
+            return None;
+        }
+        Moment::new(fields, None, Parts::DateAndTime)
+    }
+
+    fn parse_any(text: &[u8], order: DayOrder) -> Result<Moment, BadDate> {
         let text = text.trim_ascii();
         let mut reader = Reader { rest: text };
         let (first, digits) = reader.number(13).ok_or(BadDate::Unreadable)?;
@@ -175,6 +221,7 @@ impl Reader<'_> {
         (digits > 0).then_some((value, digits))
     }
 
+    #[inline]
     pub fn take(&mut self, text: &str) -> bool {
         match self.rest.strip_prefix(text.as_bytes()) {
             Some(rest) => {
@@ -312,6 +359,24 @@ mod tests {
         }
         assert_eq!(read("20240315").unwrap().parts, Parts::Date);
         assert_eq!(read("09:30:00").unwrap().parts, Parts::Time);
+    }
+
+    #[test]
+    fn the_quick_way_agrees_with_the_general_one() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        let mut taken = 0;
+        for _ in 0..20_000 {
+            let mut text = *b"2024-02-28 13:20:59";
+            for _ in 0..2 {
+                text[rng.usize(..text.len())] = *rng.choice(b"0123456789-:T /").unwrap();
+            }
+            if let Some(quick) = Moment::from_sql(&text) {
+                assert_eq!(Moment::parse_any(&text, DayOrder::Unknown), Ok(quick));
+                assert!(wall_from_fields(quick.fields).is_some());
+                taken += 1;
+            }
+        }
+        assert!(taken > 1000);
     }
 
     #[test]

@@ -164,7 +164,12 @@ impl fmt::Display for DateSpelling {
 }
 
 fn integer(value: i64, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+    // Most fields of a date have one or two digits, which are quicker pushed than copied.
+    match u8::try_from(value) {
+        Ok(digit @ ..10) => out.push(b'0' + digit),
+        Ok(two @ ..100) => out.extend_from_slice(&[b'0' + two / 10, b'0' + two % 10]),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
+    }
 }
 
 /// Which of a moment's fields those parts take.

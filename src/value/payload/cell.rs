@@ -27,6 +27,7 @@ impl<'a> Cell<'a> {
     }
 
     /// What it holds, without the quotes of a JSON string.
+    #[inline]
     pub fn text(self) -> Cow<'a, [u8]> {
         match self {
             Cell::Null => Cow::Borrowed(b""),
@@ -36,6 +37,7 @@ impl<'a> Cell<'a> {
     }
 
     /// Whether it is null to every format but `string`.
+    #[inline]
     pub fn is_blank(self) -> bool {
         match self {
             Cell::Null => true,

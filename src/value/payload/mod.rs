@@ -17,7 +17,7 @@ use std::fmt;
 pub use cell::Cell;
 pub use misfit::Misfit;
 pub use render::folded;
-use tree::{Format, Node, OnNull};
+use tree::{Format, Node, OnNull, Slot};
 
 use crate::error::Failure;
 use crate::time::Zone;
@@ -26,6 +26,8 @@ use crate::time::Zone;
 pub struct Payload {
     root: Node,
     inputs: Vec<Input>,
+    /// The placeholders that a cell may not fit.
+    fallible: Vec<Slot>,
 }
 
 /// A cell that a template takes from each row.
@@ -64,7 +66,14 @@ impl Payload {
             };
             tree::place_of(input, &mut inputs)
         });
-        Payload { root, inputs }
+        let mut fallible = Vec::new();
+        root.add_outer_slots(&mut fallible);
+        fallible.retain(Slot::can_fail);
+        Payload {
+            root,
+            inputs,
+            fallible,
+        }
     }
 
     /// In the order in which [`Payload::render`] wants their cells. A column can be there twice.
@@ -88,7 +97,8 @@ impl Payload {
 
     /// Fails where [`Payload::render`] would, and is quicker. What it adds to `scratch` is of no use.
     pub fn check(&self, cells: &[Cell], zone: &Zone, scratch: &mut Vec<u8>) -> Result<(), Misfit> {
-        self.root.check(cells, zone, scratch)
+        let mut slots = self.fallible.iter();
+        slots.try_for_each(|slot| slot.check(cells, zone, scratch))
     }
 }
 

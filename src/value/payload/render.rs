@@ -47,37 +47,6 @@ impl Node {
         self.write_item(&row, out)
     }
 
-    /// Finds what [`Self::write_or_null`] would fail on, without most of its work.
-    pub(super) fn check(
-        &self,
-        cells: &[Cell],
-        zone: &Zone,
-        scratch: &mut Vec<u8>,
-    ) -> Result<(), Misfit> {
-        match self {
-            Node::Literal(_) => Ok(()),
-            Node::Object(object) => {
-                let mut members = object.members.iter();
-                members.try_for_each(|member| member.value.check(cells, zone, scratch))
-            }
-            Node::Array(items) => items
-                .iter()
-                .try_for_each(|item| item.check(cells, zone, scratch)),
-            Node::Slot(slot) => {
-                let cell = cells[slot.index];
-                match &slot.format {
-                    Format::Own | Format::String => Ok(()),
-                    _ if slot.is_null(cell) => Ok(()),
-                    Format::Date(format) => match format.read(&cell.text(), zone) {
-                        Ok(_) => Ok(()),
-                        Err(cause) => Err(slot.place(Misfit::new(&cell.text(), cause))),
-                    },
-                    _ => self.write_or_null(cells, zone, scratch),
-                }
-            }
-        }
-    }
-
     /// Writes a value that cannot be left out.
     fn write_item(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
         if self.write(row, out)? == Wrote::Nothing {
@@ -122,7 +91,11 @@ impl Object {
             }
             let start = out.len();
             out.extend_from_slice(member.label.as_bytes());
-            match member.value.write(row, out)? {
+            let wrote = match &member.value {
+                Node::Slot(slot) => slot.write(row, out)?,
+                other => other.write(row, out)?,
+            };
+            match wrote {
                 Wrote::Value => out.push(b','),
                 Wrote::Nothing => out.truncate(start),
             }
@@ -140,7 +113,47 @@ impl Object {
     }
 }
 
+/// Most wrappers are empty, and copying nothing still costs a call.
+#[inline]
+fn append(text: &str, out: &mut Vec<u8>) {
+    if !text.is_empty() {
+        out.extend_from_slice(text.as_bytes());
+    }
+}
+
 impl Slot {
+    /// Whether some cell does not fit it.
+    pub(super) fn can_fail(&self) -> bool {
+        !matches!(self.format, Format::Own | Format::String)
+    }
+
+    /// Finds what writing would fail on, mostly without writing.
+    pub(super) fn check(
+        &self,
+        cells: &[Cell],
+        zone: &Zone,
+        scratch: &mut Vec<u8>,
+    ) -> Result<(), Misfit> {
+        let cell = cells[self.index];
+        let text = cell.text();
+        let surely_fits = match &self.format {
+            Format::Number(_) => json::is_number(&text),
+            Format::Bool => json::from_boolean_word(&text).is_some(),
+            Format::Date(format) => format.read(&text, zone).is_ok(),
+            _ => false,
+        };
+        if surely_fits {
+            return Ok(());
+        }
+        let row = Row {
+            cells,
+            rest: &[],
+            absent: &[],
+            zone,
+        };
+        self.write(&row, scratch).map(drop)
+    }
+
     /// What this placeholder alone makes of `cell`, without its wrapper. `None` for null.
     pub(in crate::value) fn sample(
         &self,
@@ -161,6 +174,7 @@ impl Slot {
         Ok(Some(out))
     }
 
+    #[inline]
     pub(in crate::value) fn is_null(&self, cell: Cell) -> bool {
         if let Cell::Untyped(text) | Cell::Text(text) = cell
             && let Some(null_text) = &self.null_text
@@ -175,10 +189,11 @@ impl Slot {
         }
     }
 
+    #[inline]
     fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
         let cell = row.cells[self.index];
         let start = out.len();
-        out.extend_from_slice(self.wrapper.before.as_bytes());
+        append(&self.wrapper.before, out);
         let inside = out.len();
         if self.is_null(cell) {
             match &self.on_null {
@@ -203,7 +218,7 @@ impl Slot {
             out.truncate(start);
             return Ok(Wrote::Nothing);
         }
-        out.extend_from_slice(self.wrapper.after.as_bytes());
+        append(&self.wrapper.after, out);
         Ok(Wrote::Value)
     }
 

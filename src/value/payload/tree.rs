@@ -201,6 +201,20 @@ impl Node {
         }
     }
 
+    /// Adds the placeholders that are inside no other.
+    pub fn add_outer_slots(&self, found: &mut Vec<Slot>) {
+        match self {
+            Node::Literal(_) => {}
+            Node::Object(object) => {
+                for member in &object.members {
+                    member.value.add_outer_slots(found);
+                }
+            }
+            Node::Array(items) => items.iter().for_each(|item| item.add_outer_slots(found)),
+            Node::Slot(slot) => found.push((**slot).clone()),
+        }
+    }
+
     /// Visits the placeholders of this node's own scope.
     pub fn visit_slots(&self, visit: &mut impl FnMut(&Slot)) {
         match self {
