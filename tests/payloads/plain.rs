@@ -155,3 +155,29 @@ fn envelopes_and_plain_values_do_not_replace_each_other() {
         .says("--envelope none");
     assert_eq!(redis.size(), 1);
 }
+
+#[test]
+fn sync_learns_plain_values_and_rewrites_only_those_that_differ() {
+    let (redis, cli) = setup();
+    let value = |id, name| format!(r#"{{"id":"{id}","name":"{name}","at":[2024,3,{id},10,11]}}"#);
+    for (id, name) in [(11, "Tea"), (12, "Dock"), (13, "Old")] {
+        redis.set(format!("cache:shop:{id}"), value(id, name));
+        redis.tell(&format!("EXPIRE cache:shop:{id} 600"));
+    }
+    let rows = [(11, "Tea"), (12, "Dock"), (13, "New"), (14, "Cold")];
+    let rows = rows.map(|(id, name)| format!("{id},{name},2024-03-{id} 10:11:00\n"));
+    cli.write("rows.csv", format!("id,name,at\n{}", rows.concat()));
+    let before = redis.snapshot();
+    cli.run(&format!("sync rows.csv {NONE}"))
+        .exits(2)
+        .says("spell a date as");
+    assert_eq!(redis.snapshot(), before);
+
+    cli.run("sync rows.csv $K --learn --ttl 2h")
+        .ok()
+        .prints("1 updated");
+    assert_eq!(redis.get("cache:shop:13").unwrap(), value(13, "New"));
+    assert!(redis.pttl("cache:shop:13") > HOUR);
+    assert!(redis.pttl("cache:shop:11") < HOUR);
+    assert_eq!(redis.get("cache:shop:14"), None);
+}

@@ -135,3 +135,24 @@ fn a_named_layout_says_in_which_unit_an_expiry_of_zero_is() {
         r#"{"data":2,"expireTime":1893456000}"#
     );
 }
+
+#[test]
+fn a_learned_expiry_keeps_its_milliseconds_on_an_empty_redis() {
+    let (redis, cli) = setup();
+    let value = |id| {
+        format!(
+            r#"{{"data":{},"expireTime":"2030-01-01 00:00:00.000"}}"#,
+            shop(id)
+        )
+    };
+    redis.set("cache:shop:1", value(1));
+    redis.set("cache:shop:2", value(2));
+    cli.write("shops.csv", shops(3));
+    let ran = cli
+        .run("preheat shops.csv $K --learn --dry-run --zone UTC")
+        .ok();
+    cli.write("cachectl.toml", super::cases::config_lines(&ran));
+    redis.tell("FLUSHALL");
+    cli.run("preheat shops.csv $K --expire-at 2030-01-01").ok();
+    assert_eq!(redis.get("cache:shop:3").unwrap(), value(3));
+}

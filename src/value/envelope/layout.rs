@@ -259,21 +259,6 @@ impl Layout {
         self
     }
 
-    /// Makes a time that ends in `Z` stay so when its template is used with a zone.
-    pub fn keeping_utc(mut self) -> Layout {
-        for slot in &mut self.slots {
-            if let Placeholder::Time(time) = &mut slot.placeholder
-                && let Spelling::Rfc3339 {
-                    offset: None,
-                    fraction,
-                } = time.spelling
-            {
-                time.spelling = Spelling::Utc { fraction };
-            }
-        }
-        self
-    }
-
     /// Takes over the details of `live`'s spellings that a template has no words for.
     pub fn spelled_like(mut self, live: &Layout) -> Layout {
         for slot in &mut self.slots {

@@ -6,7 +6,7 @@ use super::splice::apply;
 use super::{Envelope, Layout, names};
 use crate::error::Failure;
 use crate::json;
-use crate::time::{SECOND, Stamp, YEAR};
+use crate::time::{SECOND, Stamp, YEAR, Zone};
 
 impl Layout {
     /// The layout of a value that has no envelope.
@@ -15,6 +15,27 @@ impl Layout {
             return Layout::none().with_raw_text();
         }
         Layout::none().double_encoded(json::inside_string(stored).is_some())
+    }
+
+    /// Puts into the template those details of a live spelling that an empty Redis cannot show: a
+    /// fraction that is always there, and a `Z` that is to stay although a `zone` is named.
+    pub fn stating_details(mut self, zone: &Zone) -> Layout {
+        for slot in &mut self.slots {
+            let Placeholder::Time(time) = &mut slot.placeholder else {
+                continue;
+            };
+            match time.spelling {
+                Spelling::Rfc3339 {
+                    offset: None,
+                    fraction,
+                } if zone.name().is_some() => {
+                    time.spelling = Spelling::Utc { fraction };
+                }
+                Spelling::Local { fraction, .. } => time.states_fraction = fraction,
+                _ => {}
+            }
+        }
+        self
     }
 
     /// Whether this layout, which has no envelope, could have written `stored`.
@@ -45,12 +66,9 @@ impl Envelope<'_> {
         };
         let mut times = self.all_times();
         times.sort_by_key(|(_, time)| time.span.start);
-        let placeholders = times.iter().map(|(role, time)| {
-            Placeholder::Time(Time {
-                role: *role,
-                spelling: time.spelling,
-            })
-        });
+        let placeholders = times
+            .iter()
+            .map(|(role, time)| Placeholder::Time(Time::new(*role, time.spelling)));
         let mut edits = vec![self.data_edit(data.to_string().as_bytes(), fallback)];
         for ((_, time), placeholder) in times.iter().zip(placeholders.clone()) {
             edits.push((time.span.clone(), placeholder.to_string().into_bytes()));

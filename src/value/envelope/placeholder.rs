@@ -23,6 +23,8 @@ pub enum Role {
 pub struct Time {
     pub role: Role,
     pub spelling: Spelling,
+    /// The placeholder itself says that milliseconds are always written: `<local-space.SSS>`.
+    pub states_fraction: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +49,34 @@ impl Period {
     }
 }
 
+const FRACTION: &str = ".SSS";
+
 impl Time {
+    pub fn new(role: Role, spelling: Spelling) -> Time {
+        Time {
+            role,
+            spelling,
+            states_fraction: false,
+        }
+    }
+
+    fn named(role: Role, name: &str) -> Option<Time> {
+        let Some(name) = name.strip_suffix(FRACTION) else {
+            return Some(Time::new(role, Spelling::named(name)?));
+        };
+        let Spelling::Local { separator, .. } = Spelling::named(name)? else {
+            return None;
+        };
+        Some(Time {
+            role,
+            spelling: Spelling::Local {
+                separator,
+                fraction: true,
+            },
+            states_fraction: true,
+        })
+    }
+
     pub fn write(self, period: Period, zone: &Zone, out: &mut Vec<u8>) {
         let settled = |at| self.spelling.settle(Expiry { at, exact: false });
         let ms = match self.role {
@@ -60,17 +89,13 @@ impl Time {
     }
 
     fn parse(word: &str) -> Option<Time> {
-        let time = |role, name| {
-            let spelling = Spelling::named(name)?;
-            Some(Time { role, spelling })
-        };
         if let Some(name) = word.strip_prefix("now:") {
-            return time(Role::Written, name);
+            return Time::named(Role::Written, name);
         }
         if let Some(unit @ ("seconds" | "millis")) = word.strip_prefix("ttl-") {
-            return time(Role::Ttl, unit);
+            return Time::named(Role::Ttl, unit);
         }
-        if let Some(expiry) = time(Role::Expiry, word) {
+        if let Some(expiry) = Time::named(Role::Expiry, word) {
             return Some(expiry);
         }
         let (name, rest) = word.split_at(word.rfind(['+', '-'])?);
@@ -80,7 +105,7 @@ impl Time {
         } else {
             length
         };
-        time(Role::Deadline(later), name)
+        Time::named(Role::Deadline(later), name)
     }
 }
 
@@ -124,7 +149,10 @@ impl fmt::Display for Placeholder {
             Placeholder::DataString => return f.write_str("<data-string>"),
             Placeholder::Time(time) => time,
         };
-        let name = time.spelling.name();
+        let mut name = time.spelling.name().to_owned();
+        if time.states_fraction {
+            name += FRACTION;
+        }
         match time.role {
             Role::Expiry => write!(f, "<{name}>"),
             Role::Deadline(later @ 0..) => write!(f, "<{name}+{}>", duration::exact(later)),

@@ -59,10 +59,7 @@ impl Envelope<'_> {
     }
 
     fn time_edit(&self, (role, old): &(Role, Spelled), period: Period, zone: &Zone) -> Edit {
-        let time = Time {
-            role: *role,
-            spelling: old.spelling,
-        };
+        let time = Time::new(*role, old.spelling);
         let mut spelled = Vec::new();
         time.write(period, zone, &mut spelled);
         if let Spelling::Rfc3339 { .. } = old.spelling {

@@ -120,10 +120,7 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
         }
     }
     let ttls = reading.values.iter().map(|(pair, _)| pair.ttl);
-    let mut layout = reading.layout.clone();
-    if zone.name().is_some() {
-        layout = layout.keeping_utc();
-    }
+    let layout = reading.layout.clone().stating_details(&zone);
     Learned {
         lifetime: layout.is_none().then(|| LiveLifetime::of(ttls)),
         layout,
