@@ -103,7 +103,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Reason::*;
         let text = match self {
-            Error(failure) => &failure.line(),
+            Error(failure) => &failure.line().replace(":\n", ": ").replace('\n', "; "),
             Holds(what) => &format!("it {what}"),
 
             ChangedSinceRead => {

@@ -5,94 +5,43 @@ use std::fmt;
 
 use super::Expiry;
 use super::placeholder::{Period, Placeholder, Role, Time};
-use super::spelling::{self, Spelling};
-use crate::error::Failure;
-use crate::json::{self, Span};
-use crate::text::{excerpt, shell_word};
+use super::spelling::Spelling;
+use crate::json;
+use crate::text::shell_word;
 use crate::time::{self, Zone};
 
-const DEFAULT: &str = r#"{"data":<data>,"expireTime":<millis>}"#;
-const NONE: &str = "none";
+pub(super) const DEFAULT: &str = r#"{"data":<data>,"expireTime":<millis>}"#;
+pub(super) const NONE: &str = "none";
 
 #[derive(Clone, Debug)]
 pub struct Layout {
     pub(super) slots: Vec<Slot>,
     /// The literal text after the last placeholder.
-    end: String,
+    pub(super) end: String,
     pub(super) double: bool,
     /// With no envelope, text is stored without its quotes.
-    raw: bool,
-    class: Option<String>,
+    pub(super) raw: bool,
+    pub(super) class: Option<String>,
     /// The members that hold no placeholder and are no class tag, with their values, by name.
-    others: Vec<(String, String)>,
+    pub(super) others: Vec<(String, String)>,
 }
 
 /// A placeholder in its place.
 #[derive(Clone, Debug)]
 pub(super) struct Slot {
     /// The literal text since the previous placeholder.
-    before: String,
+    pub(super) before: String,
     pub placeholder: Placeholder,
     /// The names of the members that lead to it.
     pub path: Vec<String>,
     /// What stands around it in its member's value, such as a class wrapper.
-    wrapper: String,
+    pub(super) wrapper: String,
 }
 
 impl Default for Layout {
     fn default() -> Self {
         Layout::parse(DEFAULT).expect("the default template is valid")
     }
-}
-
-fn bad(what: &str) -> Failure {
-    Failure::usage(what).fix(format!("a template looks like '{DEFAULT}'"))
-}
-
-fn misplaced() -> Failure {
-    bad("each placeholder must be the value of a member")
-}
-
-fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect()
-}
-
-/// The member names that lead to the byte at `at`, and the last member's value.
-fn path_to(template: &str, mut object: Span, at: usize) -> Option<(Vec<String>, Span)> {
-    let mut path = Vec::new();
-    while let Some(members) = json::members(template.as_bytes(), object.clone()) {
-        let member = members
-            .into_iter()
-            .find(|member| member.value.contains(&at))?;
-        path.push(template[member.name].to_owned());
-        object = member.value;
-    }
-    (!path.is_empty() && path.len() <= json::MAX_DEPTH).then_some((path, object))
-}
-
-fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
-    let count = |role: Option<Role>| {
-        let roles = found.iter().map(|(_, placeholder)| match placeholder {
-            Placeholder::Time(time) => Some(time.role),
-            _ => None,
-        });
-        roles.filter(|other| *other == role).count()
-    };
-    let by_length = count(Some(Role::Written)) > 0 && count(Some(Role::Ttl)) > 0;
-    let expiries = count(Some(Role::Expiry));
-    if expiries > 1 || expiries == 0 && !by_length {
-        let names = Spelling::ALL.map(|spelling| format!("<{}>", spelling.name()));
-        return Err(
-            bad(&format!("it needs exactly one of {}", names.join(", "))).fix(format!(
-                "a template looks like '{DEFAULT}'; a second deadline is <millis+10m>, \
-             and <now:millis> with <ttl-seconds> can stand for the expiry"
-            )),
-        );
-    }
-    if count(None) != 1 {
-        return Err(bad("it needs exactly one of <data>, <data-string>"));
-    }
-    Ok(())
 }
 
 impl Layout {
@@ -112,96 +61,6 @@ impl Layout {
             class: None,
             others: Vec::new(),
         }
-    }
-
-    pub fn parse(template: &str) -> Result<Layout, Failure> {
-        if template.eq_ignore_ascii_case(NONE) {
-            return Ok(Layout::none());
-        }
-        let found = Placeholder::find_all(template);
-        check_counts(&found)?;
-
-        // The colon of `<now:millis>` would be taken for JSON's own.
-        let mut masked = template.to_owned();
-        for (span, _) in &found {
-            masked.replace_range(span.clone(), &template[span.clone()].replace(':', "_"));
-        }
-        let whole = json::trim(masked.as_bytes());
-        let object = json::class_wrapped(masked.as_bytes(), whole.clone()).unwrap_or(whole.clone());
-        let members = json::members(masked.as_bytes(), object.clone());
-        let members = members.ok_or_else(|| bad("it is not a JSON object"))?;
-
-        let mut layout = Layout {
-            slots: Vec::new(),
-            ..Layout::none()
-        };
-        let mut at = 0;
-        for (span, placeholder) in found {
-            let (path, value) =
-                path_to(&masked, object.clone(), span.start).ok_or_else(misplaced)?;
-            if value != span && !matches!(placeholder, Placeholder::Time(_)) {
-                let fix = "write <data> bare, or <data-string> for data in a string";
-                return Err(misplaced().fix(fix));
-            }
-            if value.end < span.end || layout.slots.iter().any(|slot| slot.path == path) {
-                return Err(misplaced());
-            }
-            let wrapper = [value.start..span.start, span.end..value.end];
-            layout.slots.push(Slot {
-                before: template[at..span.start].to_owned(),
-                placeholder,
-                path,
-                wrapper: wrapper.map(|span| squeezed(&template[span])).join("<>"),
-            });
-            at = span.end;
-        }
-        layout.end = template[at..].to_owned();
-        if object != whole {
-            layout.class = Some(squeezed(&template[whole.start..object.start]));
-        }
-        layout.note_other_members(template, members)?;
-        layout.check_times_read_back()?;
-        Ok(layout)
-    }
-
-    fn note_other_members(
-        &mut self,
-        template: &str,
-        members: Vec<json::Member>,
-    ) -> Result<(), Failure> {
-        for (index, member) in members.into_iter().enumerate() {
-            let name = &template[member.name];
-            let value = &template[member.value];
-            if name == "@type" && index > 0 {
-                return Err(Failure::usage(
-                    "fastjson reads @type only as the first member",
-                ));
-            }
-            if json::is_class_tag(name.as_bytes()) {
-                self.class = Some(squeezed(&format!("{name}:{value}")));
-            } else if value.starts_with('<') && !self.holds_placeholder(name) {
-                return Err(bad(&format!("{} is no placeholder", excerpt(value, 40))));
-            } else if !self.holds_placeholder(name) {
-                self.others.push((name.to_owned(), squeezed(value)));
-            }
-        }
-        self.others.sort();
-        Ok(())
-    }
-
-    fn check_times_read_back(&self) -> Result<(), Failure> {
-        for (slot, time) in self.times() {
-            let period = Period {
-                written: 59 * time::YEAR,
-                expires: 60 * time::YEAR,
-            };
-            let (before, after) = slot.wrapper.split_once("<>").unwrap_or_default();
-            let mut value = before.replace("newDate", "new Date").into_bytes();
-            time.write(period, &Zone::utc(), &mut value);
-            value.extend(after.bytes());
-            spelling::read(&value, 0..value.len()).ok_or_else(misplaced)?;
-        }
-        Ok(())
     }
 
     pub(super) fn times(&self) -> impl Iterator<Item = (&Slot, Time)> {
@@ -230,7 +89,7 @@ impl Layout {
         self.data().placeholder == Placeholder::DataString
     }
 
-    fn holds_placeholder(&self, member: &str) -> bool {
+    pub(super) fn holds_placeholder(&self, member: &str) -> bool {
         let leads_here = |slot: &Slot| slot.path.first().is_some_and(|name| name == member);
         self.slots.iter().any(leads_here)
     }

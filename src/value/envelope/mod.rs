@@ -9,6 +9,7 @@ mod placeholder;
 mod read;
 mod spelling;
 mod splice;
+mod template;
 #[cfg(test)]
 mod tests;
 
