@@ -65,9 +65,15 @@ fn a_time_of_writing_with_a_ttl_gives_the_expiry() {
 #[test]
 fn an_expiry_is_known_by_its_words_and_an_entity_is_never_swept() {
     let (redis, cli) = setup();
-    for (index, name) in ["logicExpireTime", "Expiry", "logicalExpireAtMs", "stale_at"]
-        .iter()
-        .enumerate()
+    for (index, name) in [
+        "logicExpireTime",
+        "Expiry",
+        "logicalExpireAtMs",
+        "stale_at",
+        "validUntil",
+    ]
+    .iter()
+    .enumerate()
     {
         redis.set(
             format!("cache:shop:{index}"),
@@ -86,10 +92,19 @@ fn an_expiry_is_known_by_its_words_and_an_entity_is_never_swept() {
         "cache:shop:card",
         format!(r#"{{"id":7,"value":20,"cardExpiry":{PAST}}}"#),
     );
+    redis.set(
+        "cache:shop:obj",
+        format!(r#"{{"obj":{{}},"expireTime":{PAST}}}"#),
+    );
+    redis.set(
+        "cache:shop:gift",
+        format!(r#"{{"value":20,"validUntil":{PAST}}}"#),
+    );
+    redis.set("cache:shop:job", r#"{"data":{},"timeout":0}"#);
     cli.run("sweep 'cache:shop:*' --yes --json")
         .ok()
-        .counts(&[("deleted", 4), ("skipped", 3)]);
-    assert_eq!(redis.size(), 3);
+        .counts(&[("deleted", 6), ("skipped", 5)]);
+    assert_eq!(redis.size(), 5);
 }
 
 #[test]

@@ -19,6 +19,12 @@ fn has_any(name: &[u8], stems: &[&str]) -> bool {
     })
 }
 
+fn is_any(name: &[u8], words: &[&str]) -> bool {
+    words
+        .iter()
+        .any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
+}
+
 pub fn is_usual_expiry(name: &[u8]) -> bool {
     let folded = || {
         let letters = name.iter().filter(|byte| **byte != b'_');
@@ -48,8 +54,14 @@ pub fn is_logical(name: &[u8]) -> bool {
     has_any(name, &["logic"])
 }
 
+/// Words that are an expiry only if they hold a moment, beside a payload that is an object.
+pub fn hints_at_expiry(name: &[u8]) -> bool {
+    has_any(name, &["validunt", "valid_unt", "overdue", "timeout"]) || is_any(name, &["exp", "ttl"])
+}
+
 pub fn speaks_of_data(name: &[u8]) -> bool {
     has_any(name, &["data", "value", "payload", "cache"])
+        || is_any(name, &["obj", "object", "entity", "result", "t"])
 }
 
 pub fn speaks_of_writing(name: &[u8]) -> bool {

@@ -279,9 +279,17 @@ impl Object<'_> {
 
     /// A small number under such a name is a length, as in `"expiresIn":3600`, unless it is 0.
     fn is_unusual_expiry(&self, member: &Member) -> bool {
-        names::speaks_of_expiry(self.name(member))
-            && spelling::read(self.text, member.value.clone())
-                .is_some_and(|time| !time.is_small() || self.text[time.span] == *b"0")
+        let name = self.name(member);
+        let time = || spelling::read(self.text, member.value.clone());
+        if names::speaks_of_expiry(name) {
+            return time().is_some_and(|time| !time.is_small() || self.text[time.span] == *b"0");
+        }
+        self.members.len() == 2
+            && names::hints_at_expiry(name)
+            && time().is_some_and(|time| !time.is_small())
+            && self
+                .usual_data()
+                .is_some_and(|data| self.is_container(&data))
     }
 
     /// Entities have members such as `tokenExpiry` too, so an unusual name needs more to go by.
