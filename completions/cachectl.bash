@@ -335,12 +335,20 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__doctor)
-            opts="-q -h --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --follow --table --publication --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --table)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --publication)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --sql-url)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2641,7 +2649,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sync)
-            opts="-y -q -h --from --dry-run --backup --every --within --yes --max-gone --existing-only --changed-column --poll --listen --ignore-field --allow --rate --min-rows --wait --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --from --dry-run --backup --every --within --yes --follow --changes --recheck --poll --max-gone --existing-only --changed-column --on-change --table --publication --listen --ignore-field --allow --rate --min-rows --wait --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2663,6 +2671,18 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --changes)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --recheck)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --poll)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --max-gone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2675,7 +2695,15 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --poll)
+                --on-change)
+                    COMPREPLY=($(compgen -W "reload expire delete" -- "${cur}"))
+                    return 0
+                    ;;
+                --table)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --publication)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -388,6 +388,8 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l tls-insecure 
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l table -d 'A table to follow, and its column for each key field: sku:id=product_id [default: from --query]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l publication -d 'The PostgreSQL publication that --follow reads [default: cachectl]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-url -d 'mysql://, postgres:// or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query -d 'The SELECT that gives every row; it is narrowed by the key\'s fields to load one' -r
@@ -438,6 +440,7 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l follow -d 'Also check that the database is set up for sync --follow'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
@@ -551,11 +554,18 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l from -d 'The 
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l every -d 'Make a pass this often, until stopped' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l within -d 'Also renew equal values that go stale within this time' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l changes -d 'The same from Debezium, Canal or Maxwell JSON lines in this file, or - for stdin' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l recheck -d 'Look at each changed key once more, this much later; 0s for never [default: 2s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l poll -d 'How often --changed-column is polled [default: 1s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-gone -d 'Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l existing-only -d 'Create no keys; the default with --envelope none, unless --existing-only=false' -r -f -a "true\t''
 false\t''"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l changed-column -d 'Between passes, poll for rows in which this column has grown, such as update_time' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l poll -d 'How often --changed-column is polled [default: 1s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l on-change -d 'What to do with a key whose row has changed [default: reload]' -r -f -a "reload\t'Load the key\'s row, and write it'
+expire\t'Mark the key stale, for the application to rebuild'
+delete\t'Delete the key'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l table -d 'A table to follow, and its column for each key field: sku:id=product_id [default: from --query]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l publication -d 'The PostgreSQL publication that --follow reads [default: cachectl]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l listen -d 'Serve /metrics, /healthz and /readyz at this address' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ignore-field -d 'Leave these members out of the comparison, by name or by dotted path' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
@@ -626,6 +636,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l config -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -s y -l yes -d 'Let --on-gone delete or null the keys that have no row'
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l follow -d 'Between passes, read the database\'s log, and reload each key as its row changes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l double-encoded -d 'The whole envelope is inside a JSON string'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'

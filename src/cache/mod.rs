@@ -12,7 +12,7 @@ mod walk;
 pub use caches::Caches;
 pub use hottest::Ranking;
 pub use parts::{
-    Cache, Keys, LockRule, MaxGone, OnGone, Origin, Policy, describe, note_assumed_zone,
+    Cache, Keys, LockRule, MaxGone, OnChange, OnGone, Origin, Policy, describe, note_assumed_zone,
 };
 pub use report::{Effect, Outcome, Report, Sink};
 pub use selection::{Names, Selected, Selection};

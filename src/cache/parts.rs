@@ -7,7 +7,7 @@ use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::key::{Fit, Key, LockName, Template};
 use crate::run::Run;
-use crate::source::{Shape, Source};
+use crate::source::{Followed, Shape, Source, TableRule};
 use crate::store::{Lease, LockKind, Stored};
 use crate::text::printable;
 use crate::time::{SECOND, Zone};
@@ -84,6 +84,17 @@ impl Origin {
     }
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum OnChange {
+    /// Load the key's row, and write it
+    #[default]
+    Reload,
+    /// Mark the key stale, for the application to rebuild
+    Expire,
+    /// Delete the key
+    Delete,
+}
+
 /// How many of a cache's keys one pass may remove.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum MaxGone {
@@ -116,6 +127,9 @@ pub struct Policy {
     pub existing_only: Option<bool>,
     /// A column that grows with each change of its row.
     pub changed_column: Option<String>,
+    pub on_change: OnChange,
+    pub tables: Vec<TableRule>,
+    pub publication: String,
 }
 
 /// One family of keys, as the application keeps it: flags and config, merged and validated.
@@ -142,6 +156,21 @@ impl Cache {
             .policy
             .existing_only
             .unwrap_or(self.format.layout.is_none())
+    }
+
+    /// What a feed needs to know of it. The feed's news will have this `number`.
+    pub fn followed(&self, number: usize) -> Result<Followed, Failure> {
+        Ok(Followed {
+            cache: number,
+            name: self.name.clone(),
+            database: match self.origin.source()? {
+                Some(Source::Sql(database)) => Some(database.clone()),
+                _ => None,
+            },
+            shape: self.origin.shape.clone(),
+            tables: self.policy.tables.clone(),
+            publication: self.policy.publication.clone(),
+        })
     }
 
     pub fn is(&self, other: &Cache) -> bool {

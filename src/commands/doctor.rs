@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::shared::Context;
-use crate::config::{CacheFlags, CacheOptions, FromFlags, Need, SourceFlags};
+use crate::config::{CacheFlags, CacheOptions, FromFlags, Need, SourceFlags, TableFlags};
 use crate::error::Exit;
 use crate::ops::doctor::{self, Level};
 use crate::text::{count, printable};
@@ -18,6 +18,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Also check that the database is set up for sync --follow
+    #[arg(long)]
+    follow: bool,
+    #[command(flatten)]
+    tables: TableFlags,
     #[command(flatten)]
     cache: CacheFlags,
     #[command(flatten)]
@@ -28,18 +33,28 @@ impl Args {
     fn options(&self) -> CacheOptions {
         CacheOptions {
             origin: self.source.with(FromFlags::default()),
+            sync: self.tables.clone().into(),
             ..self.cache.options()
         }
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let with = |need| context.settings.caches(&self.options(), need);
-        let sources = [with(Need::AllRows)?, with(Need::OneRow)?];
+        let follows =
+            self.follow || self.tables.table.is_some() || self.tables.publication.is_some();
+        let sources = if follows {
+            vec![with(Need::Changes)?]
+        } else {
+            vec![with(Need::AllRows)?, with(Need::OneRow)?]
+        };
         let mut caches = with(Need::Nothing)?;
         let mut store = context.connect(&mut caches)?;
         let mut findings = Vec::new();
-        let ended = doctor::examine(&mut store, &caches, context.run, &mut findings)
+        let mut ended = doctor::examine(&mut store, &caches, context.run, &mut findings)
             .and_then(|()| doctor::examine_sources(&sources, context.run, &mut findings));
+        if follows && ended.is_ok() {
+            ended = doctor::examine_logs(&sources[0], context.run, &mut findings);
+        }
         context.console.end_stage();
 
         let output = &mut *context.output;

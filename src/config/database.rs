@@ -69,6 +69,10 @@ impl DatabaseFlags {
         self.query.is_some() || self.query_one.is_some()
     }
 
+    pub(super) fn has_url(&self) -> bool {
+        self.sql_url.is_some() || variable("CACHECTL_SQL_URL").is_some()
+    }
+
     /// The flags that are set and do nothing unless the source is a query.
     pub(super) fn given(&self) -> Vec<&'static str> {
         let flags = [

@@ -27,6 +27,6 @@ pub use format::{LifetimeFlags, NullFlags, SpreadFlags};
 pub use keys::WaitFlag;
 pub use options::{CacheFlags, CacheOptions};
 pub use origin::{FileArgument, FromFlags, MinRowsFlag, Need, SourceFlags};
-pub use policy::{RateFlag, ReloadFlags, SyncFlags};
+pub use policy::{RateFlag, ReloadFlags, SyncFlags, TableFlags};
 pub use server::ServerFlags;
 pub use settings::Settings;

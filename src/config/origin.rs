@@ -26,6 +26,8 @@ pub enum Need {
     OneRowIfTyped,
     /// Every row as it is now: a query, or a file on the command line.
     LiveRows,
+    /// The same or, with no query, the database alone.
+    Changes,
 }
 
 #[derive(clap::Args, Clone, Default)]
@@ -181,7 +183,8 @@ impl OriginOptions {
                 max_row_size,
             }));
         }
-        if self.source.database.has_query() {
+        let wants_database = need == Need::Changes && self.source.database.has_url();
+        if self.source.database.has_query() || wants_database {
             let sql = self
                 .source
                 .database

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::parse;
 use super::table::Table;
-use crate::cache::{MaxGone, OnGone, Policy};
+use crate::cache::{MaxGone, OnChange, OnGone, Policy};
 use crate::error::Failure;
+use crate::source::TableRule;
 use crate::time::{DAY, duration};
 
 #[derive(clap::Args)]
@@ -53,6 +54,32 @@ pub struct SyncFlags {
     /// Between passes, poll for rows in which this column has grown, such as update_time
     #[arg(long, value_name = "COL")]
     pub changed_column: Option<String>,
+    /// What to do with a key whose row has changed [default: reload]
+    #[arg(long, value_name = "ACTION", hide_short_help = true)]
+    pub on_change: Option<OnChange>,
+    #[command(flatten)]
+    pub tables: TableFlags,
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub struct TableFlags {
+    /// A table to follow, and its column for each key field: sku:id=product_id [default: from --query]
+    ///
+    /// Repeatable. With TABLE:all, any change in it leads to a pass.
+    #[arg(long, value_name = "TABLE")]
+    pub table: Option<Vec<TableRule>>,
+    /// The PostgreSQL publication that --follow reads [default: cachectl]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    pub publication: Option<String>,
+}
+
+impl From<TableFlags> for SyncFlags {
+    fn from(tables: TableFlags) -> SyncFlags {
+        SyncFlags {
+            tables,
+            ..SyncFlags::default()
+        }
+    }
 }
 
 fn max_gone(text: &str) -> Result<MaxGone, &'static str> {
@@ -74,6 +101,11 @@ impl SyncFlags {
             max_gone: table.one("max-gone", max_gone)?,
             existing_only: table.switch("existing-only")?,
             changed_column: table.text("changed-column")?,
+            on_change: table.one("on-change", parse::choice)?,
+            tables: TableFlags {
+                table: table.each("table", str::parse)?,
+                publication: table.text("publication")?,
+            },
         })
     }
 
@@ -82,6 +114,11 @@ impl SyncFlags {
             max_gone: self.max_gone.or(lower.max_gone),
             existing_only: self.existing_only.or(lower.existing_only),
             changed_column: self.changed_column.or(lower.changed_column),
+            on_change: self.on_change.or(lower.on_change),
+            tables: TableFlags {
+                table: self.tables.table.or(lower.tables.table),
+                publication: self.tables.publication.or(lower.tables.publication),
+            },
         }
     }
 }
@@ -100,5 +137,13 @@ pub(super) fn policy(
         max_gone: sync.max_gone.unwrap_or_default(),
         existing_only: sync.existing_only,
         changed_column: sync.changed_column.clone(),
+        on_change: sync.on_change.unwrap_or_default(),
+        tables: sync.tables.table.clone().unwrap_or_default(),
+        publication: sync
+            .tables
+            .publication
+            .as_deref()
+            .unwrap_or("cachectl")
+            .to_owned(),
     }
 }

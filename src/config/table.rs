@@ -108,6 +108,20 @@ impl<'a> Table<'a> {
             .map(Some)
     }
 
+    /// An array or one text, whose items may hold commas.
+    pub fn each<T, E: Display>(
+        &mut self,
+        name: &'static str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<Vec<T>>, Failure> {
+        let texts = self.texts(name)?;
+        if texts.is_empty() {
+            return Ok(None);
+        }
+        let items = texts.iter().map(|text| self.parsed(name, text, &parse));
+        items.collect::<Result<_, _>>().map(Some)
+    }
+
     pub fn switch(&mut self, name: &'static str) -> Result<Option<bool>, Failure> {
         match self.raw(name) {
             None => Ok(None),

@@ -20,6 +20,19 @@ pub enum PassReason {
     UnknownEvent(u8),
     UnreadableLine,
     NotApplied,
+    RedisFlushed,
+    RedisReplaced,
+}
+
+impl PassReason {
+    /// Whether it tells of a change in the database, which may not be visible yet.
+    pub fn is_a_change(&self) -> bool {
+        use PassReason::*;
+        !matches!(
+            self,
+            Reconnected | NotApplied | RedisFlushed | RedisReplaced
+        )
+    }
 }
 
 impl fmt::Display for PassReason {
@@ -35,6 +48,8 @@ impl fmt::Display for PassReason {
             PassReason::UnknownEvent(kind) => {
                 write!(f, "the log has an unreadable event of type {kind}")
             }
+            PassReason::RedisFlushed => write!(f, "Redis was flushed"),
+            PassReason::RedisReplaced => write!(f, "Redis may have restarted or failed over"),
             PassReason::NotApplied => write!(f, "some changes could not be written"),
             PassReason::UnreadableLine => write!(f, "a line of changes cannot be read"),
         }

@@ -9,6 +9,7 @@ pub mod inspect;
 pub mod learn;
 pub mod preheat;
 pub mod refresh;
+mod requests;
 pub mod round;
 mod rows;
 pub mod service;

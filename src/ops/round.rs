@@ -6,6 +6,7 @@ use super::inspect::Mark;
 use crate::cache::Tally;
 use crate::error::{Exit, Failure};
 use crate::event::feed::PassReason;
+use crate::source::FeedStatus;
 
 pub enum Trigger {
     /// Through all the keys: on time, or for a reason.
@@ -32,8 +33,8 @@ pub struct Round {
     pub states: Vec<StateCount>,
     /// For each change that was written, the milliseconds since it was made.
     pub lags: Vec<i64>,
-    /// Keys that a pass found wrong, and no change had announced.
-    pub drift: u64,
+    /// Why changes were lost to a cache that has no passes.
+    pub missed: Option<PassReason>,
     started: Instant,
     pub elapsed: Duration,
     /// It went through all its keys.
@@ -54,7 +55,7 @@ impl Round {
             rejected: 0,
             states: Vec::new(),
             lags: Vec::new(),
-            drift: 0,
+            missed: None,
             started: Instant::now(),
             elapsed: Duration::ZERO,
             is_complete: false,
@@ -82,6 +83,11 @@ pub trait Observer: Sync {
 
     fn reachable(&self, both_ends: bool);
 
-    /// How many changed keys wait their turn.
-    fn backlog(&self, keys: usize);
+    /// A service that makes no passes has started.
+    fn ready(&self);
+
+    fn feed(&self, status: FeedStatus);
+
+    /// So many more keys were found wrong by a pass, and no change had announced them.
+    fn drift(&self, keys: u64);
 }

@@ -2,13 +2,14 @@
 //!
 //! A wrong setting ends it at the start. Later faults belong to their round, and are ridden out.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Work;
 use super::refresh::{Setbacks, back_off};
+use super::requests::Requests;
 use super::round::{Observer, Round, Trigger};
 use super::sources::Loadable;
 use crate::cache::{Cache, Caches, Outcome};
@@ -38,9 +39,9 @@ pub struct Service<'a> {
     caches: &'a Caches,
     intent: Intent,
     mode: Mode,
-    pace: Pace,
-    /// Why the next round is to start at once.
-    wanted: Mutex<Option<PassReason>>,
+    /// Shared by all its connections.
+    pub pace: Pace,
+    requests: Mutex<Requests>,
     has_ended: AtomicBool,
 }
 
@@ -62,7 +63,7 @@ impl<'a> Service<'a> {
         Ok(Service {
             mode: intent.open(&store, run)?,
             pace: Pace::new(Cache::slowest(sources.iter().map(|source| source.cache))),
-            wanted: Mutex::new(None),
+            requests: Mutex::default(),
             has_ended: AtomicBool::new(false),
             sources,
             observer,
@@ -74,19 +75,35 @@ impl<'a> Service<'a> {
     }
 
     /// A new connection, which follows whatever happened to the servers since the last.
+    pub fn store(&self) -> Result<Store, Failure> {
+        Store::connect(self.server.clone(), &self.run.cancel)
+    }
+
+    /// The same, for writing.
     pub fn connect(&self) -> Result<Work<'a>, Failure> {
-        let store = Store::connect(self.server.clone(), &self.run.cancel)?;
+        let store = self.store()?;
         self.intent.announce(&store, self.run)?;
         let mut work = Work::new(store, self.caches, self.mode.clone(), None, self.run);
         work.pace = self.pace.clone();
         Ok(work)
     }
 
-    /// Cuts the pause short, unless that is a back-off.
-    pub fn ask_for_round(&self, reason: PassReason) {
-        if let Ok(mut wanted) = self.wanted.lock() {
-            wanted.get_or_insert(reason);
-        }
+    /// Cuts the pause short, for a round that starts no sooner than `delay` from now.
+    pub fn ask_for_round(&self, reason: PassReason, delay: Duration) {
+        self.requests().add(reason, Instant::now() + delay);
+    }
+
+    pub fn is_round_wanted(&self) -> bool {
+        self.requests().is_any_waiting()
+    }
+
+    /// Whether the first round is over, and no other is under way or asked for.
+    pub fn is_resting(&self) -> bool {
+        self.requests().is_resting()
+    }
+
+    fn requests(&self) -> MutexGuard<'_, Requests> {
+        self.requests.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether the threads that work beside the rounds are to stop.
@@ -122,11 +139,24 @@ impl<'a> Service<'a> {
         })
     }
 
+    /// In place of [`Self::repeat`], where there is nothing to make a round of.
+    pub fn stand_by(&self) {
+        self.requests().end_round();
+        self.observer.ready();
+        if self.observer.watches_health() {
+            self.probe_until_ended();
+        }
+    }
+
     fn rounds(&self, every: Duration, duty: &mut Duty<'_, 'a>) -> Result<(), Failure> {
         let mut setbacks = Setbacks::new(every);
         let mut failures = 0;
         for number in 1.. {
-            let asked = self.wanted.lock().ok().and_then(|mut wanted| wanted.take());
+            let asked = self.requests().begin_round(Instant::now());
+            if asked.is_some() {
+                // What held a key back may be what has just changed.
+                setbacks = Setbacks::new(every);
+            }
             let mut round = self.begin_round(number, Trigger::Pass(asked));
             setbacks.begin_round();
             match self.round(duty, &mut setbacks, &mut round) {
@@ -145,16 +175,21 @@ impl<'a> Service<'a> {
             };
             round.next_in = if !round.is_backing_off {
                 every.saturating_sub(round.elapsed)
-            } else if round.tally.total() == 0 {
-                // It cost next to nothing, so it is tried again soon however rare rounds are.
+            } else if round.failure.is_some() {
+                // It did not get through, so it is tried again soon however rare rounds are.
                 back_off(every.min(FIRST_RETRY), failures)
             } else {
                 back_off(every, failures)
             };
             self.observer.round(&round);
 
-            let is_wanted = || self.wanted.lock().is_ok_and(|wanted| wanted.is_some());
-            self.sleep_unless(round.next_in, || !round.is_backing_off && is_wanted());
+            self.requests().end_round();
+
+            // Rounds that are asked for take at most half of the time.
+            let rested = Instant::now() + round.elapsed;
+            let is_wanted =
+                || Instant::now() >= rested && self.requests().is_any_due(Instant::now());
+            self.sleep_unless(round.next_in, is_wanted);
             if self.has_ended() {
                 break;
             }
@@ -185,7 +220,7 @@ impl<'a> Service<'a> {
 
     fn probe_until_ended(&self) {
         while !self.has_ended() {
-            let redis = Store::connect(self.server.clone(), &self.run.cancel);
+            let redis = self.store();
             let origins = || {
                 self.sources
                     .iter()

@@ -5,7 +5,7 @@ use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::run::Run;
 use crate::store::{Details, Pace, Store};
-use crate::write::{Mode, Plan, Writer};
+use crate::write::{Mode, Plan, Replacer, Writer};
 
 /// How often a write that must win is tried, while others keep writing first.
 const MOST_TRIES: usize = 100;
@@ -17,6 +17,8 @@ pub struct Work<'a> {
     pub store: Store,
     pub caches: &'a Caches,
     pub writer: Writer,
+    /// Made at the first reload, and kept with what it has sampled.
+    pub replacer: Option<Replacer<'a>>,
     pub pace: Pace,
     pub run: &'a Run,
 }
@@ -33,6 +35,7 @@ impl<'a> Work<'a> {
             store,
             caches,
             writer: Writer::new(mode, run),
+            replacer: None,
             pace: Pace::new(rate),
             run,
         }

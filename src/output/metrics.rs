@@ -23,10 +23,13 @@ pub struct Metrics {
     outcomes: Family<Labels, Counter>,
     states: Family<Labels, Gauge>,
     drift: Counter,
+    unreadable_lines: Counter,
     pub lag_seconds: Histogram,
     pub backlog: Gauge,
     pub last_pass: Gauge,
+    has_started: AtomicBool,
     is_reachable: AtomicBool,
+    is_following: AtomicBool,
 }
 
 fn labels(cache: Option<&str>, name: &'static str, value: &str) -> Labels {
@@ -44,10 +47,13 @@ impl Metrics {
             outcomes: Family::default(),
             states: Family::default(),
             drift: Counter::default(),
+            unreadable_lines: Counter::default(),
             lag_seconds: Histogram::new(LAG_BUCKETS),
             backlog: Gauge::default(),
             last_pass: Gauge::default(),
+            has_started: AtomicBool::new(false),
             is_reachable: AtomicBool::new(true),
+            is_following: AtomicBool::new(true),
         };
         let registry = &mut metrics.registry;
         registry.register(
@@ -77,6 +83,11 @@ impl Metrics {
             "Keys that a pass found wrong and no change had announced",
             metrics.drift.clone(),
         );
+        counters.register(
+            "unreadable_lines",
+            "Lines of --changes that could not be read",
+            metrics.unreadable_lines.clone(),
+        );
         metrics
     }
 
@@ -96,16 +107,31 @@ impl Metrics {
         self.drift.inc_by(keys);
     }
 
+    pub fn set_unreadable_lines(&self, lines: u64) {
+        let counted = self.unreadable_lines.get();
+        self.unreadable_lines.inc_by(lines.saturating_sub(counted));
+    }
+
+    pub fn set_started(&self) {
+        self.has_started.store(true, Ordering::Relaxed);
+    }
+
+    pub fn set_following(&self, is_connected: bool) {
+        self.is_following.store(is_connected, Ordering::Relaxed);
+    }
+
     pub fn set_reachable(&self, both_ends: bool) {
         self.is_reachable.store(both_ends, Ordering::Relaxed);
     }
 
     /// The error says why not.
     pub(super) fn readiness(&self) -> Result<(), &'static str> {
-        if self.last_pass.get() == 0 {
+        if !self.has_started.load(Ordering::Relaxed) {
             Err("no pass has got through yet")
         } else if !self.is_reachable.load(Ordering::Relaxed) {
             Err("Redis or the source cannot be reached")
+        } else if !self.is_following.load(Ordering::Relaxed) {
+            Err("changes cannot be read")
         } else {
             Ok(())
         }

@@ -13,7 +13,7 @@ pub enum CheckLevel {
 
 #[derive(Debug)]
 pub struct SourceCheck {
-    /// What was tried: `source`, `file`, `command`, `login`, `query`, `load` or `index`.
+    /// What was tried: `source`, `file`, `command`, `login`, `query`, `load`, `index` or `follow`.
     pub step: &'static str,
     pub level: CheckLevel,
     pub message: String,
@@ -21,7 +21,7 @@ pub struct SourceCheck {
 }
 
 impl SourceCheck {
-    pub(super) fn new(step: &'static str, level: CheckLevel, message: impl Into<String>) -> Self {
+    pub fn new(step: &'static str, level: CheckLevel, message: impl Into<String>) -> Self {
         SourceCheck {
             step,
             level,

@@ -28,7 +28,7 @@ use std::path::PathBuf;
 pub use cell::Type;
 pub use check::{Checked, check, check_even_if_empty};
 pub use examine::examine;
-pub use feed::{Change, Feed, FeedStatus, Followed, News, Polled, TableRule};
+pub use feed::{Feed, FeedStatus, Followed, Polled, TableRule};
 pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::{Entry, Loaded};
@@ -59,6 +59,11 @@ impl Source {
             Source::Sql(_) => "the query".to_owned(),
             Source::Exec { .. } => "the --exec command".to_owned(),
         }
+    }
+
+    /// False for a database with no query, of which only the log can be read.
+    pub fn gives_rows(&self) -> bool {
+        !matches!(self, Source::Sql(sql) if sql.query.is_none() && sql.query_one.is_none())
     }
 
     /// Whether an item that the source's stream leaves out is really gone.

@@ -84,6 +84,15 @@ impl Store {
         Ok(Info::from_reply(reply))
     }
 
+    /// How often each command has been run, as `cmdstat_NAME`.
+    pub fn command_stats(&mut self, shard: &Shard) -> Result<Option<Info>, Failure> {
+        if self.is_proxy() {
+            return Ok(None);
+        }
+        let reply = self.optional(Route::Slot(shard.slot), &[b"INFO", b"commandstats"])?;
+        Ok(Info::from_reply(reply))
+    }
+
     /// How many keys the database holds in all.
     pub fn size(&mut self) -> Result<Option<u64>, Failure> {
         Ok(self.sizes()?.into_iter().sum())

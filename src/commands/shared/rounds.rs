@@ -12,6 +12,7 @@ use crate::event::cache::CacheEvent;
 use crate::ops::round::{Observer, Round, Trigger};
 use crate::output::{Console, Metrics, Output, listen};
 use crate::run::Run;
+use crate::source::FeedStatus;
 use crate::text::{count, list, printable};
 use crate::time::{self, SECOND, Zone, duration};
 
@@ -83,7 +84,7 @@ impl<'a> Monitor<'a> {
         };
         let (kind, cause) = match &round.trigger {
             Trigger::Pass(cause) => ("pass", cause.as_ref().map(ToString::to_string)),
-            Trigger::Changes => ("changes", None),
+            Trigger::Changes => ("changes", round.missed.as_ref().map(ToString::to_string)),
         };
         let troubled = tally
             .troubled
@@ -121,6 +122,12 @@ impl<'a> Monitor<'a> {
         if let Trigger::Pass(Some(cause)) = &round.trigger {
             line += &format!("; this pass because {}", printable(cause.to_string()));
         }
+        if let Some(reason) = &round.missed {
+            line += &format!(
+                "; changes were missed, because {}",
+                printable(reason.to_string())
+            );
+        }
         if round.rejected > 0 {
             line += &format!("; {}", count(round.rejected, "bad row"));
         }
@@ -149,12 +156,12 @@ fn measure(round: &Round, metrics: &Metrics) {
             .lag_seconds
             .observe((*lag).max(0) as f64 / SECOND as f64);
     }
-    metrics.add_drift(round.drift);
     if round.is_complete && matches!(round.trigger, Trigger::Pass(_)) {
         for count in &round.states {
             metrics.set_state(count.cache.as_deref(), count.state.name(), count.keys);
         }
         metrics.last_pass.set(time::now() / SECOND);
+        metrics.set_started();
     }
 }
 
@@ -179,9 +186,23 @@ impl Observer for Monitor<'_> {
         }
     }
 
-    fn backlog(&self, keys: usize) {
+    fn ready(&self) {
         if let Some(metrics) = &self.metrics {
-            metrics.backlog.set(keys as i64);
+            metrics.set_started();
+        }
+    }
+
+    fn feed(&self, status: FeedStatus) {
+        if let Some(metrics) = &self.metrics {
+            metrics.backlog.set(status.backlog as i64);
+            metrics.set_following(status.lost_connections == 0);
+            metrics.set_unreadable_lines(status.unreadable_lines);
+        }
+    }
+
+    fn drift(&self, keys: u64) {
+        if let Some(metrics) = &self.metrics {
+            metrics.add_drift(keys);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! `cachectl sync`
 
+mod feed;
 mod plan;
 
 use std::time::Duration;
@@ -9,7 +10,7 @@ use anyhow::Result;
 use super::shared::{
     AllowFlag, Context, Guard, ListenFlag, Monitor, Outcomes, WriteFlags, one_cache_a_source,
 };
-use crate::cache::{Cache, Caches, OnGone, Outcome, Report};
+use crate::cache::{Cache, Caches, OnChange, OnGone, Outcome, Report};
 use crate::config::{
     CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
     ReloadFlags, SourceFlags, SyncFlags, WaitFlag,
@@ -17,13 +18,16 @@ use crate::config::{
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
+use crate::event::sync::SyncEvent;
 use crate::ops::Work;
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
 use crate::ops::sync::{Equalize, Findings, Pass, Serve};
 use crate::run::Run;
-use crate::source::{Feed, Polled, Source};
+use crate::source::Source;
+use crate::store::Pace;
 use crate::time::duration;
+use feed::FeedFlags;
 use plan::Plan;
 
 const EXAMPLES: &str =
@@ -32,6 +36,7 @@ application's lock and by compare-and-set. A value that is equal by meaning is n
 
 Examples:
   cachectl sync --dry-run
+  cachectl sync --follow --on-gone delete --yes
   cachectl sync --every 1m --changed-column update_time --listen :9100";
 
 const OUTCOMES: [Outcome; 9] = [
@@ -47,7 +52,6 @@ const OUTCOMES: [Outcome; 9] = [
 ];
 /// Between the passes of a service that has a feed.
 const USUAL_EVERY: Duration = Duration::from_secs(600);
-const USUAL_POLL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("file", |arg| arg.help("CSV or JSON rows, or - for stdin [default: each configured cache's query]")))]
@@ -66,10 +70,9 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]
+    feed: FeedFlags,
+    #[command(flatten)]
     sync: SyncFlags,
-    /// How often --changed-column is polled [default: 1s]
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
-    poll: Option<Duration>,
     #[command(flatten)]
     listen: ListenFlag,
     /// Leave these members out of the comparison, by name or by dotted path
@@ -113,18 +116,25 @@ impl Args {
 
     /// How often a service makes a pass. A configured column is polled only by a service.
     fn every(&self) -> Option<Duration> {
-        self.every
-            .or(self.sync.changed_column.as_ref().map(|_| USUAL_EVERY))
+        let has_feed = self.feed.reads_tables() || self.sync.changed_column.is_some();
+        self.every.or(has_feed.then_some(USUAL_EVERY))
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let run = context.run;
-        let mut caches = context.settings.caches(&self.options(), Need::LiveRows)?;
+        let need = if self.feed.reads_tables() {
+            Need::Changes
+        } else {
+            Need::LiveRows
+        };
+        let mut caches = context.settings.caches(&self.options(), need)?;
         one_cache_a_source(&self.options(), &caches.all()?)?;
         let server = context.settings.server()?;
         context.complete_formats(&mut caches)?;
         let in_play = self.in_play(&caches, run)?;
-        let sources = Loadable::open_each(&in_play, run)?;
+        let mut compared = in_play.clone();
+        compared.retain(|cache| cache.policy.on_change == OnChange::Reload);
+        let sources = Loadable::open_each(&compared, run)?;
         let intent = self.write.intent("sync", run);
         let rule = Equalize {
             within: self.within.map(duration::millis),
@@ -134,17 +144,23 @@ impl Args {
         };
 
         if let Some(every) = self.every() {
-            let feed = self.feed(&sources, run)?;
+            let fed = self.fed(&in_play);
+            let mut following = None;
+            if !fed.is_empty() {
+                following = Some(self.feed.open(fed, run)?);
+            }
             let monitor = Monitor::start(&self.listen, &OUTCOMES, &in_play, context)?;
-            let service = Service::start(server, &caches, &sources, intent, &monitor, run)?;
-            Serve {
+            let mut service = Service::start(server, &caches, &sources, intent, &monitor, run)?;
+            service.pace = Pace::new(Cache::slowest(in_play));
+            let serve = Serve {
                 service: &service,
                 rule,
                 every,
-                feed,
-            }
-            .run()?;
-            return Ok(Exit::Done);
+            };
+            return Ok(match &following {
+                Some(following) => serve.follow(following)?,
+                None => serve.passes_alone().map(|()| Exit::Done)?,
+            });
         }
         self.listen.warn_if_given(run);
         sources.iter().try_for_each(|source| source.rehearse(run))?;
@@ -207,15 +223,45 @@ impl Args {
         })
     }
 
-    /// The caches that have a source, each checked against the flags.
+    /// Those of the caches that have a feed.
+    fn fed<'c>(&self, caches: &[&'c Cache]) -> Vec<&'c Cache> {
+        let mut fed = caches.to_vec();
+        fed.retain(|cache| self.every().is_some() && self.feed.covers(cache));
+        fed
+    }
+
+    /// The caches that have a source or need none, each checked against the flags.
     fn in_play<'c>(&self, caches: &'c Caches, run: &Run) -> Result<Vec<&'c Cache>, Failure> {
+        let usable = caches.usable(run)?;
+        if self.sync.tables.table.is_some() && usable.len() > 1 {
+            return Err(Failure::usage("--table could be for any of several caches")
+                .fix("choose one with --cache NAME, or put table under each in the config file"));
+        }
         let mut in_play = Vec::new();
         let mut sourceless = Vec::new();
-        for cache in caches.usable(run)? {
-            match cache.origin.source()? {
-                Some(source) => in_play.push(self.check(cache, source, run).map(|()| cache)?),
-                None => sourceless.extend(cache.name.clone()),
+        for cache in usable {
+            let source = cache.origin.source()?;
+            if cache.policy.on_change != OnChange::Reload {
+                if self.fed(&[cache]).is_empty() {
+                    self.pass_over(cache, run)?;
+                } else {
+                    check_invalidation(cache)?;
+                    in_play.push(cache);
+                }
+            } else if let Some(source) = source.filter(|source| source.gives_rows()) {
+                self.check(cache, source, run)?;
+                in_play.push(cache);
+            } else {
+                sourceless.extend(cache.name.clone());
             }
+        }
+        if in_play.is_empty() && self.feed.reads_tables() {
+            return Err(
+                Failure::usage("there is no query to load changed rows with").fix(
+                    "give --sql-url and --query; or leave the loading to the application, \
+                 with --on-change expire or delete",
+                ),
+            );
         }
         if in_play.is_empty() {
             return Err(Failure::usage("there is no source to compare with").fix(
@@ -237,14 +283,37 @@ impl Args {
                 "without --on-gone delete or null, nothing is removed",
             );
         }
-        let polls = self.every().is_some()
-            && in_play
-                .iter()
-                .any(|cache| cache.policy.changed_column.is_some());
-        if self.poll.is_some() && !polls {
-            idle("--poll", "there is no --changed-column to poll");
+        let has_passes = in_play
+            .iter()
+            .any(|cache| cache.policy.on_change == OnChange::Reload);
+        for (flag, is_given) in [
+            ("--every", self.every.is_some()),
+            ("--within", self.within.is_some()),
+            ("--on-gone", self.reload.on_gone.is_some()),
+        ] {
+            if is_given && !has_passes {
+                idle(flag, "under --on-change expire or delete, no row is loaded");
+            }
         }
+        self.feed
+            .warn_of_idle_flags(&self.sync, &self.fed(&in_play), run);
         Ok(in_play)
+    }
+
+    /// For a cache that only the application can build, and that has no feed.
+    fn pass_over(&self, cache: &Cache, run: &Run) -> Result<(), Failure> {
+        match &cache.name {
+            Some(name) if self.sync.on_change.is_none() => {
+                run.emit(SyncEvent::OnlyFollowed {
+                    cache: name.clone(),
+                });
+                Ok(())
+            }
+            _ => Err(
+                Failure::usage("--on-change expire or delete has no changes to act on")
+                    .fix("add --follow, --changes or --changed-column"),
+            ),
+        }
     }
 
     fn check(&self, cache: &Cache, source: &Source, run: &Run) -> Result<(), Failure> {
@@ -256,6 +325,10 @@ impl Args {
                 "--on-gone delete or null removes every key that the source lacks",
             )
             .fix("pass --yes if the source is complete, or see what would go with --dry-run"));
+        }
+        if matches!(source, Source::File(_)) && self.feed.reads_tables() {
+            return Err(Failure::usage("changed rows cannot be loaded from a file")
+                .fix("give --sql-url and --query"));
         }
         if let Source::File(file) = source
             && self.every().is_some()
@@ -277,27 +350,20 @@ impl Args {
         }
         Ok(())
     }
+}
 
-    fn feed(&self, sources: &[Loadable], run: &Run) -> Result<Option<Feed>, Failure> {
-        let mut polled = Vec::new();
-        for (index, Loadable { cache, .. }) in sources.iter().enumerate() {
-            let Some(column) = cache.policy.changed_column.clone() else {
-                continue;
-            };
-            let Some(Source::Sql(source)) = cache.origin.source()? else {
-                return Err(Failure::usage("--changed-column needs a query")
-                    .fix("give --sql-url and --query"));
-            };
-            polled.push(Polled {
-                cache: index,
-                source: source.clone(),
-                shape: cache.origin.shape.clone(),
-                column,
-            });
-        }
-        if polled.is_empty() {
-            return Ok(None);
-        }
-        Feed::polling(polled, self.poll.unwrap_or(USUAL_POLL), run).map(Some)
+fn check_invalidation(cache: &Cache) -> Result<(), Failure> {
+    if cache.template().is_none() && !cache.origin.source()?.is_some_and(Source::gives_rows) {
+        return Err(
+            Failure::usage("no --key says which key a changed row belongs to")
+                .fix("pass a template such as --key 'cache:shop:{id}'"),
+        );
     }
+    if cache.policy.on_change == OnChange::Expire && cache.format.layout.is_none() {
+        return Err(
+            Failure::usage("a value with no envelope cannot be marked stale")
+                .fix("pass --on-change delete"),
+        );
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ mod sample;
 mod server;
 mod sources;
 
-pub use sources::check as examine_sources;
+pub use sources::{examine_logs, examine_sources};
 
 use crate::cache::Caches;
 use crate::error::Failure;

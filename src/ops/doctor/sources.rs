@@ -4,42 +4,67 @@ use super::{Finding, Level};
 use crate::cache::{Cache, Caches};
 use crate::error::Failure;
 use crate::run::Run;
-use crate::source::{self, CheckLevel, SourceCheck};
+use crate::source::{self, CheckLevel, Feed, Followed, Source, SourceCheck};
 
 /// A cache may have one source for all its rows and another for loads by key, so each of `views` is
 /// the same caches with one of those.
-pub fn check(views: &[Caches], run: &Run, findings: &mut Vec<Finding>) -> Result<(), Failure> {
+pub fn examine_sources(
+    views: &[Caches],
+    run: &Run,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Failure> {
     let mut tried = Vec::new();
     for caches in views {
         for cache in caches.all()? {
-            let source = cache.origin.source();
-            let name = match &source {
-                Ok(None) => continue,
-                Ok(Some(source)) => source.name(),
-                Err(failure) => failure.message.clone(),
+            let source = match cache.origin.source() {
+                Ok(Some(source)) if source.gives_rows() => Ok(source),
+                Ok(_) => continue,
+                Err(failure) => Err(failure),
             };
-            if tried.contains(&(&cache.name, name.clone())) {
+            let name = source
+                .as_ref()
+                .map_or_else(Failure::line, |source| source.name());
+            let this = (&cache.name, name);
+            if tried.contains(&this) {
                 continue;
             }
-            tried.push((&cache.name, name));
+            tried.push(this);
             let checks = match source {
-                Ok(source) => {
-                    source.map(|source| source::examine(source, &cache.origin.shape, run))
-                }
-                Err(failure) => Some(vec![SourceCheck::failed(
-                    "source",
-                    CheckLevel::Problem,
-                    failure,
-                )]),
+                Ok(source) => source::examine(source, &cache.origin.shape, run),
+                Err(failure) => vec![SourceCheck::failed("source", CheckLevel::Problem, failure)],
             };
             run.cancel.check()?;
-            findings.extend(
-                checks
-                    .into_iter()
-                    .flatten()
-                    .map(|check| finding(check, cache)),
-            );
+            findings.extend(checks.into_iter().map(|check| finding(check, cache)));
         }
+    }
+    Ok(())
+}
+
+/// Opens each database's log as `sync --follow` does, and closes it.
+pub fn examine_logs(
+    caches: &Caches,
+    run: &Run,
+    findings: &mut Vec<Finding>,
+) -> Result<(), Failure> {
+    for cache in caches.all()? {
+        let Ok(followed) = cache.followed(0) else {
+            continue;
+        };
+        let is_described =
+            !followed.tables.is_empty() || cache.origin.source()?.is_some_and(Source::gives_rows);
+        if cache.name.is_some() && !is_described {
+            continue;
+        }
+        let followed = Followed {
+            name: None,
+            ..followed
+        };
+        let check = match Feed::following(&[followed], run) {
+            Ok(_) => SourceCheck::new("follow", CheckLevel::Ok, "the database's log can be read"),
+            Err(failure) => SourceCheck::failed("follow", CheckLevel::Problem, failure),
+        };
+        run.cancel.check()?;
+        findings.push(finding(check, cache));
     }
     Ok(())
 }

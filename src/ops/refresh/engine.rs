@@ -66,7 +66,6 @@ pub struct Reloader<'r, 'a> {
     rule: &'r dyn Rule,
     setbacks: Option<&'r mut Setbacks>,
     sink: &'r mut (dyn FnMut(Report) + 'r),
-    replacer: Replacer<'a>,
     concurrency: usize,
     /// One for each source.
     queues: Vec<VecDeque<Queued<'a>>>,
@@ -97,8 +96,6 @@ impl<'r, 'a> Reloader<'r, 'a> {
             .map(|source| source.cache.policy.concurrency)
             .min();
         Reloader {
-            replacer: Replacer::new(work.caches, rule.guard(), work.run),
-
             concurrency: concurrency.unwrap_or(1),
             queues: sources.iter().map(|_| VecDeque::new()).collect(),
             waiting: Vec::new(),
@@ -442,7 +439,8 @@ impl<'r, 'a> Reloader<'r, 'a> {
             ) {
                 (Decision::Write(report), Some(loaded)) => {
                     let report = queued.naming_lock(report);
-                    self.replacer.plan(
+                    let new = || Replacer::new(self.work.caches, self.rule.guard(), self.work.run);
+                    self.work.replacer.get_or_insert_with(new).plan(
                         &mut self.work.store,
                         queued.job.cache,
                         found,

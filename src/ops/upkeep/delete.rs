@@ -7,12 +7,13 @@ use crate::store::{Action, Details, Stored};
 use crate::write::Plan;
 
 pub fn delete(work: &mut Work, selection: &Selection, sink: &mut Sink) -> Result<(), Failure> {
-    let planner = &mut |_: &mut _, entries: Vec<Entry>| Ok(entries.into_iter().map(plan).collect());
+    let planner =
+        &mut |_: &mut _, entries: Vec<Entry>| Ok(entries.into_iter().map(removal).collect());
     let ended = work.insist(selection, Details::FOR_CHANGE, planner, sink);
     work.finish(ended)
 }
 
-fn plan(entry: Entry) -> Plan {
+pub fn removal(entry: Entry) -> Plan {
     let cache = entry.unplaced.is_none().then_some(entry.cache);
     let report = |outcome| Report::new(&entry.found.key, cache, outcome);
     if let Err(failure) = entry.found.stored.readable() {

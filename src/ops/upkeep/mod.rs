@@ -10,10 +10,11 @@ mod sweep;
 mod unlock;
 mod unsuitable;
 
-pub use delete::delete;
-pub use expire::Expire;
+pub use delete::{delete, removal};
+pub use expire::{Expire, mark_stale};
 pub use promote::{hottest, promote};
 pub use put::put;
+pub use rebuilds::WITH_LOCKS;
 pub use restore::Restore;
 pub use sweep::Sweep;
 pub use unlock::{LiveLocks, unlock};

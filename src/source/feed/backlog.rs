@@ -141,12 +141,6 @@ impl Backlog {
         }
     }
 
-    pub fn holds(&self, cache: usize, key: &[u8]) -> bool {
-        let state = self.state();
-        let queue = state.queues.get(&cache);
-        queue.is_some_and(|queue| queue.keys.contains(&Fingerprint::of(key)))
-    }
-
     pub fn status(&self) -> FeedStatus {
         let state = self.state();
         FeedStatus {

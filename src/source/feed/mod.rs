@@ -74,11 +74,22 @@ pub struct Polled {
 /// A cache whose tables' changes are read from a log, or from lines.
 pub struct Followed {
     pub cache: usize,
+    /// The cache's, for messages.
+    pub name: Option<String>,
     /// Its query says which tables count, unless there are rules.
     pub database: Option<SqlSource>,
     pub shape: Shape,
     pub tables: Vec<TableRule>,
     pub publication: String,
+}
+
+impl Followed {
+    fn named(&self, failure: Failure) -> Failure {
+        match &self.name {
+            Some(name) => failure.at(format!("cache {name}")),
+            None => failure,
+        }
+    }
 }
 
 /// Reports every change that is committed after it was opened. So open it, then make a pass.
@@ -105,7 +116,7 @@ impl Feed {
     pub fn following(caches: &[Followed], run: &Run) -> Result<Feed, Failure> {
         let mut logs: Vec<Log> = Vec::new();
         for followed in caches {
-            let log = Log::of(followed)?;
+            let log = Log::of(followed).map_err(|failure| followed.named(failure))?;
             match logs.iter_mut().find(|other| other.is_same(&log)) {
                 Some(other) => other.routes.extend(log.routes),
                 None => logs.push(log),
@@ -133,7 +144,8 @@ impl Feed {
             run: feed.own_run(run),
         };
         for followed in caches {
-            lines.routes.extend(route::routes(followed)?);
+            let routes = route::routes(followed).map_err(|failure| followed.named(failure))?;
+            lines.routes.extend(routes);
         }
         lines.check_path()?;
         // It is not waited for, since nothing can wake it from reading a pipe.
@@ -152,11 +164,6 @@ impl Feed {
     /// Takes up to `most` changes of each cache. With none, it waits for some, up to `wait`.
     pub fn next(&self, wait: Duration, most: usize) -> Result<Vec<News>, Failure> {
         self.backlog.take(wait, most)
-    }
-
-    /// Whether a change to this key waits to be taken.
-    pub fn is_waiting(&self, cache: usize, key: &[u8]) -> bool {
-        self.backlog.holds(cache, key)
     }
 
     pub fn status(&self) -> FeedStatus {

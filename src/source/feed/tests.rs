@@ -16,6 +16,7 @@ fn reached(query: &str, rules: &[&str], lines: &str) -> Result<String, Failure> 
     std::fs::write(&file, lines).unwrap();
     let followed = Followed {
         cache: 0,
+        name: None,
         database: Some(SqlSource {
             url: SqlUrl::parse("mysql://never.invalid/shop", file.path())?,
             query: Some(query.to_owned()),

@@ -48,6 +48,10 @@ impl SqlUrl {
         Ok(SqlUrl::Server(Box::new(server)))
     }
 
+    pub fn is_postgres(&self) -> bool {
+        self.dialect() == Dialect::Postgres
+    }
+
     pub fn is_file(&self) -> bool {
         matches!(self, SqlUrl::Sqlite(_))
     }

@@ -1,0 +1,115 @@
+//! The flags that give `sync` a feed of changes.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::cache::{Cache, OnChange};
+use crate::config::SyncFlags;
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::event::sync::SyncEvent;
+use crate::ops::sync::Following;
+use crate::run::Run;
+use crate::source::{Feed, Followed, Polled, Source};
+use crate::time::duration;
+
+const USUAL_POLL: Duration = Duration::from_secs(1);
+const USUAL_RECHECK: Duration = Duration::from_secs(2);
+
+#[derive(clap::Args)]
+pub struct FeedFlags {
+    /// Between passes, read the database's log, and reload each key as its row changes
+    #[arg(long, conflicts_with_all = ["changes", "changed_column"])]
+    follow: bool,
+    /// The same from Debezium, Canal or Maxwell JSON lines in this file, or - for stdin
+    #[arg(long, value_name = "FILE", conflicts_with = "changed_column")]
+    changes: Option<PathBuf>,
+    /// Look at each changed key once more, this much later; 0s for never [default: 2s]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse, hide_short_help = true)]
+    recheck: Option<Duration>,
+    /// How often --changed-column is polled [default: 1s]
+    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive, hide_short_help = true)]
+    poll: Option<Duration>,
+}
+
+impl FeedFlags {
+    /// Whether changes come as the rows of tables, which need no query.
+    pub fn reads_tables(&self) -> bool {
+        self.follow || self.changes.is_some()
+    }
+
+    /// Whether a service has a feed for this cache.
+    pub fn covers(&self, cache: &Cache) -> bool {
+        self.reads_tables() || cache.policy.changed_column.is_some()
+    }
+
+    /// `fed` are the caches that have a feed.
+    pub fn warn_of_idle_flags(&self, typed: &SyncFlags, fed: &[&Cache], run: &Run) {
+        let idle = |flag, because| run.emit(CacheEvent::NoEffect { flag, because });
+        if self.poll.is_some() && (fed.is_empty() || self.reads_tables()) {
+            idle("--poll", "there is no --changed-column to poll");
+        }
+        if self.recheck.is_some() && fed.is_empty() {
+            idle(
+                "--recheck",
+                "there is no --follow, --changes or --changed-column",
+            );
+        }
+        if typed.tables.table.is_some() && !self.reads_tables() {
+            idle("--table", "there is no --follow or --changes");
+        }
+        let reads_postgres = |cache: &&Cache| matches!(cache.origin.source(), Ok(Some(Source::Sql(sql))) if sql.url.is_postgres());
+        if typed.tables.publication.is_some() && !(self.follow && fed.iter().any(reads_postgres)) {
+            idle("--publication", "only --follow on PostgreSQL reads one");
+        }
+    }
+
+    pub fn open<'a>(&self, caches: Vec<&'a Cache>, run: &Run) -> Result<Following<'a>, Failure> {
+        let mut delay = Duration::ZERO;
+        let feed = if self.follow {
+            Feed::following(&followed(&caches)?, run)?
+        } else if let Some(path) = &self.changes {
+            Feed::of_lines(&followed(&caches)?, path, run)?
+        } else {
+            delay = self.poll.unwrap_or(USUAL_POLL);
+            Feed::polling(polled(&caches)?, delay, run)?
+        };
+        if caches
+            .iter()
+            .any(|cache| cache.policy.on_change != OnChange::Reload)
+        {
+            run.emit(SyncEvent::NoPasses);
+        }
+        Ok(Following {
+            feed,
+            caches,
+            recheck: self.recheck.unwrap_or(USUAL_RECHECK),
+            delay,
+        })
+    }
+}
+
+fn followed(caches: &[&Cache]) -> Result<Vec<Followed>, Failure> {
+    let numbered = caches.iter().enumerate();
+    numbered
+        .map(|(number, cache)| cache.followed(number))
+        .collect()
+}
+
+fn polled(caches: &[&Cache]) -> Result<Vec<Polled>, Failure> {
+    let mut polled = Vec::new();
+    for (number, cache) in caches.iter().enumerate() {
+        let Some(Source::Sql(source)) = cache.origin.source()? else {
+            return Err(
+                Failure::usage("--changed-column needs a query").fix("give --sql-url and --query")
+            );
+        };
+        polled.push(Polled {
+            cache: number,
+            source: source.clone(),
+            shape: cache.origin.shape.clone(),
+            column: cache.policy.changed_column.clone().unwrap_or_default(),
+        });
+    }
+    Ok(polled)
+}
