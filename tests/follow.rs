@@ -1,1 +1,142 @@
-//! `sync --follow` and `--changes`.
+//! `sync` with a feed of changes. The cases for one kind of database share a server.
+
+mod faults;
+mod lines;
+mod logs;
+mod setup;
+
+use std::collections::BTreeMap;
+
+use rustix::process::Signal;
+
+use crate::support::*;
+
+const CONFIG: &str = r#"
+[cache.product]
+key = "p:{id}"
+lock-ttl = "2s"
+on-gone = "delete"
+max-gone = "100%"
+query = """select p.id, p.price, (select sum(stock) from sku where product_id = p.id) as stock
+           from product p"""
+"#;
+
+/// Products 1 to 3, whose stock is in a joined table.
+struct Shop {
+    redis: Redis,
+    cli: Cli,
+    database: Database,
+}
+
+struct Service {
+    running: Running,
+    port: u16,
+}
+
+impl Shop {
+    fn new(database: Database) -> Shop {
+        let (redis, cli) = setup();
+        database.run(
+            "create table product (id int primary key, price int); \
+             create table sku (id int primary key, product_id int, stock int); \
+             insert into product values (1, 10), (2, 20), (3, 30)",
+        );
+        if database.url.starts_with("postgres") {
+            database.run("alter table sku replica identity full");
+        }
+        cli.write("cachectl.toml", CONFIG);
+        Shop {
+            redis,
+            cli: cli.with("CACHECTL_SQL_URL", &database.url),
+            database,
+        }
+    }
+
+    fn follow(&self, flags: &str) -> Service {
+        Service::start(&self.cli, &format!("--follow --yes {flags}"))
+    }
+
+    /// The payload that each key should have. `condition` is a `where`, or empty.
+    fn rows(&self, condition: &str) -> BTreeMap<String, String> {
+        let rows = self.database.run(&format!(
+            "select concat(id, ' ', price, ' ', \
+             coalesce((select sum(stock) from sku where product_id = p.id), -1)) \
+             from product p {condition}"
+        ));
+        let entry = |row: &str| {
+            let [id, price, stock] = row.split(' ').collect::<Vec<_>>()[..] else {
+                panic!("{row}");
+            };
+            let stock = stock.replace("-1", "null");
+            let payload = format!(r#"{{"id":{id},"price":{price},"stock":{stock}}}"#);
+            (format!("p:{id}"), payload)
+        };
+        rows.lines().map(entry).collect()
+    }
+
+    #[track_caller]
+    fn becomes_equal(&self, after: &str) {
+        let rows = self.rows("");
+        wait_until(&format!("the cache is equal, after: {after}"), || {
+            cached(&self.redis, "p:*") == rows
+        });
+    }
+
+    #[track_caller]
+    fn change(&self, sql: &str) {
+        self.database.run(sql);
+        self.becomes_equal(sql);
+    }
+}
+
+/// The payloads of the keys that match.
+fn cached(redis: &Redis, pattern: &str) -> BTreeMap<String, String> {
+    let script = "local all = {} for _, key in ipairs(redis.call('keys', ARGV[1])) do \
+        table.insert(all, key) table.insert(all, redis.call('get', key)) end return all";
+    let values: BTreeMap<String, String> = redis.ask(&format!("EVAL \"{script}\" 0 {pattern}"));
+    let payload = |value: &str| {
+        let (data, _) = value.rsplit_once(r#","expireTime":"#).expect(value);
+        data.trim_start_matches(r#"{"data":"#).to_owned()
+    };
+    let payloads = values.into_iter();
+    payloads
+        .map(|(key, value)| (key, payload(&value)))
+        .collect()
+}
+
+impl Service {
+    /// Returns once it is ready.
+    fn start(cli: &Cli, flags: &str) -> Service {
+        let port = free_port();
+        let mut running = cli.spawn(&format!("sync {flags} --listen 127.0.0.1:{port}"));
+        wait_until("the service is ready", || {
+            let ended = running.child.try_wait().unwrap();
+            assert!(ended.is_none(), "{flags}: {}", running.stderr());
+            is_ready(port)
+        });
+        Service { running, port }
+    }
+
+    #[track_caller]
+    fn logs(&self, text: &str) {
+        wait_until(&format!("it logs {text:?}"), || {
+            self.running.stdout().contains(text) || self.running.stderr().contains(text)
+        });
+    }
+
+    #[track_caller]
+    fn stop(self) -> Ran {
+        signal(&self.running.child, Signal::TERM);
+        self.running.wait().ok().never("hunter")
+    }
+}
+
+impl Drop for Shop {
+    /// Shows what the services said, which a failed wait does not.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            let logs = self.cli.shell("tail -n 12 .*.out .*.err");
+            eprintln!("{}", logs.stdout);
+        }
+    }
+}

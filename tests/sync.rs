@@ -1,6 +1,6 @@
 //! `sync`: passes, the plan, and the service.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -272,15 +272,6 @@ fn several_caches_are_kept_on_every_topology() {
         }
         cli.run("verify --compare-data").ok();
     }
-}
-
-pub fn http(port: u16, path: &str) -> String {
-    let mut response = String::new();
-    if let Ok(mut stream) = TcpStream::connect(("127.0.0.1", port)) {
-        let _ = write!(stream, "GET {path} HTTP/1.1\r\nHost: here\r\n\r\n");
-        let _ = stream.read_to_string(&mut response);
-    }
-    response
 }
 
 fn answers(port: u16, path: &str, status: &str) -> bool {

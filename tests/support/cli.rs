@@ -167,15 +167,18 @@ impl Running {
         String::from_utf8_lossy(&std::fs::read(&self.stdout).unwrap()).into_owned()
     }
 
+    pub fn stderr(&self) -> String {
+        String::from_utf8_lossy(&std::fs::read(&self.stderr).unwrap()).into_owned()
+    }
+
     pub fn wait(mut self) -> Ran {
         wait_until(&format!("`{}` ends", self.line), || {
             self.child.try_wait().unwrap().is_some()
         });
-        let stderr = String::from_utf8_lossy(&std::fs::read(&self.stderr).unwrap()).into_owned();
         let ran = Ran {
             code: self.child.wait().unwrap().code(),
             stdout: self.stdout(),
-            stderr,
+            stderr: self.stderr(),
             line: self.line.clone(),
         };
         assert!(!ran.stderr.contains("panicked"), "{ran}");

@@ -119,6 +119,22 @@ impl Database {
         }
     }
 
+    /// With a row log that `app` may read, and more options.
+    pub fn mariadb_with_log(options: &str) -> Database {
+        let log =
+            "--log-bin=log --binlog-format=ROW --server-id=1 --innodb-flush-log-at-trx-commit=2";
+        let database = Database::mariadb_with(&format!("{log} {options}"));
+        database.run("grant replication slave, replication client on *.* to app");
+        database
+    }
+
+    /// With logical decoding that `app` may use, and every table in the publication `cachectl`.
+    pub fn postgres_with_log() -> Database {
+        let database = Database::postgres_with("-c wal_level=logical");
+        database.run("alter role app replication; create publication cachectl for all tables");
+        database
+    }
+
     /// Its zone is Asia/Shanghai.
     pub fn postgres() -> Database {
         Database::postgres_with("")

@@ -6,6 +6,7 @@ mod process;
 mod proxy;
 mod redis;
 mod relay;
+mod service;
 mod topologies;
 
 pub use self::redis::*;
@@ -14,4 +15,5 @@ pub use databases::*;
 pub use process::*;
 pub use proxy::*;
 pub use relay::*;
+pub use service::*;
 pub use topologies::*;

@@ -1,0 +1,126 @@
+//! `--changes`: Debezium's, Canal's and Maxwell's lines.
+
+use std::fs::File;
+use std::io::Write;
+
+use super::{Service, Shop};
+use crate::support::*;
+
+fn maxwell(table: &str, row: &str) -> String {
+    format!(
+        r#"{{"database":"shop","table":"{table}","type":"update","ts":1700000000,"data":{row}}}"#
+    )
+}
+
+#[test]
+fn a_pipe_is_followed_until_it_ends() {
+    let shop = Shop::new(Database::sqlite());
+    shop.cli.shell("mkfifo changes").ok();
+    let service = Service::start(&shop.cli, "--changes changes --yes --recheck 100ms");
+    let mut pipe = File::options()
+        .write(true)
+        .open(shop.cli.path("changes"))
+        .unwrap();
+    let debezium =
+        r#"{"payload":{"before":{"id":3},"after":{"id":4},"op":"u","source":{"table":"product"}}}"#;
+    let canal =
+        r#"{"data":[{"id":"9","product_id":"2"}],"table":"sku","type":"INSERT","isDdl":false}"#;
+    for (change, line, key, payload) in [
+        (
+            "update product set price = 11 where id = 1",
+            maxwell("product", r#"{"id":1,"price":"never read"}"#),
+            "p:1",
+            r#"{"id":1,"price":11,"stock":null}"#,
+        ),
+        (
+            "insert into sku values (9, 2, 5)",
+            canal.to_owned(),
+            "p:2",
+            r#"{"id":2,"price":20,"stock":5}"#,
+        ),
+        (
+            "update product set id = 4 where id = 3",
+            debezium.to_owned(),
+            "p:4",
+            r#"{"id":4,"price":30,"stock":null}"#,
+        ),
+    ] {
+        shop.database
+            .run(&format!("pragma busy_timeout = 60000; {change}"));
+        writeln!(pipe, "{line}").unwrap();
+        wait_until(payload, || {
+            shop.redis
+                .get(key)
+                .is_some_and(|value| value.contains(payload))
+        });
+    }
+    writeln!(pipe, "{}", maxwell("orders", r#"{"id":1}"#)).unwrap();
+    drop(pipe);
+    let ran = service.running.wait().ok();
+    ran.says("changes in shop.orders are passed over")
+        .never("this pass because");
+    assert_eq!(shop.redis.get("p:3"), None);
+}
+
+#[test]
+fn an_unreadable_line_is_named_and_stops_nothing() {
+    let (redis, cli) = setup();
+    for id in 1..=3 {
+        redis.set(format!("k:{id}"), "cached");
+    }
+    let change = |id: u32| maxwell("t", &format!(r#"{{"id":{id}}}"#)).into_bytes();
+    let secret = br#"{"password":"hunter"#.to_vec();
+    let lines = [
+        change(1),
+        secret,
+        b"\xff".to_vec(),
+        vec![b'x'; 17 << 20],
+        change(2),
+    ];
+    cli.write("changes", lines.join(&b"\r\n"[..]));
+    let ran = cli.run(
+        "sync --changes changes --key k:{id} --table t --on-change delete --recheck 0s --json",
+    );
+    let ran = ran
+        .exits(1)
+        .says("changes line 2")
+        .says("line 4 is passed over: it is longer");
+    let ran = ran
+        .says("3 lines could not be read")
+        .says("changes were missed")
+        .never("hunter");
+    assert_eq!(ran.json()["rounds"][0]["kind"], "changes");
+    assert_eq!(redis.ask::<Vec<String>>("KEYS *"), ["k:3"]);
+}
+
+#[test]
+fn copies_share_the_lines_of_several_caches_on_a_cluster() {
+    let cluster = Cluster::start();
+    let cli = Cli::at(&cluster.url());
+    let cache = |name: &str, action: &str| {
+        format!(
+            "[cache.{name}]\nkey = '{name}:{{id}}'\ntable = 't:id=shop'\non-change = '{action}'\n"
+        )
+    };
+    cli.write(
+        "cachectl.toml",
+        cache("a", "expire") + &cache("b", "delete"),
+    );
+    cli.write("shops.csv", shops(600));
+    cli.shell("cachectl preheat shops.csv --cache a; cachectl preheat shops.csv --cache b")
+        .ok();
+    let copies = [0, 1].map(|half| {
+        let ids = (1..=600).filter(|id| id % 2 == half);
+        let lines: Vec<String> = ids
+            .map(|id| maxwell("t", &format!(r#"{{"id":0,"shop":{id}}}"#)))
+            .collect();
+        cli.write(&format!("half{half}"), lines.join("\n"));
+        cli.spawn(&format!("sync --changes half{half} --recheck 50ms"))
+    });
+    for copy in copies {
+        copy.wait().ok();
+    }
+    assert_eq!(cluster.size(), 600);
+    let ran = cli.run("verify shops.csv --cache a --fresh-for 1s --json");
+    ran.exits(1).counts(&[("stale", 600)]);
+}
