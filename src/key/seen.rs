@@ -1,4 +1,4 @@
-//! Remembers millions of keys in at most 30 bytes each, however long they are.
+//! Remembers millions of keys in little over 12 bytes each, however long they are.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hash, Hasher};
@@ -37,22 +37,86 @@ impl Hasher for AlreadyHashed {
     }
 }
 
-/// Many small tables, because one large one would briefly need half as much again when it grows.
-pub struct Seen([HashSet<Fingerprint, BuildHasherDefault<AlreadyHashed>>; 64]);
+/// Many small parts, because one large one would briefly need twice the memory when it grows.
+const PARTS: usize = 64;
+/// What a hash table of 32,768 buckets takes before it doubles.
+const MOST_RECENT: usize = 28_672;
+
+/// A hash table is quick but up to half empty, so each time it fills up it is moved to a sorted list.
+#[derive(Default)]
+struct Part {
+    recent: HashSet<Fingerprint, BuildHasherDefault<AlreadyHashed>>,
+    older: Vec<Fingerprint>,
+}
+
+impl Part {
+    /// Fingerprints are spread evenly, so the search starts near where this one must be.
+    fn has_older(&self, key: Fingerprint) -> bool {
+        let older = &self.older;
+        if older.is_empty() {
+            return false;
+        }
+        let guess = ((u64::from(key.0[0]) * older.len() as u64) >> 32) as usize;
+        let mut reach = older.len().isqrt();
+        loop {
+            let first = guess.saturating_sub(reach);
+            let last = (guess + reach).min(older.len() - 1);
+            let starts_below = first == 0 || older[first] <= key;
+            let ends_above = last == older.len() - 1 || older[last] >= key;
+            if starts_below && ends_above {
+                return older[first..=last].binary_search(&key).is_ok();
+            }
+            reach *= 2;
+        }
+    }
+
+    fn settle(&mut self) {
+        self.older.reserve_exact(self.recent.len());
+        self.older.extend(self.recent.drain());
+        // This sort finds the part that is in order, and only merges the rest into it.
+        self.older.sort();
+    }
+}
+
+pub struct Seen(Vec<Part>);
 
 impl Default for Seen {
     fn default() -> Self {
-        Seen(std::array::from_fn(|_| HashSet::default()))
+        Seen((0..PARTS).map(|_| Part::default()).collect())
     }
 }
 
 impl Seen {
     /// True the first time that a key is given.
     pub fn insert(&mut self, key: Fingerprint) -> bool {
-        self.0[key.0[2] as usize % 64].insert(key)
+        let part = &mut self.0[key.0[2] as usize % PARTS];
+        if part.recent.len() == MOST_RECENT {
+            part.settle();
+        }
+        !part.has_older(key) && part.recent.insert(key)
     }
 
     pub fn contains(&self, key: Fingerprint) -> bool {
-        self.0[key.0[2] as usize % 64].contains(&key)
+        let part = &self.0[key.0[2] as usize % PARTS];
+        part.recent.contains(&key) || part.has_older(key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_are_known_after_their_table_was_moved_to_the_list() {
+        let in_one_part = |number: usize| {
+            let Fingerprint([a, b, _]) = Fingerprint::of(&number.to_le_bytes());
+            Fingerprint([a, b, 0])
+        };
+        let count = 2 * MOST_RECENT + 100;
+        let mut seen = Seen::default();
+        assert!((0..count).all(|number| seen.insert(in_one_part(number))));
+        assert!((0..count).all(|number| seen.contains(in_one_part(number))));
+        assert!((0..count).all(|number| !seen.insert(in_one_part(number))));
+        assert!((count..2 * count).all(|number| !seen.contains(in_one_part(number))));
     }
 }
