@@ -14,9 +14,9 @@
 //! | `cache` | A cache's four parts; selecting, walking and sampling its keys; each key's report |
 //! | `source` | Rows from files, SQL and commands; loads by key; change feeds |
 //! | `store` | The only code that speaks to Redis |
-//! | `value` | Pure: envelopes, payloads, and learning them from samples |
 //! | `run`, `event` | Where operations send their events, and the words for those |
-//! | `key`, `json`, `time`, `text`, `cancel`, `error`, `unix` | Small things that all may use |
+//! | `value` | Pure: envelopes, payloads, and learning them from samples |
+//! | `key`, `json`, `time`, `text`, `unix`, `cancel`, `error` | Small things that all may use |
 
 mod cache;
 mod cancel;

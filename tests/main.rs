@@ -16,6 +16,7 @@ mod hazards;
 mod init;
 mod inspect;
 mod interface;
+mod layers;
 mod payloads;
 mod preheat;
 mod put;

@@ -20,7 +20,7 @@ mod settings;
 mod shape;
 mod table;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use connection::{LoginFlags, Remembered};
 pub use format::{LifetimeFlags, NullFlags, SpreadFlags};

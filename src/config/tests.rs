@@ -147,3 +147,8 @@ fn a_mistake_names_its_line() {
         assert!(failure.message.contains(message), "{failure}");
     }
 }
+
+/// The cache that the top of a config file describes, for the tests of other modules.
+pub fn cache(text: &str) -> Cache {
+    first(text, "", Need::Nothing)
+}

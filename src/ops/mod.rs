@@ -15,6 +15,8 @@ mod rows;
 pub mod service;
 pub mod sources;
 pub mod sync;
+#[cfg(test)]
+mod tests;
 pub mod upkeep;
 pub mod verify;
 mod work;

@@ -213,3 +213,40 @@ impl Listener for Console {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, pipe};
+
+    use super::*;
+
+    struct Numbered(usize);
+
+    impl Event for Numbered {
+        fn level(&self) -> Level {
+            Level::Warning
+        }
+
+        fn text(&self) -> String {
+            format!("number {}", self.0)
+        }
+    }
+
+    #[test]
+    fn warnings_that_have_no_room_are_counted_and_the_next_round_has_room_again() {
+        let (mut reader, writer) = pipe().unwrap();
+        let console = Console::new(Box::new(writer), false, false);
+        (0..60)
+            .chain(0..60)
+            .for_each(|number| console.event(&Numbered(number)));
+        console.conclude();
+        console.event(&Numbered(60));
+        drop(console);
+        let mut said = String::new();
+        reader.read_to_string(&mut said).unwrap();
+        assert_eq!(said.lines().count(), 52);
+        assert!(
+            said.ends_with("number 49\nwarning: 10 more warnings not shown\nwarning: number 60\n")
+        );
+    }
+}

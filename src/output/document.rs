@@ -201,3 +201,30 @@ fn safe_on_terminal(json: &str) -> String {
     }
     safe
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, pipe};
+
+    use serde_json::value::RawValue;
+
+    use super::*;
+
+    #[test]
+    fn json_cannot_steer_a_terminal() {
+        let (mut reader, writer) = pipe().unwrap();
+        let mut output = Output::new(Format::Json, Box::new(writer), true);
+        output.member("text", &"\u{9b}2J\u{7f}茶");
+        output.member(
+            "raw",
+            &RawValue::from_string("\"\u{202e}\"".into()).unwrap(),
+        );
+        output.finish(None).unwrap();
+        let mut printed = String::new();
+        reader.read_to_string(&mut printed).unwrap();
+        assert_eq!(
+            printed.trim(),
+            r#"{"text":"\u009b2J\u007f茶","raw":"\u202e","error":null}"#
+        );
+    }
+}
