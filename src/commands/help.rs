@@ -56,7 +56,14 @@ const JOBS: [(&str, &[Entry]); 4] = [
         &[
             (
                 "sync",
-                &["dry-run", "on-gone", "every", "changed-column", "listen"],
+                &[
+                    "dry-run",
+                    "on-gone",
+                    "every",
+                    "follow",
+                    "changed-column",
+                    "listen",
+                ],
             ),
             ("get", &["load", "exec", "query", "background", "key"]),
             ("put", &["ttl", "wait", "dry-run", "backup"]),
