@@ -3,7 +3,9 @@
 //! Each part starts its own servers, alternates cachectl with its peer, and prints the median of
 //! the ratios. docs/performance.md has the method.
 
+mod changes;
 mod data;
+mod limits;
 mod measure;
 mod neighbours;
 mod payloads;
@@ -14,13 +16,15 @@ mod simulation;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::process::Command;
 use std::time::Duration;
 
+use changes::Table;
 use data::{Files, KEY};
 use measure::{Sample, cachectl, compare, many_times, redis_cli, timed};
-use support::{Cluster, Database, Redis, Relay};
+use support::{BINARY, Cluster, Redis, Relay};
 
 const ROWS: u64 = 1_000_000;
 const ROUNDS: usize = 7;
@@ -32,13 +36,16 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [Part; 11] = [
+    let parts: &[Part] = &[
         ("preheat", preheat),
         ("payload", payloads::run),
         ("cluster", cluster),
         ("read", read),
         ("delay", delay),
         ("sql", sql),
+        ("changes", changes::run),
+        ("limits", limits::run),
+        ("other", other_build),
         ("profile", profile::run),
         ("neighbours", neighbours::run),
         ("simulate", simulation::speed),
@@ -50,7 +57,7 @@ fn main() {
             .iter()
             .all(|name| parts.iter().any(|part| part.0 == name)),
         "the parts are {:?}",
-        parts.map(|part| part.0)
+        parts.iter().map(|part| part.0).collect::<Vec<_>>()
     );
     let files = Files::write(ROWS);
     println!(
@@ -60,7 +67,7 @@ fn main() {
     println!(
         "| Work | Peer | cachectl | Peer | Ratio (range) | Peak memory |\n|---|---|---|---|---|---|"
     );
-    for (name, part) in parts {
+    for &(name, part) in parts {
         if named.iter().any(|named| named == name) || named.is_empty() && name != "scale" {
             part(&files);
         }
@@ -238,57 +245,23 @@ fn delay(files: &Files) {
 
 fn sql(files: &Files) {
     let redis = Redis::start();
-    let servers = [
-        (
-            "MariaDB",
-            Database::mariadb as fn() -> Database,
-            "(select seq as n from seq_1_to_1000000) as numbers",
-            "select * from shop",
-        ),
-        (
-            "PostgreSQL",
-            Database::postgres,
-            "generate_series(1, 1000000) as n",
-            "copy shop to stdout csv",
-        ),
-    ];
-    for (name, start, numbers, export) in servers {
-        let database = start();
-        database.run(&data::table(numbers));
-        let ours = || {
-            redis.tell("FLUSHALL SYNC");
-            let url = format!(
-                "{}?sslmode={}",
-                database.url,
-                if name == "MariaDB" {
-                    "disabled"
-                } else {
-                    "disable"
-                }
-            );
-            let sample = timed(
-                cachectl(&redis.url())
-                    .args([
-                        "preheat",
-                        "--sql-url",
-                        &url,
-                        "--query",
-                        "select * from shop",
-                    ])
-                    .args(KEY),
-                None,
-            );
+    for table in Table::on_each_server(ROWS) {
+        let name = table.name;
+        let preheat = || {
+            let sample = table.preheat(&redis);
             assert_eq!(redis.size(), ROWS);
             sample
         };
         let peer = || {
+            let client = table.database.client(match name {
+                "MariaDB" => "select * from shop",
+                _ => "copy shop to stdout csv",
+            });
             let mut to_file = Command::new("sh");
-            let client = database.client(export);
             to_file
                 .args(["-c", r#"exec "$@" > "$0""#])
-                .arg(files.path("export"))
-                .arg(client.get_program())
-                .args(client.get_args());
+                .arg(files.path("export"));
+            to_file.arg(client.get_program()).args(client.get_args());
             let exported = timed(&mut to_file, None);
             Sample {
                 seconds: exported.seconds + pipe(&redis, files).seconds,
@@ -298,10 +271,52 @@ fn sql(files: &Files) {
         compare(
             &format!("`preheat` from {name}"),
             "its client, then `--pipe`",
-            ROUNDS,
-            ours,
+            5,
+            preheat,
             peer,
         );
+        preheat();
+        compare(
+            &format!("`sync` of equal rows, {name}"),
+            "its `preheat`",
+            3,
+            || table.run(&redis, "sync"),
+            preheat,
+        );
+    }
+}
+
+/// Against the binary in `CACHECTL_BENCH_OTHER`, such as the last release, if that is set.
+fn other_build(files: &Files) {
+    let Some(other) = std::env::var_os("CACHECTL_BENCH_OTHER") else {
+        return;
+    };
+    let redis = Redis::start();
+    let against_other = |work: &str, source: &[&str]| {
+        let preheat = |binary: &OsStr| {
+            redis.tell("FLUSHALL SYNC");
+            timed(
+                Command::new(binary)
+                    .args(["preheat", "--url", &redis.url()])
+                    .args(source)
+                    .args(KEY),
+                None,
+            )
+        };
+        compare(
+            work,
+            "the other build",
+            ROUNDS,
+            || preheat(BINARY.as_ref()),
+            || preheat(&other),
+        );
+    };
+    against_other(
+        "`preheat` from CSV",
+        &[files.path("rows.csv").to_str().unwrap()],
+    );
+    for table in Table::on_each_server(ROWS) {
+        against_other(&format!("`preheat` from {}", table.name), &table.source());
     }
 }
 

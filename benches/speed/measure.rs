@@ -83,19 +83,17 @@ pub fn compare(
             format!("{seconds:.2} s")
         }
     };
+    let peak_kib = pairs.iter().filter_map(|pair| pair.0.peak_kib).max();
     println!(
-        "| {work} | {peer} | {} | {} | {:.2} ({:.2} to {:.2}) | {:.0} MB |",
+        "| {work} | {peer} | {} | {} | {:.2} ({:.2} to {:.2}) | {} |",
         show(median(pairs.iter().map(|pair| pair.0.seconds))),
         show(median(pairs.iter().map(|pair| pair.1.seconds))),
         median(ratios()),
         ratios().fold(f64::MAX, f64::min),
         ratios().fold(0.0, f64::max),
-        pairs
-            .iter()
-            .filter_map(|pair| pair.0.peak_kib)
-            .max()
-            .unwrap_or(0) as f64
-            * 1024.0
-            / 1e6,
+        peak_kib.map_or(String::new(), |kib| format!(
+            "{:.0} MB",
+            kib as f64 * 1024.0 / 1e6
+        )),
     );
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::data::Files;
+use crate::data::{Files, KEY};
 use crate::measure::{cachectl, median, timed};
 use crate::support::Redis;
 
@@ -35,7 +35,16 @@ fn felt(redis: &Redis, work: impl FnOnce()) -> [f64; 3] {
 pub fn run(files: &Files) {
     let redis = Redis::start();
     let inspect = || _ = timed(cachectl(&redis.url()).args(["inspect", "--summary"]), None);
-    let works: [(&str, &dyn Fn(), bool, &str); 4] = [
+    let on_keys = |words: &[&str]| _ = timed(cachectl(&redis.url()).args(words).args(KEY), None);
+    let csv = files.path("rows.csv");
+    let csv = csv.to_str().unwrap();
+    let expire = || on_keys(&["expire", "--in", "1h", "--yes"]);
+    let refresh = || on_keys(&["refresh", "--from", csv]);
+    let sweep = || {
+        on_keys(&["preheat", csv, "--expire-at", "2020-01-01"]);
+        on_keys(&["sweep", "--yes"]);
+    };
+    let works: [(&str, &dyn Fn(), bool, &str); 7] = [
         (
             "nothing",
             &|| std::thread::sleep(Duration::from_secs(1)),
@@ -55,6 +64,9 @@ pub fn run(files: &Files) {
             "mset",
         ),
         ("`inspect --summary`", &inspect, false, "scan"),
+        ("`expire --yes`", &expire, false, "eval"),
+        ("`refresh` of every key", &refresh, false, "eval"),
+        ("`preheat`, then `sweep --yes`", &sweep, true, "eval"),
     ];
     println!("\n| Beside | p50 | p99 | Max | Its main command, mean |\n|---|---|---|---|---|");
     for (name, work, from_empty, command) in works {

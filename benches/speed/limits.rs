@@ -1,0 +1,142 @@
+//! What the server alone needs for the commands that cachectl sends, which no client can go below.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::time::Instant;
+
+use redis::Connection;
+
+use crate::data::{Files, KEY};
+use crate::measure::{Sample, cachectl, compare, redis_cli, timed};
+use crate::support::{Cluster, Redis};
+use crate::{census, load, pipe};
+
+const ROUNDS: usize = 5;
+const PIPE: &str = "`redis-cli --pipe`";
+
+fn stopwatch(work: impl FnOnce()) -> Sample {
+    let started = Instant::now();
+    work();
+    Sample {
+        seconds: started.elapsed().as_secs_f64(),
+        peak_kib: None,
+    }
+}
+
+/// Calls `each` with every page of keys, and with a pipeline that is sent with the next SCAN.
+fn scan(connection: &mut Connection, mut each: impl FnMut(&[Vec<u8>], &mut redis::Pipeline)) {
+    let mut cursor = Some(0u64);
+    let mut keys: Vec<Vec<u8>> = Vec::new();
+    while cursor.is_some() || !keys.is_empty() {
+        let mut commands = redis::pipe();
+        if !keys.is_empty() {
+            each(&keys, &mut commands);
+        }
+        commands.cmd("SCAN").arg(cursor.unwrap_or(0)).arg(&[
+            "MATCH",
+            "cache:shop:*",
+            "COUNT",
+            "1000",
+        ]);
+        let mut replies: Vec<redis::Value> = commands.query(connection).unwrap();
+        let (next, page): (u64, Vec<Vec<u8>>) =
+            redis::from_redis_value(replies.pop().unwrap()).unwrap();
+        keys = if cursor.is_some() { page } else { Vec::new() };
+        cursor = cursor.and((next != 0).then_some(next));
+    }
+}
+
+fn bare_census(redis: &Redis) -> Sample {
+    stopwatch(|| {
+        scan(&mut redis.connect(), |keys, commands| {
+            _ = commands.cmd("MGET").arg(keys)
+        })
+    })
+}
+
+/// Writes the keys of `redis` as MSETs for one server, and as SETs for each of three primaries.
+fn write_commands(redis: &Redis, files: &Files) {
+    let create = |name: &str| BufWriter::new(File::create(files.path(name)).unwrap());
+    let mut msets = create("msets.resp");
+    let mut shards = ["0.resp", "1.resp", "2.resp"].map(create);
+    let mut reader = redis.connect();
+    scan(&mut redis.connect(), |keys, _| {
+        let values: Vec<Vec<u8>> = redis::cmd("MGET").arg(keys).query(&mut reader).unwrap();
+        let pairs: Vec<_> = keys.iter().zip(values).collect();
+        for pairs in pairs.chunks(250) {
+            msets
+                .write_all(&redis::cmd("MSET").arg(pairs).get_packed_command())
+                .unwrap();
+        }
+        for pair in pairs {
+            let slot = usize::from(crc16::State::<crc16::XMODEM>::calculate(pair.0) % 16384);
+            let shard = (1..3).filter(|shard| slot >= shard * 16384 / 3).count();
+            shards[shard]
+                .write_all(&redis::cmd("SET").arg(pair).get_packed_command())
+                .unwrap();
+        }
+    });
+}
+
+fn pipe_file(redis: &Redis, files: &Files, name: &str) -> Sample {
+    timed(
+        redis_cli(redis).arg("--pipe"),
+        Some(File::open(files.path(name)).unwrap()),
+    )
+}
+
+pub fn run(files: &Files) {
+    let redis = Redis::start();
+    load(&redis, &redis.url(), files, "rows.csv");
+    compare(
+        "`inspect --summary`",
+        "bare `SCAN` and `MGET`",
+        ROUNDS,
+        || census(&redis.url()),
+        || bare_census(&redis),
+    );
+    write_commands(&redis, files);
+
+    let msets = || {
+        redis.tell("FLUSHALL SYNC");
+        pipe_file(&redis, files, "msets.resp")
+    };
+    compare("Ready-made `MSET`s", PIPE, ROUNDS, msets, || {
+        pipe(&redis, files)
+    });
+    let check = || {
+        let nowhere = format!("unix://{}", files.path("no-server").display());
+        timed(
+            cachectl(&nowhere)
+                .arg("preheat")
+                .arg(files.path("rows.csv"))
+                .args(KEY)
+                .arg("--dry-run"),
+            None,
+        )
+    };
+    compare("Checking the CSV, and no more", PIPE, ROUNDS, check, || {
+        pipe(&redis, files)
+    });
+
+    let cluster = Cluster::start();
+    let sets = || {
+        cluster.0.iter().for_each(|node| node.tell("FLUSHALL SYNC"));
+        let sample = stopwatch(|| {
+            std::thread::scope(|scope| {
+                for (index, node) in cluster.0.iter().enumerate() {
+                    scope.spawn(move || pipe_file(node, files, &format!("{index}.resp")));
+                }
+            })
+        });
+        assert_eq!(cluster.size(), files.rows);
+        sample
+    };
+    compare(
+        "Ready-made `SET`s into 3 primaries",
+        "ready-made `MSET`s into one",
+        ROUNDS,
+        sets,
+        msets,
+    );
+}
