@@ -4,7 +4,9 @@
 //! keys are due, and what to do with what it loads.
 
 mod engine;
+mod loads;
 mod locks;
+mod queue;
 mod renew;
 mod round;
 mod rule;

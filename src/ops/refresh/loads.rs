@@ -1,0 +1,95 @@
+//! The batches that are being loaded, each on a thread of its own.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::queue::Queued;
+use crate::cancel::Cancel;
+use crate::error::Failure;
+use crate::key::Key;
+use crate::ops::sources::Loadable;
+use crate::source::{Entry, LoadTimer};
+use crate::store::Found;
+
+struct Load<'a> {
+    keys: Vec<(Queued<'a>, Found)>,
+    /// Set to make the load end early.
+    stop: Arc<OnceLock<Failure>>,
+}
+
+/// Each key of a batch, with what it held and what its load gave.
+pub(super) type Loaded<'a> = Vec<(Queued<'a>, Found, Entry)>;
+
+pub(super) struct Loads<'a> {
+    running: HashMap<u64, Load<'a>>,
+    tell: Sender<(u64, Vec<Entry>)>,
+    hear: Receiver<(u64, Vec<Entry>)>,
+}
+
+impl<'a> Loads<'a> {
+    pub fn new() -> Loads<'a> {
+        let (tell, hear) = channel();
+        Loads {
+            running: HashMap::new(),
+            tell,
+            hear,
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.running.len()
+    }
+
+    pub fn start(
+        &mut self,
+        batch: u64,
+        source: &Loadable,
+        keys: Vec<(Queued<'a>, Found)>,
+        cancel: Cancel,
+    ) {
+        let names: Vec<Key> = keys.iter().map(|(_, found)| found.key.clone()).collect();
+        let loader = source.loader.clone();
+        let limit = source.cache.origin.load_timeout;
+        let stop = Arc::new(OnceLock::new());
+        let tell = self.tell.clone();
+        self.running.insert(
+            batch,
+            Load {
+                keys,
+                stop: stop.clone(),
+            },
+        );
+        std::thread::spawn(move || {
+            let names: Vec<&[u8]> = names.iter().map(Vec::as_slice).collect();
+            let mut unless_stopped = || stop.get().cloned().map_or(Ok(()), Err);
+            let mut timer = LoadTimer::new(limit, &cancel, &mut unless_stopped);
+            // A thread that died in silence would be waited for for ever.
+            let loaded = catch_unwind(AssertUnwindSafe(|| loader.load_many(&names, &mut timer)));
+            let loaded = loaded.unwrap_or_else(|_| Err(Failure::failed("internal error")));
+            let for_each_key =
+                |failure: Failure| names.iter().map(|_| Err(failure.clone())).collect();
+            let _ = tell.send((batch, loaded.unwrap_or_else(for_each_key)));
+        });
+    }
+
+    /// Makes a batch's load fail soon.
+    pub fn stop(&self, batch: u64, why: &Failure) {
+        if let Some(load) = self.running.get(&batch) {
+            let _ = load.stop.set(why.clone());
+        }
+    }
+
+    /// A batch whose load has ended, if one does within `timeout`.
+    pub fn next(&mut self, timeout: Duration) -> Option<(u64, Loaded<'a>)> {
+        let (batch, entries) = self.hear.recv_timeout(timeout).ok()?;
+        let keys = self.running.remove(&batch)?.keys.into_iter().zip(entries);
+        Some((
+            batch,
+            keys.map(|((queued, found), entry)| (queued, found, entry))
+                .collect(),
+        ))
+    }
+}
