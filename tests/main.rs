@@ -4,6 +4,7 @@ mod support;
 
 mod config;
 mod databases;
+mod deployment;
 mod doctor;
 mod edits;
 mod envelopes;
