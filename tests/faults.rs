@@ -381,3 +381,42 @@ fn a_dead_shard_does_not_keep_locks_on_the_others() {
     running.wait().exits(3);
     assert_eq!(cluster.0[0].ask::<Vec<String>>("KEYS *"), ["{b}"]);
 }
+
+/// The connection is lost before the server gets the write, and the last key holds its new bytes.
+#[test]
+fn a_key_that_was_equal_already_is_no_proof_that_a_write_ran() {
+    for (flags, text) in [("", "MSET"), ("--keep-newer", SWAP)] {
+        let redis = Redis::start();
+        let relay = Relay::start(redis.port, Default::default());
+        let cli = Cli::at(&relay.url());
+        redis.set("cache:shop:20", shop(20));
+        redis.tell("EXPIRE cache:shop:20 600");
+        relay.before(text, || Then::HangUp);
+        let command = format!("preheat a.csv $K --envelope none --ttl never --json {flags}");
+        assert_eq!(
+            cli.write("a.csv", shops(20)).run(&command).ok().json()["written"],
+            20
+        );
+        assert!(relay.has_fired());
+        assert_eq!((redis.size(), redis.pttl("cache:shop:20")), (20, -1));
+    }
+}
+
+#[test]
+fn keys_that_were_skipped_before_a_rollback_are_not_taken_for_done() {
+    let mut redis = Redis::start();
+    redis.fill("cache:shop:", 40, shop);
+    redis.tell("SAVE");
+    redis.fill("cache:shop:", 20, |id| envelope(&shop(id), now() + HOUR));
+    let relay = Relay::start(redis.port, Default::default());
+    let gate = relay.hold(SWAP, 0);
+    let cli = Cli::at(&relay.url());
+    let running = cli.spawn("promote 'cache:shop:*' --yes --timeout 60s");
+    gate.wait();
+    redis.restart();
+    gate.open(Then::HangUp);
+    running
+        .wait()
+        .exits(3)
+        .says("keys that needed no change may need one now");
+}

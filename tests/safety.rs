@@ -79,7 +79,8 @@ fn during_a_rebuild(redis: &Redis, cli: &Cli, command: &str, rebuilt: &str) -> R
 #[test]
 fn put_outlives_a_rebuild_in_flight() {
     let (redis, cli) = setup();
-    for (rebuilt, data_after, is_fresh) in [("1", "2", true), ("2", "2", true), ("3", "3", false)] {
+    for (rebuilt, data_after, is_fresh) in [("1", "1", false), ("2", "2", true), ("3", "3", false)]
+    {
         redis.set(KEY, envelope("1", PAST));
         during_a_rebuild(&redis, &cli, "put cache:shop:1 2 --json", rebuilt)
             .ok()
@@ -376,4 +377,70 @@ fn flags_that_do_nothing_say_so() {
         cli.run(command).ok().says(&format!("{flag} has no effect"));
     }
     assert!(!cli.path("b").exists());
+}
+
+#[test]
+fn a_new_envelope_among_plain_values_is_a_warning_and_refused_under_strict() {
+    let (redis, cli) = setup();
+    redis.fill("cache:shop:", 3, shop);
+    let command = "refresh cache:shop:9 --exec 'echo 1'";
+    cli.run(&format!("{command} --strict"))
+        .exits(2)
+        .says("none was recognised");
+    cli.run(command).ok().says("none was recognised");
+}
+
+#[test]
+fn keys_that_share_a_lock_do_not_wait_for_each_other() {
+    let (redis, cli) = setup();
+    cli.write("a.csv", shops(1200)).run("preheat a.csv $K").ok();
+    cli.run("refresh $K --from a.csv --lock lock:shops --wait 0 --json")
+        .ok()
+        .counts(&[("refreshed", 1200)]);
+    cli.run("refresh 'cache:shop:1?' --exec 'echo 1' --lock lock:shops --wait 0 --json")
+        .ok()
+        .counts(&[("refreshed", 10)]);
+    assert_eq!(redis.size(), 1200);
+}
+
+#[test]
+fn a_slow_row_fails_alone() {
+    let database = Database::postgres();
+    database.run("create table shop as select n as id, case n when 7 then 600 else 0 end as nap from generate_series(1, 20) n; grant select on shop to app");
+    let (redis, cli) = setup();
+    redis.fill("cache:shop:", 20, |_| envelope(r#"{"id":0}"#, PAST));
+    let query = "--query 'select id, pg_sleep(nap)::text as nap from shop' --columns id";
+    let cli = cli.with("CACHECTL_SQL_URL", &database.url);
+    let ran = cli.run(&format!("refresh $K {query} --load-timeout 3s --json"));
+    ran.exits(3)
+        .says("cache:shop:7: the load timed out")
+        .counts(&[("refreshed", 19), ("failed", 1)]);
+}
+
+#[test]
+fn every_named_key_is_reported_after_a_signal() {
+    let (_redis, cli) = setup();
+    let running = cli.spawn(&format!("refresh a b c d e {HELD} --concurrency 2 --json"));
+    wait_until("two are loading", || loads(&cli) == 2);
+    signal(&running.child, rustix::process::Signal::TERM);
+    running.wait().exits(143).counts(&[("failed", 5)]);
+}
+
+#[test]
+fn keys_that_vanish_while_redis_evicts_are_not_taken_for_deleted() {
+    let (redis, cli) = setup();
+    redis.fill("cache:shop:", 3, |_| envelope("1", PAST));
+    let (running, mut pipe) = reading_its_source(&cli, "--rate 5000");
+    for setting in ["maxmemory-policy allkeys-lru", "maxmemory 1", "maxmemory 0"] {
+        redis.tell(&format!("CONFIG SET {setting}"));
+        wait_until("the keys are evicted", || {
+            setting != "maxmemory 1" || redis.size() == 0
+        });
+    }
+    std::io::Write::write_all(&mut pipe, shops(3).as_bytes()).unwrap();
+    drop(pipe);
+    running
+        .wait()
+        .exits(3)
+        .says("3 keys vanished while Redis was evicting");
 }

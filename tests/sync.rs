@@ -163,14 +163,9 @@ fn a_bad_row_a_held_lock_and_a_foreign_value_do_not_hold_up_their_batch() {
     redis.set("cache:shop:3", "{\"id\":3}");
     let ran = cli
         .run("sync --type price=number --wait 100ms --json")
-        .exits(3)
+        .exits(4)
         .says("skipped row 1");
-    let ran = ran.counts(&[
-        ("updated", 47),
-        ("locked", 1),
-        ("refused", 1),
-        ("failed", 1),
-    ]);
+    let ran = ran.counts(&[("updated", 47), ("locked", 1), ("refused", 2)]);
     assert_eq!(ran.json()["rejected"], 1);
     assert_eq!(data(&redis, "cache:shop:1"), row(1, 20, 1));
 }
@@ -441,4 +436,86 @@ fn beside_a_live_application_no_newer_value_is_replaced_and_all_ends_equal() {
     cli.run("verify --compare-data --json")
         .ok()
         .counts(&[("ok", ROWS.into())]);
+}
+
+#[test]
+fn rows_that_a_load_does_not_find_count_against_the_limit_too() {
+    let (redis, database, cli) = warm(200);
+    database.run("update shop set price = 25");
+    let by_key = "--query 'select * from shop' --query-one 'select * from shop where id = {id} and price = 20'";
+    let command = format!("sync {by_key} --on-gone delete --yes --backup b");
+    cli.run(&command).exits(2).says("200 of 200 keys");
+    assert_eq!(redis.size(), 200);
+    // The refusal has left no backup in the way.
+    cli.run(&format!("{command} --max-gone 200")).ok();
+    cli.run(&format!("sync {by_key} --json"))
+        .exits(1)
+        .counts(&[("gone", 200)]);
+}
+
+#[test]
+fn missing_keys_that_would_not_fit_are_refused() {
+    let (redis, database, cli) = warm(10);
+    database.run("update shop set price = 25 where id = 1");
+    database.run("with recursive n(i) as (select 11 union all select i + 1 from n where i < 400) insert into shop select i, hex(zeroblob(20000)), 20, 1 from n");
+    redis.tell("CONFIG SET maxmemory 8mb");
+    redis.tell("CONFIG SET maxmemory-policy allkeys-lru");
+    cli.run("sync").exits(2).says("--allow memory");
+    let service = cli.spawn("sync --every 1h --format jsonl");
+    wait_until("a pass is done", || rounds(&service).len() == 1);
+    stop(service).says("--allow memory");
+    assert_eq!(
+        (data(&redis, "cache:shop:1"), redis.size()),
+        (row(1, 25, 1), 10)
+    );
+    cli.run("sync --allow memory").exits(3).says("were evicted");
+}
+
+#[test]
+fn every_row_is_reported_when_redis_is_full() {
+    let (redis, database, cli) = warm(3000);
+    database.run("update shop set price = 25");
+    cli.run("sync --backup b").ok();
+    database.run("update shop set price = 30");
+    redis.tell("CONFIG SET maxmemory 1");
+    for command in ["sync", "restore b"] {
+        cli.run(&format!("{command} --json"))
+            .exits(3)
+            .counts(&[("failed", 3000)]);
+    }
+}
+
+#[test]
+fn one_caches_broken_query_does_not_stop_a_service_for_the_others() {
+    for command in ["sync", "refresh --within 1h"] {
+        let (redis, database, cli) = warm(3);
+        database.run("create table other as select * from shop");
+        cli.write(
+            "cachectl.toml",
+            format!("[cache.other]\nkey = 'other:{{id}}'\nquery = 'select * from other'\n{CONFIG}"),
+        );
+        cli.run("preheat").ok();
+        let service = cli.spawn(&format!("{command} --every 50ms --format jsonl"));
+        wait_until("a round is done", || !rounds(&service).is_empty());
+        database.run("drop table other");
+        wait_until("it is told", || service.stdout().contains("no such table"));
+        database.run("update shop set price = 25");
+        wait_until("the price has arrived", || {
+            data(&redis, "cache:shop:1") == row(1, 25, 1)
+        });
+        stop(service);
+    }
+}
+
+#[test]
+fn a_service_that_cannot_write_ends_at_the_start() {
+    let (redis, _database, cli) = warm(3);
+    let replica = replica_of(&redis);
+    cli.run(&format!("sync --every 1s --url {}", replica.url()))
+        .exits(3)
+        .says("read-only replica");
+    redis.tell("ACL SETUSER default -eval");
+    cli.run("refresh --stale --every 1s")
+        .exits(3)
+        .says("permission for EVAL");
 }

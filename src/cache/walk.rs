@@ -128,7 +128,7 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// After `failure`, reports the named keys that were not handed out, so that none is missing.
     pub fn report_unreached(&self, failure: &Failure, sink: &mut Sink) {
-        if failure.exit != Exit::Failed {
+        if failure.exit == Exit::Usage {
             return;
         }
         for key in self.selection.names.from(self.named) {

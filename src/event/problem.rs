@@ -79,6 +79,9 @@ pub enum Problem {
         keys: u64,
         examples: Vec<Vec<u8>>,
     },
+    DeletedOrEvicted {
+        keys: u64,
+    },
     Unsettled,
     ComparedWithLostData,
     RebuildNotMended {
@@ -203,9 +206,14 @@ DoesNotFit { node, needed, free, limit, policy } => Failure::usage(format!(
             ))
             .fix("check whether the servers are evicting keys"),
             ComparedWithLostData => Failure::failed(
-                "a primary restarted or changed during the pass, so keys that were equal may be so no longer",
+                "a primary restarted or changed during the run, so keys that needed no change may need one now",
             )
             .fix("run the command again"),
+            DeletedOrEvicted { keys } => Failure::failed(format!(
+                "{} vanished while Redis was evicting, and may have been deleted on purpose, so they were left out",
+                count(keys, "key")
+            ))
+            .fix("raise maxmemory, and run it again"),
             Unsettled => Failure::failed("keys or connections kept being lost while the writes were checked")
                 .fix("run the command again when the servers have settled"),
             RebuildNotMended { key } => Failure::new(

@@ -24,6 +24,8 @@ pub enum Reason {
     DeletedSinceScan,
     NotDue,
     TooManyGone,
+    RowVanished,
+    NoRoom,
     BackedOff,
     LockHeld {
         lock: Vec<u8>,
@@ -119,6 +121,8 @@ impl fmt::Display for Reason {
             CreatedInDefaultLayout => "created in the default layout",
             DeletedSinceScan => "it has been deleted",
             NotDue => "not due",
+            RowVanished => "its row vanished during the pass",
+            NoRoom => "the missing keys would not fit in memory",
             TooManyGone => {
                 "the source no longer has it; it was kept, since more are gone than --max-gone"
             }

@@ -8,7 +8,7 @@ use crate::text::count;
 pub enum SyncEvent {
     CannotFindGone,
     /// In a service, where the other keys are still kept equal.
-    RemovalRefused(Failure),
+    Refused(Failure),
     /// A cache that is not reloaded has no passes to make up for it.
     Missed(PassReason),
     NoPasses,
@@ -33,7 +33,7 @@ impl Event for SyncEvent {
                 "this server cannot list its keys, so those whose rows are gone cannot be found"
                     .to_owned()
             }
-            SyncEvent::RemovalRefused(failure) => failure.line(),
+            SyncEvent::Refused(failure) => failure.line(),
             SyncEvent::Missed(reason) => format!(
                 "changes were missed, because {reason}; their keys stay as they are until they \
                  expire, or `cachectl expire` marks them all"

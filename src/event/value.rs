@@ -183,6 +183,8 @@ pub enum Doubt {
     WrappedTwice,
     /// The envelope's template has fixed values for members that differ between live keys.
     FrozenMembers(Vec<String>),
+    /// A new key gets an envelope, and none of the keys beside it, such as this one, has any.
+    PlainSiblings(Vec<u8>),
 }
 
 /// What can put the form of a payload right.
@@ -237,6 +239,11 @@ impl Doubt {
                 Failure::usage("the payload is itself an envelope, and gets a second one around it")
                     .fix("give only its data")
             }
+            Doubt::PlainSiblings(key) => Failure::usage(format!(
+                "the new key gets an envelope, but none was recognised in the keys beside it, such as {}",
+                printable(key)
+            ))
+            .fix("to write as they are, pass --like with one of them, or --envelope"),
             Doubt::FrozenMembers(members) => Failure::usage(format!(
                 "live envelopes differ in {}, but every new one gets the template's value",
                 list(members)

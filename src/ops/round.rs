@@ -39,6 +39,8 @@ pub struct Round {
     pub elapsed: Duration,
     /// It went through all its keys.
     pub is_complete: bool,
+    /// It went through all but some caches whose sources failed.
+    pub is_partial: bool,
     /// Why it did not, unless the service was stopped.
     pub failure: Option<Failure>,
     pub next_in: Duration,
@@ -59,6 +61,7 @@ impl Round {
             started: Instant::now(),
             elapsed: Duration::ZERO,
             is_complete: false,
+            is_partial: false,
             failure: None,
             next_in: Duration::ZERO,
             is_backing_off: false,

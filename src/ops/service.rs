@@ -59,7 +59,12 @@ impl<'a> Service<'a> {
             return Err(Problem::ExpireAtHasPassed.into());
         }
         sources.iter().try_for_each(|source| source.rehearse(run))?;
-        let store = Store::connect(server.clone(), &run.cancel)?;
+        let mut store = Store::connect(server.clone(), &run.cancel)?;
+        if !intent.preview {
+            sources
+                .iter()
+                .try_for_each(|source| try_a_lock(&mut store, source.cache))?;
+        }
         Ok(Service {
             mode: intent.open(&store, run)?,
             pace: Pace::new(Cache::slowest(sources.iter().map(|source| source.cache))),
@@ -166,8 +171,8 @@ impl<'a> Service<'a> {
                 ended => round.end(ended),
             }
             let failed = round.tally.count(Outcome::Failed);
-            round.is_backing_off =
-                round.failure.is_some() || failed > 0 && failed == round.tally.total();
+            round.is_backing_off = round.failure.is_some() && !round.is_partial
+                || failed > 0 && failed == round.tally.total();
             failures = if round.is_backing_off {
                 failures + 1
             } else {
@@ -212,9 +217,15 @@ impl<'a> Service<'a> {
         round: &mut Round,
     ) -> Result<(), Failure> {
         let mut work = self.connect()?;
-        self.sources
-            .iter()
-            .try_for_each(|source| source.rehearse(self.run))?;
+        // One source that fails is its own cache's trouble. If all do, no lock is worth taking.
+        let mut rehearsed = Ok(());
+        for source in self.sources {
+            rehearsed = source.rehearse(self.run);
+            if rehearsed.is_ok() {
+                break;
+            }
+        }
+        rehearsed?;
         duty(&mut work, setbacks, round)
     }
 
@@ -239,6 +250,24 @@ impl Drop for Ending<'_, '_> {
     fn drop(&mut self) {
         self.0.end();
     }
+}
+
+/// Takes and releases the lock of a key that does not exist, which a replica or a user without the
+/// rights cannot.
+fn try_a_lock(store: &mut Store, cache: &Cache) -> Result<(), Failure> {
+    let Some(template) = cache
+        .template()
+        .filter(|template| !template.fields().is_empty())
+    else {
+        return Ok(());
+    };
+    let key = template.with_every_field(&format!("cachectl-{:016x}", fastrand::u64(..)));
+    let lease = [cache.lock.lease(cache.lock.name.of(&key)?)];
+    let taken = store.take_locks(&lease);
+    let failure = taken
+        .failure
+        .or_else(|| store.release_locks(&lease).failure);
+    failure.map_or(Ok(()), Err)
 }
 
 fn is_past_expire_at(sources: &[Loadable]) -> bool {

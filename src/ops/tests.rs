@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::refresh::{Decision, Job, Renew, Rule};
-use super::sync::Equalize;
+use super::sync::{Equalize, NoRow};
 use crate::cache::Outcome::{self, *};
 use crate::config::tests::cache;
 use crate::source::Loaded;
 use crate::store::{Action, Found, Stored};
 use crate::time::{self, HOUR, MINUTE};
-use crate::write::LayoutGuard;
+use crate::write::{LayoutGuard, MemoryGuard};
 
 const ROW: &str = r#"{"id":1,"price":19.90}"#;
 
@@ -75,7 +75,9 @@ fn sync_writes_only_what_the_application_would_see_as_different() {
         within: None,
         guard: LayoutGuard::On,
         longest_wait: Duration::MAX,
-        may_remove: true,
+        memory_guard: MemoryGuard::On,
+        no_row: NoRow::Gone,
+        has_room: true,
     };
     let with_row = |config, stored| verdict(&rule, config, stored, Some(ROW));
     assert_eq!(
@@ -120,7 +122,7 @@ fn sync_writes_only_what_the_application_would_see_as_different() {
         (Same, "nothing")
     );
     let in_doubt = Equalize {
-        may_remove: false,
+        no_row: NoRow::TooMany,
         ..rule
     };
     assert_eq!(

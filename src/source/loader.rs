@@ -14,7 +14,7 @@ use crate::run::Run;
 const FILE_BATCH_KEYS: usize = 500;
 
 enum Origin {
-    File(Indexed),
+    File(Box<Indexed>),
     Exec {
         command: String,
         folder: Option<PathBuf>,
@@ -43,7 +43,7 @@ impl Loader {
                 max_row_size: *max_row_size,
             },
             Source::Sql(sql) => Origin::Sql(Box::new(sql::Lookup::new(sql, shape, run)?)),
-            Source::File(_) => Origin::File(Indexed::new(source, shape, run)?),
+            Source::File(_) => Origin::File(Box::new(Indexed::new(source, shape, run)?)),
         };
         Ok(Loader {
             shape: shape.clone(),

@@ -28,6 +28,10 @@ impl<'a> LoadTimer<'a> {
         }
     }
 
+    pub fn has_run_out(&self) -> bool {
+        self.started.elapsed() > self.limit
+    }
+
     /// To be called about every [`crate::cancel::POLL`]. An error means stop.
     pub(super) fn tick(&mut self) -> Result<(), Failure> {
         self.check()?;
@@ -36,7 +40,7 @@ impl<'a> LoadTimer<'a> {
 
     pub(super) fn check(&self) -> Result<(), Failure> {
         self.cancel.check()?;
-        if self.started.elapsed() > self.limit {
+        if self.has_run_out() {
             let limit = duration::show(duration::millis(self.limit));
             return Err(Failure::failed(format!("the load timed out after {limit}"))
                 .fix("check the origin, or raise --load-timeout"));

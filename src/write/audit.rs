@@ -45,6 +45,11 @@ pub trait Record {
         Box::new(|_| false)
     }
 
+    /// How many keys it left absent, taking them for deleted by someone.
+    fn taken_for_deleted(&self) -> u64 {
+        0
+    }
+
     /// Learns how many of its writes did not hold, and were not made again.
     fn lost(&mut self, _keys: u64) {}
 
@@ -105,13 +110,21 @@ struct Shortfall {
     examples: Vec<Key>,
 }
 
+/// What the servers went through, although every write is now in place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum History {
+    Unbroken,
+    RolledBack,
+}
+
 pub(super) fn audit(
     store: &mut Store,
     before: &Servers,
     purpose: Purpose,
     records: &mut [&mut dyn Record],
     run: &Run,
-) -> Result<(), Failure> {
+) -> Result<History, Failure> {
+    let mut history = History::Unbroken;
     // The store's count of faults when a pass last found every key in place.
     let mut confirmed_at = None;
     for _ in 0..MOST_PASSES {
@@ -119,7 +132,7 @@ pub(super) fn audit(
         let has_one_address = matches!(store.deployment(), Deployment::Single | Deployment::Proxy);
         let is_undisturbed = has_one_address && store.faults() == before.faults;
         if confirmed_at == Some(store.faults()) || is_undisturbed && purpose == Purpose::Edit {
-            return Ok(());
+            return Ok(history);
         }
         let now = before.ask_again(store)?;
         let suspicion = Suspicion {
@@ -128,9 +141,17 @@ pub(super) fn audit(
             evicted: now.have_evicted(before),
         };
         if !suspicion.is_any() {
-            return Ok(());
+            return Ok(history);
+        }
+        let keys = records
+            .iter()
+            .map(|record| record.taken_for_deleted())
+            .sum();
+        if keys > 0 && suspicion.evicted == Some(true) {
+            return Err(Problem::DeletedOrEvicted { keys }.into());
         }
         if suspicion.rolled_back {
+            history = History::RolledBack;
             run.emit(CacheEvent::Auditing);
         }
         run.stage("confirming", None);

@@ -164,6 +164,14 @@ impl Backup {
         Ok(backup)
     }
 
+    pub fn is_empty(path: &Path) -> bool {
+        let first = Reader::open(path).and_then(|mut reader| {
+            reader.rewind()?;
+            reader.next()
+        });
+        matches!(first, Ok(None))
+    }
+
     pub fn save(&mut self, store: &mut Store, changes: &[Change]) -> Result<(), Failure> {
         let mut lines = Vec::with_capacity(changes.len());
         for Change { found, action, .. } in changes {

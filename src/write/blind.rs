@@ -81,16 +81,19 @@ fn see_through(
         let keys = writes.iter().map(|write| write.key.to_vec()).collect();
         let verdicts = lost_reply::investigate(store, keys, |index, now| {
             if now.stored.bytes() == Some(writes[index].value) {
-                Sight::Ours
+                Sight::Alike
             } else {
                 Sight::Ambiguous
             }
         })?;
-        for (write, (_, verdict)) in std::mem::take(&mut writes).into_iter().zip(verdicts) {
-            match verdict {
-                Verdict::Landed | Verdict::Overtaken => *written += 1,
-                Verdict::NeverRan => writes.push(write),
-                Verdict::Unknown => unknown += 1,
+        for (write, (now, verdict)) in std::mem::take(&mut writes).into_iter().zip(verdicts) {
+            let has_no_ttl = write.ttl.is_none() && now.ttl.is_none();
+            if now.stored.bytes() == Some(write.value) && has_no_ttl {
+                *written += 1;
+            } else if verdict == Verdict::Repeat {
+                writes.push(write);
+            } else {
+                unknown += 1;
             }
         }
         let writing = store.begin_overwrite(&writes);

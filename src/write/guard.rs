@@ -69,7 +69,7 @@ pub fn for_load(
     Ok(compare(judge, &siblings, Role::Sibling))
 }
 
-/// For one new key. Plain values are no objection: a cache may keep them beside its hot keys.
+/// For one new key. Plain values are only a doubt: a cache may keep them beside its hot keys.
 pub(super) fn for_new_key(
     store: &mut Store,
     judge: Judge,
@@ -94,11 +94,22 @@ pub(super) fn for_new_key(
         (None, None) => None,
     };
     let mut siblings = siblings.unwrap_or_default();
+    let is_plain = |found: &&Found| matches!(cache.read(&found.stored), Some(Value::Plain));
+    let plain = siblings
+        .iter()
+        .find(is_plain)
+        .map(|found| found.key.clone());
     siblings.retain(|found| match cache.read(&found.stored) {
         Some(Value::Envelope(envelope)) => envelope.extra_members().len() == 0,
         Some(Value::Plain) => cache.format.layout.is_none(),
         _ => false,
     });
+    if let Some(key) = plain
+        && siblings.is_empty()
+        && let Err(refusal) = judge.doubt(Doubt::PlainSiblings(key))
+    {
+        return Ok(Err(refusal));
+    }
     Ok(compare(judge, &siblings, Role::Sibling))
 }
 

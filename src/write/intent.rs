@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::Mode;
 use super::backup::Backup;
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::run::Run;
 use crate::store::Store;
@@ -29,6 +29,17 @@ impl Intent {
             server: store.name(),
         });
         store.can_replicate()
+    }
+
+    /// After [`Self::open`] and a refusal, removes the empty backup, so that the run can be repeated.
+    pub fn withdraw(&self, failure: &Failure) {
+        let is_empty = |path: &&PathBuf| Backup::is_empty(path);
+        if failure.exit == Exit::Usage
+            && !self.preview
+            && let Some(path) = self.backup.as_ref().filter(is_empty)
+        {
+            let _ = std::fs::remove_file(path);
+        }
     }
 
     /// Creates the backup, so it comes after all that may refuse the run.

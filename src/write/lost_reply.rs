@@ -16,6 +16,8 @@ pub(super) const ENOUGH_UNTOUCHED: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sight {
     Ours,
+    /// What the write leaves, which may have been there before it.
+    Alike,
     /// The value that the write was to replace.
     AsBefore,
     /// Something that may be from before the write or from after it, such as nothing at all.
@@ -26,7 +28,8 @@ pub(super) enum Sight {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     Landed,
-    NeverRan,
+    /// It never ran, or sending it again changes no value.
+    Repeat,
     /// Someone else has had the last word.
     Overtaken,
     Unknown,
@@ -34,41 +37,54 @@ pub(super) enum Verdict {
 
 impl Sight {
     pub fn of(change: &Change, now: &Found) -> Sight {
-        if is_in_place(&change.action, &now.stored) {
-            Sight::Ours
-        } else if Digest::of(now) != Digest::of(&change.found) {
-            Sight::Theirs
-        } else if now.stored == Stored::Absent {
-            Sight::Ambiguous
-        } else {
-            Sight::AsBefore
+        let is_as_before = Digest::of(now) == Digest::of(&change.found);
+        match (is_in_place(&change.action, &now.stored), is_as_before) {
+            (true, true) => Sight::Alike,
+            (true, false) => Sight::Ours,
+            (false, false) => Sight::Theirs,
+            (false, true) if now.stored == Stored::Absent => Sight::Ambiguous,
+            (false, true) => Sight::AsBefore,
         }
     }
 }
 
 /// `sights` are in the order in which one connection carried the writes.
 fn judge(sights: &[Sight]) -> Vec<Verdict> {
-    let surely_ran = sights
+    let after_last = |kinds: &[Sight]| {
+        let last = sights.iter().rposition(|sight| kinds.contains(sight));
+        last.map_or(0, |last| last + 1)
+    };
+    let has_enough_untouched = |sights: &[Sight]| {
+        let untouched = sights
+            .iter()
+            .filter(|sight| matches!(sight, Sight::AsBefore | Sight::Ambiguous));
+        untouched.count() >= ENOUGH_UNTOUCHED
+    };
+    let surely_ran = after_last(&[Sight::Ours]);
+    let perhaps_ran = after_last(&[Sight::Ours, Sight::Alike]);
+    // From here on, none of the writes ran.
+    let mut never_ran = if has_enough_untouched(&sights[surely_ran..perhaps_ran]) {
+        surely_ran
+    } else if has_enough_untouched(&sights[perhaps_ran..]) {
+        perhaps_ran
+    } else {
+        sights.len()
+    };
+    if let Some(first) = sights[surely_ran..]
         .iter()
-        .rposition(|sight| *sight == Sight::Ours)
-        .map_or(0, |last| last + 1);
-    let untouched = sights[surely_ran..]
-        .iter()
-        .filter(|sight| **sight != Sight::Theirs);
-    let mut never_ran = untouched.count() >= ENOUGH_UNTOUCHED;
-    let mut verdicts = Vec::with_capacity(sights.len());
-    for (index, sight) in sights.iter().enumerate() {
-        never_ran |= index >= surely_ran && *sight == Sight::AsBefore;
-        verdicts.push(match sight {
-            Sight::Ours => Verdict::Landed,
-            Sight::Theirs => Verdict::Overtaken,
-            Sight::AsBefore => Verdict::NeverRan,
-            Sight::Ambiguous if index < surely_ran => Verdict::Overtaken,
-            Sight::Ambiguous if never_ran => Verdict::NeverRan,
-            Sight::Ambiguous => Verdict::Unknown,
-        });
+        .position(|sight| *sight == Sight::AsBefore)
+    {
+        never_ran = never_ran.min(surely_ran + first);
     }
-    verdicts
+    let verdict = |(index, sight): (usize, &Sight)| match sight {
+        Sight::Ours => Verdict::Landed,
+        Sight::Theirs => Verdict::Overtaken,
+        Sight::AsBefore | Sight::Alike => Verdict::Repeat,
+        Sight::Ambiguous if index < surely_ran => Verdict::Overtaken,
+        Sight::Ambiguous if index >= never_ran => Verdict::Repeat,
+        Sight::Ambiguous => Verdict::Unknown,
+    };
+    sights.iter().enumerate().map(verdict).collect()
 }
 
 /// Reads the keys of writes, given in the order sent, and judges each by its `sight`.
@@ -105,7 +121,7 @@ mod tests {
     #[test]
     fn one_write_is_repeated_only_over_the_value_that_it_was_to_replace() {
         let verdicts = [Ours, AsBefore, Ambiguous, Theirs].map(|sight| judge(&[sight])[0]);
-        assert_eq!(verdicts, [Landed, NeverRan, Unknown, Overtaken]);
+        assert_eq!(verdicts, [Landed, Repeat, Unknown, Overtaken]);
     }
 
     #[test]
@@ -120,15 +136,23 @@ mod tests {
     fn an_earlier_write_that_never_ran_speaks_for_those_after_it() {
         assert_eq!(
             judge(&[Ambiguous, AsBefore, Ambiguous]),
-            [Unknown, NeverRan, NeverRan]
+            [Unknown, Repeat, Repeat]
         );
+    }
+
+    #[test]
+    fn bytes_that_may_have_been_there_before_prove_nothing() {
+        assert_eq!(judge(&[Ambiguous, Alike]), [Unknown, Repeat]);
+        let mut sights = vec![Ambiguous; ENOUGH_UNTOUCHED];
+        sights.extend([Alike, Ambiguous]);
+        assert_eq!(judge(&sights), [Repeat; ENOUGH_UNTOUCHED + 2]);
     }
 
     #[test]
     fn many_untouched_keys_were_not_reached() {
         let mut sights = vec![Ours, Theirs];
         sights.extend([Ambiguous; ENOUGH_UNTOUCHED]);
-        assert_eq!(judge(&sights)[2..], [NeverRan; ENOUGH_UNTOUCHED]);
+        assert_eq!(judge(&sights)[2..], [Repeat; ENOUGH_UNTOUCHED]);
         sights.pop();
         assert_eq!(judge(&sights)[2..], [Unknown; ENOUGH_UNTOUCHED - 1]);
     }

@@ -2,8 +2,13 @@
 
 use super::servers::Servers;
 use crate::error::Failure;
+use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
-use crate::store::{Overwrite, Store};
+use crate::run::Run;
+use crate::source::Checked;
+use crate::store::{BATCH_KEYS, Store};
+use crate::time;
+use crate::value::format::Format;
 
 /// The hash table's entry and bucket, and the value's object header.
 const KEY_OVERHEAD: u64 = 32 + 12 + 16;
@@ -15,59 +20,129 @@ fn allocation(length: u64) -> i64 {
     needed.next_multiple_of((needed.next_power_of_two() / 8).max(16)) as i64
 }
 
-/// The bytes that a load adds to each shard.
-pub struct Growth(Vec<i64>);
-
-impl Growth {
-    pub fn new(store: &Store) -> Growth {
-        Growth(vec![0; store.shards().len()])
-    }
-
-    /// `replaced` is the length of the value that the key has, or 0.
-    pub fn add(&mut self, store: &Store, write: &Overwrite, replaced: u64) {
-        let mut added = allocation(write.value.len() as u64);
-        if replaced > 0 {
-            added -= allocation(replaced);
-        } else {
-            let overhead = KEY_OVERHEAD + write.ttl.map_or(0, |_| TTL_OVERHEAD);
-            added += overhead as i64 + allocation(write.key.len() as u64);
-        }
-        if let Some(shard) = self.0.get_mut(store.shard_of(write.key)) {
-            *shard += added;
-        }
-    }
-
-    pub fn fits(&self, servers: &Servers) -> Result<(), Failure> {
-        for ((shard, info), growth) in servers.infos().zip(&self.0) {
-            let Some(info) = info else { continue };
-            let Some(limit) = info.memory_limit() else {
-                continue;
-            };
-            let needed = (*growth).max(0).unsigned_abs();
-            let free = limit.saturating_sub(info.memory_used());
-            if needed > free {
-                let node = shard.node.to_string();
-                let policy = info.eviction_policy().to_owned();
-                return Err(Problem::DoesNotFit {
-                    node,
-                    needed,
-                    free,
-                    limit,
-                    policy,
-                }
-                .into());
-            }
-        }
-        Ok(())
-    }
+/// `--allow memory` lifts it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MemoryGuard {
+    On,
+    Off,
 }
 
-impl Servers {
-    /// `None` where no server shows its memory.
-    pub fn limit_memory(&self) -> Option<bool> {
-        let limits = self
-            .infos()
-            .filter_map(|(_, info)| Some(info?.memory_limit().is_some()));
-        limits.reduce(|any, this| any || this)
+/// Rows that are to be written.
+pub struct Demand<'a> {
+    pub format: &'a Format,
+    pub rows: &'a Checked,
+    /// Whether keys that exist are written too.
+    pub replaces: bool,
+}
+
+/// Whether the keys that exist are taken into account.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Existing {
+    Ignored,
+    Measured,
+}
+
+pub fn check(
+    store: &mut Store,
+    servers: &Servers,
+    demands: &[Demand],
+    run: &Run,
+) -> Result<(), Failure> {
+    let mut infos = servers.infos().filter_map(|(_, info)| info).peekable();
+    if infos.peek().is_none() {
+        run.emit(CacheEvent::MemoryUnseen);
     }
+    let is_limited = infos.any(|info| info.memory_limit().is_some());
+    // Measuring is needed only if the rows would not fit as all new.
+    if !is_limited || fits(&growth(store, demands, Existing::Ignored, run)?, servers).is_ok() {
+        return Ok(());
+    }
+    fits(&growth(store, demands, Existing::Measured, run)?, servers)
+}
+
+/// The bytes that are added to each shard.
+fn growth(
+    store: &mut Store,
+    demands: &[Demand],
+    existing: Existing,
+    run: &Run,
+) -> Result<Vec<i64>, Failure> {
+    run.stage(
+        "sizing",
+        Some(demands.iter().map(|demand| demand.rows.rows).sum()),
+    );
+    let mut growth = vec![0; store.shards().len()];
+    let mut value = Vec::new();
+    for Demand {
+        format,
+        rows,
+        replaces,
+    } in demands
+    {
+        let mut cursor = rows.cursor();
+        while !cursor.is_done() {
+            run.cancel.check()?;
+            let now = time::now();
+            let mut batch = Vec::new();
+            while batch.len() < 4 * BATCH_KEYS
+                && let Some(row) = cursor.next()?
+            {
+                value.clear();
+                let times = format.encode(
+                    &format.layout,
+                    row.key,
+                    row.payload,
+                    row.ttl,
+                    now,
+                    &mut value,
+                );
+                let overhead = KEY_OVERHEAD + times.redis_ttl.map_or(0, |_| TTL_OVERHEAD);
+                batch.push((
+                    row.key.to_vec(),
+                    allocation(value.len() as u64),
+                    overhead as i64,
+                ));
+            }
+            let lengths = match existing {
+                Existing::Measured => store.lengths(batch.iter().map(|(key, ..)| &key[..]))?,
+                Existing::Ignored => vec![0; batch.len()],
+            };
+            for ((key, value, overhead), length) in batch.iter().zip(lengths) {
+                let added = match length {
+                    0 => overhead + allocation(key.len() as u64) + value,
+                    _ if *replaces => value - allocation(length),
+                    _ => 0,
+                };
+                if let Some(shard) = growth.get_mut(store.shard_of(key)) {
+                    *shard += added;
+                }
+            }
+            run.advance(batch.len() as u64);
+        }
+    }
+    Ok(growth)
+}
+
+fn fits(growth: &[i64], servers: &Servers) -> Result<(), Failure> {
+    for ((shard, info), growth) in servers.infos().zip(growth) {
+        let Some(info) = info else { continue };
+        let Some(limit) = info.memory_limit() else {
+            continue;
+        };
+        let needed = (*growth).max(0).unsigned_abs();
+        let free = limit.saturating_sub(info.memory_used());
+        if needed > free {
+            let node = shard.node.to_string();
+            let policy = info.eviction_policy().to_owned();
+            return Err(Problem::DoesNotFit {
+                node,
+                needed,
+                free,
+                limit,
+                policy,
+            }
+            .into());
+        }
+    }
+    Ok(())
 }

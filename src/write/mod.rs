@@ -24,6 +24,7 @@ pub use blind::{Blind, Rows};
 pub use change::{Digest, Plan};
 pub use guard::LayoutGuard;
 pub use intent::Intent;
+pub use memory::MemoryGuard;
 pub use replacer::Replacer;
 pub use servers::Servers;
 pub use writer::{Mode, Writer};

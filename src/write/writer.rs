@@ -3,14 +3,14 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::audit::{self, Purpose, Record};
+use super::audit::{self, History, Purpose, Record};
 use super::backup::Backup;
 use super::change::{Change, Digest, Plan};
 use super::journal::Journal;
 use super::lost_reply::{self, ENOUGH_UNTOUCHED, Sight, Verdict};
 use super::servers::Servers;
 use crate::cache::{Effect, Outcome, Report, Sink};
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::run::Run;
@@ -53,6 +53,9 @@ pub struct Writer {
     /// A fill lists its own writes again, from its rows.
     journal: Option<Journal>,
     in_flight: VecDeque<(Writing, Vec<Change>)>,
+    has_sent: bool,
+    /// Some key was passed over, and the audit has no record of it.
+    relies_on_reads: bool,
 }
 
 impl Writer {
@@ -64,6 +67,8 @@ impl Writer {
             before: None,
             journal: Some(Journal::new()),
             in_flight: VecDeque::new(),
+            has_sent: false,
+            relies_on_reads: false,
         }
     }
 
@@ -73,6 +78,8 @@ impl Writer {
             purpose: Purpose::Fill,
             before: Some(before),
             journal: None,
+            // Its blind writes do not come through here.
+            has_sent: true,
             ..Writer::new(mode, run)
         }
     }
@@ -97,17 +104,19 @@ impl Writer {
             .is_some_and(|before| before.faults != store.faults())
     }
 
-    /// For a run that goes by what it read, and did not write. That says nothing of a primary that
-    /// has restarted or been replaced since [`Self::watch`].
-    pub fn require_no_rollback(&self, store: &mut Store) -> Result<(), Failure> {
-        let Some(before) = &self.before else {
+    /// Notes that a key needed no change. That holds only while its server loses no data.
+    pub fn pass_over(&mut self, store: &mut Store, key: &[u8]) -> Result<(), Failure> {
+        if self.mode.is_preview() {
             return Ok(());
-        };
-        store.settle()?;
-        if before.ask_again(store)?.may_have_rolled_back(before) {
-            return Err(Problem::ComparedWithLostData.into());
         }
-        Ok(())
+        self.relies_on_reads = true;
+        let before = self.before.get_or_insert_with(|| Servers::none(store));
+        before.add(store, [key].into_iter())
+    }
+
+    /// From here on, a written key that is absent was lost, and evictions matter.
+    pub fn expect_keys_to_stay(&mut self) {
+        self.purpose = Purpose::Fill;
     }
 
     /// Tells the audit of a write that was left out because the key was not as expected.
@@ -140,9 +149,15 @@ impl Writer {
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         let mut changes = VecDeque::with_capacity(plans.len());
+        let mut ended = Ok(());
         for plan in plans {
             match plan {
-                Plan::Leave(report) => sink(report),
+                Plan::Leave(report) => {
+                    if report.exit == Exit::Done && self.journal.is_some() && ended.is_ok() {
+                        ended = self.pass_over(store, &report.key);
+                    }
+                    sink(report);
+                }
                 Plan::Change(change) if self.mode.is_preview() => {
                     sink(Report {
                         effect: Effect::Planned,
@@ -152,7 +167,6 @@ impl Writer {
                 Plan::Change(change) => changes.push_back(change),
             }
         }
-        let mut ended = Ok(());
         while ended.is_ok() && !changes.is_empty() {
             ended = self.send(store, &mut changes);
             while ended.is_ok() && self.in_flight.len() > BATCHES_IN_FLIGHT {
@@ -197,13 +211,17 @@ impl Writer {
         store: &mut Store,
         records: &mut [&mut dyn Record],
     ) -> Result<(), Failure> {
-        match &self.before {
-            Some(before) if !self.mode.is_preview() => {
-                audit::audit(store, before, self.purpose, records, &self.run)?;
-                store.replicate(before.shards(), before.faults)
-            }
-            _ => Ok(()),
+        let (Some(before), Mode::Apply { .. }) = (&self.before, &self.mode) else {
+            return Ok(());
+        };
+        let history = audit::audit(store, before, self.purpose, records, &self.run)?;
+        if history == History::RolledBack && self.relies_on_reads {
+            return Err(Problem::ComparedWithLostData.into());
         }
+        if self.has_sent {
+            store.replicate(before.shards(), before.faults)?;
+        }
+        Ok(())
     }
 
     /// Takes one batch from the front of `changes`, unless it fails.
@@ -237,6 +255,7 @@ impl Writer {
         }
         let swaps: Vec<Swap> = batch.iter().map(Change::swap).collect();
         let writing = store.begin_swap(&swaps);
+        self.has_sent = true;
         self.in_flight
             .push_back((writing, changes.drain(..keys).collect()));
         Ok(())
@@ -264,7 +283,7 @@ impl Writer {
             changes = unanswered;
             ended = ended.and(answers.failure.map_or(Ok(()), Err));
             if ended.is_ok() && !changes.is_empty() {
-                ended = self.keep_those_that_never_ran(store, &mut changes, sink);
+                ended = self.keep_those_to_repeat(store, &mut changes, sink);
             }
             if ended.is_err() || changes.is_empty() || sends == MOST_SENDS {
                 break;
@@ -283,7 +302,7 @@ impl Writer {
     }
 
     /// Reports the other changes whose replies were lost.
-    fn keep_those_that_never_ran(
+    fn keep_those_to_repeat(
         &mut self,
         store: &mut Store,
         changes: &mut Vec<Change>,
@@ -298,7 +317,7 @@ impl Writer {
         let mut ended = Ok(());
         for (change, (_, verdict)) in std::mem::take(changes).into_iter().zip(verdicts) {
             match verdict {
-                Verdict::NeverRan => changes.push(change),
+                Verdict::Repeat => changes.push(change),
                 Verdict::Landed => ended = ended.and(self.landed(change, sink)),
                 Verdict::Overtaken => {
                     ended = ended.and(self.overtaken(

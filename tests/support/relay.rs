@@ -19,11 +19,13 @@ pub enum Then {
     HangUp,
 }
 
+type Action = Box<dyn FnOnce(&[u8]) -> Then + Send>;
+
 struct Trap {
     text: &'static str,
     /// How many requests that hold the text are let through first.
     skip: usize,
-    action: Box<dyn FnOnce(&[u8]) -> Then + Send>,
+    action: Action,
 }
 
 type Hook = Option<Trap>;

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, Context, Guard, WriteFlags, row_caches};
+use super::shared::{AllowFlag, Context, WriteFlags, row_caches};
 use crate::config::{
     CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, SourceFlags,
 };
 use crate::error::{Exit, Failure};
-use crate::ops::preheat::{MemoryGuard, Newer, Only, Preheat};
+use crate::ops::preheat::{Newer, Only, Preheat};
 use crate::ops::sources::BadRows;
 use crate::store::Server;
 
@@ -92,11 +92,7 @@ impl Args {
                 BadRows::RefuseUnlessSkipped
             },
             layout_guard: self.allow.layout_guard(),
-            memory_guard: if self.allow.allows(Guard::Memory) {
-                MemoryGuard::Off
-            } else {
-                MemoryGuard::On
-            },
+            memory_guard: self.allow.memory_guard(),
             run: context.run,
         };
         let mut prepared = preheat.prepare().map_err(nothing_written)?;

@@ -88,6 +88,7 @@ impl<'a> Context<'a> {
     ) -> Result<Exit, Failure> {
         let mut outcomes = Outcomes::listed(usual, self.output);
         let ended = operation(&mut |report| outcomes.add(report, self.output));
-        outcomes.finish_writing(ended, intent, self.output, self.console)
+        let exit = outcomes.finish_writing(ended, intent, self.output, self.console);
+        exit.inspect_err(|failure| intent.withdraw(failure))
     }
 }

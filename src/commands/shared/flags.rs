@@ -7,7 +7,7 @@ use crate::cache::Selection;
 use crate::config::RateFlag;
 use crate::event::cache::CacheEvent;
 use crate::run::Run;
-use crate::write::{Intent, LayoutGuard};
+use crate::write::{Intent, LayoutGuard, MemoryGuard};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Guard {
@@ -29,6 +29,14 @@ pub struct AllowFlag {
 impl AllowFlag {
     pub fn allows(&self, guard: Guard) -> bool {
         self.allow.contains(&guard)
+    }
+
+    pub fn memory_guard(&self) -> MemoryGuard {
+        if self.allows(Guard::Memory) {
+            MemoryGuard::Off
+        } else {
+            MemoryGuard::On
+        }
     }
 
     pub fn layout_guard(&self) -> LayoutGuard {

@@ -22,7 +22,7 @@ use crate::event::sync::SyncEvent;
 use crate::ops::Work;
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
-use crate::ops::sync::{Equalize, Findings, Pass, Serve};
+use crate::ops::sync::{Equalize, Findings, NoRow, Pass, Serve};
 use crate::run::Run;
 use crate::source::Source;
 use crate::store::Pace;
@@ -140,7 +140,9 @@ impl Args {
             within: self.within.map(duration::millis),
             guard: self.allow.layout_guard(),
             longest_wait: self.every().unwrap_or(Duration::MAX),
-            may_remove: true,
+            memory_guard: self.allow.memory_guard(),
+            no_row: NoRow::Gone,
+            has_room: true,
         };
 
         if let Some(every) = self.every() {
@@ -174,7 +176,8 @@ impl Args {
             },
             &mut work,
             context,
-        )?;
+        );
+        let exit = exit.inspect_err(|failure| intent.withdraw(failure))?;
         Ok(exit.worse(caches.exit()))
     }
 

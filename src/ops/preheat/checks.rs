@@ -2,18 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::encode::Encoded;
 use super::load::{Load, Only};
 use crate::cache::Caches;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::run::Run;
-use crate::store::{BATCH_KEYS, Store};
+use crate::store::Store;
 use crate::text::printable;
 use crate::time;
 use crate::value::drift::Outline;
 use crate::write::drift::Judge;
-use crate::write::memory::Growth;
+use crate::write::memory::{self, Demand};
 use crate::write::{LayoutGuard, Servers, guard};
 
 const ROWS_COMPARED: usize = 200;
@@ -85,13 +83,6 @@ pub fn live_values(
     judge.compare(&ours, &live.payloads, &mut HashSet::new())
 }
 
-/// Whether the keys that a load replaces are taken into account.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Replaced {
-    Ignored,
-    Measured,
-}
-
 /// The memory guard.
 pub fn memory(
     store: &mut Store,
@@ -99,46 +90,10 @@ pub fn memory(
     loads: &[Load],
     run: &Run,
 ) -> Result<(), Failure> {
-    match servers.limit_memory() {
-        None => run.emit(CacheEvent::MemoryUnseen),
-        Some(false) => {}
-        Some(true)
-            if growth(store, loads, Replaced::Ignored, run)?
-                .fits(servers)
-                .is_ok() => {}
-        Some(true) => growth(store, loads, Replaced::Measured, run)?.fits(servers)?,
-    }
-    Ok(())
-}
-
-fn growth(
-    store: &mut Store,
-    loads: &[Load],
-    replaced: Replaced,
-    run: &Run,
-) -> Result<Growth, Failure> {
-    run.stage(
-        "sizing",
-        Some(loads.iter().map(|load| load.rows.rows).sum()),
-    );
-    let mut growth = Growth::new(store);
-    let mut batch = Encoded::default();
-    for load in loads {
-        let mut encoder = load.encoder();
-        while !encoder.is_done() {
-            run.cancel.check()?;
-            encoder.fill(&mut batch, 4 * BATCH_KEYS, time::now())?;
-            let lengths = match replaced {
-                Replaced::Measured => store.lengths(batch.each().map(|(write, _)| write.key))?,
-                Replaced::Ignored => vec![0; batch.len()],
-            };
-            for ((write, _), length) in batch.each().zip(lengths) {
-                if length == 0 || load.only != Some(Only::Missing) {
-                    growth.add(store, &write, length);
-                }
-            }
-            run.advance(batch.len() as u64);
-        }
-    }
-    Ok(growth)
+    let demands = loads.iter().map(|load| Demand {
+        format: &load.cache.format,
+        rows: &load.rows,
+        replaces: load.only != Some(Only::Missing),
+    });
+    memory::check(store, servers, &demands.collect::<Vec<_>>(), run)
 }

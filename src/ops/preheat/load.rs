@@ -7,10 +7,11 @@ use super::encode::{Encoded, Encoder};
 use crate::cache::{Cache, Effect, Outcome, Report};
 use crate::error::Failure;
 use crate::event::problem::Problem;
+use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::run::Run;
 use crate::source::Checked;
-use crate::store::{Action, BATCH_KEYS, Details, Found, Pace, Reader, Store, Wanted};
+use crate::store::{Action, BATCH_KEYS, Details, Found, Pace, Reader, Store, Stored, Wanted};
 use crate::time;
 use crate::value::envelope::{Layout, Value};
 use crate::write::{Blind, Plan, Record, Writer, Writes, Written, replace};
@@ -100,6 +101,8 @@ impl<'a> Load<'a> {
     /// Encodes the next batch while the server works through those already sent.
     pub(super) fn overwrite(&mut self, store: &mut Store, run: &Run) -> Result<(), Failure> {
         let mut encoder = Encoder::new(&self.cache.format, &self.layout, self.rows.cursor());
+        // A batch is shared out among the primaries.
+        let most = BATCH_KEYS * store.shards().len();
         let mut blind = Blind::new();
         let mut spare = None;
         let mut ended = Ok(());
@@ -111,7 +114,7 @@ impl<'a> Load<'a> {
                 ended = run
                     .cancel
                     .check()
-                    .and_then(|()| encoder.fill(&mut batch, BATCH_KEYS, now));
+                    .and_then(|()| encoder.fill(&mut batch, most, now));
                 if ended.is_ok() {
                     self.history.push((batch.len(), now));
                     blind.send(store, batch);
@@ -199,7 +202,11 @@ impl<'a> Load<'a> {
                         .as_ref()
                         .is_some_and(|baseline| baseline.has_changed(&found, now))
                     {
-                        Plan::Leave(report(Outcome::Superseded))
+                        let mut newer = report(Outcome::Superseded);
+                        if found.stored == Stored::Absent {
+                            newer.reason = Some(Reason::DeletedSinceScan);
+                        }
+                        Plan::Leave(newer)
                     } else {
                         let written = report(Outcome::Written);
                         Plan::change(found, action, written)
@@ -226,6 +233,7 @@ pub(super) struct Progress {
     theirs: Seen,
     /// How many keys seemed newer after a fault, and so may have been rolled back.
     doubted: u64,
+    taken_for_deleted: u64,
     unconfirmed: u64,
 }
 
@@ -245,6 +253,8 @@ impl Progress {
                         self.doubted += 1;
                     } else {
                         self.theirs.insert(Fingerprint::of(&report.key));
+                        self.taken_for_deleted +=
+                            u64::from(report.reason == Some(Reason::DeletedSinceScan));
                     }
                 }
                 _ => self.unconfirmed += 1,
@@ -284,6 +294,10 @@ impl Record for Load<'_> {
         let cache = self.cache.clone();
         let only = self.only;
         Box::new(move |found| only.is_some_and(|only| !only.takes(&cache, found)))
+    }
+
+    fn taken_for_deleted(&self) -> u64 {
+        self.progress.taken_for_deleted
     }
 
     fn lost(&mut self, keys: u64) {

@@ -8,4 +8,4 @@ mod steps;
 
 pub use encode::Encoded;
 pub use load::{Counts, Load, Only};
-pub use steps::{MemoryGuard, Newer, Preheat};
+pub use steps::{Newer, Preheat};

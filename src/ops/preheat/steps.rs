@@ -12,14 +12,7 @@ use crate::event::problem::Problem;
 use crate::ops::sources::{BadRows, check_rows};
 use crate::run::Run;
 use crate::store::{Server, Store};
-use crate::write::{Intent, LayoutGuard, Mode, Record, Servers, Writer};
-
-/// `--allow memory` lifts it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum MemoryGuard {
-    On,
-    Off,
-}
+use crate::write::{Intent, LayoutGuard, MemoryGuard, Mode, Record, Servers, Writer};
 
 /// What becomes of a key that someone writes or deletes while the source is read or written.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,6 @@
 //! Each load has a thread, and all talk with Redis stays on the caller's. A key whose lock is held
 //! waits on its own, and a bad row fails on its own, so neither holds up its batch.
 
-use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::loads::{Loaded, Loads};
@@ -31,8 +30,7 @@ pub struct Reloader<'r, 'a> {
     sink: &'r mut Sink<'r>,
     queues: Queues<'a>,
     loads: Loads<'a>,
-    /// By the number of their batch.
-    locks: HashMap<u64, HeldLocks>,
+    locks: HeldLocks,
     batches: u64,
     /// Keys that have failed or stayed locked.
     troubles: usize,
@@ -50,7 +48,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
         Reloader {
             queues: Queues::new(sources.iter().map(batch_keys)),
             loads: Loads::new(),
-            locks: HashMap::new(),
+            locks: HeldLocks::default(),
             batches: 0,
             troubles: 0,
             work,
@@ -71,6 +69,20 @@ impl<'r, 'a> Reloader<'r, 'a> {
             setbacks.note(&report);
         }
         (self.sink)(report);
+    }
+
+    /// Reports a key that is not to be loaded.
+    pub fn pass_over(&mut self, report: Report) {
+        if report.exit == Exit::Done {
+            self.rely_on(&report.key);
+        }
+        self.report(report);
+    }
+
+    /// Tells the audit of a key that needed no change.
+    pub fn rely_on(&mut self, key: &[u8]) {
+        // A failure here is met again by the next read, or else by the audit.
+        let _ = self.work.writer.pass_over(&mut self.work.store, key);
     }
 
     /// Queues a key, for [`Self::advance`] or [`Self::finish`]. It gets one report.
@@ -116,10 +128,12 @@ impl<'r, 'a> Reloader<'r, 'a> {
         while self.loads.count() > 0 {
             let _ = self.attend(POLL);
         }
-        if ended
-            .as_ref()
-            .is_err_and(|failure| failure.exit == Exit::Failed)
-        {
+        // A service that is stopped has nothing to tell of the rest.
+        let tells_of_the_rest = ended.as_ref().is_err_and(|failure| match failure.exit {
+            Exit::Signal(_) => self.setbacks.is_none(),
+            exit => exit == Exit::Failed,
+        });
+        if tells_of_the_rest {
             for queued in self.queues.take_all() {
                 (self.sink)(
                     queued
@@ -189,7 +203,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
         let queued = self.queues.take_batch(source);
         self.batches += 1;
         let batch = self.batches;
-        let (held, found) = match self.lock_and_read(batch, &queued) {
+        let (held, found) = match self.lock_and_read(batch, source, &queued) {
             Ok(read) => read,
             Err(failure) => {
                 self.release(
@@ -208,7 +222,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
                 self.report(queued.failed(&failure));
             } else if let Some(report) = self.rule.pass_over(&queued.job, &found) {
                 // Whoever held the lock may have done the work by now.
-                self.report(report);
+                self.pass_over(report);
             } else if is_ours {
                 due.push((queued, found));
             } else {
@@ -233,16 +247,15 @@ impl<'r, 'a> Reloader<'r, 'a> {
     fn lock_and_read(
         &mut self,
         batch: u64,
+        source: usize,
         queued: &[Queued],
     ) -> Result<(Vec<bool>, Vec<Found>), Failure> {
         let held = if self.work.is_preview() {
             vec![true; queued.len()]
         } else {
-            let leases = queued
-                .iter()
-                .map(|queued| queued.job.cache.lock.lease(queued.lock.clone()));
-            let locks = self.locks.entry(batch).or_insert_with(HeldLocks::none);
-            locks.take(&mut self.work.store, leases.collect())?
+            let names: Vec<&Key> = queued.iter().map(|queued| &queued.lock).collect();
+            let rule = &self.sources[source].cache.lock;
+            self.locks.take(&mut self.work.store, batch, &names, rule)?
         };
         let keys = queued.iter().map(|queued| queued.job.key.clone()).collect();
         Ok((held, self.work.store.read_each(keys, Details::FOR_CHANGE)?))
@@ -280,35 +293,42 @@ impl<'r, 'a> Reloader<'r, 'a> {
     }
 
     fn renew_locks(&mut self) -> Result<(), Failure> {
-        let mut ended = Ok(());
-        for (batch, locks) in &mut self.locks {
-            if let Err(failure) = locks.keep(&mut self.work.store) {
-                self.loads.stop(*batch, &failure);
-                ended = Err(failure);
-            }
-        }
-        ended
+        let renewed = self.locks.keep(&mut self.work.store);
+        renewed.inspect_err(|failure| self.loads.stop(failure))
     }
 
-    fn complete(&mut self, batch: u64, loaded: Loaded) -> Result<(), Failure> {
-        let mut reports = Vec::with_capacity(loaded.len());
+    fn complete(&mut self, batch: u64, loaded: Loaded<'a>) -> Result<(), Failure> {
+        let mut reports = Vec::new();
         let mut ended = self.work.run.cancel.check();
-        if ended.is_ok() {
-            let mut plans = Vec::with_capacity(loaded.len());
-            for (queued, found, entry) in loaded {
-                match self.plan(&queued, found, entry) {
-                    Ok(plan) => plans.push(plan),
-                    Err(failure) => {
-                        reports.push(queued.failed(&failure));
-                        ended = Err(failure);
-                    }
-                }
-            }
-            let Work { writer, store, .. } = &mut *self.work;
-            ended = ended.and(writer.apply(store, plans, &mut |report| reports.push(report)));
+        match loaded {
+            Loaded::TooSlow(keys) => self.queues.split(keys),
+            Loaded::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
+            Loaded::Each(keys) => keys
+                .into_iter()
+                .for_each(|(queued, ..)| self.queues.push(queued)),
         }
         self.release(batch, reports);
         ended
+    }
+
+    fn write(
+        &mut self,
+        keys: Vec<(Queued, Found, Entry)>,
+        reports: &mut Vec<Report>,
+    ) -> Result<(), Failure> {
+        let mut ended = Ok(());
+        let mut plans = Vec::with_capacity(keys.len());
+        for (queued, found, entry) in keys {
+            match self.plan(&queued, found, entry) {
+                Ok(plan) => plans.push(plan),
+                Err(failure) => {
+                    reports.push(queued.failed(&failure));
+                    ended = Err(failure);
+                }
+            }
+        }
+        let Work { writer, store, .. } = &mut *self.work;
+        ended.and(writer.apply(store, plans, &mut |report| reports.push(report)))
     }
 
     /// Fails only when Redis does. The origin's failure is an outcome.
@@ -344,8 +364,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     /// Releases a batch's locks, and then sends its reports with what that showed.
     fn release(&mut self, batch: u64, reports: Vec<Report>) {
-        let mut locks = self.locks.remove(&batch).unwrap_or_else(HeldLocks::none);
-        let released = locks.release(&mut self.work.store);
+        let released = self.locks.release(&mut self.work.store, batch);
         for mut report in reports {
             match &released {
                 Ok(lost) => {
@@ -368,9 +387,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
 impl Drop for Reloader<'_, '_> {
     /// Only a panic leaves any lock to this.
     fn drop(&mut self) {
-        for (batch, locks) in &mut self.locks {
-            self.loads.stop(*batch, &Failure::failed("internal error"));
-            let _ = locks.release(&mut self.work.store);
-        }
+        self.loads.stop(&Failure::failed("internal error"));
+        self.locks.release_all(&mut self.work.store);
     }
 }

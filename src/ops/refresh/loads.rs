@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::queue::Queued;
 use crate::cancel::Cancel;
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::key::Key;
 use crate::ops::sources::Loadable;
 use crate::source::{Entry, LoadTimer};
@@ -20,13 +20,20 @@ struct Load<'a> {
     stop: Arc<OnceLock<Failure>>,
 }
 
-/// Each key of a batch, with what it held and what its load gave.
-pub(super) type Loaded<'a> = Vec<(Queued<'a>, Found, Entry)>;
+pub(super) enum Loaded<'a> {
+    /// Each key, with what it held and what its load gave.
+    Each(Vec<(Queued<'a>, Found, Entry)>),
+    /// The time ran out, and it is not known which of these keys are slow.
+    TooSlow(Vec<Queued<'a>>),
+}
+
+/// `None` for a batch that was too slow.
+type Message = (u64, Option<Vec<Entry>>);
 
 pub(super) struct Loads<'a> {
     running: HashMap<u64, Load<'a>>,
-    tell: Sender<(u64, Vec<Entry>)>,
-    hear: Receiver<(u64, Vec<Entry>)>,
+    tell: Sender<Message>,
+    hear: Receiver<Message>,
 }
 
 impl<'a> Loads<'a> {
@@ -69,15 +76,25 @@ impl<'a> Loads<'a> {
             // A thread that died in silence would be waited for for ever.
             let loaded = catch_unwind(AssertUnwindSafe(|| loader.load_many(&names, &mut timer)));
             let loaded = loaded.unwrap_or_else(|_| Err(Failure::failed("internal error")));
-            let for_each_key =
-                |failure: Failure| names.iter().map(|_| Err(failure.clone())).collect();
-            let _ = tell.send((batch, loaded.unwrap_or_else(for_each_key)));
+            let entries = match loaded {
+                Ok(entries) => Some(entries),
+                Err(_) if names.len() > 1 && timer.has_run_out() => None,
+                Err(failure) => {
+                    // It is no fault of the input of any one key.
+                    let failure = Failure {
+                        exit: failure.exit.worse(Exit::Failed),
+                        ..failure
+                    };
+                    Some(names.iter().map(|_| Err(failure.clone())).collect())
+                }
+            };
+            let _ = tell.send((batch, entries));
         });
     }
 
-    /// Makes a batch's load fail soon.
-    pub fn stop(&self, batch: u64, why: &Failure) {
-        if let Some(load) = self.running.get(&batch) {
+    /// Makes every load fail soon.
+    pub fn stop(&self, why: &Failure) {
+        for load in self.running.values() {
             let _ = load.stop.set(why.clone());
         }
     }
@@ -85,11 +102,15 @@ impl<'a> Loads<'a> {
     /// A batch whose load has ended, if one does within `timeout`.
     pub fn next(&mut self, timeout: Duration) -> Option<(u64, Loaded<'a>)> {
         let (batch, entries) = self.hear.recv_timeout(timeout).ok()?;
-        let keys = self.running.remove(&batch)?.keys.into_iter().zip(entries);
-        Some((
-            batch,
-            keys.map(|((queued, found), entry)| (queued, found, entry))
-                .collect(),
-        ))
+        let keys = self.running.remove(&batch)?.keys.into_iter();
+        let loaded = match entries {
+            Some(entries) => Loaded::Each(
+                keys.zip(entries)
+                    .map(|((queued, found), entry)| (queued, found, entry))
+                    .collect(),
+            ),
+            None => Loaded::TooSlow(keys.map(|(queued, _)| queued).collect()),
+        };
+        Some((batch, loaded))
     }
 }

@@ -1,86 +1,136 @@
-//! The application's locks for one batch: taken with tokens, renewed during the load, released.
+//! The application's locks that a run holds: taken with tokens, renewed during the loads, released.
+//!
+//! Keys may share a lock, which is then held until the last batch that needs it is done.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
+use crate::cache::LockRule;
 use crate::error::Failure;
 use crate::key::Key;
 use crate::store::{Lease, Store};
 
-pub(super) struct HeldLocks {
-    leases: Vec<Lease>,
-    renewed: Instant,
-    /// They vanished or changed hands while held. Applications often release with a plain DEL.
-    lost: HashSet<Key>,
-    /// Redis did not say whether some of them were taken.
+struct Held {
+    lease: Lease,
+    /// How many keys need it.
+    users: usize,
+    /// It vanished or changed hands while held. Applications often release with a plain DEL.
+    is_lost: bool,
+    /// Redis did not say whether it was taken.
     is_unsure: bool,
 }
 
-impl HeldLocks {
-    pub fn none() -> HeldLocks {
-        HeldLocks {
-            leases: Vec::new(),
-            renewed: Instant::now(),
-            lost: HashSet::new(),
-            is_unsure: false,
-        }
-    }
+#[derive(Default)]
+pub(super) struct HeldLocks {
+    by_name: HashMap<Key, Held>,
+    /// The lock of each key that has one of ours, by the number of its batch.
+    by_batch: HashMap<u64, Vec<Key>>,
+    renew_at: Option<Instant>,
+}
 
-    /// Whether each is now ours. After a failure, those that may be ours are still to be released.
-    pub fn take(&mut self, store: &mut Store, leases: Vec<Lease>) -> Result<Vec<bool>, Failure> {
+impl HeldLocks {
+    /// Whether each lock is now ours. After a failure, those that may be are still to be released.
+    pub fn take(
+        &mut self,
+        store: &mut Store,
+        batch: u64,
+        names: &[&Key],
+        rule: &LockRule,
+    ) -> Result<Vec<bool>, Failure> {
+        let mut asked = HashSet::with_capacity(names.len());
+        let new = names
+            .iter()
+            .filter(|name| !self.by_name.contains_key(**name) && asked.insert(**name));
+        let leases: Vec<Lease> = new.map(|name| rule.lease(name.to_vec())).collect();
+        let renew_at = Instant::now() + third_of(rule.ttl);
+        self.renew_at = Some(self.renew_at.map_or(renew_at, |at| at.min(renew_at)));
+
         let answers = store.take_locks(&leases);
-        for (lease, answer) in leases.into_iter().zip(&answers.each) {
-            if *answer != Some(false) {
-                self.leases.push(lease);
+        for (lease, answer) in leases.into_iter().zip(answers.each) {
+            if answer != Some(false) {
+                let held = Held {
+                    lease,
+                    users: 0,
+                    is_lost: false,
+                    is_unsure: answer.is_none(),
+                };
+                self.by_name.insert(held.lease.name.clone(), held);
             }
         }
-        self.is_unsure = answers.failure.is_some();
-        match answers.failure {
-            Some(failure) => Err(failure),
-            None => Ok(answers
-                .each
-                .iter()
-                .map(|answer| *answer == Some(true))
-                .collect()),
+        let ours = self.by_batch.entry(batch).or_default();
+        let mut each = Vec::with_capacity(names.len());
+        for name in names {
+            let held = self.by_name.get_mut(*name);
+            each.push(held.as_ref().is_some_and(|held| !held.is_unsure));
+            if let Some(held) = held {
+                held.users += 1;
+                ours.push(name.to_vec());
+            }
         }
+        answers.failure.map_or(Ok(each), Err)
     }
 
-    /// Renews the leases when a third of them has passed. Cheap to call often.
+    /// Renews the leases before a third of any has passed. Cheap to call often.
     pub fn keep(&mut self, store: &mut Store) -> Result<(), Failure> {
-        let Some(first) = self.leases.first() else {
-            return Ok(());
-        };
-        if self.renewed.elapsed() < Duration::from_millis(first.ttl.unsigned_abs() / 3) {
+        if self.renew_at.is_none_or(|at| Instant::now() < at) {
             return Ok(());
         }
-        self.renewed = Instant::now();
-        let answers = store.renew_locks(&self.leases);
-        self.note_lost(&answers.each);
+        let leases: Vec<Lease> = self
+            .by_name
+            .values()
+            .map(|held| held.lease.clone())
+            .collect();
+        let shortest = leases.iter().map(|lease| lease.ttl).min();
+        self.renew_at = shortest.map(|ttl| Instant::now() + third_of(ttl));
+        let answers = store.renew_locks(&leases);
+        for (held, answer) in self.by_name.values_mut().zip(answers.each) {
+            held.is_lost |= answer == Some(false);
+        }
         answers.failure.map_or(Ok(()), Err)
     }
 
-    /// The names of those that were not ours all along.
-    pub fn release(&mut self, store: &mut Store) -> Result<HashSet<Key>, Failure> {
-        let faults = store.faults();
-        let mut answers = store.release_locks(&self.leases);
-        if answers.failure.is_some() {
-            // The store has now given up on the node that failed, so this reaches the others.
-            answers = store.release_locks(&self.leases);
-        } else if store.faults() == faults && !self.is_unsure {
-            // A release that was sent twice finds nothing the second time.
-            self.note_lost(&answers.each);
-        }
-        self.leases.clear();
-        answers
-            .failure
-            .map_or(Ok(std::mem::take(&mut self.lost)), Err)
-    }
-
-    fn note_lost(&mut self, answers: &[Option<bool>]) {
-        for (lease, answer) in self.leases.iter().zip(answers) {
-            if *answer == Some(false) {
-                self.lost.insert(lease.name.clone());
+    /// Gives the names of the batch's locks that were not ours all along.
+    pub fn release(&mut self, store: &mut Store, batch: u64) -> Result<HashSet<Key>, Failure> {
+        let mut lost = HashSet::new();
+        let mut leases = Vec::new();
+        let mut is_sure = true;
+        for name in self.by_batch.remove(&batch).unwrap_or_default() {
+            let Entry::Occupied(mut entry) = self.by_name.entry(name) else {
+                continue;
+            };
+            let held = entry.get_mut();
+            held.users -= 1;
+            is_sure &= !held.is_unsure;
+            if held.is_lost {
+                lost.insert(held.lease.name.clone());
+            }
+            if held.users == 0 {
+                leases.push(entry.remove().lease);
             }
         }
+        let faults = store.faults();
+        let mut answers = store.release_locks(&leases);
+        if answers.failure.is_some() {
+            // The store has now given up on the node that failed, so this reaches the others.
+            answers = store.release_locks(&leases);
+        } else if store.faults() == faults && is_sure {
+            // After a fault this shows nothing: a release that is sent twice finds no lock.
+            let missing = leases
+                .into_iter()
+                .zip(answers.each)
+                .filter(|(_, answer)| *answer == Some(false));
+            lost.extend(missing.map(|(lease, _)| lease.name));
+        }
+        answers.failure.map_or(Ok(lost), Err)
     }
+
+    pub fn release_all(&mut self, store: &mut Store) {
+        let leases: Vec<Lease> = self.by_name.drain().map(|(_, held)| held.lease).collect();
+        store.release_locks(&leases);
+    }
+}
+
+fn third_of(ttl: i64) -> Duration {
+    Duration::from_millis(ttl.unsigned_abs() / 3)
 }

@@ -23,6 +23,8 @@ pub(super) struct Queued<'a> {
     pub lock: Key,
     /// Set once its lock has been found held.
     gives_up_at: Option<Instant>,
+    /// It was in a batch that timed out, so it gets a load and a time limit of its own.
+    goes_alone: bool,
 }
 
 impl<'a> Queued<'a> {
@@ -32,6 +34,7 @@ impl<'a> Queued<'a> {
             source,
             lock,
             gives_up_at: None,
+            goes_alone: false,
         }
     }
 
@@ -68,6 +71,19 @@ impl<'a> Queues<'a> {
 
     pub fn push(&mut self, queued: Queued<'a>) {
         self.ready[queued.source].0.push_back(queued);
+    }
+
+    /// Takes back the keys of a batch that timed out. Later batches of their source are smaller.
+    pub fn split(&mut self, batch: Vec<Queued<'a>>) {
+        let smaller = batch.len().div_ceil(4);
+        for queued in batch {
+            let (queue, most) = &mut self.ready[queued.source];
+            *most = smaller.min(*most);
+            queue.push_front(Queued {
+                goes_alone: true,
+                ..queued
+            });
+        }
     }
 
     /// Its turn comes when all others have had theirs.
@@ -116,6 +132,9 @@ impl<'a> Queues<'a> {
         let (queue, most) = &self.ready[source];
         let mut bytes = 0;
         for (index, queued) in queue.iter().enumerate() {
+            if queued.goes_alone {
+                return Some(index.max(1));
+            }
             bytes += queued.job.bytes;
             if index + 1 >= *most || bytes >= MOST_BYTES_A_BATCH {
                 return Some(index + 1);

@@ -60,10 +60,13 @@ impl<'a> Refresh<'a> {
             Pace::unlimited(),
             work.run,
         )?;
+        let is_service = setbacks.is_some();
         let mut reloader = Reloader::new(work, &self.sources, &self.rule, setbacks, sink);
         let ended = self.offer_due_keys(&mut walk, &mut reloader);
         let ended = reloader.finish(ended);
-        if let Err(failure) = &ended {
+        if let Err(failure) = &ended
+            && !is_service
+        {
             walk.report_unreached(failure, sink);
         }
         work.finish(ended)
@@ -83,7 +86,7 @@ impl<'a> Refresh<'a> {
                     Err(_) => obstacle,
                 };
                 match left {
-                    Some(report) => reloader.report(report),
+                    Some(report) => reloader.pass_over(report),
                     None => reloader.add(job),
                 }
             }

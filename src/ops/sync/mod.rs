@@ -10,9 +10,10 @@ mod gone;
 mod pass;
 mod rule;
 mod serve;
+mod survey;
 mod watch;
 
 pub use follower::Following;
 pub use pass::{Findings, Pass};
-pub use rule::Equalize;
+pub use rule::{Equalize, NoRow};
 pub use serve::Serve;

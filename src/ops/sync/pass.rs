@@ -1,22 +1,26 @@
 //! One pass: every row against its key, and every key against the rows.
 
-use super::gone::Rowless;
-use super::rule::{Equalize, Need};
-use crate::cache::{Cache, OnGone, Outcome, Report, Sink};
-use crate::error::Failure;
+use std::slice;
+
+use super::rule::{Equalize, Need, NoRow};
+use super::survey::Survey;
+use crate::cache::{Cache, Names, OnGone, Outcome, Report, Sink};
+use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
+use crate::event::reason::Reason;
 use crate::event::sync::SyncEvent;
-use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
 use crate::ops::inspect::Mark;
 use crate::ops::refresh::{Job, Reloader, Setbacks};
 use crate::ops::round::StateCount;
 use crate::ops::rows::RowReader;
-use crate::ops::sources::{Loadable, require_rows};
+use crate::ops::sources::Loadable;
 use crate::run::Run;
-use crate::source::{self, Checked};
+use crate::source::Checked;
 use crate::store::{BATCH_KEYS, Details};
+use crate::time;
+use crate::write::memory::{self, Demand};
+use crate::write::{MemoryGuard, Servers};
 
 /// What a pass saw, beside the keys that it reports.
 #[derive(Default)]
@@ -26,6 +30,8 @@ pub struct Findings {
     pub states: Vec<StateCount>,
     /// Rows that could not be made into values.
     pub rejected: u64,
+    /// Why a service could not read some cache's source, and went on with the others.
+    pub unread: Option<Failure>,
 }
 
 pub struct Pass<'p, 'a> {
@@ -33,149 +39,267 @@ pub struct Pass<'p, 'a> {
     pub rule: Equalize,
 }
 
-/// One cache before any write.
-struct Survey {
-    /// A query's rows. A file's are with its loader.
-    streamed: Option<Checked>,
-    rowless: Rowless,
-    may_remove: bool,
+/// A pass under way.
+struct Passing<'p, 'a> {
+    work: &'p mut Work<'a>,
+    /// A service has these. It goes on with what it can do, where a single run refuses.
+    setbacks: Option<&'p mut Setbacks>,
+    findings: &'p mut Findings,
+    sink: &'p mut Sink<'p>,
 }
 
 impl<'a> Pass<'_, 'a> {
-    /// `setbacks` are a service's, which goes on where a single run refuses to.
     pub fn run(
         &self,
         work: &mut Work<'a>,
-        mut setbacks: Option<&mut Setbacks>,
+        setbacks: Option<&mut Setbacks>,
         findings: &mut Findings,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
-        // Keys that are equal are not written, so only the servers' own word shows a rollback.
         work.writer.watch(&mut work.store)?;
+        let mut sink = |report: Report| sink(with_bad_row_refused(report));
+        let ended = Passing {
+            work,
+            setbacks,
+            findings,
+            sink: &mut sink,
+        }
+        .all(self.sources, self.rule);
+        work.finish(ended)?;
+        findings.unread.clone().map_or(Ok(()), Err)
+    }
+}
+
+/// A row that cannot be made into a value is an answer, and no failure of the database.
+fn with_bad_row_refused(report: Report) -> Report {
+    match (report.outcome, report.exit) {
+        (Outcome::Failed, Exit::Usage) => Report {
+            outcome: Outcome::Refused,
+            exit: Exit::No,
+            ..report
+        },
+        _ => report,
+    }
+}
+
+impl<'a> Passing<'_, 'a> {
+    /// Every source is read whole, and has passed the guards, before the first write.
+    fn all(&mut self, sources: &[Loadable<'a>], mut rule: Equalize) -> Result<(), Failure> {
         let mut surveys = Vec::new();
-        for source in self.sources {
-            let mut survey = survey(work, source, findings)?;
-            if source.cache.policy.on_gone != OnGone::Keep
-                && let Some(mut failure) = survey.rowless.excess(work, source)?
-            {
-                if let Some(name) = &source.cache.name {
-                    failure = failure.at(format!("cache {name}"));
+        for source in sources {
+            match Survey::of(self.work, source) {
+                Ok(survey) => {
+                    self.findings.rejected += survey.rows().rejected;
+                    let no_row = self.guard_removals(source, &survey)?;
+                    surveys.push((source, survey, no_row));
                 }
-                if work.is_preview() {
-                    work.run.emit(CacheEvent::WouldBeRefused { failure });
-                } else if setbacks.is_some() {
-                    work.run.emit(SyncEvent::RemovalRefused(failure));
-                    survey.may_remove = false;
-                } else {
-                    return Err(failure);
+                Err(failure) if self.setbacks.is_some() && sources.len() > 1 => {
+                    self.work.run.cancel.check()?;
+                    self.findings
+                        .unread
+                        .get_or_insert(in_cache(failure, source.cache));
                 }
+                Err(failure) => return Err(failure),
             }
-            surveys.push(survey);
         }
-        let ended = self
-            .sources
+        let creating = surveys
             .iter()
-            .zip(&surveys)
-            .try_for_each(|(source, survey)| {
-                let rule = Equalize {
-                    may_remove: survey.may_remove,
-                    ..self.rule
-                };
-                let run = work.run;
-                let sources = std::slice::from_ref(source);
-                let mut reloader =
-                    Reloader::new(work, sources, &rule, setbacks.as_deref_mut(), sink);
-                let ended = compare_rows(&mut reloader, source, survey, &rule, findings, run)
-                    .and_then(|()| reload_rowless(&mut reloader, source.cache, &survey.rowless));
-                reloader.finish(ended)
-            });
-        let ended = ended.and_then(|()| work.writer.require_no_rollback(&mut work.store));
-        work.finish(ended)
-    }
-}
+            .filter(|(source, ..)| source.cache.creates_keys());
+        let demands = creating.map(|(source, survey, _)| Demand {
+            format: &source.cache.format,
+            rows: survey.rows(),
+            replaces: false,
+        });
+        rule.has_room = self.guard_memory(&demands.collect::<Vec<_>>(), rule.memory_guard)?;
 
-fn survey(work: &mut Work, source: &Loadable, findings: &mut Findings) -> Result<Survey, Failure> {
-    let (streamed, keys) = match source.loader.file_rows() {
-        Some(rows) => (None, keys_of(rows)?),
-        None => {
-            let mut rows = stream(source.cache, work.run)?;
-            findings.rejected += rows.rejected;
-            let keys = std::mem::take(&mut rows.keys);
-            (Some(rows), keys)
+        for (source, mut survey, mut no_row) in surveys {
+            let vanished = self.rows(
+                source,
+                survey.rows(),
+                Equalize {
+                    no_row: NoRow::Unexpected,
+                    ..rule
+                },
+            )?;
+            vanished
+                .iter()
+                .for_each(|key| survey.rowless.keys.push(key));
+            if !vanished.is_empty() && no_row == NoRow::Gone {
+                no_row = self.guard_removals(source, &survey)?;
+            }
+            self.rowless(source, &survey.rowless.keys, Equalize { no_row, ..rule })?;
         }
-    };
-    Ok(Survey {
-        streamed,
-        rowless: Rowless::find(work, source, &keys)?,
-        may_remove: true,
-    })
+        Ok(())
+    }
+
+    /// Whether the work goes on as planned in spite of a guard's refusal, or without that part.
+    fn overrules(&self, failure: Failure) -> Result<bool, Failure> {
+        if self.work.is_preview() {
+            self.work.run.emit(CacheEvent::WouldBeRefused { failure });
+            Ok(true)
+        } else if self.setbacks.is_some() {
+            self.work.run.emit(SyncEvent::Refused(failure));
+            Ok(false)
+        } else {
+            Err(failure)
+        }
+    }
+
+    fn guard_removals(&self, source: &Loadable, survey: &Survey) -> Result<NoRow, Failure> {
+        if source.cache.policy.on_gone != OnGone::Keep
+            && let Some(refusal) = survey.rowless.excess(self.work, source)?
+            && !self.overrules(in_cache(refusal, source.cache))?
+        {
+            return Ok(NoRow::TooMany);
+        }
+        Ok(NoRow::Gone)
+    }
+
+    /// Whether the missing keys may be created.
+    fn guard_memory(&mut self, demands: &[Demand], guard: MemoryGuard) -> Result<bool, Failure> {
+        if demands.is_empty() {
+            return Ok(true);
+        }
+        self.work.writer.expect_keys_to_stay();
+        if guard == MemoryGuard::Off {
+            return Ok(true);
+        }
+        let servers = Servers::ask(&mut self.work.store)?;
+        match memory::check(&mut self.work.store, &servers, demands, self.work.run) {
+            Err(refusal) if refusal.exit == Exit::Usage => self.overrules(refusal),
+            checked => checked.map(|()| true),
+        }
+    }
+
+    /// Makes each row's key equal to it. Gives the keys whose rows have vanished meanwhile.
+    fn rows(
+        &mut self,
+        source: &Loadable<'a>,
+        rows: &Checked,
+        rule: Equalize,
+    ) -> Result<Names, Failure> {
+        let run = self.work.run;
+        let mut vanished = Names::default();
+        let mut sink = |report: Report| match report.reason {
+            Some(Reason::RowVanished) => vanished.push(&report.key),
+            _ => (self.sink)(report),
+        };
+        let setbacks = self.setbacks.as_deref_mut();
+        let mut reloader = Reloader::new(
+            self.work,
+            slice::from_ref(source),
+            &rule,
+            setbacks,
+            &mut sink,
+        );
+        let mut seen = Sighted::default();
+        let ended = compare(&mut reloader, source.cache, rows, &rule, &mut seen, run);
+        let ended = reloader.finish(ended);
+
+        let name = &source.cache.name;
+        self.findings.same.push((name.clone(), seen.same));
+        for state in Mark::all().filter(|mark| mark.is_state()) {
+            let keys = seen.states[state as usize];
+            self.findings.states.push(StateCount {
+                cache: name.clone(),
+                state,
+                keys,
+            });
+        }
+        if self.setbacks.is_none()
+            && ended
+                .as_ref()
+                .is_err_and(|failure| failure.exit == Exit::Failed)
+        {
+            self.report_unreached(source.cache, rows, seen.rows)?;
+        }
+        ended.map(|()| vanished)
+    }
+
+    fn report_unreached(
+        &mut self,
+        cache: &Cache,
+        rows: &Checked,
+        mut reached: u64,
+    ) -> Result<(), Failure> {
+        let mut cursor = rows.cursor();
+        while let Some(row) = cursor.next_key()? {
+            match reached.checked_sub(1) {
+                Some(fewer) => reached = fewer,
+                None => (self.sink)(
+                    Report::new(row.key, Some(cache), Outcome::Failed).because(Reason::NotReached),
+                ),
+            }
+        }
+        Ok(())
+    }
+
+    fn rowless(
+        &mut self,
+        source: &Loadable<'a>,
+        keys: &Names,
+        rule: Equalize,
+    ) -> Result<(), Failure> {
+        let setbacks = self.setbacks.as_deref_mut();
+        let mut reloader = Reloader::new(
+            self.work,
+            slice::from_ref(source),
+            &rule,
+            setbacks,
+            self.sink,
+        );
+        let mut ended = Ok(());
+        for (index, key) in keys.iter().enumerate() {
+            reloader.add(Job {
+                key: key.to_vec(),
+                cache: source.cache,
+                named: true,
+                bytes: 0,
+            });
+            if index % BATCH_KEYS == 0 && ended.is_ok() {
+                ended = reloader.advance();
+            }
+        }
+        reloader.finish(ended)
+    }
 }
 
-fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
-    let mut keys = Seen::default();
-    let mut cursor = rows.cursor();
-    while let Some(row) = cursor.next_key()? {
-        keys.insert(Fingerprint::of(row.key));
+fn in_cache(failure: Failure, cache: &Cache) -> Failure {
+    match &cache.name {
+        Some(name) => failure.at(format!("cache {name}")),
+        None => failure,
     }
-    Ok(keys)
 }
 
-/// A live table may be empty, and one bad row in it does not stop the others.
-fn stream(cache: &Cache, run: &Run) -> Result<Checked, Failure> {
-    let origin = &cache.origin;
-    let source = origin.source()?.ok_or(Problem::NoRows)?;
-    let rows = source::check_even_if_empty(source, &origin.shape, run)?;
-    require_rows(origin, source, rows.rows)?;
-    for (_, failure) in &rows.bad {
-        run.emit(CacheEvent::SkippedRow {
-            failure: failure.clone(),
-        });
-    }
-    if rows.rejected > rows.bad.len() as u64 {
-        run.emit(CacheEvent::SkippedMoreRows {
-            rows: rows.rejected - rows.bad.len() as u64,
-        });
-    }
-    Ok(rows)
+/// Counts of the rows that have been compared.
+#[derive(Default)]
+struct Sighted {
+    rows: u64,
+    same: u64,
+    /// By the number of the state, the last of which is `Foreign`.
+    states: [u64; Mark::Foreign as usize + 1],
 }
 
-fn compare_rows<'a>(
+fn compare<'a>(
     reloader: &mut Reloader<'_, 'a>,
-    source: &Loadable<'a>,
-    survey: &Survey,
+    cache: &'a Cache,
+    rows: &Checked,
     rule: &Equalize,
-    findings: &mut Findings,
+    seen: &mut Sighted,
     run: &Run,
 ) -> Result<(), Failure> {
-    let cache = source.cache;
-    let Some(rows) = survey.streamed.as_ref().or(source.loader.file_rows()) else {
-        return Ok(());
-    };
-    let first_state = findings.states.len();
-    for state in Mark::all().filter(|mark| mark.is_state()) {
-        findings.states.push(StateCount {
-            cache: cache.name.clone(),
-            state,
-            keys: 0,
-        });
-    }
-    findings.same.push((cache.name.clone(), 0));
-    let last = findings.same.len() - 1;
-
     run.stage("comparing", Some(rows.rows));
     // With no envelope, the Redis TTL says what is about to go.
     let ttls = cache.format.layout.is_none() && rule.within.is_some();
-    let mut reader = RowReader::new(
-        rows,
-        Details {
-            ttls,
-            ..Details::default()
-        },
-        None,
-    );
+    let details = Details {
+        ttls,
+        ..Details::default()
+    };
+    let mut reader = RowReader::new(rows, details, None);
     while let Some(batch) = reader.next(reloader.store())? {
         run.advance(batch.len() as u64);
-        let now = crate::time::now();
+        seen.rows += batch.len() as u64;
+        let now = time::now();
         for (found, payload) in batch {
             if let Err(failure) = found.stored.readable() {
                 reloader
@@ -183,37 +307,20 @@ fn compare_rows<'a>(
                 continue;
             }
             let (state, need) = rule.compare(cache, &found, &payload, now);
-            findings.states[first_state + state as usize].keys += 1;
-            match need {
-                Need::Nothing => findings.same[last].1 += 1,
-                _ => reloader.add(Job {
+            seen.states[state as usize] += 1;
+            if matches!(need, Need::Nothing) {
+                seen.same += 1;
+                reloader.rely_on(&found.key);
+            } else {
+                reloader.add(Job {
                     key: found.key,
                     cache,
                     named: true,
                     bytes: payload.len(),
-                }),
+                });
             }
         }
         reloader.advance()?;
-    }
-    Ok(())
-}
-
-fn reload_rowless<'a>(
-    reloader: &mut Reloader<'_, 'a>,
-    cache: &'a Cache,
-    rowless: &Rowless,
-) -> Result<(), Failure> {
-    for (index, key) in rowless.keys.iter().enumerate() {
-        reloader.add(Job {
-            key: key.to_vec(),
-            cache,
-            named: true,
-            bytes: 0,
-        });
-        if index % BATCH_KEYS == 0 {
-            reloader.advance()?;
-        }
     }
     Ok(())
 }

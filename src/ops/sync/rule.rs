@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::cache::{Cache, OnGone, Outcome, Report};
+use crate::cache::{Cache, Outcome, Report};
 use crate::event::reason::Reason;
 use crate::json::{self, Difference};
 use crate::ops::inspect::Mark;
@@ -11,7 +11,7 @@ use crate::source::Loaded;
 use crate::store::{Found, Stored};
 use crate::time;
 use crate::value::envelope::Value;
-use crate::write::{LayoutGuard, replace};
+use crate::write::{LayoutGuard, MemoryGuard, replace};
 
 #[derive(Clone, Copy)]
 pub struct Equalize {
@@ -19,8 +19,21 @@ pub struct Equalize {
     pub within: Option<i64>,
     pub guard: LayoutGuard,
     pub longest_wait: Duration,
-    /// Off when so many rows are gone that the source is in doubt.
-    pub may_remove: bool,
+    pub memory_guard: MemoryGuard,
+    pub no_row: NoRow,
+    /// Off while the missing keys would not fit in memory.
+    pub has_room: bool,
+}
+
+/// What it means when a load finds no row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NoRow {
+    /// `--on-gone` says what to do.
+    Gone,
+    /// So many are gone that the source is in doubt.
+    TooMany,
+    /// The stream had the row a moment ago.
+    Unexpected,
 }
 
 /// What a key needs, to be equal to its row.
@@ -85,6 +98,9 @@ impl Rule for Equalize {
         if found.stored == Stored::Absent && !job.cache.creates_keys() {
             return Some(job.report(Outcome::Same));
         }
+        if found.stored == Stored::Absent && !self.has_room {
+            return Some(job.report(Outcome::Refused).because(Reason::NoRoom));
+        }
         let value = job.cache.read(&found.stored);
         let refusal = replace::may_replace(&job.cache.format, value.as_ref(), self.guard).err()?;
         Some(job.report(Outcome::Refused).because(refusal))
@@ -92,13 +108,13 @@ impl Rule for Equalize {
 
     fn decide(&self, job: &Job, found: &Found, loaded: Option<&Loaded>) -> Decision {
         let Some(loaded) = loaded else {
-            return match job.cache.payload(&found.stored) {
-                None => Decision::Leave(job.report(Outcome::Same)),
-                Some(_) if self.may_remove => when_gone(job, found, job.cache.policy.on_gone),
-                Some(_) if job.cache.policy.on_gone == OnGone::Keep => {
-                    when_gone(job, found, OnGone::Keep)
-                }
-                Some(_) => Decision::Leave(job.report(Outcome::Gone).because(Reason::TooManyGone)),
+            let gone = |reason| Decision::Leave(job.report(Outcome::Gone).because(reason));
+            return match (job.cache.payload(&found.stored), self.no_row) {
+                (None, NoRow::Unexpected) => gone(Reason::NeverInSource),
+                (None, _) => Decision::Leave(job.report(Outcome::Same)),
+                (Some(_), NoRow::Unexpected) => gone(Reason::RowVanished),
+                (Some(_), NoRow::TooMany) => gone(Reason::TooManyGone),
+                (Some(_), NoRow::Gone) => when_gone(job, found, job.cache.policy.on_gone),
             };
         };
         match self

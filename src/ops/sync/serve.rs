@@ -120,6 +120,7 @@ impl<'a> Serve<'_, 'a> {
         for (cache, keys) in &findings.same {
             round.tally.add_many(cache.as_deref(), Outcome::Same, *keys);
         }
+        round.is_partial = findings.unread.is_some() && round.tally.total() > 0;
         round.states = findings.states;
         round.rejected = findings.rejected;
         ended

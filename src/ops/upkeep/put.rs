@@ -7,6 +7,7 @@ use crate::error::Failure;
 use crate::ops::Work;
 use crate::source::Loaded;
 use crate::store::{Action, Store, Stored};
+use crate::value::envelope::Value;
 use crate::write::{LayoutGuard, Plan, Replacer};
 
 /// Wins over a refresh that is loading, whose compare-and-set then fails. If the refresh writes
@@ -28,31 +29,27 @@ pub fn put(
         }
     };
     let mut rebuilds = Rebuilds::default();
-    let mut old_payload = None;
     let mut planner = |store: &mut Store, entries: Vec<Entry>| {
-        let plan = |entry: Entry| {
-            old_payload = entry.cache.payload(&entry.found.stored).map(Vec::from);
-            rebuilds.note(store, entry, &mut write)
-        };
+        let plan = |entry| rebuilds.note(store, entry, &mut write);
         entries.into_iter().map(plan).collect()
     };
     let ended = work.insist(&Selection::of_keys([key]), WITH_LOCKS, &mut planner, sink);
 
+    // Other data may be older than ours or newer, so the application is made to load it again.
     let mut mend = |store: &mut Store, entry: Entry| {
         let format = &entry.cache.format;
-        let now = entry.cache.payload(&entry.found.stored).map(Vec::from);
-        let is_same = |other: Option<&[u8]>| match (&now, other) {
-            (Some(now), Some(other)) => format.differences(now, other).is_empty(),
-            (now, other) => now.is_none() && other.is_none(),
-        };
-        if entry.found.stored == Stored::Absent || is_same(Some(&loaded.payload)) {
+        let now = entry.cache.payload(&entry.found.stored);
+        let is_right = now
+            .as_ref()
+            .is_some_and(|now| format.differences(now, &loaded.payload).is_empty());
+        let is_null_marker = matches!(entry.cache.read(&entry.found.stored), Some(Value::Null));
+        if entry.found.stored == Stored::Absent || is_right {
             Ok(Plan::Leave(entry.report(Outcome::Skipped)))
-        } else if is_same(old_payload.as_deref()) {
-            write(store, entry)
         } else if format.layout.is_none() {
-            // It may be older than ours or newer, so the application is made to load it again.
             let deleted = entry.report(Outcome::Deleted);
             Ok(Plan::change(entry.found, Action::Delete, deleted))
+        } else if is_null_marker {
+            write(store, entry)
         } else {
             Ok(mark_stale(entry, run))
         }

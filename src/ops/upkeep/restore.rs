@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::cache::{Cache, Caches, Outcome, Report, Sink};
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
@@ -19,6 +19,8 @@ pub struct Restore {
     reader: Reader,
     header: Header,
     pub keys: u64,
+    /// How many of them have a report.
+    reached: u64,
     /// The slowest that the keys' caches ask for.
     pub rate: Option<f64>,
     /// Keys that the run changed more than once, each with its records as one until it is used.
@@ -34,6 +36,7 @@ impl Restore {
             reader,
             header,
             keys: 0,
+            reached: 0,
             rate: None,
             repeated: HashMap::new(),
         };
@@ -81,7 +84,30 @@ impl Restore {
         };
         let ended = self.undo_all(work, sink);
         let ended = ended.and(work.writer.flush(&mut work.store, sink));
+        if ended
+            .as_ref()
+            .is_err_and(|failure| failure.exit == Exit::Failed)
+        {
+            self.report_unreached(sink)?;
+        }
         work.finish(ended)
+    }
+
+    fn report_unreached(&mut self, sink: &mut Sink) -> Result<(), Failure> {
+        self.reader.rewind()?;
+        let mut seen = Seen::default();
+        let mut keys = 0;
+        while let Some(record) = self.reader.next()? {
+            if seen.insert(Fingerprint::of(&record.key)) {
+                keys += 1;
+                if keys > self.reached {
+                    sink(
+                        Report::new(&record.key, None, Outcome::Failed).because(Reason::NotReached),
+                    );
+                }
+            }
+        }
+        Ok(())
     }
 
     fn undo_all(&mut self, work: &mut Work, sink: &mut Sink) -> Result<(), Failure> {
@@ -96,6 +122,7 @@ impl Restore {
             for (found, record) in batch {
                 plans.push(undo(work, found, record)?);
             }
+            self.reached += plans.len() as u64;
             work.writer.submit(&mut work.store, plans, sink)?;
         }
         Ok(())

@@ -20,6 +20,7 @@ use crate::time::duration;
 /// The longest wait for a server to end a connection's work.
 const CLOSING_TIME: Duration = Duration::from_secs(1);
 
+#[expect(clippy::large_enum_variant, reason = "there are only a few sessions")]
 enum Driver {
     MySql(mysql::Connection, Runtime),
     Postgres(postgres::Connection, Runtime),

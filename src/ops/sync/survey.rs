@@ -1,0 +1,70 @@
+//! What a pass learns of one cache before it writes: its rows, and the keys that have none.
+
+use super::gone::Rowless;
+use crate::cache::Origin;
+use crate::error::Failure;
+use crate::event::cache::CacheEvent;
+use crate::event::problem::Problem;
+use crate::key::{Fingerprint, Seen};
+use crate::ops::Work;
+use crate::ops::sources::{Loadable, require_rows};
+use crate::run::Run;
+use crate::source::{self, Checked};
+
+enum Rows<'s> {
+    OfFile(&'s Checked),
+    Streamed(Box<Checked>),
+}
+
+pub struct Survey<'s> {
+    rows: Rows<'s>,
+    pub rowless: Rowless,
+}
+
+impl<'s> Survey<'s> {
+    pub fn of(work: &mut Work, source: &'s Loadable) -> Result<Survey<'s>, Failure> {
+        let (rows, keys) = match source.loader.file_rows() {
+            Some(rows) => (Rows::OfFile(rows), keys_of(rows)?),
+            None => {
+                let mut rows = stream(&source.cache.origin, work.run)?;
+                let keys = std::mem::take(&mut rows.keys);
+                (Rows::Streamed(Box::new(rows)), keys)
+            }
+        };
+        let rowless = Rowless::find(work, source, &keys)?;
+        Ok(Survey { rows, rowless })
+    }
+
+    pub fn rows(&self) -> &Checked {
+        match &self.rows {
+            Rows::OfFile(rows) => rows,
+            Rows::Streamed(rows) => rows,
+        }
+    }
+}
+
+fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
+    let mut keys = Seen::default();
+    let mut cursor = rows.cursor();
+    while let Some(row) = cursor.next_key()? {
+        keys.insert(Fingerprint::of(row.key));
+    }
+    Ok(keys)
+}
+
+/// A live table may be empty, and one bad row in it does not stop the others.
+fn stream(origin: &Origin, run: &Run) -> Result<Checked, Failure> {
+    let source = origin.source()?.ok_or(Problem::NoRows)?;
+    let rows = source::check_even_if_empty(source, &origin.shape, run)?;
+    require_rows(origin, source, rows.rows)?;
+    for (_, failure) in &rows.bad {
+        run.emit(CacheEvent::SkippedRow {
+            failure: failure.clone(),
+        });
+    }
+    let undescribed = rows.rejected - rows.bad.len() as u64;
+    if undescribed > 0 {
+        run.emit(CacheEvent::SkippedMoreRows { rows: undescribed });
+    }
+    Ok(rows)
+}
