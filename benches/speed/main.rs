@@ -1,10 +1,12 @@
-//! `cargo bench` runs every part but `scale`; `cargo bench -- preheat scale` runs those named.
+//! `cargo bench` runs every part but `scale` and `transaction`; `cargo bench -- preheat scale` runs
+//! those named.
 //!
 //! Each part starts its own servers, alternates cachectl with its peer, and prints the median of
 //! the ratios. docs/performance.md has the method.
 
 mod changes;
 mod data;
+mod follow;
 mod limits;
 mod measure;
 mod neighbours;
@@ -28,6 +30,7 @@ use support::{BINARY, Cluster, Redis, Relay};
 
 const ROWS: u64 = 1_000_000;
 const ROUNDS: usize = 7;
+const ONLY_IF_NAMED: [&str; 2] = ["scale", "transaction"];
 
 type Part = (&'static str, fn(&Files));
 
@@ -43,6 +46,7 @@ fn main() {
         ("read", read),
         ("delay", delay),
         ("sql", sql),
+        ("follow", follow::run),
         ("changes", changes::run),
         ("limits", limits::run),
         ("other", other_build),
@@ -51,6 +55,7 @@ fn main() {
         ("simulate", simulation::speed),
         ("agreement", simulation::agreement),
         ("scale", scale),
+        ("transaction", follow::huge_transaction),
     ];
     assert!(
         named
@@ -68,7 +73,9 @@ fn main() {
         "| Work | Peer | cachectl | Peer | Ratio (range) | Peak memory |\n|---|---|---|---|---|---|"
     );
     for &(name, part) in parts {
-        if named.iter().any(|named| named == name) || named.is_empty() && name != "scale" {
+        if named.iter().any(|named| named == name)
+            || named.is_empty() && !ONLY_IF_NAMED.contains(&name)
+        {
             part(&files);
         }
     }

@@ -1,0 +1,191 @@
+//! `sync --follow`: a burst, the time from commit to cache, and one huge transaction.
+//!
+//! Each clock starts as the statement is handed to the database's client, and stops on Redis's word.
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::data::{self, Files, KEY};
+use crate::measure::{Sample, cachectl, compare, timed};
+use crate::support::{Daemon, Database, Redis, free_port, is_ready};
+
+const BURST_ROWS: u64 = 200_000;
+const STEADY_CHANGES: u64 = 10_000;
+const STEADY_GAP: Duration = Duration::from_millis(1);
+const HUGE_ROWS: u64 = 5_000_000;
+
+struct Bench {
+    name: &'static str,
+    database: Database,
+    redis: Redis,
+    rows: u64,
+}
+
+fn each_database(rows: u64, measure: fn(&Bench)) {
+    let bench = |name, database: Database, numbers: String| {
+        database.run(&data::table(&numbers));
+        Bench {
+            name,
+            database,
+            redis: Redis::start(),
+            rows,
+        }
+    };
+    let numbers = format!("(select seq as n from seq_1_to_{rows}) as numbers");
+    let database = Database::mariadb_with_log("--innodb-log-file-size=1G");
+    measure(&bench("MariaDB", database, numbers));
+    let numbers = format!("generate_series(1, {rows}) as n");
+    measure(&bench("PostgreSQL", Database::postgres_with_log(), numbers));
+}
+
+pub fn run(_: &Files) {
+    each_database(BURST_ROWS, |bench| {
+        bench.compare_bursts(5);
+        bench.steady();
+    });
+}
+
+pub fn huge_transaction(_: &Files) {
+    each_database(HUGE_ROWS, |bench| bench.compare_bursts(1));
+}
+
+impl Bench {
+    fn command(&self, name: &str) -> Command {
+        let mut command = cachectl(&self.redis.url());
+        let url = format!("{}?sslmode=disable", self.database.url);
+        command.args([name, "--sql-url", &url, "--query", "select * from shop"]);
+        command.args(KEY);
+        command
+    }
+
+    fn follow(&self) -> Daemon {
+        let port = free_port();
+        let mut command = self.command("sync");
+        command.args(["--follow", "--listen", &format!("127.0.0.1:{port}")]);
+        let mut service = Daemon(command.stdout(Stdio::null()).spawn().unwrap());
+        wait_on(&mut service, || is_ready(port));
+        service
+    }
+
+    fn preheat(&self) -> Sample {
+        self.redis.tell("FLUSHALL SYNC");
+        timed(&mut self.command("preheat"), None)
+    }
+
+    fn compare_bursts(&self, rounds: usize) {
+        self.preheat();
+        let work = format!(
+            "`sync --follow` of {} rows changed at once in {}",
+            self.rows, self.name
+        );
+        compare(
+            &work,
+            "`preheat` of them",
+            rounds,
+            || self.burst(),
+            || self.preheat(),
+        );
+    }
+
+    /// One key in every hundred is watched, and all are verified afterwards.
+    fn burst(&self) -> Sample {
+        let mut service = self.follow();
+        let mut connection = self.redis.connect();
+        let mut read = |id: u64| -> Vec<u8> {
+            let key = format!("cache:shop:{id}");
+            redis::cmd("GET").arg(key).query(&mut connection).unwrap()
+        };
+        let watched = (1..=self.rows / 100).map(|number| number * 100);
+        let mut unchanged: Vec<(u64, Vec<u8>)> = watched.map(|id| (id, read(id))).collect();
+        unchanged.reverse();
+
+        let mut session = self.database.hold("begin; update shop set sold = sold + 1");
+        let started = Instant::now();
+        writeln!(session.0.stdin.as_mut().unwrap(), "commit;").unwrap();
+        wait_on(&mut service, || {
+            while unchanged.pop_if(|(id, old)| read(*id) != *old).is_some() {}
+            unchanged.is_empty()
+        });
+        let seconds = started.elapsed().as_secs_f64();
+        timed(self.command("verify").arg("--compare-data"), None);
+        Sample {
+            seconds,
+            peak_kib: peak_kib(&service),
+        }
+    }
+
+    /// Each change is a transaction of its own, on a row of its own.
+    fn steady(&self) {
+        let _service = self.follow();
+        self.redis.tell("CONFIG SET notify-keyspace-events K$");
+        let mut connection = self.redis.connect();
+        let mut writes = connection.as_pubsub();
+        writes.psubscribe("__keyspace@0__:cache:shop:*").unwrap();
+        writes
+            .set_read_timeout(Some(Duration::from_secs(60)))
+            .unwrap();
+
+        let (sent, arrived) = thread::scope(|scope| {
+            let sender = scope.spawn(|| self.change_steadily());
+            let mut arrived = HashMap::new();
+            while (arrived.len() as u64) < STEADY_CHANGES {
+                let message = writes.get_message().unwrap();
+                let (_, id) = message.get_channel_name().rsplit_once(':').unwrap();
+                arrived.insert(id.parse::<u64>().unwrap(), Instant::now());
+            }
+            let (sent, _session) = sender.join().unwrap();
+            (sent, arrived)
+        });
+        let mut lags: Vec<Duration> = sent.iter().map(|(id, at)| arrived[id] - *at).collect();
+        lags.sort();
+        let millis = |percent: usize| lags[(lags.len() - 1) * percent / 100].as_secs_f64() * 1e3;
+        println!(
+            "| Commit to cache in {}, at 1,000 changes a second | | p50 {:.1} ms, p99 {:.1} ms, most {:.1} ms | | | |",
+            self.name,
+            millis(50),
+            millis(99),
+            millis(100)
+        );
+    }
+
+    /// The session must stay open until it has run them all.
+    fn change_steadily(&self) -> (Vec<(u64, Instant)>, Daemon) {
+        let mut session = self.database.hold("select 1");
+        let input = session.0.stdin.as_mut().unwrap();
+        let mut sent = Vec::new();
+        let mut due = Instant::now();
+        for number in 1..=STEADY_CHANGES {
+            let id = number * (self.rows / STEADY_CHANGES);
+            let statement = format!("update shop set sold = sold + 1 where id = {id};\n");
+            due += STEADY_GAP;
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            sent.push((id, Instant::now()));
+            input.write_all(statement.as_bytes()).unwrap();
+        }
+        (sent, session)
+    }
+}
+
+/// It is more patient than the tests' wait, since millions of rows take minutes.
+fn wait_on(service: &mut Daemon, mut done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !done() {
+        assert!(service.0.try_wait().unwrap().is_none(), "sync has ended");
+        assert!(
+            started.elapsed() < Duration::from_secs(1800),
+            "sync is stuck"
+        );
+        thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn peak_kib(service: &Daemon) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", service.0.id())).ok()?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+    line.trim_end_matches("kB").trim().parse().ok()
+}
