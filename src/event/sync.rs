@@ -12,6 +12,7 @@ pub enum SyncEvent {
     /// A cache that is not reloaded has no passes to make up for it.
     Missed(PassReason),
     NoPasses,
+    DeletesAreKept,
     OnlyFollowed {
         cache: String,
     },
@@ -22,7 +23,9 @@ pub enum SyncEvent {
 impl Event for SyncEvent {
     fn level(&self) -> Level {
         match self {
-            SyncEvent::NoPasses | SyncEvent::OnlyFollowed { .. } => Level::Note,
+            SyncEvent::NoPasses | SyncEvent::DeletesAreKept | SyncEvent::OnlyFollowed { .. } => {
+                Level::Note
+            }
             _ => Level::Warning,
         }
     }
@@ -46,6 +49,9 @@ impl Event for SyncEvent {
             SyncEvent::OnlyFollowed { cache } => format!(
                 "the cache {cache} is left out: under its on-change, it can only follow changes"
             ),
+            SyncEvent::DeletesAreKept => {
+                "a deleted row keeps its key, unless you pass --on-gone delete --yes".to_owned()
+            }
             SyncEvent::Drift => "a pass has mended keys that no change announced; \
                 docs/following.md lists the causes"
                 .to_owned(),

@@ -77,7 +77,7 @@ fn mariadb() {
 
 #[test]
 fn postgres() {
-    let mut shop = Shop::new(Database::postgres());
+    let mut shop = Shop::new(Database::postgres_with("-c max_replication_slots=3"));
     shop.database
         .run("alter table sku replica identity default");
     let expected = [
@@ -100,6 +100,22 @@ fn postgres() {
         .run(r#"create publication "it's ""ours""" for all tables"#);
     let _service = shop.follow(r#"--publication "it's \"ours\"""#);
     shop.change("delete from sku");
+
+    let sync = |flags: &str| {
+        shop.cli
+            .run(&format!("sync --follow --yes {flags}"))
+            .exits(2)
+    };
+    let pooler = PgBouncer::start(&shop.database);
+    sync(&format!("--sql-url {}", pooler.url)).says("PostgreSQL itself");
+    wait_until("only one slot is left", || {
+        shop.database
+            .run("select count(*) from pg_replication_slots")
+            == "1"
+    });
+    shop.database
+        .run("select pg_create_physical_replication_slot(name) from unnest('{a,b}'::name[]) name");
+    sync("").says("max_replication_slots");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::cache::{Cache, OnChange};
+use crate::cache::{Cache, OnChange, OnGone};
 use crate::config::SyncFlags;
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
@@ -74,11 +74,12 @@ impl FeedFlags {
             delay = self.poll.unwrap_or(USUAL_POLL);
             Feed::polling(polled(&caches)?, delay, run)?
         };
-        if caches
-            .iter()
-            .any(|cache| cache.policy.on_change != OnChange::Reload)
-        {
-            run.emit(SyncEvent::NoPasses);
+        for Cache { policy, .. } in &caches {
+            if policy.on_change != OnChange::Reload {
+                run.emit(SyncEvent::NoPasses);
+            } else if policy.on_gone == OnGone::Keep {
+                run.emit(SyncEvent::DeletesAreKept);
+            }
         }
         Ok(Following {
             feed,

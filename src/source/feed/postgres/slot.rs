@@ -45,16 +45,11 @@ pub struct Slot {
 impl Slot {
     pub fn open(log: &Log, run: &Run) -> Result<Slot, Failure> {
         let url = &log.source.url;
-        let mut slot = Slot::connect(log, run).map_err(|error| match error {
-            Error::Broken(reason) if reason.contains("unsupported startup parameter") => {
-                let mut lacks = Lacks::default();
-                lacks.add("it is a pooler", "name PostgreSQL itself in --sql-url");
-                lacks.failure(log)
-            }
-            error => error.during_login(url),
-        })?;
-        slot.start(log, run)
-            .map_err(|error| error.during_log(url))?;
+        let lacking = |error: &Error| lack_in(error).map(|lacks| lacks.failure(log));
+        let connected = Slot::connect(log, run);
+        let mut slot = connected.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_login(url)))?;
+        let started = slot.start(log, run);
+        started.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_log(url)))?;
         Ok(slot)
     }
 
@@ -170,6 +165,26 @@ async fn command(wire: &mut Wire, text: &str) -> Result<(), Error> {
             _ => {}
         }
     }
+}
+
+/// What only trying shows.
+fn lack_in(error: &Error) -> Option<Lacks> {
+    let Error::Broken(reason) = error else {
+        return None;
+    };
+    let mut lacks = Lacks::default();
+    if reason.contains("unsupported startup parameter") {
+        lacks.add("it is a pooler", "name PostgreSQL itself in --sql-url");
+    } else if reason.contains("replication slots are in use") || reason.contains("max_wal_senders")
+    {
+        lacks.add(
+            "it has no room for another reader of its log",
+            "raise max_replication_slots and max_wal_senders, and restart it",
+        );
+    } else {
+        return None;
+    }
+    Some(lacks)
 }
 
 fn slot_took_too_long(limit: Duration) -> Failure {
