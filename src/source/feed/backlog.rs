@@ -34,6 +34,8 @@ struct Queue {
     keys: HashSet<Fingerprint>,
     bytes: usize,
     pass: Option<PassReason>,
+    /// The time of the transaction that overflowed it, whose other keys are not worth holding.
+    overflowed_at: Option<i64>,
 }
 
 impl Queue {
@@ -65,10 +67,11 @@ impl State {
         self.queues.values().map(|queue| queue.bytes).sum()
     }
 
-    fn give_up_longest_queue(&mut self) {
+    fn give_up_longest_queue(&mut self, at: i64) {
         if let Some(queue) = self.queues.values_mut().max_by_key(|queue| queue.bytes) {
             *queue = Queue::default();
             queue.pass = Some(PassReason::Backlog);
+            queue.overflowed_at = Some(at);
         }
     }
 }
@@ -78,6 +81,10 @@ impl Backlog {
     pub fn add(&self, cache: usize, keys: impl IntoIterator<Item = Key>, at: i64) {
         let mut state = self.state();
         let queue = state.queues.entry(cache).or_default();
+        if queue.overflowed_at == Some(at) {
+            queue.pass = Some(PassReason::Backlog);
+            return;
+        }
         let was_empty = queue.changes.is_empty();
         for key in keys {
             if queue.keys.insert(Fingerprint::of(&key)) {
@@ -89,7 +96,7 @@ impl Backlog {
             self.changed.notify_all();
         }
         if state.bytes() > MOST_BYTES {
-            state.give_up_longest_queue();
+            state.give_up_longest_queue(at);
         }
     }
 
@@ -189,5 +196,11 @@ mod tests {
         assert_eq!(news[0].pass, None);
         assert_eq!(news[1].changes.len(), 0);
         assert_eq!(news[1].pass, Some(PassReason::Backlog));
+
+        backlog.add(1, keys(0..5), 0);
+        backlog.add(1, keys(5..7), 1);
+        let news = backlog.take(Duration::ZERO, 9).unwrap();
+        assert_eq!(news[0].changes.len(), 2);
+        assert_eq!(news[0].pass, Some(PassReason::Backlog));
     }
 }

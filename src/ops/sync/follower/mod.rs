@@ -30,7 +30,7 @@ use schedule::{Look, Schedule};
 const SHORTEST_WAIT: i64 = 10;
 const LONGEST_WAIT: i64 = 100;
 /// A new change waits for one such batch at most.
-const MOST_LOOKS: usize = 10_000;
+const MOST_LOOKS: usize = 5000;
 const ROUND: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 /// Once the input has ended, Redis is tried for about this many seconds.
@@ -255,6 +255,9 @@ impl<'s, 'a> Follower<'s, 'a> {
             self.schedule.succeeded(look, now);
             is_news |= answer.report.effect == Effect::Written;
             exit = answer.report.exit;
+        } else if self.service.has_ended() {
+            // Being interrupted is no failure of the key's.
+            return;
         } else if !self.schedule.failed(look, now) {
             is_news = true;
             exit = answer
