@@ -338,15 +338,7 @@ fn failover(writer: &Writer) {
         let is_writing = |client: &str| client.contains("cmd=eval") || client.contains("cmd=mset");
         clients.lines().any(is_writing)
     });
-    wait_until("the replica is promoted", || {
-        let _ = redis::cmd("SENTINEL")
-            .arg(&["FAILOVER", "main"])
-            .exec(&mut watched.sentinel.connect());
-        let (_, port): (String, u16) = watched
-            .sentinel
-            .ask("SENTINEL GET-MASTER-ADDR-BY-NAME main");
-        port == watched.replica.port
-    });
+    watched.fail_over();
     // The old primary goes on acknowledging writes, which the new one never gets.
     watched.primary.tell("CLIENT UNPAUSE");
     scene.is_honest(

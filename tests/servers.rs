@@ -207,15 +207,7 @@ fn a_failover_that_another_sentinel_leads_is_followed() {
         server.tell("ACL SETUSER default -publish");
     }
     other.tell("ACL SETUSER default -publish");
-    wait_until("the replica is promoted", || {
-        let _ = redis::cmd("SENTINEL")
-            .arg(&["FAILOVER", "main"])
-            .exec(&mut watched.sentinel.connect());
-        let (_, port): (String, u16) = watched
-            .sentinel
-            .ask("SENTINEL GET-MASTER-ADDR-BY-NAME main");
-        port == watched.replica.port
-    });
+    watched.fail_over();
     let cli = Cli::at(&url);
     cli.write("a.csv", shops(100))
         .run("preheat a.csv $K --retry-for 60s")

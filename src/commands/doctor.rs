@@ -60,7 +60,8 @@ impl Args {
         let output = &mut *context.output;
         output.list("checks");
         for finding in &findings {
-            let (level, check) = (finding.level.name(), finding.check);
+            let level = finding.level.name();
+            let check = finding.check;
             output.record(&json!({ "check": check, "level": level, "cache": finding.cache, "message": finding.message, "fix": finding.fix }));
             let cache = finding
                 .cache

@@ -61,7 +61,7 @@ impl Get<'_> {
         let answer = answer.insert(self.look(&mut store, cache)?);
         answer.payload.as_deref().inspect(|payload| serve(payload));
         let was_served = answer.payload.is_some();
-        let Some(loading) = self.loading.as_ref().filter(|_| answer.needs_load()) else {
+        let (Some(loading), true) = (&self.loading, answer.needs_load()) else {
             return Ok(());
         };
         if let Some(start) = loading.in_background

@@ -169,10 +169,8 @@ impl Output {
                 }
             }
             let error = failure.map(|failure| {
-                let (message, fix) = (
-                    without_credentials(&failure.message),
-                    failure.fix.as_deref().map(without_credentials),
-                );
+                let message = without_credentials(&failure.message);
+                let fix = failure.fix.as_deref().map(without_credentials);
                 json!({ "code": failure.exit.code(), "message": message, "fix": fix })
             });
             self.member("error", &error);

@@ -57,7 +57,11 @@ impl Data {
         let is_json = serde_json::from_slice::<&RawValue>(payload).is_ok();
         let shallow =
             is_json && json::compact(payload.trim_ascii(), &mut compact) <= json::MAX_DEPTH;
-        let data = serde_json::from_slice(&compact).ok().filter(|_| shallow);
+        let data = if shallow {
+            serde_json::from_slice(&compact).ok()
+        } else {
+            None
+        };
         Data {
             data_text: data
                 .is_none()

@@ -67,10 +67,10 @@ impl Table {
         for row in &self.rows {
             table.add_row(columns.iter().map(|column| {
                 let text = row.get(*column).map_or("", String::as_str);
-                colour(text)
-                    .filter(|_| *column == 1)
-                    .into_iter()
-                    .fold(Cell::new(text), Cell::fg)
+                match colour(text) {
+                    Some(colour) if *column == 1 => Cell::new(text).fg(colour),
+                    _ => Cell::new(text),
+                }
             }));
         }
         // Keys and short cells are never broken, so wrapping needs room beside them.

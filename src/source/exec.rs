@@ -21,7 +21,8 @@ fn drain(
 ) -> Receiver<Vec<u8>> {
     let (send, receive) = channel();
     std::thread::spawn(move || {
-        let (mut pipe, mut bytes) = (pipe?, Vec::new());
+        let mut pipe = pipe?;
+        let mut bytes = Vec::new();
         pipe.by_ref()
             .take(most as u64)
             .read_to_end(&mut bytes)
@@ -94,7 +95,8 @@ pub fn run(
         pipe.recv_timeout(Duration::from_secs(1))
             .unwrap_or_default()
     };
-    let (status, output) = (status?, output.unwrap_or_else(|| last(&stdout)));
+    let status = status?;
+    let output = output.unwrap_or_else(|| last(&stdout));
     if output.len() > most {
         return Err(Failure::failed(format!(
             "the --exec command printed more than {}",

@@ -228,7 +228,8 @@ impl Store {
                 .broken
                 .as_ref()
                 .is_some_and(|broken| broken.1.timed_out);
-            let Some((id, count)) = line.owed.pop_front().filter(|_| !stalled) else {
+            let next = if stalled { None } else { line.owed.pop_front() };
+            let Some((id, count)) = next else {
                 self.lines.open.remove(&part.node);
                 return Vec::new();
             };
@@ -301,7 +302,10 @@ impl Store {
         let [kind @ ("MOVED" | "ASK"), _, to] = error.split(' ').collect::<Vec<_>>()[..] else {
             return None;
         };
-        let to = Node::parse(to, 6379).filter(|_| self.deployment() == Deployment::Cluster)?;
+        if self.deployment() != Deployment::Cluster {
+            return None;
+        }
+        let to = Node::parse(to, 6379)?;
         Some((to.or_host_of(from), kind == "ASK"))
     }
 
@@ -330,17 +334,14 @@ impl Store {
         round: u32,
         deadline: Instant,
     ) -> Result<(), Failure> {
-        let circling = left
-            .redirected
-            .first()
-            .filter(|_| round >= FREE_REDIRECTS)
-            .map(|(node, ..)| {
+        let circling = match left.redirected.first() {
+            Some((node, ..)) if round >= FREE_REDIRECTS => {
                 let message = format!("the cluster keeps redirecting to and from {node}");
-                (
-                    node.clone(),
-                    Fault::passing(message, "check it with redis-cli --cluster check"),
-                )
-            });
+                let fault = Fault::passing(message, "check it with redis-cli --cluster check");
+                Some((node.clone(), fault))
+            }
+            _ => None,
+        };
         let Some((node, fault)) = self.lines.broken.take().or(left.fault.take()).or(circling)
         else {
             // The redirect itself says where to go, so a failure to learn more does no harm.

@@ -158,14 +158,14 @@ impl Scan {
 
 /// What is left of a lane after a page: nothing, itself, or the lanes that it splits into.
 fn advance(lane: Lane, cursor: Vec<u8>, window: usize) -> Vec<Lane> {
-    let (before, now) = (position(&lane.cursor), position(&cursor));
+    let now = position(&cursor);
     if cursor == b"0" || lane.end.is_some_and(|end| now >= Some(end)) {
         return Vec::new();
     }
-    let ascended = lane
-        .ascended
-        .filter(|_| now > before)
-        .map(|count| count + 1);
+    let ascended = match lane.ascended {
+        Some(count) if now > position(&lane.cursor) => Some(count + 1),
+        _ => None,
+    };
     let (Some(PROOF), Some(now)) = (ascended, now) else {
         return vec![Lane {
             cursor,

@@ -97,10 +97,11 @@ impl Address {
             tls,
             ..Address::default()
         };
-        let credentials = rest
-            .rsplit_once('@')
-            .filter(|_| !(unix && rest.starts_with('/')));
-        let (credentials, rest) = credentials.unwrap_or(("", rest));
+        let is_bare_path = unix && rest.starts_with('/');
+        let (credentials, rest) = match rest.rsplit_once('@') {
+            Some(parts) if !is_bare_path => parts,
+            _ => ("", rest),
+        };
         if ["?pass", "&pass"]
             .iter()
             .any(|option| credentials.contains(option))

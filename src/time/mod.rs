@@ -113,7 +113,8 @@ pub fn parse_offset(text: &str) -> Option<i32> {
         None if rest.len() == 4 => rest.split_at_checked(2)?,
         None => (rest, "0"),
     };
-    let (hours, minutes) = (hours.parse::<u8>().ok()?, minutes.parse::<u8>().ok()?);
+    let hours: u8 = hours.parse().ok()?;
+    let minutes: u8 = minutes.parse().ok()?;
     (hours <= 18 && minutes < 60)
         .then(|| sign * (i32::from(hours) * 3600 + i32::from(minutes) * 60))
 }
@@ -158,7 +159,10 @@ pub fn parse_iso(text: &str) -> Option<Iso> {
     }
     let mut fields = [0; 7];
     for (field, part) in fields.iter_mut().zip(parts) {
-        *field = part.parse().ok().filter(|_| digits(part))?;
+        if !digits(part) {
+            return None;
+        }
+        *field = part.parse().ok()?;
     }
     fields[6] = format!("{fraction:0<3.3}").parse::<i64>().ok()? * 1_000_000;
     let wall = wall_from_fields(fields)?;

@@ -108,6 +108,19 @@ impl Watched {
         }
     }
 
+    /// Promotes the replica. The old primary goes on as one for some seconds.
+    pub fn fail_over(&self) {
+        wait_until("the replica is promoted", || {
+            let mut failover = redis::cmd("SENTINEL");
+            let _ = failover
+                .arg(&["FAILOVER", "main"])
+                .exec(&mut self.sentinel.connect());
+            let (_, port): (String, u16) =
+                self.sentinel.ask("SENTINEL GET-MASTER-ADDR-BY-NAME main");
+            port == self.replica.port
+        });
+    }
+
     /// The first sentinel in it is down.
     pub fn url(&self) -> String {
         format!(

@@ -39,10 +39,8 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
             format!("{}: {}", finding.name(), finding.meaning()),
         );
     }
-    if let Some(Value::Envelope(envelope)) = key
-        .value
-        .as_ref()
-        .filter(|_| key.has_any(&[Mark::ExtraMembers]))
+    if let Some(Value::Envelope(envelope)) = &key.value
+        && key.has_any(&[Mark::ExtraMembers])
     {
         fact("members", list(envelope.extra_members()));
     }

@@ -46,7 +46,8 @@ pub fn first_values(loads: &[Load], output: &mut Output, run: &Run) -> Result<()
         if !load.rows.columns.is_empty() {
             output.line("");
         }
-        let (mut encoder, mut batch) = (load.encoder(), Encoded::default());
+        let mut encoder = load.encoder();
+        let mut batch = Encoded::default();
         while !encoder.is_done() && !output.is_closed() {
             run.cancel.check()?;
             encoder.fill(

@@ -204,7 +204,8 @@ fn difference(difference: &Difference, outcome: Outcome) -> String {
     } else {
         excerpt(&difference.path, 60)
     };
-    let (old, new) = (excerpt(&difference.old, 40), excerpt(&difference.new, 40));
+    let old = excerpt(&difference.old, 40);
+    let new = excerpt(&difference.new, 40);
     match outcome {
         Outcome::Different => format!("{member}: cached {old}, source {new}"),
         _ => format!("{member}: {old} -> {new}"),

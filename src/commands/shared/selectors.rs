@@ -97,9 +97,10 @@ impl Selectors {
             let templates = caches
                 .all()?
                 .into_iter()
-                .filter_map(|cache| cache.template())
-                .filter(|_| bare != Bare::Nothing);
-            selection.patterns = templates.map(Template::pattern).collect();
+                .filter_map(|cache| cache.template());
+            if bare != Bare::Nothing {
+                selection.patterns = templates.map(Template::pattern).collect();
+            }
             match (selection.patterns.is_empty(), bare) {
                 (false, _) => {}
                 (true, Bare::Everything) => selection.patterns.push(b"*".to_vec()),

@@ -121,13 +121,12 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
         ),
     ] {
         let marked: Vec<&Inspected> = sample.iter().filter(|key| key.has_any(&[mark])).collect();
-        let Some(first) = marked
-            .first()
-            .filter(|_| mark != Mark::HasTtl || cache.format.lifetime.hard_ttl.is_none())
-        else {
+        let is_meant = mark == Mark::HasTtl && cache.format.lifetime.hard_ttl.is_some();
+        if is_meant || marked.is_empty() {
             continue;
-        };
-        let (name, key) = (mark.name(), printable(&first.entry.found.key));
+        }
+        let name = mark.name();
+        let key = printable(&marked[0].entry.found.key);
         let message = format!(
             "{name}: {} of {sampled}, such as {key} ({})",
             marked.len(),

@@ -80,7 +80,8 @@ fn role(node: &Node, info: &Info) -> Finding {
 }
 
 fn memory(node: &Node, info: &Info) -> Finding {
-    let (used, policy) = (info.memory_used(), info.eviction_policy());
+    let used = info.memory_used();
+    let policy = info.eviction_policy();
     let Some(limit) = info.memory_limit() else {
         return Finding::ok(
             "memory",
