@@ -444,3 +444,16 @@ fn keys_that_vanish_while_redis_evicts_are_not_taken_for_deleted() {
         .exits(3)
         .says("3 keys vanished while Redis was evicting");
 }
+
+#[test]
+fn a_cache_name_or_a_mistyped_key_gets_the_hint_that_fits() {
+    let (_redis, cli) = setup();
+    cli.write("cachectl.toml", TWO_CACHES);
+    for command in ["preheat shop", "sync shop", "verify shop"] {
+        cli.run(command).exits(2).says("pass --cache shop");
+    }
+    cli.run("refresh cache:shops:1")
+        .exits(2)
+        .says("fits no configured cache")
+        .says("cache:shop:{id}");
+}

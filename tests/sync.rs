@@ -227,6 +227,7 @@ fn with_no_envelope_only_existing_keys_are_kept_equal() {
     database.run("update shop set price = 25 where id = 2");
     cli.run("sync --envelope none --ttl 10m --json")
         .ok()
+        .says("1 key absent")
         .counts(&[("updated", 1), ("same", 2)]);
     assert_eq!(
         (redis.get("cache:shop:2"), redis.size()),

@@ -22,6 +22,7 @@ use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
 use crate::run::Run;
 use crate::source::Source;
+use crate::text::{list, printable};
 use crate::time::duration;
 
 const EXAMPLES: &str =
@@ -124,10 +125,7 @@ impl Args {
             min_rows: min_rows_rule(&options),
         };
         if refresh.sources.is_empty() && !in_play.is_empty() {
-            Err(Failure::usage("there is no source to refresh from").fix(
-                "give --exec, --sql-url and --query, or --from FILE\n\
-                 a configured from is not used: a file is a snapshot, and could bring an old price back",
-            ))?;
+            Err(no_source(&selection, &caches))?;
         }
         let intent = self.write.intent("refresh", run);
 
@@ -203,4 +201,26 @@ impl Args {
         }
         Ok(())
     }
+}
+
+fn no_source(selection: &Selection, caches: &Caches) -> Failure {
+    let is_stranger = |key: &&[u8]| caches.of(key).is_ok_and(|cache| cache.name.is_none());
+    if let Some(key) = selection.names.iter().find(is_stranger)
+        && !caches.configured.is_empty()
+    {
+        let templates = caches
+            .configured
+            .iter()
+            .filter_map(Cache::template)
+            .map(ToString::to_string);
+        return Failure::usage(format!(
+            "{} fits no configured cache, so it has no source",
+            printable(key)
+        ))
+        .fix(format!("the caches' keys are {}", list(templates)));
+    }
+    Failure::usage("there is no source to refresh from").fix(
+        "give --exec, --sql-url and --query, or --from FILE\n\
+         a configured from is not used: a file is a snapshot, and could bring an old price back",
+    )
 }

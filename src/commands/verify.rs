@@ -8,6 +8,7 @@ use super::shared::{Context, Outcomes, row_caches};
 use crate::cache::Outcome;
 use crate::config::{CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, SourceFlags};
 use crate::error::Exit;
+use crate::event::cache::CacheEvent;
 use crate::ops::sources::{BadRows, check_rows};
 use crate::ops::verify::Verify;
 use crate::time::{self, Stamp, duration};
@@ -99,6 +100,9 @@ impl Args {
             })
         });
         outcomes.tally.add_many(None, Outcome::Ok, passed);
+        if !self.compare_data && context.output.width.is_some() {
+            context.run.emit(CacheEvent::DataNotCompared);
+        }
         let exit = outcomes.finish(ended, context.output, context.console)?;
         Ok(exit.worse(caches.exit()))
     }

@@ -54,7 +54,13 @@ pub enum CacheEvent {
         age: i64,
     },
 
+    DataNotCompared,
+    AbsentNotCreated {
+        keys: u64,
+    },
+
     // Before writing.
+    RunsUntilStopped,
     Listening {
         address: String,
     },
@@ -101,8 +107,10 @@ impl Event for CacheEvent {
     fn level(&self) -> Level {
         use CacheEvent::*;
         match self {
-            Listening { .. } | Target { .. } => Level::Status,
+            RunsUntilStopped | Listening { .. } | Target { .. } => Level::Status,
             PastExpireAt
+            | DataNotCompared
+            | AbsentNotCreated { .. }
             | ZoneAssumed
             | Snapshot { .. }
             | SiblingsUnseen
@@ -175,6 +183,14 @@ impl Event for CacheEvent {
             KeyIsTemplate => "that was taken for a key; for many keys, write * in place of {id}",
             Snapshot { file, age } => &format!("{file} is a snapshot, saved {} ago", show(*age)),
 
+            DataNotCompared => {
+                "payloads were not compared with their rows; --compare-data does that"
+            }
+            AbsentNotCreated { keys } => &format!(
+                "{} absent and counted as same, since none is created; --existing-only=false creates them",
+                count(*keys, "key")
+            ),
+            RunsUntilStopped => "running until Ctrl-C or SIGTERM",
             Listening { address } => &format!("metrics: http://{address}/metrics"),
             Target { server } => &format!("target: {server}"),
             SiblingsUnseen => {

@@ -200,7 +200,9 @@ impl fmt::Display for Reason {
                 &format!("{}, held by {}", printable(lock), excerpt(holder, 60))
             }
 
-            ChangedSinceBackup => "someone has changed it since",
+            ChangedSinceBackup => {
+                "someone has changed its data or its expiry since; refresh or put can still mend it"
+            }
             AlreadyRestored => "it is already as it was",
             OldTtlEnded => "deleted: its old Redis TTL has ended",
             DidNotExist => "deleted: it did not exist before",

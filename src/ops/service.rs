@@ -137,6 +137,7 @@ impl<'a> Service<'a> {
     pub fn repeat(&self, every: Duration, duty: &mut Duty<'_, 'a>) -> Result<(), Failure> {
         thread::scope(|scope| {
             let _ending = Ending(self);
+            self.run.emit(CacheEvent::RunsUntilStopped);
             if self.observer.watches_health() {
                 scope.spawn(|| self.probe_until_ended());
             }

@@ -1,6 +1,7 @@
 //! Which caches a command's source is for.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use super::Context;
 use crate::cache::{Cache, Caches};
@@ -12,6 +13,16 @@ use crate::text::list;
 
 /// Refuses a source on the command line for more than one cache: shops would be loaded into users.
 pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(), Failure> {
+    if let Some(file) = &typed.origin.from.from
+        && !file.exists()
+        && let Some(name) = caches
+            .iter()
+            .flat_map(|cache| &cache.name)
+            .find(|name| file == Path::new(name))
+    {
+        return Err(Failure::usage(format!("there is no file {name}"))
+            .fix(format!("for the cache, pass --cache {name}")));
+    }
     if caches.len() < 2 || !typed.origin.names_a_source() {
         return Ok(());
     }
@@ -38,7 +49,8 @@ pub fn row_caches(context: &Context, mut typed: CacheOptions) -> Result<Caches, 
             return settings.caches(&typed, Need::AllRows);
         }
         return Err(Failure::usage("there is no source of rows").fix(
-            "give a file, - for stdin, or --sql-url and --query; or configure from or query",
+            "give a file, - for stdin, or --sql-url and --query\n\
+             or let cachectl init write a cachectl.toml that names the source",
         ));
     }
     for name in caches

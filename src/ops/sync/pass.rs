@@ -196,6 +196,10 @@ impl<'a> Passing<'_, 'a> {
         let ended = compare(&mut reloader, source.cache, rows, &rule, &mut seen, run);
         let ended = reloader.finish(ended);
 
+        let keys = seen.states[Mark::Missing as usize];
+        if keys > 0 && !source.cache.creates_keys() && self.setbacks.is_none() {
+            run.emit(CacheEvent::AbsentNotCreated { keys });
+        }
         let name = &source.cache.name;
         self.findings.same.push((name.clone(), seen.same));
         for state in Mark::all().filter(|mark| mark.is_state()) {

@@ -87,6 +87,8 @@ impl Error {
         };
         let fix = if reason.contains("certificate") || reason.contains("TLS") {
             "check the TLS options in --sql-url: the mode, and the authority's file"
+        } else if reason.contains("denied") || reason.contains("authentication") {
+            "check the user and password in --sql-url or CACHECTL_SQL_URL; a jdbc: URL takes user= and password="
         } else {
             "check that it is running, and the address, user and password in --sql-url"
         };
