@@ -101,7 +101,7 @@ fn postgres() {
 
 fn without_faults_nothing_drifts(shop: &Shop, workload: &mut Workload) {
     shop.database.run("insert into product values (0, 0)");
-    let service = shop.follow("--every 20ms");
+    let service = shop.follow("--every 150ms");
     workload.steps(40, shop);
     shop.becomes_equal("the workload");
     // Any earlier drift would be counted no later than this one.

@@ -9,10 +9,10 @@ use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::key::{Fingerprint, Key};
 
-/// About 280,000 short keys. For more, a pass is quicker than loading each.
-const MOST_BYTES: usize = 32 << 20;
+/// About 220,000 short keys. For more, a pass is no slower than loading each.
+const MOST_BYTES: usize = 12 << 20;
 /// What holding a key costs, besides its own bytes.
-const BYTES_A_KEY: usize = 100;
+const BYTES_A_KEY: usize = 40;
 
 #[derive(Default)]
 pub struct Backlog {
@@ -30,9 +30,11 @@ struct State {
 
 #[derive(Default)]
 struct Queue {
-    changes: VecDeque<Change>,
+    /// The length of each key, and its time.
+    changes: VecDeque<(usize, i64)>,
+    /// The keys, end to end. Many small allocations would not go back to the system.
+    text: VecDeque<u8>,
     keys: HashSet<Fingerprint>,
-    bytes: usize,
     pass: Option<PassReason>,
     /// The time of the transaction that overflowed it, whose other keys are not worth holding.
     overflowed_at: Option<i64>,
@@ -43,12 +45,17 @@ impl Queue {
         !self.changes.is_empty() || self.pass.is_some()
     }
 
+    fn bytes(&self) -> usize {
+        self.text.len() + self.changes.len() * BYTES_A_KEY
+    }
+
     fn take(&mut self, cache: usize, most: usize) -> News {
         let count = most.min(self.changes.len());
-        let changes: Vec<Change> = self.changes.drain(..count).collect();
-        for change in &changes {
-            self.keys.remove(&Fingerprint::of(&change.key));
-            self.bytes -= change.key.len() + BYTES_A_KEY;
+        let mut changes = Vec::with_capacity(count);
+        for (length, at) in self.changes.drain(..count) {
+            let key: Key = self.text.drain(..length).collect();
+            self.keys.remove(&Fingerprint::of(&key));
+            changes.push(Change { key, at });
         }
         News {
             cache,
@@ -64,11 +71,11 @@ impl State {
     }
 
     fn bytes(&self) -> usize {
-        self.queues.values().map(|queue| queue.bytes).sum()
+        self.queues.values().map(Queue::bytes).sum()
     }
 
     fn give_up_longest_queue(&mut self, at: i64) {
-        if let Some(queue) = self.queues.values_mut().max_by_key(|queue| queue.bytes) {
+        if let Some(queue) = self.queues.values_mut().max_by_key(|queue| queue.bytes()) {
             *queue = Queue::default();
             queue.pass = Some(PassReason::Backlog);
             queue.overflowed_at = Some(at);
@@ -88,8 +95,8 @@ impl Backlog {
         let was_empty = queue.changes.is_empty();
         for key in keys {
             if queue.keys.insert(Fingerprint::of(&key)) {
-                queue.bytes += key.len() + BYTES_A_KEY;
-                queue.changes.push_back(Change { key, at });
+                queue.changes.push_back((key.len(), at));
+                queue.text.extend(&key);
             }
         }
         if was_empty && !queue.changes.is_empty() {
@@ -102,7 +109,7 @@ impl Backlog {
 
     /// Whether a reader that can wait should do so.
     pub fn is_long(&self) -> bool {
-        self.state().bytes() > MOST_BYTES / 8
+        self.state().bytes() > MOST_BYTES / 4
     }
 
     /// Gives the count so far.
