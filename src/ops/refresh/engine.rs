@@ -302,6 +302,10 @@ impl<'r, 'a> Reloader<'r, 'a> {
         let mut ended = self.work.run.cancel.check();
         match loaded {
             Loaded::TooSlow(keys) => self.queues.split(keys),
+            Loaded::Failed(keys, failure) if ended.is_ok() => {
+                reports.extend(keys.iter().map(|queued| queued.failed(&failure)))
+            }
+            Loaded::Failed(keys, _) => keys.into_iter().for_each(|queued| self.queues.push(queued)),
             Loaded::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
             Loaded::Each(keys) => keys
                 .into_iter()
@@ -335,7 +339,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
     fn plan(&mut self, queued: &Queued, found: Found, entry: Entry) -> Result<Plan, Failure> {
         let loaded = match entry {
             Ok(loaded) => loaded,
-            Err(failure) => return Ok(Plan::Leave(queued.failed(&failure))),
+            Err(failure) => return Ok(Plan::Leave(self.rule.bad_row(queued.failed(&failure)))),
         };
         let work = &mut *self.work;
         match (

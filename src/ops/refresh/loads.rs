@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::queue::Queued;
 use crate::cancel::Cancel;
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::key::Key;
 use crate::ops::sources::Loadable;
 use crate::source::{Entry, LoadTimer};
@@ -23,12 +23,17 @@ struct Load<'a> {
 pub(super) enum Loaded<'a> {
     /// Each key, with what it held and what its load gave.
     Each(Vec<(Queued<'a>, Found, Entry)>),
+    /// The load failed as a whole.
+    Failed(Vec<Queued<'a>>, Failure),
     /// The time ran out, and it is not known which of these keys are slow.
     TooSlow(Vec<Queued<'a>>),
 }
 
-/// `None` for a batch that was too slow.
-type Message = (u64, Option<Vec<Entry>>);
+struct Message {
+    batch: u64,
+    entries: Result<Vec<Entry>, Failure>,
+    is_too_slow: bool,
+}
 
 pub(super) struct Loads<'a> {
     running: HashMap<u64, Load<'a>>,
@@ -75,20 +80,13 @@ impl<'a> Loads<'a> {
             let mut timer = LoadTimer::new(limit, &cancel, &mut unless_stopped);
             // A thread that died in silence would be waited for for ever.
             let loaded = catch_unwind(AssertUnwindSafe(|| loader.load_many(&names, &mut timer)));
-            let loaded = loaded.unwrap_or_else(|_| Err(Failure::failed("internal error")));
-            let entries = match loaded {
-                Ok(entries) => Some(entries),
-                Err(_) if names.len() > 1 && timer.has_run_out() => None,
-                Err(failure) => {
-                    // It is no fault of the input of any one key.
-                    let failure = Failure {
-                        exit: failure.exit.worse(Exit::Failed),
-                        ..failure
-                    };
-                    Some(names.iter().map(|_| Err(failure.clone())).collect())
-                }
-            };
-            let _ = tell.send((batch, entries));
+            let entries = loaded.unwrap_or_else(|_| Err(Failure::failed("internal error")));
+            let is_too_slow = names.len() > 1 && timer.has_run_out();
+            let _ = tell.send(Message {
+                batch,
+                entries,
+                is_too_slow,
+            });
         });
     }
 
@@ -101,16 +99,19 @@ impl<'a> Loads<'a> {
 
     /// A batch whose load has ended, if one does within `timeout`.
     pub fn next(&mut self, timeout: Duration) -> Option<(u64, Loaded<'a>)> {
-        let (batch, entries) = self.hear.recv_timeout(timeout).ok()?;
-        let keys = self.running.remove(&batch)?.keys.into_iter();
-        let loaded = match entries {
-            Some(entries) => Loaded::Each(
+        let message = self.hear.recv_timeout(timeout).ok()?;
+        let keys = self.running.remove(&message.batch)?.keys.into_iter();
+        let loaded = match message.entries {
+            Ok(entries) => Loaded::Each(
                 keys.zip(entries)
                     .map(|((queued, found), entry)| (queued, found, entry))
                     .collect(),
             ),
-            None => Loaded::TooSlow(keys.map(|(queued, _)| queued).collect()),
+            Err(_) if message.is_too_slow => {
+                Loaded::TooSlow(keys.map(|(queued, _)| queued).collect())
+            }
+            Err(failure) => Loaded::Failed(keys.map(|(queued, _)| queued).collect(), failure),
         };
-        Some((batch, loaded))
+        Some((message.batch, loaded))
     }
 }

@@ -50,6 +50,11 @@ pub trait Rule {
     /// `loaded` is `None` when the source no longer has the item.
     fn decide(&self, job: &Job, found: &Found, loaded: Option<&Loaded>) -> Decision;
 
+    /// What to say of a key whose own row has `failed`, in a load that did not.
+    fn bad_row(&self, failed: Report) -> Report {
+        failed
+    }
+
     fn guard(&self) -> LayoutGuard;
 
     /// The longest wait for someone else's lock, if that is less than the cache's own.

@@ -57,28 +57,15 @@ impl<'a> Pass<'_, 'a> {
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         work.writer.watch(&mut work.store)?;
-        let mut sink = |report: Report| sink(with_bad_row_refused(report));
         let ended = Passing {
             work,
             setbacks,
             findings,
-            sink: &mut sink,
+            sink,
         }
         .all(self.sources, self.rule);
         work.finish(ended)?;
         findings.unread.clone().map_or(Ok(()), Err)
-    }
-}
-
-/// A row that cannot be made into a value is an answer, and no failure of the database.
-fn with_bad_row_refused(report: Report) -> Report {
-    match (report.outcome, report.exit) {
-        (Outcome::Failed, Exit::Usage) => Report {
-            outcome: Outcome::Refused,
-            exit: Exit::No,
-            ..report
-        },
-        _ => report,
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::cache::{Cache, Outcome, Report};
+use crate::error::Exit;
 use crate::event::reason::Reason;
 use crate::json::{self, Difference};
 use crate::ops::inspect::Mark;
@@ -128,6 +129,18 @@ impl Rule for Equalize {
                 differences,
                 ..job.report(Outcome::Updated)
             }),
+        }
+    }
+
+    /// A row that cannot be made into a value is an answer, and no failure of the database.
+    fn bad_row(&self, failed: Report) -> Report {
+        match failed.exit {
+            Exit::Usage => Report {
+                outcome: Outcome::Refused,
+                exit: Exit::No,
+                ..failed
+            },
+            _ => failed,
         }
     }
 
