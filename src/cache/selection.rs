@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::caches::keep_usable;
 use super::{Cache, Caches};
 use crate::error::Failure;
-use crate::key::Key;
+use crate::key::{Fingerprint, Key, Seen};
 use crate::run::Run;
 use crate::store::{PAGE_KEYS, Scan, Store};
 
@@ -109,18 +109,31 @@ impl<'a> Selected<'a> {
         selection: &'a Selection,
         run: &'a Run,
     ) -> Result<Selected<'a>, Failure> {
+        let mut named = Seen::default();
+        if !selection.patterns.is_empty() {
+            for key in selection.names.iter() {
+                named.insert(Fingerprint::of(key));
+            }
+        }
+        Selected::except(store, selection, named, run)
+    }
+
+    /// The patterns do not give the keys in `seen`.
+    pub fn except(
+        store: &mut Store,
+        selection: &'a Selection,
+        seen: Seen,
+        run: &'a Run,
+    ) -> Result<Selected<'a>, Failure> {
         let mut selected = Selected {
             selection,
             run,
             next_name: 0,
-            scan: Scan::new(selection.patterns.clone()),
+            scan: Scan::except(selection.patterns.clone(), seen),
             scanned: VecDeque::new(),
         };
         let mut to_scan = Some(0);
         if !selection.patterns.is_empty() {
-            for key in selection.names.iter() {
-                selected.scan.exclude(key);
-            }
             // A server with no SCAN is found out now, before any named key is changed.
             let page = selected.scan.next(store)?;
             selected.scanned.extend(page.into_iter().flatten());
@@ -133,6 +146,11 @@ impl<'a> Selected<'a> {
             to_scan.map(|keys| keys + selection.names.len() as u64),
         );
         Ok(selected)
+    }
+
+    /// How many keys the patterns have matched, those in `seen` too.
+    pub fn matched(&self) -> u64 {
+        self.scan.matched()
     }
 
     /// Whether the next keys are named ones.

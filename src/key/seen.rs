@@ -12,11 +12,16 @@ impl Fingerprint {
         let hash = xxhash_rust::xxh3::xxh3_128(key);
         Fingerprint([hash as u32, (hash >> 32) as u32, (hash >> 64) as u32])
     }
+
+    /// Which of so many equal ranges it is in.
+    fn range(self, ranges: usize) -> usize {
+        ((u64::from(self.0[0]) * ranges as u64) >> 32) as usize
+    }
 }
 
 impl Hash for Fingerprint {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(u64::from(self.0[0]) << 32 | u64::from(self.0[1]));
+        state.write_u64(u64::from(self.0[1]) << 32 | u64::from(self.0[2]));
     }
 }
 
@@ -37,68 +42,86 @@ impl Hasher for AlreadyHashed {
     }
 }
 
-/// Many small parts, because one large one would briefly need twice the memory when it grows.
-const PARTS: usize = 64;
+/// Many small tables, because one large one would briefly need twice the memory when it grows.
+/// Together they take over a million keys, so that most caches never need the slower list.
+const TABLES: usize = 40;
 /// What a hash table of 32,768 buckets takes before it doubles.
-const MOST_RECENT: usize = 28_672;
+const MOST_IN_A_TABLE: usize = 28_672;
+const KEYS_A_RANGE: usize = 16;
 
-/// A hash table is quick but up to half empty, so each time it fills up it is moved to a sorted list.
-#[derive(Default)]
-struct Part {
-    recent: HashSet<Fingerprint, BuildHasherDefault<AlreadyHashed>>,
+/// Hash tables are quick but up to half empty, so when one fills up they all move to a sorted list.
+pub struct Seen {
+    /// One for each range of fingerprints, in order.
+    recent: Vec<HashSet<Fingerprint, BuildHasherDefault<AlreadyHashed>>>,
+    /// One list, which the system grows in place and takes back whole. Several would leave holes.
     older: Vec<Fingerprint>,
+    /// Where each of many small ranges starts in `older`, and where the last one ends.
+    starts: Vec<usize>,
 }
-
-impl Part {
-    /// Fingerprints are spread evenly, so the search starts near where this one must be.
-    fn has_older(&self, key: Fingerprint) -> bool {
-        let older = &self.older;
-        if older.is_empty() {
-            return false;
-        }
-        let guess = ((u64::from(key.0[0]) * older.len() as u64) >> 32) as usize;
-        let mut reach = older.len().isqrt();
-        loop {
-            let first = guess.saturating_sub(reach);
-            let last = (guess + reach).min(older.len() - 1);
-            let starts_below = first == 0 || older[first] <= key;
-            let ends_above = last == older.len() - 1 || older[last] >= key;
-            if starts_below && ends_above {
-                return older[first..=last].binary_search(&key).is_ok();
-            }
-            reach *= 2;
-        }
-    }
-
-    fn settle(&mut self) {
-        self.older.reserve_exact(self.recent.len());
-        self.older.extend(self.recent.drain());
-        // This sort finds the part that is in order, and only merges the rest into it.
-        self.older.sort();
-    }
-}
-
-pub struct Seen(Vec<Part>);
 
 impl Default for Seen {
     fn default() -> Self {
-        Seen((0..PARTS).map(|_| Part::default()).collect())
+        Seen {
+            recent: vec![HashSet::default(); TABLES],
+            older: Vec::new(),
+            starts: Vec::new(),
+        }
     }
 }
 
 impl Seen {
     /// True the first time that a key is given.
     pub fn insert(&mut self, key: Fingerprint) -> bool {
-        let part = &mut self.0[key.0[2] as usize % PARTS];
-        if part.recent.len() == MOST_RECENT {
-            part.settle();
+        let table = key.range(TABLES);
+        if self.recent[table].len() == MOST_IN_A_TABLE {
+            self.settle();
         }
-        !part.has_older(key) && part.recent.insert(key)
+        !self.has_older(key) && self.recent[table].insert(key)
     }
 
     pub fn contains(&self, key: Fingerprint) -> bool {
-        let part = &self.0[key.0[2] as usize % PARTS];
-        part.recent.contains(&key) || part.has_older(key)
+        self.recent[key.range(TABLES)].contains(&key) || self.has_older(key)
+    }
+
+    fn has_older(&self, key: Fingerprint) -> bool {
+        if self.older.is_empty() {
+            return false;
+        }
+        let range = key.range(self.starts.len() - 1);
+        self.older[self.starts[range]..self.starts[range + 1]].contains(&key)
+    }
+
+    /// Merges the recent keys into the older ones from the back, which needs no second list.
+    fn settle(&mut self) {
+        let mut unmoved = self.older.len();
+        let mut gap: usize = self.recent.iter().map(HashSet::len).sum();
+        self.older.resize(unmoved + gap, Fingerprint([0; 3]));
+        for table in self.recent.iter_mut().rev() {
+            let mut keys: Vec<Fingerprint> = table.drain().collect();
+            keys.sort_unstable();
+            for key in keys.into_iter().rev() {
+                let smaller = self.older[..unmoved].iter().rposition(|older| *older < key);
+                let place = smaller.map_or(0, |index| index + 1);
+                self.older.copy_within(place..unmoved, place + gap);
+                gap -= 1;
+                self.older[place + gap] = key;
+                unmoved = place;
+            }
+        }
+        self.find_starts();
+    }
+
+    fn find_starts(&mut self) {
+        let ranges = self.older.len().div_ceil(KEYS_A_RANGE);
+        self.starts.clear();
+        self.starts.resize(ranges + 1, 0);
+        for (index, key) in self.older.iter().enumerate() {
+            self.starts[key.range(ranges) + 1] = index + 1;
+        }
+        // An empty range ends where the one before it does.
+        for range in 1..=ranges {
+            self.starts[range] = self.starts[range].max(self.starts[range - 1]);
+        }
     }
 }
 
@@ -106,17 +129,33 @@ impl Seen {
 mod tests {
     use super::*;
 
+    /// It falls to one of two tables, so that they fill soon.
+    fn key(number: usize) -> Fingerprint {
+        let Fingerprint([top, middle, low]) = Fingerprint::of(&number.to_le_bytes());
+        Fingerprint([top / (TABLES as u32 / 2), middle, low])
+    }
+
     #[test]
-    fn keys_are_known_after_their_table_was_moved_to_the_list() {
-        let in_one_part = |number: usize| {
-            let Fingerprint([a, b, _]) = Fingerprint::of(&number.to_le_bytes());
-            Fingerprint([a, b, 0])
-        };
-        let count = 2 * MOST_RECENT + 100;
+    fn keys_are_known_after_their_tables_moved_to_the_list() {
+        let count = 5 * MOST_IN_A_TABLE;
         let mut seen = Seen::default();
-        assert!((0..count).all(|number| seen.insert(in_one_part(number))));
-        assert!((0..count).all(|number| seen.contains(in_one_part(number))));
-        assert!((0..count).all(|number| !seen.insert(in_one_part(number))));
-        assert!((count..2 * count).all(|number| !seen.contains(in_one_part(number))));
+        assert!((0..count).all(|number| seen.insert(key(number))));
+        assert!(seen.older.len() > 3 * MOST_IN_A_TABLE && seen.older.is_sorted());
+        assert!((0..count).all(|number| seen.contains(key(number))));
+        assert!((0..count).all(|number| !seen.insert(key(number))));
+        assert!((count..2 * count).all(|number| !seen.contains(key(number))));
+    }
+
+    #[test]
+    fn keys_at_both_ends_are_found_across_empty_ranges() {
+        let at = |top: u32, number: u32| Fingerprint([top, number, 0]);
+        let mut seen = Seen::default();
+        for top in [u32::MAX, 0] {
+            assert!((0..50).all(|number| seen.insert(at(top, number))));
+            seen.settle();
+        }
+        assert!((0..50).all(|number| seen.contains(at(0, number))));
+        assert!((0..50).all(|number| seen.contains(at(u32::MAX, number))));
+        assert!(!seen.contains(at(u32::MAX / 2, 1)));
     }
 }

@@ -33,6 +33,7 @@ pub struct Scan {
     patterns: Vec<Vec<u8>>,
     asked: VecDeque<(Lane, Ticket)>,
     seen: Seen,
+    matched: u64,
     /// The store's fault count when this pass began. A cursor means nothing to another process.
     faults: Option<u64>,
     restarts: u32,
@@ -55,18 +56,24 @@ fn unavailable(why: &str) -> Failure {
 
 impl Scan {
     pub fn new(patterns: Vec<Vec<u8>>) -> Scan {
+        Scan::except(patterns, Seen::default())
+    }
+
+    /// One that does not give the keys in `seen`.
+    pub fn except(patterns: Vec<Vec<u8>>, seen: Seen) -> Scan {
         Scan {
             patterns,
             asked: VecDeque::new(),
-            seen: Seen::default(),
+            seen,
+            matched: 0,
             faults: None,
             restarts: 0,
         }
     }
 
-    /// Leaves a key out of the results. True the first time that it is given.
-    pub fn exclude(&mut self, key: &[u8]) -> bool {
-        self.seen.insert(Fingerprint::of(key))
+    /// How many keys have matched, given or not. A server whose table shrinks may repeat a few.
+    pub fn matched(&self) -> u64 {
+        self.matched
     }
 
     /// The next page, which may be empty, or `None` at the end.
@@ -101,8 +108,10 @@ impl Scan {
         for lane in advance(lane, cursor, store.window()) {
             self.ask(store, lane);
         }
-        let keys = keys.into_iter().filter_map(Reply::into_bytes);
-        Ok(Some(keys.filter(|key| self.exclude(key)).collect()))
+        let mut keys: Vec<Key> = keys.into_iter().filter_map(Reply::into_bytes).collect();
+        self.matched += keys.len() as u64;
+        keys.retain(|key| self.seen.insert(Fingerprint::of(key)));
+        Ok(Some(keys))
     }
 
     /// Stops early, leaving the store's connections in step.
@@ -122,6 +131,7 @@ impl Scan {
             .fix("run the command again when the servers have settled"));
         }
         self.faults = Some(store.faults());
+        self.matched = 0;
         for pattern in 0..self.patterns.len() {
             for shard in store.shards() {
                 let lane = Lane {

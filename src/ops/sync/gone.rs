@@ -4,7 +4,7 @@ use crate::cache::{Names, Selected, Selection};
 use crate::error::{Exit, Failure};
 use crate::event::problem::Problem;
 use crate::event::sync::SyncEvent;
-use crate::key::{Fingerprint, Key, Seen};
+use crate::key::{Key, Seen};
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
 use crate::store::{BATCH_KEYS, Details};
@@ -18,34 +18,34 @@ pub struct Rowless {
 }
 
 impl Rowless {
-    pub fn find(work: &mut Work, source: &Loadable, rows: &Seen) -> Result<Rowless, Failure> {
+    pub fn find(work: &mut Work, source: &Loadable, rows: Seen) -> Result<Rowless, Failure> {
         let cache = source.cache;
         let mut rowless = Rowless::default();
         let Some(template) = cache.template() else {
             return Ok(rowless);
         };
         let selection = Selection::of_pattern(template.pattern());
-        let mut selected = match Selected::new(&mut work.store, &selection, work.run) {
+        let mut selected = match Selected::except(&mut work.store, &selection, rows, work.run) {
             Err(failure) if failure.exit == Exit::Usage => {
                 work.run.emit(SyncEvent::CannotFindGone);
                 return Ok(rowless);
             }
             selected => selected?,
         };
+        let mut without_row = 0;
         while let Some(mut keys) = selected.next(&mut work.store, BATCH_KEYS)? {
-            let scanned = keys.len();
-            keys.retain(|key| !rows.contains(Fingerprint::of(key)));
-            rowless.among += (scanned - keys.len()) as u64;
+            without_row += keys.len() as u64;
             keys.retain(|key| work.caches.belongs_to(cache, key));
             for found in work.store.read_each(keys, Details::default())? {
                 let holds_value =
                     cache.payload(&found.stored).is_some() && !work.caches.is_lock(&found, cache);
                 if holds_value || found.stored.readable().is_err() {
                     rowless.keys.push(&found.key);
-                    rowless.among += 1;
                 }
             }
         }
+        let with_row = selected.matched().saturating_sub(without_row);
+        rowless.among = with_row + rowless.keys.len() as u64;
         Ok(rowless)
     }
 

@@ -31,7 +31,7 @@ impl<'s> Survey<'s> {
                 (Rows::Streamed(Box::new(rows)), keys)
             }
         };
-        let rowless = Rowless::find(work, source, &keys)?;
+        let rowless = Rowless::find(work, source, keys)?;
         Ok(Survey { rows, rowless })
     }
 
