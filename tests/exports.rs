@@ -1,5 +1,8 @@
 //! Files as database clients and spreadsheets write them.
 
+mod cells;
+mod json;
+
 use std::io::Write;
 
 use flate2::Compression;
@@ -242,33 +245,6 @@ fn quotes_that_are_data_swallow_no_rows() {
 }
 
 #[test]
-fn empty_cells_are_null_where_the_file_shows_it() {
-    assert_eq!(
-        payloads("id,note\n1,hi\n2,\n3,\"\"\n", "")[1..],
-        [r#"{"id":2,"note":null}"#, r#"{"id":3,"note":""}"#]
-    );
-    assert_eq!(
-        payloads("id,a,b\n1,,\"\"\n2,x,\"\"\n", "")[0],
-        r#"{"id":1,"a":null,"b":""}"#
-    );
-    assert_eq!(
-        payloads("id,note\n1,hi\n2,\n", "")[1],
-        r#"{"id":2,"note":""}"#
-    );
-    for date in [
-        "2024-03-05",
-        "2024-03-05T10:11:12Z",
-        "2024/3/5 10:11",
-        "05.03.2024",
-    ] {
-        for empty in ["", "\"\""] {
-            let file = format!("id,at\n1,{date}\n2,{empty}\n");
-            assert_eq!(payloads(file, "")[1], r#"{"id":2,"at":null}"#, "{date}");
-        }
-    }
-}
-
-#[test]
 fn a_file_with_no_header_needs_its_columns_named() {
     let file = "1,\"Tea\",19.90\n2,\"Dock\",\\N\n";
     for key in ["k:{id}", "k:{1}", "k:{2}"] {
@@ -319,77 +295,6 @@ fn the_dialect_can_be_kept_in_the_config_file() {
     assert_eq!(data(&redis, "cache:shop:1"), r#"{"id":1,"name":"a\tb"}"#);
 }
 
-#[test]
-fn a_word_among_numbers_makes_text_with_a_warning() {
-    let rooms = "id,room\n1,101\n2,102\n3,B12\n";
-    dry_run(rooms, "")
-        .ok()
-        .says("line 4: B12 makes column room text");
-    assert_eq!(payloads(rooms, "")[0], r#"{"id":1,"room":"101"}"#);
-    for rows in [
-        "1,Lobby\n2,5\n",
-        "1,5\nOnce upon a time,6\n3,7\n",
-        "1,5\n2,6\nB3,7\n",
-        "1,true\n2,maybe\n",
-        "1,950\n2,1 250\n3,12 000\n",
-    ] {
-        dry_run(format!("id,a\n{rows}"), "")
-            .ok()
-            .says("makes column");
-    }
-    for rows in [
-        "1,5\n2,B12\n3,n/a\n",
-        "1,5\n2,12%\n",
-        "1,5\n2,１９\n",
-        "1,5\n2,1 234\n",
-        "1,5\n2,2024-01-05\n",
-        "1,5\n2,6\n3,Total\n",
-        "unit,EUR\nA1,5\nA2,6\n",
-    ] {
-        dry_run(format!("id,a\n{rows}"), "")
-            .exits(2)
-            .says("not a plain number");
-    }
-}
-
-#[test]
-fn numbers_in_other_spellings_are_read_or_named() {
-    for flags in ["", "--type price=number"] {
-        assert_eq!(
-            payloads("id,price\n1,.55\n2,-.5\n", flags),
-            [r#"{"id":1,"price":0.55}"#, r#"{"id":2,"price":-0.5}"#]
-        );
-        assert_eq!(
-            payloads("id;price\n1;,55\n", flags),
-            [r#"{"id":1,"price":0.55}"#]
-        );
-    }
-    for flags in ["", "--columns sold"] {
-        dry_run("id;sold\n999;950\n1.001;1.250\n", flags)
-            .exits(2)
-            .says("line 3")
-            .says("ambiguous");
-    }
-    dry_run("id;sold\n1;950\n2;1.250\n", "")
-        .exits(2)
-        .says("ambiguous");
-    dry_run("id;kg\n1;1.250\n", "")
-        .ok()
-        .says("read as decimals");
-    dry_run("id;kg\n1;1.250\n2;0.5\n3;2\n", "")
-        .ok()
-        .never("decimals");
-
-    let hashes = "id,commit\n1,1e2641\n2,9535e6\n";
-    assert_eq!(payloads(hashes, "")[1], r#"{"id":2,"commit":"9535e6"}"#);
-    dry_run(hashes, "").ok().says("makes column commit text");
-    dry_run("id,n\n1,1e5\n", "").ok().says("--type n=string");
-    assert_eq!(
-        payloads("id,n\n1,1e20\n2,1.5e-7\n", "")[0],
-        r#"{"id":1,"n":1e20}"#
-    );
-}
-
 fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
@@ -414,143 +319,4 @@ fn gzip_is_read_whole_or_not_at_all() {
     cli.shell("cachectl preheat - --key 'cache:shop:{id}' <shops.jsonl.gz")
         .ok();
     assert_eq!(data(&redis, "cache:shop:4"), shop(4));
-}
-
-#[test]
-fn mongodb_scalars_make_keys() {
-    for (wrapped, id) in [
-        (
-            r#"{"$oid":"64b000000000000000000001"}"#,
-            "64b000000000000000000001",
-        ),
-        (
-            r#"{ "$numberLong" : "1234567890123456789" }"#,
-            "1234567890123456789",
-        ),
-        (r#"{"$numberInt":"7"}"#, "7"),
-        (
-            r#"{"$date":{"$numberLong":"1700000000000"}}"#,
-            "1700000000000",
-        ),
-        (
-            r#"{"$binary":{"base64":"ASNFZ4mrze8BI0VniavN7w==","subType":"04"}}"#,
-            "01234567-89ab-cdef-0123-456789abcdef",
-        ),
-    ] {
-        let rows = dry_run(format!(r#"{{"id":{wrapped}}}"#), "").ok().lines();
-        assert_eq!(rows[0]["key"], format!("cache:shop:{id}"));
-    }
-    dry_run("id,a\nObjectId(64b0),x\n", "")
-        .ok()
-        .prints("\"cache:shop:64b0\"");
-    dry_run(r#"{"id":{"city":1}}"#, "")
-        .exits(2)
-        .says("not a plain value");
-    assert_eq!(
-        payloads(
-            r#"{"id":{"$oid":"64b0"},"p":{"$numberDecimal":"19.90"}}"#,
-            "--type id=string,p=number"
-        ),
-        [r#"{"id":"64b0","p":19.90}"#]
-    );
-}
-
-#[test]
-fn a_suggested_root_works_when_pasted() {
-    let cli = Cli::offline();
-    let preheat = "cachectl preheat rows --key 'k:{id}' --dry-run --format jsonl";
-    for document in [
-        r#"{"select *\nfrom shop where a = 'x/~'":ROWS}"#,
-        r#"{"":ROWS}"#,
-        r#"{"hydra:member":ROWS}"#,
-        r#"{"columns":[{"name":"id"}],"rows":ROWS}"#,
-        r#"{"statements":[{"results":ROWS}]}"#,
-        r#"[{"type":"header"},{"type":"table","data":ROWS}]"#,
-        r#"[{"page":1},ROWS]"#,
-    ] {
-        cli.write("rows", document.replace("ROWS", r#"[{"id":1},{"id":2}]"#));
-        let refusal = cli.shell(preheat).exits(2).stderr;
-        let (_, advice) = refusal.split_once("pass ").expect(&refusal);
-        let flag = advice.split(", or").next().unwrap().trim();
-        let rows = cli.shell(&format!("{preheat} {flag}")).ok().lines();
-        assert_eq!(rows.len(), 2, "{document}");
-    }
-    dry_run(r#"[{"data":[{"id":1}]},{"data":[{"id":2}]}]"#, "")
-        .exits(2)
-        .says("another at /1/data");
-    let order = r#"{"id":1,"items":[{"id":5}]}"#;
-    for document in [format!("[{order}]"), format!(r#"{{"1":{order}}}"#)] {
-        assert_eq!(payloads(document, ""), [order]);
-    }
-}
-
-#[test]
-fn a_stray_mark_on_an_id_is_a_bad_row() {
-    for id in [
-        "`123",
-        "\u{1}123",
-        "\u{feff}123",
-        "123\u{200b}",
-        "123\u{7f}",
-    ] {
-        let csv = format!("id,a\n1,x\n{id},y\n");
-        dry_run(&csv, "")
-            .exits(2)
-            .says("line 3")
-            .says("stray character");
-        assert_eq!(dry_run(&csv, "--skip-bad").exits(1).lines().len(), 1);
-    }
-    dry_run(r#"[{"id":"\t123"}]"#, "").exits(2).says("U+0009");
-    dry_run("id,a\n`123,x\n", "--type id=string")
-        .ok()
-        .prints("cache:shop:`123");
-}
-
-#[test]
-fn rules_and_row_counts_are_not_rows() {
-    for file in [
-        "id,name\n--,----\nA1,Tea\n",
-        "id,name\n--,----\nA1,Tea\n\n(1 rows affected)\n",
-        "id\tname\n==\t====\nA1\tTea\n---\t---\n",
-        "| id | name |\n|:--|--:|\n| A1 | Tea |\n",
-        "+----+------+\n| id | name |\n+----+------+\n| A1 | Tea  |\n+----+------+\n",
-    ] {
-        assert_eq!(
-            payloads(file, ""),
-            [r#"{"id":"A1","name":"Tea"}"#],
-            "{file}"
-        );
-    }
-}
-
-#[test]
-fn a_member_with_no_name_is_kept() {
-    let row = r#"{"id":1,"":"x"}"#;
-    for flags in ["", "--type id=number"] {
-        assert_eq!(payloads(row, flags), [row]);
-    }
-}
-
-#[test]
-fn a_field_that_a_command_does_not_print_is_refused() {
-    let (redis, cli) = setup();
-    cli.write("row", shop(1));
-    let refresh =
-        |flags: &str| cli.run(&format!("refresh cache:shop:1 $K --exec 'cat row' {flags}"));
-    for flags in [
-        "--columns nmae",
-        "--columns id,nmae",
-        "--columns title",
-        "--type prise=string",
-    ] {
-        let refusal = refresh(&format!("{flags} --json")).exits(3);
-        refusal
-            .prints("there is no field")
-            .prints("id, name, price");
-        assert_eq!(redis.get("cache:shop:1"), None);
-    }
-    refresh("--columns name,title --ttl-field life")
-        .ok()
-        .says("printed no field title");
-    assert_eq!(data(&redis, "cache:shop:1"), r#"{"name":"Shop 1"}"#);
 }

@@ -1,4 +1,8 @@
-//! `sync`: passes, the plan, and the service.
+//! `sync`: passes and the plan.
+
+mod application;
+mod gone;
+mod service;
 
 use std::io::Write;
 use std::net::TcpStream;
@@ -104,55 +108,6 @@ fn the_plan_shows_members_and_examples_and_writes_nothing() {
         true
     );
     assert_eq!(redis.info("rdb_changes_since_last_save"), changes);
-}
-
-#[test]
-fn too_many_gone_keys_are_not_removed() {
-    let (redis, database, cli) = warm(200);
-    database.run("delete from shop where id > 179; update shop set price = 25 where id = 1");
-    let before = redis.snapshot();
-    cli.run("sync --on-gone delete --yes")
-        .exits(2)
-        .says("21 of 200 keys")
-        .says("--max-gone 21");
-    cli.run("sync --on-gone delete --dry-run")
-        .ok()
-        .says("this is refused");
-    assert_eq!(redis.snapshot(), before);
-
-    let service = cli.spawn("sync --on-gone delete --yes --every 1h --format jsonl");
-    wait_until("a pass is done", || rounds(&service).len() == 1);
-    stop(service).says("--max-gone allows 20");
-    assert_eq!(
-        (data(&redis, "cache:shop:1"), redis.size()),
-        (row(1, 25, 1), 200)
-    );
-
-    cli.run("sync --on-gone null --yes --max-gone 11% --json")
-        .ok()
-        .counts(&[("gone", 21), ("same", 179)]);
-    assert_eq!(redis.get("cache:shop:200").as_deref(), Some(""));
-    database.run("delete from shop");
-    cli.run("sync --on-gone delete --yes --max-gone 100% --json")
-        .ok()
-        .counts(&[("gone", 179)]);
-}
-
-#[test]
-fn a_row_that_the_stream_lacked_is_loaded_before_its_key_counts_as_gone() {
-    let (redis, database, cli) = warm(20);
-    database.run("delete from shop where id > 5");
-    let relay = Relay::start(redis.port, Default::default());
-    let gate = relay.hold("SCAN", 0);
-    let running = cli.spawn(&format!(
-        "sync --on-gone delete --yes --json --url {}",
-        relay.url()
-    ));
-    gate.wait();
-    database.run("insert into shop select id + 5, 'Shop ' || (id + 5), 20, 1 from shop");
-    gate.open(Then::PassItOn);
-    running.wait().ok().counts(&[("same", 10), ("gone", 10)]);
-    assert_eq!(redis.size(), 10);
 }
 
 #[test]
@@ -270,69 +225,6 @@ fn several_caches_are_kept_on_every_topology() {
     }
 }
 
-fn answers(port: u16, path: &str, status: &str) -> bool {
-    http(port, path).starts_with(&format!("HTTP/1.1 {status}"))
-}
-
-#[test]
-fn the_service_polls_rides_out_restarts_and_shows_its_health() {
-    let mut database = Database::mariadb();
-    let mut redis = Redis::start();
-    table(&database, 20);
-    let cli = configured(&redis.url(), &database);
-    let port = free_port();
-    cli.run("sync --changed-column nope").exits(2).says("nope");
-    cli.run("sync --every 1s --listen nowhere")
-        .exits(2)
-        .says("cannot listen");
-    let service = cli.spawn(&format!(
-        "sync --changed-column version --poll 20ms --listen 127.0.0.1:{port} --format jsonl"
-    ));
-    wait_until("it is ready", || answers(port, "/readyz", "200"));
-
-    let mut idle: Vec<TcpStream> = (0..100)
-        .map(|_| TcpStream::connect(("127.0.0.1", port)).unwrap())
-        .collect();
-    idle[99].write_all(b"\x00\xff nonsense\r\n\r\n").unwrap();
-    database.run("update shop set price = 25, version = 2 where id = 1");
-    wait_until("the change has arrived", || {
-        data(&redis, "cache:shop:1") == row(1, 25, 2)
-    });
-    wait_until("it is counted", || {
-        http(port, "/metrics").contains(r#"cachectl_keys_total{cache="shop",outcome="updated"} 1"#)
-    });
-    assert!(answers(port, "/healthz", "200") && answers(port, "/other", "404"));
-    let metrics = http(port, "/metrics");
-    cli.write("metrics", metrics.split_once("\r\n\r\n").unwrap().1);
-    let promtool = program("promtool").display().to_string();
-    cli.shell(&format!(
-        "{promtool} check metrics < metrics; {promtool} check rules {ROOT}/examples/alerts.yml"
-    ))
-    .ok();
-    assert!(
-        metrics.contains("cachectl_lag_seconds_count 1") && !metrics.contains("cache:shop"),
-        "{metrics}"
-    );
-
-    redis.tell("SAVE");
-    redis.daemon.kill();
-    wait_until("Redis is missed", || answers(port, "/readyz", "503"));
-    redis.restart();
-    wait_until("it is ready again", || answers(port, "/readyz", "200"));
-    database.stop();
-    wait_until("the database is missed", || answers(port, "/readyz", "503"));
-    database.restart();
-    database.run("update shop set price = 30, version = 3 where id = 2");
-    wait_until("the change has arrived", || {
-        data(&redis, "cache:shop:2") == row(2, 30, 3)
-    });
-    wait_until("it is ready again", || answers(port, "/readyz", "200"));
-    let log = stop(service).lines();
-    assert!(
-        log.iter().any(|round| round["kind"] == "changes") && log[0]["summary"]["created"] == 20
-    );
-}
-
 #[test]
 fn the_rate_limits_the_size_of_a_batch() {
     let (redis, database, cli) = warm(40);
@@ -343,115 +235,6 @@ fn the_rate_limits_the_size_of_a_batch() {
         .counts(&[("updated", 40)]);
     // A lock, a write and a release for each key on its own.
     assert_eq!(redis.command_stat("eval", "calls"), 120.0);
-}
-
-/// The version in a key, or 0.
-fn version(connection: &mut redis::Connection, id: u32) -> u32 {
-    let value: Option<String> = redis::cmd("GET")
-        .arg(format!("cache:shop:{id}"))
-        .query(connection)
-        .unwrap();
-    let value: serde_json::Value = serde_json::from_str(&value.unwrap_or("{}".into())).unwrap();
-    value["data"]["version"].as_u64().unwrap_or(0) as u32
-}
-
-/// Writers change rows and sometimes the cache; readers rebuild under the lock, with a plain SET
-/// and a plain DEL. The application takes turns on a key among itself, so its own writes never go
-/// backwards, and a version that does can only be ours.
-#[test]
-fn beside_a_live_application_no_newer_value_is_replaced_and_all_ends_equal() {
-    const ROWS: u32 = 30;
-    let (redis, database, cli) = warm(ROWS);
-    database.run("pragma journal_mode = wal");
-    let service = cli.spawn("sync --every 1ms --within 1m --on-gone delete --yes --format jsonl");
-    let turns: Vec<std::sync::Mutex<u32>> = (0..=ROWS).map(|_| std::sync::Mutex::new(0)).collect();
-    let is_over = AtomicBool::new(false);
-    let act = |seed: u64| {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let sql = rusqlite::Connection::open(database.folder.path().join("shop.db")).unwrap();
-        let mut cache = redis.connect();
-        while !is_over.load(Ordering::Relaxed) {
-            let id = random.u32(1..=ROWS);
-            let mut highest = turns[id as usize].lock().unwrap();
-            let cached = version(&mut cache, id);
-            assert!(
-                cached >= *highest,
-                "key {id} went back from {highest} to {cached}"
-            );
-            *highest = cached;
-            let is_writer = random.bool();
-            let lock = format!("lock:shop:{id}");
-            if is_writer {
-                sql.execute("update shop set version = version + 1 where id = ?", [id])
-                    .unwrap();
-            } else if !redis::cmd("SET")
-                .arg(&[&lock, "1", "NX", "EX", "10"])
-                .query::<bool>(&mut cache)
-                .unwrap()
-            {
-                continue;
-            }
-            if !is_writer || random.bool() {
-                *highest = sql
-                    .query_row("select version from shop where id = ?", [id], |row| {
-                        row.get(0)
-                    })
-                    .unwrap();
-                let value = envelope(
-                    &row(id, 20, *highest),
-                    if random.bool() { FAR } else { PAST },
-                );
-                redis::cmd("SET")
-                    .arg(format!("cache:shop:{id}"))
-                    .arg(value)
-                    .exec(&mut cache)
-                    .unwrap();
-            }
-            if !is_writer {
-                redis::cmd("DEL").arg(&lock).exec(&mut cache).unwrap();
-            }
-        }
-    };
-    let total = |outcome: &str| {
-        rounds(&service)
-            .iter()
-            .map(|round| round["summary"][outcome].as_u64().unwrap())
-            .sum::<u64>()
-    };
-    std::thread::scope(|scope| {
-        let actors = [1, 2, 3].map(|seed| scope.spawn(move || act(seed)));
-        wait_until("sync has both won and lost races", || {
-            actors.iter().any(|actor| actor.is_finished())
-                || total("updated") > 100 && total("superseded") > 10
-        });
-        is_over.store(true, Ordering::Relaxed);
-    });
-    let passes = rounds(&service).len();
-    wait_until("a later pass has left no key out", || {
-        let is_clean = |round: &serde_json::Value| {
-            round["failing"] == serde_json::json!([]) && round["error"].is_null()
-        };
-        rounds(&service).iter().skip(passes + 1).any(is_clean)
-    });
-    stop(service);
-    cli.run("verify --compare-data --json")
-        .ok()
-        .counts(&[("ok", ROWS.into())]);
-}
-
-#[test]
-fn rows_that_a_load_does_not_find_count_against_the_limit_too() {
-    let (redis, database, cli) = warm(200);
-    database.run("update shop set price = 25");
-    let by_key = "--query 'select * from shop' --query-one 'select * from shop where id = {id} and price = 20'";
-    let command = format!("sync {by_key} --on-gone delete --yes --backup b");
-    cli.run(&command).exits(2).says("200 of 200 keys");
-    assert_eq!(redis.size(), 200);
-    // The refusal has left no backup in the way.
-    cli.run(&format!("{command} --max-gone 200")).ok();
-    cli.run(&format!("sync {by_key} --json"))
-        .exits(1)
-        .counts(&[("gone", 200)]);
 }
 
 #[test]
@@ -484,39 +267,4 @@ fn every_row_is_reported_when_redis_is_full() {
             .exits(3)
             .counts(&[("failed", 3000)]);
     }
-}
-
-#[test]
-fn one_caches_broken_query_does_not_stop_a_service_for_the_others() {
-    for command in ["sync", "refresh --within 1h"] {
-        let (redis, database, cli) = warm(3);
-        database.run("create table other as select * from shop");
-        cli.write(
-            "cachectl.toml",
-            format!("[cache.other]\nkey = 'other:{{id}}'\nquery = 'select * from other'\n{CONFIG}"),
-        );
-        cli.run("preheat").ok();
-        let service = cli.spawn(&format!("{command} --every 50ms --format jsonl"));
-        wait_until("a round is done", || !rounds(&service).is_empty());
-        database.run("drop table other");
-        wait_until("it is told", || service.stdout().contains("no such table"));
-        database.run("update shop set price = 25");
-        wait_until("the price has arrived", || {
-            data(&redis, "cache:shop:1") == row(1, 25, 1)
-        });
-        stop(service);
-    }
-}
-
-#[test]
-fn a_service_that_cannot_write_ends_at_the_start() {
-    let (redis, _database, cli) = warm(3);
-    let replica = replica_of(&redis);
-    cli.run(&format!("sync --every 1s --url {}", replica.url()))
-        .exits(3)
-        .says("read-only replica");
-    redis.tell("ACL SETUSER default -eval");
-    cli.run("refresh --stale --every 1s")
-        .exits(3)
-        .says("permission for EVAL");
 }
