@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::time::Instant;
 
-use redis::Connection;
-
 use crate::data::{Files, KEY};
 use crate::measure::{Sample, cachectl, compare, redis_cli, timed};
 use crate::support::{Cluster, Redis};
@@ -23,51 +21,45 @@ fn stopwatch(work: impl FnOnce()) -> Sample {
     }
 }
 
-/// Calls `each` with every page of keys, and with a pipeline that is sent with the next SCAN.
-fn scan(connection: &mut Connection, mut each: impl FnMut(&[Vec<u8>], &mut redis::Pipeline)) {
-    let mut cursor = Some(0u64);
-    let mut keys: Vec<Vec<u8>> = Vec::new();
-    while cursor.is_some() || !keys.is_empty() {
-        let mut commands = redis::pipe();
-        if !keys.is_empty() {
-            each(&keys, &mut commands);
-        }
-        commands.cmd("SCAN").arg(cursor.unwrap_or(0)).arg(&[
-            "MATCH",
-            "cache:shop:*",
-            "COUNT",
-            "1000",
-        ]);
-        let mut replies: Vec<redis::Value> = commands.query(connection).unwrap();
-        let (next, page): (u64, Vec<Vec<u8>>) =
-            redis::from_redis_value(replies.pop().unwrap()).unwrap();
-        keys = if cursor.is_some() { page } else { Vec::new() };
-        cursor = cursor.and((next != 0).then_some(next));
-    }
-}
-
+/// Each page of keys is read in one round trip with the next SCAN.
 fn bare_census(redis: &Redis) -> Sample {
     stopwatch(|| {
-        scan(&mut redis.connect(), |keys, commands| {
-            _ = commands.cmd("MGET").arg(keys)
-        })
+        let mut connection = redis.connect();
+        let mut cursor = Some(0u64);
+        let mut keys: Vec<Vec<u8>> = Vec::new();
+        while cursor.is_some() || !keys.is_empty() {
+            let mut commands = redis::pipe();
+            if !keys.is_empty() {
+                commands.cmd("MGET").arg(&keys);
+            }
+            let options = ["MATCH", "cache:shop:*", "COUNT", "1000"];
+            commands.cmd("SCAN").arg(cursor.unwrap_or(0)).arg(&options);
+            let mut replies: Vec<redis::Value> = commands.query(&mut connection).unwrap();
+            let (next, page): (u64, Vec<Vec<u8>>) =
+                redis::from_redis_value(replies.pop().unwrap()).unwrap();
+            keys = if cursor.is_some() { page } else { Vec::new() };
+            cursor = cursor.and((next != 0).then_some(next));
+        }
     })
 }
 
 /// Writes the keys of `redis` as MSETs for one server, and as SETs for each of three primaries.
+///
+/// They are in the file's order. In SCAN's they would fall into neighbouring buckets, and be far
+/// cheaper for the server than any client could make them.
 fn write_commands(redis: &Redis, files: &Files) {
     let create = |name: &str| BufWriter::new(File::create(files.path(name)).unwrap());
     let mut msets = create("msets.resp");
     let mut shards = ["0.resp", "1.resp", "2.resp"].map(create);
     let mut reader = redis.connect();
-    scan(&mut redis.connect(), |keys, _| {
+    let keys = (1..=files.rows).map(|id| format!("cache:shop:{id}").into_bytes());
+    for keys in keys.collect::<Vec<_>>().chunks(250) {
         let values: Vec<Vec<u8>> = redis::cmd("MGET").arg(keys).query(&mut reader).unwrap();
+        assert!(values.iter().all(|value| !value.is_empty()));
         let pairs: Vec<_> = keys.iter().zip(values).collect();
-        for pairs in pairs.chunks(250) {
-            msets
-                .write_all(&redis::cmd("MSET").arg(pairs).get_packed_command())
-                .unwrap();
-        }
+        msets
+            .write_all(&redis::cmd("MSET").arg(&pairs).get_packed_command())
+            .unwrap();
         for pair in pairs {
             let slot = usize::from(crc16::State::<crc16::XMODEM>::calculate(pair.0) % 16384);
             let shard = (1..3).filter(|shard| slot >= shard * 16384 / 3).count();
@@ -75,7 +67,7 @@ fn write_commands(redis: &Redis, files: &Files) {
                 .write_all(&redis::cmd("SET").arg(pair).get_packed_command())
                 .unwrap();
         }
-    });
+    }
 }
 
 fn pipe_file(redis: &Redis, files: &Files, name: &str) -> Sample {
