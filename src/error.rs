@@ -88,6 +88,14 @@ impl Failure {
         self
     }
 
+    /// Names the cache in which it happened, if that has a name.
+    pub fn in_cache(self, name: Option<&str>) -> Self {
+        match name {
+            Some(name) => self.at(format!("cache {name}")),
+            None => self,
+        }
+    }
+
     /// Any error that is not a `Failure` comes from the machine, such as a full disk.
     pub fn of(error: &anyhow::Error) -> Self {
         match error.downcast_ref::<Failure>() {

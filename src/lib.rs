@@ -16,7 +16,7 @@
 //! | `store` | The only code that speaks to Redis |
 //! | `run`, `event` | Where operations send their events, and the words for those |
 //! | `value` | Pure: envelopes, payloads, and learning them from samples |
-//! | `key`, `json`, `time`, `text`, `unix`, `cancel`, `error` | Small things that all may use |
+//! | `key`, `json`, `time`, `input`, `text`, `unix`, `cancel`, `error` | Small things that all may use |
 
 mod cache;
 mod cancel;
@@ -24,6 +24,7 @@ mod commands;
 mod config;
 mod error;
 mod event;
+mod input;
 mod json;
 mod key;
 mod ops;

@@ -88,6 +88,12 @@ pub fn list<T: AsRef<[u8]>>(names: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// A name without its letter case and separators, so that `type_id` and `typeId` are one.
+pub fn folded(name: &str) -> String {
+    let kept = name.chars().filter(|c| !matches!(c, '_' | '-' | ' '));
+    kept.flat_map(char::to_lowercase).collect()
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let scored = candidates
@@ -106,6 +112,23 @@ pub fn shell_word(word: &str) -> String {
         return word.to_owned();
     }
     format!("'{}'", printable(word).replace('\'', r"'\''"))
+}
+
+/// A TOML string on one line, and safe to show. The toml crate would break it at a line end.
+pub fn toml_string(text: &str) -> String {
+    let is_printable = |c: char| printable(c.to_string()).chars().eq([c]);
+    if text.contains(['"', '\\']) && !text.contains('\'') && text.chars().all(is_printable) {
+        return format!("'{text}'");
+    }
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            _ if is_printable(c) => quoted.push(c),
+            _ => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
+        }
+    }
+    quoted + "\""
 }
 
 #[cfg(test)]

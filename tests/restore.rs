@@ -108,3 +108,25 @@ fn format_version_1_is_read_and_a_damaged_file_changes_nothing() {
         (shop(1), vec![0xac, 0xed], 2)
     );
 }
+
+#[test]
+fn a_run_that_changed_nothing_has_the_usual_report() {
+    let (redis, cli) = setup();
+    redis.set("fresh", envelope("1", now() + HOUR));
+    cli.run("refresh fresh --stale --exec 'echo 2' --backup b.jsonl")
+        .ok();
+    let report = cli.run("restore b.jsonl --json").ok().json();
+    assert_eq!(report["preview"], false);
+}
+
+#[test]
+fn a_refused_run_leaves_no_backup_in_the_way() {
+    let (redis, cli) = setup();
+    redis.set("k:2", r#"{"data":1,"expireTime":"2020-01-01T00:00:00"}"#);
+    for command in ["get", "refresh"] {
+        cli.run(&format!("{command} k:1 --exec 'echo 1' --backup b.jsonl"))
+            .exits(2)
+            .says("another layout");
+        assert!(!cli.path("b.jsonl").exists(), "{command}");
+    }
+}

@@ -90,11 +90,9 @@ pub fn take_layouts(store: &mut Store, caches: &mut Caches) -> Result<(), Failur
             continue;
         };
         let found = store.read_one(&key)?;
-        if let Err(mut failure) = take_layout(cache, &found) {
-            failure = failure.at(format!("--like {}", printable(&key)));
-            if let Some(name) = &cache.name {
-                failure = failure.at(format!("cache {name}"));
-            }
+        if let Err(failure) = take_layout(cache, &found) {
+            let failure = failure.at(format!("--like {}", printable(&key)));
+            let failure = failure.in_cache(cache.name.as_deref());
             cache.unusable = Some(failure);
         }
     }

@@ -131,12 +131,23 @@ impl Args {
                     .detail()
                     .map_or(String::new(), |detail| format!(": {detail}"));
                 let message = format!("{} is {}{why}", printable(key), report.outcome.name());
-                context.console.error(&Failure::usage(message));
+                let mut failure = Failure::usage(message);
+                if report.outcome == Outcome::Missing && get.loading.is_none() {
+                    failure = failure.fix(
+                        "see which keys there are with: cachectl families\n\
+                         or load it: pass --load with a configured source, or --exec or --query",
+                    );
+                }
+                context.console.error(&failure);
             }
             let data = payload.as_deref().map(Data::of).unwrap_or_default();
             outcomes.add_with(report, data, context.output);
         }
-        Ok(outcomes.conclude(ended, context.output)?)
+        let exit = outcomes.conclude(ended, context.output);
+        if let (Err(failure), Some(loading)) = (&exit, &get.loading) {
+            loading.intent.withdraw(failure);
+        }
+        Ok(exit?)
     }
 
     /// `None` where there is no source.

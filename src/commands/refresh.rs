@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{
     AllowFlag, Bare, Context, Guard, ListenFlag, Monitor, Selectors, WriteFlags, min_rows_rule,
-    one_cache_a_source,
+    one_cache_a_source, warn_of_schedule,
 };
 use crate::cache::{Cache, Caches, OnGone, Outcome, Selection};
 use crate::config::{
@@ -118,7 +118,7 @@ impl Args {
             selection: &selection,
             sources: Loadable::open_each(&in_play, run)?,
             rule: Renew {
-                within: self.within(),
+                within: self.within().map(duration::millis),
                 guard: self.allow.layout_guard(),
                 longest_wait: self.every.unwrap_or(Duration::MAX),
             },
@@ -149,10 +149,8 @@ impl Args {
         })?)
     }
 
-    fn within(&self) -> Option<i64> {
-        self.within
-            .map(duration::millis)
-            .or(self.stale.then_some(0))
+    fn within(&self) -> Option<Duration> {
+        self.within.or(self.stale.then_some(Duration::ZERO))
     }
 
     /// Reloading every configured key must not be what a slip of the hand does.
@@ -189,15 +187,10 @@ impl Args {
                 return Err(Problem::SnapshotService { file: file.name() }.into());
             }
         }
-        match (self.every.map(duration::millis), self.within()) {
+        match (self.every, self.within()) {
             (Some(_), None) => run.emit(CacheEvent::EveryWithoutWithin),
-            (Some(_), Some(within)) if within >= length => {
-                run.emit(CacheEvent::WithinExceedsLifetime)
-            }
-            (Some(every), Some(within @ 1..)) if within < every => {
-                run.emit(CacheEvent::WithinShorterThanEvery)
-            }
-            _ => {}
+            (Some(every), Some(within)) => warn_of_schedule(every, within, length, run),
+            (None, _) => {}
         }
         Ok(())
     }

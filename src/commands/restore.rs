@@ -49,7 +49,9 @@ impl Args {
         if restore.keys == 0 {
             let outcomes = Outcomes::listed(&usual, context.output);
             context.output.line("that run changed no keys");
-            return Ok(outcomes.conclude(Ok(()), context.output)?);
+            let exit = outcomes.conclude(Ok(()), context.output)?;
+            context.output.member("preview", &intent.preview);
+            return Ok(exit);
         }
         let mut work = Work::new(store, &caches, mode, restore.rate, context.run);
         Ok(context.report(&usual, &intent, |sink| restore.run(&mut work, sink))?)

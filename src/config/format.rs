@@ -70,6 +70,8 @@ impl LayoutFlags {
         }
         if self.double_encoded.is_some() || self.raw.is_some() {
             lower.like = None;
+            lower.double_encoded = None;
+            lower.raw = None;
         }
         LayoutFlags {
             envelope: self.envelope.or(lower.envelope),

@@ -73,6 +73,9 @@ pub enum FeedEvent {
     MinimalRowImage {
         table: String,
     },
+    RowFilter {
+        table: String,
+    },
     MayCountAsStandby,
     UnreadableLine {
         place: String,
@@ -114,6 +117,10 @@ impl Event for FeedEvent {
             FeedEvent::MinimalRowImage { table } => format!(
                 "under binlog_row_image=MINIMAL, a change in {table} does not name its key, so it \
                  leads to a whole pass; set binlog_row_image=FULL"
+            ),
+            FeedEvent::RowFilter { table } => format!(
+                "the publication has a WHERE for {table}, so a change to a row outside it waits \
+                 for the next pass; publish every row that the query reads"
             ),
             FeedEvent::MayCountAsStandby => "synchronous_standby_names has a *, so PostgreSQL may \
                 take cachectl for a synchronous standby; list the real ones by name"

@@ -21,6 +21,7 @@ pub enum Reason {
     // Reloading.
     Created,
     CreatedInDefaultLayout,
+    Overwritten,
     DeletedSinceScan,
     NotDue,
     TooManyGone,
@@ -119,6 +120,7 @@ impl fmt::Display for Reason {
 
             Created => "created",
             CreatedInDefaultLayout => "created in the default layout",
+            Overwritten => "written over a value of another kind",
             DeletedSinceScan => "it has been deleted",
             NotDue => "not due",
             RowVanished => "its row vanished during the pass",

@@ -28,11 +28,7 @@ pub enum Tags {
 }
 
 /// `ignored` holds member names, which count at any depth, and whole paths.
-pub fn differences(old: &[u8], new: &[u8], ignored: &[String]) -> Vec<Difference> {
-    differences_with(old, new, ignored, Tags::Ignored)
-}
-
-pub fn differences_with(old: &[u8], new: &[u8], ignored: &[String], tags: Tags) -> Vec<Difference> {
+pub fn differences(old: &[u8], new: &[u8], ignored: &[String], tags: Tags) -> Vec<Difference> {
     let mut walk = Walk {
         ignored,
         tags,
@@ -217,7 +213,7 @@ mod tests {
     use super::*;
 
     fn paths_with(old: &str, new: &str, tags: Tags) -> Vec<String> {
-        let found = differences_with(old.as_bytes(), new.as_bytes(), &["seen".to_owned()], tags);
+        let found = differences(old.as_bytes(), new.as_bytes(), &["seen".to_owned()], tags);
         found
             .into_iter()
             .map(|difference| difference.path)

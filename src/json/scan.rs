@@ -193,6 +193,11 @@ pub fn unquote(quoted: &[u8]) -> Option<Cow<'_, [u8]>> {
     Some(Cow::Owned(text.into_bytes()))
 }
 
+/// A string's text, or any other value as it is spelled.
+pub fn text(value: &[u8]) -> Cow<'_, [u8]> {
+    unquote(value).unwrap_or(Cow::Borrowed(value))
+}
+
 /// Whether `text` is a number by JSON's grammar, which `007` and `1.` are not.
 pub fn is_number(text: &[u8]) -> bool {
     fn digits(text: &[u8]) -> Option<&[u8]> {

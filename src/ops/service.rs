@@ -167,6 +167,7 @@ impl<'a> Service<'a> {
             setbacks.begin_round();
             match self.round(duty, &mut setbacks, &mut round) {
                 Err(failure) if failure.exit == Exit::Usage && number == 1 => {
+                    self.intent.withdraw(&failure);
                     return round.tally.exit(Err(failure)).map(drop);
                 }
                 ended => round.end(ended),

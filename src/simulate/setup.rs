@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use super::strategy::Strategy;
 use super::units::{SECOND, Time, nanos};
 use crate::error::Failure;
 use crate::value::envelope::Jitter;
@@ -150,7 +151,7 @@ impl Setup {
     }
 
     /// Refuses a run that would not end in reasonable time.
-    pub fn check(&self, engine: EngineKind) -> Result<(), Failure> {
+    pub fn check(&self, engine: EngineKind, strategies: &[Strategy]) -> Result<(), Failure> {
         let seconds = self.duration.as_secs_f64();
         let spike = self.spike_span();
         let spike_seconds = (spike.end - spike.start) as f64 / SECOND as f64;
@@ -176,7 +177,8 @@ impl Setup {
                 .fix("lower --instances or --app-threads"));
         }
 
-        if seconds / self.refresh_every().as_secs_f64() > MOST_EVENTS {
+        let has_timer = strategies.contains(&Strategy::Scheduled);
+        if has_timer && seconds / self.refresh_every().as_secs_f64() > MOST_EVENTS {
             return Err(Failure::usage("the timer would fire over 1e9 times")
                 .fix("raise --ttl or --refresh-every"));
         }

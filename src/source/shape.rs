@@ -8,9 +8,10 @@ use super::{MAX_COLUMNS, Type};
 use crate::error::Failure;
 use crate::json;
 use crate::key::Template;
+use crate::text::folded;
 use crate::text::{excerpt, list, nearest, printable, shell_word};
 use crate::time::Zone;
-use crate::value::payload::{Input, Payload, TakenAs, folded};
+use crate::value::payload::{Input, Payload, TakenAs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Rename {

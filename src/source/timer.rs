@@ -41,7 +41,7 @@ impl<'a> LoadTimer<'a> {
     pub(super) fn check(&self) -> Result<(), Failure> {
         self.cancel.check()?;
         if self.has_run_out() {
-            let limit = duration::show(duration::millis(self.limit));
+            let limit = duration::show_length(self.limit);
             return Err(Failure::failed(format!("the load timed out after {limit}"))
                 .fix("check the origin, or raise --load-timeout"));
         }

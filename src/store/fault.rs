@@ -46,7 +46,7 @@ impl Fault {
         let cause = excerpt(error.to_string(), 300);
         let says = |words: &[&str]| words.iter().any(|word| cause.to_lowercase().contains(word));
         if error.is_timeout() {
-            let waited = duration::show(duration::millis(timeout));
+            let waited = duration::show_length(timeout);
             let message = format!("Redis at {node} timed out: no answer within {waited}");
             let fix = "check that it is up and not blocked by a slow command, or raise --timeout";
             Fault {

@@ -77,6 +77,11 @@ pub fn show(ms: i64) -> String {
     }
 }
 
+/// [`show`] for a `Duration`.
+pub fn show_length(length: Duration) -> String {
+    show(millis(length))
+}
+
 /// A length in one unit and with nothing rounded, so that [`parse`] reads it back.
 pub fn exact(ms: i64) -> String {
     let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "m"), (SECOND, "s")];

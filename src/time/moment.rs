@@ -3,6 +3,7 @@
 use super::{Fields, SECOND, Zone, fields, parse_offset, wall_from_fields};
 
 const NANOS_IN_MILLI: i64 = 1_000_000;
+const NANOS_IN_SECOND: i64 = 1_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
@@ -82,16 +83,22 @@ impl Moment {
     /// Seconds, decimal seconds or milliseconds since the epoch, told apart by their size.
     pub fn from_epoch_text(text: &[u8]) -> Option<Moment> {
         let mut reader = Reader { rest: text };
+        let sign = if reader.take("-") { -1 } else { 1 };
         let (whole, digits) = reader.number(13)?;
-        let nanos = reader.fraction();
+        let fraction = reader.fraction();
         if !reader.rest.is_empty() {
             return None;
         }
-        match digits {
-            9..=10 => Moment::from_epoch(whole, nanos),
-            11.. => Moment::from_epoch(whole / SECOND, whole % SECOND * NANOS_IN_MILLI),
-            _ => None,
-        }
+        let (seconds, nanos) = match digits {
+            9..=10 => (whole, fraction),
+            11.. => (whole / SECOND, whole % SECOND * NANOS_IN_MILLI),
+            _ => return None,
+        };
+        let nanos = sign * nanos;
+        Moment::from_epoch(
+            sign * seconds + nanos.div_euclid(NANOS_IN_SECOND),
+            nanos.rem_euclid(NANOS_IN_SECOND),
+        )
     }
 
     /// Reads the ISO, SQL, slash and epoch spellings that databases and spreadsheets export.
@@ -132,6 +139,9 @@ impl Moment {
 
     fn parse_any(text: &[u8], order: DayOrder) -> Result<Moment, BadDate> {
         let text = text.trim_ascii();
+        if text.starts_with(b"-") {
+            return Moment::from_epoch_text(text).ok_or(BadDate::Unreadable);
+        }
         let mut reader = Reader { rest: text };
         let (first, digits) = reader.number(13).ok_or(BadDate::Unreadable)?;
         let mut parts = Parts::DateAndTime;
@@ -356,6 +366,9 @@ mod tests {
             "1710512400500",
         ] {
             assert_eq!(read(text).unwrap().instant(), Some(1_710_512_400_500));
+        }
+        for text in ["-315619200500", "-315619200.5", "1959-12-31T23:59:59.5Z"] {
+            assert_eq!(read(text).unwrap().instant(), Some(-315_619_200_500));
         }
         assert_eq!(read("20240315").unwrap().parts, Parts::Date);
         assert_eq!(read("09:30:00").unwrap().parts, Parts::Time);

@@ -4,7 +4,7 @@
 //! not zero, in groups of that many digits.
 
 use super::moment::Reader;
-use super::{DAY, Moment, Parts, parse_offset};
+use super::{DAY, Moment, Parts, Zone, parse_offset};
 
 const MONTHS: [&str; 12] = [
     "January",
@@ -247,7 +247,7 @@ impl Pattern {
         }
     }
 
-    pub fn write(&self, moment: &Moment, zone_name: &str, out: &mut Vec<u8>) {
+    pub fn write(&self, moment: &Moment, zone: &Zone, out: &mut Vec<u8>) {
         let [year, month, _, hour, _, _, nanos] = moment.fields;
         let month_name = MONTHS[month as usize - 1].as_bytes();
         for piece in &self.pieces {
@@ -269,7 +269,7 @@ impl Pattern {
                     out.push(b'Z');
                 }
                 Piece::Offset { letters, .. } => offset(moment.offset.unwrap_or(0), letters, out),
-                Piece::ZoneName => out.extend_from_slice(zone_name.as_bytes()),
+                Piece::ZoneName => out.extend(zone.java_id(moment.offset.unwrap_or(0)).bytes()),
             }
         }
     }
@@ -402,7 +402,7 @@ mod tests {
         ] {
             let pattern = Pattern::parse(pattern).unwrap();
             let mut out = Vec::new();
-            pattern.write(&moment, "UTC", &mut out);
+            pattern.write(&moment, &Zone::utc(), &mut out);
             assert_eq!(out, expected.as_bytes());
             assert!(Pattern::fitting(&out).contains(&pattern), "{expected}");
         }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
-use super::{SECOND, offset_text, parse_offset, wall_text};
+use super::{DAY, SECOND, offset_text, parse_offset, wall_text};
 use crate::error::Failure;
 
 static LOCAL: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
@@ -78,9 +78,27 @@ impl Zone {
 
     /// A wall time that occurs twice means the first, and a skipped one moves forward, as in Java.
     pub fn instant(&self, wall: i64) -> i64 {
-        Timestamp::from_millisecond(wall)
+        // jiff's range ends a day before 9999-12-31, which databases use for "never".
+        let probe = wall.min(Timestamp::MAX.as_millisecond() - 2 * DAY);
+        Timestamp::from_millisecond(probe)
             .and_then(|utc| self.rules().to_timestamp(Offset::UTC.to_datetime(utc)))
-            .map_or(wall, |instant| instant.as_millisecond())
+            .map_or(wall, |instant| {
+                wall.saturating_add(instant.as_millisecond() - probe)
+            })
+    }
+
+    /// What Java calls it, at a moment that is `offset` seconds east of UTC.
+    pub fn java_id(&self, offset: i32) -> String {
+        let name = match self.name() {
+            Some(name) if name.starts_with("GMT") || name.starts_with("UTC") => Some(name),
+            Some(_) => self.rules().iana_name(),
+            None => None,
+        };
+        match name {
+            Some(name) => name.to_owned(),
+            None if offset == 0 => "UTC".to_owned(),
+            None => offset_text(offset),
+        }
     }
 
     /// `2030-01-02 03:04:05 +08:00`.

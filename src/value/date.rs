@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::json;
-use crate::time::{Moment, Parts, Pattern, SECOND};
+use crate::time::{Moment, Parts, Pattern, SECOND, Zone};
 
 const FIELD_NAMES: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "nano"];
 
@@ -94,7 +94,7 @@ impl DateSpelling {
     }
 
     /// Appends `moment` as JSON, but a text without its quotes.
-    pub fn write(&self, moment: &Moment, zone_name: &str, out: &mut Vec<u8>) {
+    pub fn write(&self, moment: &Moment, zone: &Zone, out: &mut Vec<u8>) {
         let millis = || moment.instant().unwrap_or_else(|| moment.wall());
         let seconds = || millis().div_euclid(SECOND);
         match self {
@@ -116,7 +116,7 @@ impl DateSpelling {
                 let nanos = moment.nanos();
                 out.extend(format!(r#"{{"seconds":{},"nanos":{nanos}}}"#, seconds()).bytes());
             }
-            DateSpelling::Text(pattern) => pattern.write(moment, zone_name, out),
+            DateSpelling::Text(pattern) => pattern.write(moment, zone, out),
         }
     }
 

@@ -2,9 +2,10 @@
 //! tags and wrappers, at any depth.
 
 use super::date::DateSpelling;
-use super::payload::{Payload, folded};
+use super::payload::Payload;
 use crate::json::{self, Kind};
 use crate::text::excerpt;
+use crate::text::folded;
 use crate::time::Parts;
 
 const DEEPEST: usize = 12;

@@ -102,7 +102,7 @@ impl Format {
         if self.layout.is_raw() && self.layout.as_stored(live) == self.layout.as_stored(wanted) {
             return Vec::new();
         }
-        json::differences_with(live, wanted, &self.ignored_fields, self.tags)
+        json::differences(live, wanted, &self.ignored_fields, self.tags)
     }
 
     /// Appends a new value in `layout`. The same arguments give the same bytes.

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::change::{Change, Digest};
 use crate::error::Failure;
+use crate::input;
 use crate::store::{Store, Stored};
 use crate::time;
 
@@ -223,13 +224,11 @@ impl Reader {
     /// A pipe is copied to a temporary file, since a backup is read more than once.
     pub fn open(path: &Path) -> Result<Reader, Failure> {
         let open = || {
-            let mut source: Box<dyn Read> = match File::open(path) {
-                Ok(file) if file.metadata()?.is_file() => return Ok(file),
-                Err(_) if path == Path::new("-") => Box::new(io::stdin()),
-                pipe => Box::new(pipe?),
-            };
+            if !input::is_stdin(path) && path.is_file() {
+                return File::open(path);
+            }
             let mut copy = tempfile::tempfile()?;
-            io::copy(&mut source, &mut copy)?;
+            io::copy(&mut input::open(path)?, &mut copy)?;
             Ok(copy)
         };
         Ok(Reader {

@@ -2,13 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::lost_reply::MOST_SENDS;
 use super::lost_reply::{self, Sight, Verdict};
 use crate::error::Failure;
 use crate::event::problem::Problem;
 use crate::store::{Overwrite, Store, Writing};
-
-/// How often a write that never ran is sent, when connections keep being lost.
-const MOST_SENDS: usize = 5;
 
 /// A batch of keys with their values.
 pub trait Rows {

@@ -8,6 +8,9 @@ use super::change::{Change, Digest, is_in_place};
 use crate::error::Failure;
 use crate::store::{Details, Found, Store, Stored};
 
+/// How often a write that never ran is sent, when connections keep being lost.
+pub const MOST_SENDS: usize = 5;
+
 /// So many untouched keys after the last write that landed show that the rest never ran: nobody
 /// deleted just those in the moment between.
 pub(super) const ENOUGH_UNTOUCHED: usize = 8;

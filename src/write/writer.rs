@@ -7,6 +7,7 @@ use super::audit::{self, History, Purpose, Record};
 use super::backup::Backup;
 use super::change::{Change, Digest, Plan};
 use super::journal::Journal;
+use super::lost_reply::MOST_SENDS;
 use super::lost_reply::{self, ENOUGH_UNTOUCHED, Sight, Verdict};
 use super::servers::Servers;
 use crate::cache::{Effect, Outcome, Report, Sink};
@@ -16,8 +17,6 @@ use crate::event::reason::Reason;
 use crate::run::Run;
 use crate::store::{Action, BATCH_BYTES, BATCH_KEYS, Store, Stored, Swap, Writing};
 
-/// How often a write that never ran is sent, when connections keep being lost.
-const MOST_SENDS: usize = 5;
 /// The server works on these while the next batch is planned.
 const BATCHES_IN_FLIGHT: usize = 2;
 

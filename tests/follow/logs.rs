@@ -34,6 +34,7 @@ fn mariadb() {
         ],
     );
     a_cascade_that_is_not_logged_leads_to_a_pass(&shop);
+    the_limit_on_a_row_is_not_for_the_catalog(&shop);
     keys_are_spelled_as_the_query_spells_them(
         &shop,
         "t0 timestamp(3) null, t1 time(1), t2 bit(11), t3 set('x'), t4 blob, t5 json, t6 double, \
@@ -131,14 +132,47 @@ fn what_names_no_key_leads_to_a_pass(shop: &Shop, cases: &[(&str, &str)]) {
 }
 
 fn a_cascade_that_is_not_logged_leads_to_a_pass(shop: &Shop) {
-    shop.database.run(
-        "create table brand (id int primary key); insert into brand values (1); \
-         alter table sku add brand int default 1, \
-         add foreign key (brand) references brand (id) on delete cascade",
-    );
+    let add_parent = |child: &str, parent: &str| {
+        shop.database.run(&format!(
+            "create table {parent} (id int primary key); insert into {parent} values (1); \
+             alter table {child} add {parent} int default 1, \
+             add foreign key ({parent}) references {parent} (id) on delete cascade"
+        ))
+    };
+    add_parent("sku", "brand");
     let service = shop.follow("--recheck 100ms");
-    shop.change("delete from brand");
+    // It is added while the service runs, and to a table that the query does not read.
+    add_parent("brand", "maker");
+    shop.change("delete from maker");
     service.logs("a delete may have cascaded to sku");
+
+    let service = shop.follow("--recheck 100ms");
+    add_parent("sku", "depot");
+    service.logs("a statement may have changed sku");
+    shop.database.run("delete from depot");
+    service.logs("a delete may have cascaded to sku");
+    shop.database
+        .run("alter table sku alter depot set default null, alter brand set default null");
+
+    // The deleted row names its parent's key, and the cascade empties its own.
+    shop.database.run(
+        "create table menu (id int primary key, up int, \
+         foreign key (up) references menu (id) on delete cascade); \
+         insert into menu values (1, null), (2, 1), (3, 1), (4, 2)",
+    );
+    let _service = shop.follow(
+        "--key below:{up} --on-gone delete --max-gone 100% --recheck 100ms \
+         --query 'select up, count(*) as n from menu where up is not null group by up'",
+    );
+    shop.database.run("delete from menu where id = 2");
+    wait_until("the key below it is gone", || {
+        cached(&shop.redis, "below:*").keys().eq(["below:1"])
+    });
+}
+
+fn the_limit_on_a_row_is_not_for_the_catalog(shop: &Shop) {
+    let _service = shop.follow("--max-row-size 64");
+    shop.change("update product set price = price + 1");
 }
 
 fn keys_are_spelled_as_the_query_spells_them(shop: &Shop, columns: &str, values: &str) {

@@ -101,6 +101,11 @@ fn postgres() {
     let _service = shop.follow(r#"--publication "it's \"ours\"""#);
     shop.change("delete from sku");
 
+    shop.database
+        .run("create publication few for table product where (id < 3), sku");
+    let filtered = shop.follow("--publication few").stop();
+    filtered.says("has a WHERE for product").never("for sku");
+
     let sync = |flags: &str| {
         shop.cli
             .run(&format!("sync --follow --yes {flags}"))

@@ -181,3 +181,35 @@ fn sync_learns_plain_values_and_rewrites_only_those_that_differ() {
     assert!(redis.pttl("cache:shop:11") < HOUR);
     assert_eq!(redis.get("cache:shop:14"), None);
 }
+
+#[test]
+fn a_refresh_tells_what_it_did_to_a_plain_value() {
+    let (redis, cli) = setup();
+    redis.set("n", "5");
+    cli.run("refresh n --envelope none --raw --exec 'echo 5'")
+        .ok()
+        .never("->");
+    cli.run("refresh n --allow layout --exec 'echo 5'")
+        .ok()
+        .prints("written over")
+        .never("created");
+}
+
+#[test]
+fn a_flag_for_quoting_outranks_the_configured_one() {
+    let (redis, cli) = setup();
+    let config = "[cache.word]\nkey = 'w:{id}'\nenvelope = 'none'\nraw = true";
+    cli.write("cachectl.toml", config);
+    cli.run("put w:1 '[1]' --double-encoded").ok();
+    assert_eq!(redis.get("w:1").unwrap(), r#""[1]""#);
+}
+
+#[test]
+fn a_redis_ttl_in_the_wrong_unit_is_found() {
+    let (redis, cli) = setup();
+    redis.tell("SET n:1 1 EX 60");
+    redis.tell("SET n:2 1 EX 9000000000000000");
+    let ran = cli.run("inspect n:* --envelope none --summary --json").ok();
+    let report = ran.counts(&[("fresh", 2), ("far_future", 1)]).json();
+    assert_eq!(report["histogram"].as_array().unwrap().len(), 1);
+}

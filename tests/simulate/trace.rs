@@ -5,7 +5,8 @@ use std::io::Write;
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
-use super::{Run, assert_engines_agree};
+use super::Run;
+use super::live::assert_engines_agree;
 use crate::support::*;
 
 fn access_line(second: u32, request: &str, referer: &str) -> String {

@@ -110,12 +110,8 @@ fn cache(draft: &Draft, listing: &Listing, lines: &mut Lines) {
 }
 
 fn format(draft: &Draft, lines: &mut Lines) {
-    lines.option("envelope", draft.layout.to_string());
-    if draft.layout.is_double_encoded() {
-        lines.option("double-encoded", true);
-    }
-    if draft.layout.is_raw() {
-        lines.option("raw", true);
+    for line in draft.layout.config_lines() {
+        lines.line(&line);
     }
     match (&draft.table, &draft.gap) {
         (_, Some(Gap::NoFields)) => {}

@@ -3,9 +3,9 @@
 use crate::event::value::finding_text;
 use crate::ops::families::{Kind, Sampled};
 use crate::ops::init::{Draft, Field, Gap, Match, ZoneBasis};
+use crate::text::folded;
 use crate::text::{count, excerpt, list, number};
 use crate::value::learn::Finding;
-use crate::value::payload::folded;
 
 const LEARN: &str = "With learn = true, preheat then prints the payload line to keep.";
 

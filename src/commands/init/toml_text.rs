@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::text::printable;
+use crate::text::{printable, toml_string};
 
 const WIDTH: usize = 80;
 
@@ -33,7 +33,7 @@ impl Lines {
         if !cache.is_empty() && cache.chars().all(is_bare) {
             self.line(&format!("[cache.{cache}]"));
         } else {
-            self.line(&format!("[cache.{}]", quoted(cache)));
+            self.line(&format!("[cache.{}]", toml_string(cache)));
         }
     }
 
@@ -55,7 +55,7 @@ impl Lines {
     }
 
     /// What is commented out has no space after its `#`, which tells it from prose.
-    fn line(&mut self, line: &str) {
+    pub fn line(&mut self, line: &str) {
         let mark = if self.is_commented_out { "#" } else { "" };
         _ = writeln!(self.text, "{mark}{line}");
     }
@@ -67,26 +67,9 @@ impl Lines {
 
 fn assignment(name: &str, value: toml::Value) -> String {
     match value {
-        toml::Value::String(text) => format!("{name} = {}", quoted(&text)),
+        toml::Value::String(text) => format!("{name} = {}", toml_string(&text)),
         other => format!("{name} = {other}"),
     }
-}
-
-/// On one line, and safe to show. The toml crate would break it at a line end.
-fn quoted(text: &str) -> String {
-    let is_printable = |c: char| printable(c.to_string()).chars().eq([c]);
-    if text.contains(['"', '\\']) && !text.contains('\'') && text.chars().all(is_printable) {
-        return format!("'{text}'");
-    }
-    let mut quoted = String::from('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            _ if is_printable(c) => quoted.push(c),
-            _ => _ = write!(quoted, "\\u{:04X}", u32::from(c)),
-        }
-    }
-    quoted + "\""
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use crate::json;
 use crate::ops::inspect::{Details, Inspected, Mark};
 use crate::output::Output;
-use crate::text::{count, excerpt, list, printable};
+use crate::text::{count, excerpt, list, printable, toml_string};
 use crate::time::{self, duration};
 use crate::value::envelope::Value;
 
@@ -92,32 +92,15 @@ pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) 
     }
     if let Some(layout) = &details.layout {
         output.line("\nThis layout in cachectl.toml:");
-        output.line(format!("  envelope = {}", toml_string(&layout.to_string())));
-        if layout.is_double_encoded() {
-            output.line("  double-encoded = true");
+        for line in layout.config_lines() {
+            output.line(format!("  {line}"));
         }
         match layout.zone_setting(&cache.format.zone) {
-            Some(zone) => output.line(format!("  zone = \"{}\"", printable(zone))),
+            Some(zone) => output.line(format!("  zone = {}", toml_string(&zone))),
             None if layout.needs_zone() => {
                 output.line("  # zone = \"Asia/Shanghai\"  # required: the application's own")
             }
             None => {}
         }
     }
-}
-
-/// A literal string where that is possible, which spares escaping the JSON's quotes.
-fn toml_string(text: &str) -> String {
-    let special = |c: char| printable(c.to_string()) != c.to_string();
-    if !text.contains(|c| c == '\'' || special(c)) {
-        return format!("'{text}'");
-    }
-    let escape = |c: char| {
-        if special(c) || "\"\\".contains(c) {
-            format!("\\u{:04x}", c as u32)
-        } else {
-            c.to_string()
-        }
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }

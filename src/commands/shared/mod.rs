@@ -11,6 +11,6 @@ mod sources;
 pub use context::Context;
 pub use flags::{AllowFlag, BulkFlags, Guard, WriteFlags};
 pub use outcomes::{Outcomes, as_shown, sentence};
-pub use rounds::{ListenFlag, Monitor};
+pub use rounds::{ListenFlag, Monitor, warn_of_schedule};
 pub use selectors::{Bare, Selectors, one_key};
 pub use sources::{min_rows_rule, one_cache_a_source, row_caches};

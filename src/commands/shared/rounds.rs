@@ -1,6 +1,7 @@
 //! What a service shows: a line or a record for each round and, with `--listen`, its metrics.
 
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -117,7 +118,7 @@ impl<'a> Monitor<'a> {
         if matches!(round.trigger, Trigger::Changes) {
             line += "changes to ";
         }
-        let elapsed = duration::show(duration::millis(round.elapsed));
+        let elapsed = duration::show_length(round.elapsed);
         line += &format!("{} in {elapsed}", sentence(tally, self.usual));
         if let Trigger::Pass(Some(cause)) = &round.trigger {
             line += &format!("; this pass because {}", printable(cause.to_string()));
@@ -138,10 +139,7 @@ impl<'a> Monitor<'a> {
             line += &format!("; failed or locked: {}", list(&tally.troubled));
         }
         if round.is_backing_off {
-            line += &format!(
-                "; backing off for {}",
-                duration::show(duration::millis(round.next_in))
-            );
+            line += &format!("; backing off for {}", duration::show_length(round.next_in));
         }
         line
     }
@@ -204,5 +202,14 @@ impl Observer for Monitor<'_> {
         if let Some(metrics) = &self.metrics {
             metrics.add_drift(keys);
         }
+    }
+}
+
+/// Warns where `--within` renews every key in each round, or lets keys go stale between two.
+pub fn warn_of_schedule(every: Duration, within: Duration, lifetime: i64, run: &Run) {
+    if duration::millis(within) >= lifetime {
+        run.emit(CacheEvent::WithinExceedsLifetime);
+    } else if !within.is_zero() && within < every {
+        run.emit(CacheEvent::WithinShorterThanEvery);
     }
 }

@@ -1,12 +1,12 @@
 //! Keys and patterns from the command line or from a file.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use crate::cache::{Caches, Names, Selection};
 use crate::error::Failure;
+use crate::input;
 use crate::key::{self, Fingerprint, MAX_KEY_BYTES, Seen, Template};
 use crate::source::decoded;
 use crate::text::{excerpt, printable};
@@ -120,19 +120,11 @@ fn read_keys(
     names: &mut Names,
     seen: &mut Seen,
 ) -> Result<(), Failure> {
-    let name = if path == Path::new("-") {
-        "stdin".to_owned()
-    } else {
-        path.display().to_string()
-    };
+    let name = input::name(path);
     let unreadable = |error: io::Error| {
         Failure::usage(format!("cannot read {name}: {error}")).fix("check --keys-from")
     };
-    let raw: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path).map_err(unreadable)?)
-    };
+    let raw = input::open(path).map_err(unreadable)?;
     let (mut reader, mut line) = (BufReader::new(decoded(raw, None)), Vec::new());
     for number in 1.. {
         line.clear();

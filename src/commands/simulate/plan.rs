@@ -34,7 +34,7 @@ pub fn study(args: &Args, context: &Context) -> Result<Study, Failure> {
     let cache_name = cache.and_then(|cache| cache.name);
     let variants = combinations
         .into_iter()
-        .map(|combination| variant(args, &inputs, combination, &workload));
+        .map(|combination| variant(args, &inputs, combination, &workload, &strategies));
     let study = Study {
         name: name(args, cache_name.as_deref(), &workload),
         engine: args.engine(),
@@ -80,6 +80,7 @@ fn variant(
     inputs: &Inputs,
     combination: Combination,
     workload: &Workload,
+    strategies: &[Strategy],
 ) -> Result<Variant, Failure> {
     let inputs = Inputs {
         settings: combination.flags.over(&inputs.settings),
@@ -89,7 +90,7 @@ fn variant(
     workload.suggest(&mut setup);
     inputs.settings.apply(&mut setup);
     workload.impose(&mut setup);
-    setup.check(args.engine())?;
+    setup.check(args.engine(), strategies)?;
     Ok(Variant {
         varied: combination.varied,
         setup,

@@ -101,7 +101,7 @@ fn members(found: &Found) -> Vec<Member> {
     let fields = json::fields(&payload[json::unwrapped(payload)]).unwrap_or_default();
     let member = |(name, value): json::Field| Member {
         name: String::from_utf8_lossy(&name).into_owned(),
-        text: json::unquote(value).unwrap_or(value.into()).into_owned(),
+        text: json::text(value).into_owned(),
     };
     fields.into_iter().map(member).collect()
 }

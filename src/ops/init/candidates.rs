@@ -7,7 +7,7 @@ use super::own_words;
 use crate::key::words;
 use crate::ops::families::Sampled;
 use crate::source::catalog::Table;
-use crate::value::payload::folded;
+use crate::text::folded;
 
 /// Each costs a query.
 const MOST_CANDIDATES: usize = 40;

@@ -293,9 +293,7 @@ fn fills(column: &str, field: usize, joined: &[Joined]) -> bool {
     let agrees = |(live, row): &&Joined| {
         let cells = json::fields(row).unwrap_or_default();
         let cell = cells.iter().find(|(name, _)| **name == *column.as_bytes());
-        cell.is_some_and(|(_, value)| {
-            json::unquote(value).unwrap_or((*value).into()) == live.fields[field]
-        })
+        cell.is_some_and(|(_, value)| json::text(value) == live.fields[field])
     };
     10 * joined.iter().filter(agrees).count() >= 9 * joined.len()
 }

@@ -114,18 +114,20 @@ impl<'a> Inspected<'a> {
         let (found, value) = (&entry.found, entry.cache.read(&entry.found.stored));
         let (mut findings, mut expires_at) = (Vec::new(), None);
         let mut find = |finding, holds: bool| findings.extend(holds.then_some(finding));
+        let is_far = |at: i64| at > now + 10 * YEAR;
         let state = match &value {
             Some(Value::Envelope(envelope)) => {
                 let at = *expires_at.insert(entry.cache.expiry_of(envelope, run));
                 find(Mark::HasTtl, found.ttl.is_some());
                 find(Mark::NoData, !envelope.has_data());
-                find(Mark::FarFuture, at > now + 10 * YEAR);
+                find(Mark::FarFuture, is_far(at));
                 find(Mark::ExtraMembers, envelope.extra_members().len() > 0);
                 if at > now { Mark::Fresh } else { Mark::Stale }
             }
             Some(Value::Null) => Mark::Null,
             Some(Value::Plain) if entry.cache.format.layout.is_none() => {
                 expires_at = found.ttl.map(|ttl| now.saturating_add(ttl));
+                find(Mark::FarFuture, expires_at.is_some_and(is_far));
                 Mark::Fresh
             }
             Some(Value::Plain) => Mark::Plain,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::rule::{Decision, Job, Rule, when_gone};
 use crate::cache::{Outcome, Report, describe};
 use crate::event::reason::Reason;
-use crate::json;
+use crate::json::{self, Tags};
 use crate::source::Loaded;
 use crate::store::Found;
 use crate::time;
@@ -72,16 +72,22 @@ impl Rule for Renew {
             return when_gone(job, found, job.cache.policy.on_gone);
         };
         let mut report = job.report(Outcome::Refreshed);
-        let is_envelope = || matches!(job.cache.read(&found.stored), Some(Value::Envelope(_)));
-        match job.cache.payload(&found.stored) {
-            Some(old) => report.differences = json::differences(&old, &loaded.payload, &[]),
-            None if is_envelope() => {
-                report.differences = json::differences(b"null", &loaded.payload, &[])
+        let layout = &job.cache.format.layout;
+        let changes = |old: &[u8]| json::differences(old, &loaded.payload, &[], Tags::Ignored);
+        match (
+            job.cache.payload(&found.stored),
+            job.cache.read(&found.stored),
+        ) {
+            (Some(old), _) if layout.as_stored(&old) == layout.as_stored(&loaded.payload) => {}
+            (Some(old), _) => report.differences = changes(&old),
+            (None, Some(Value::Envelope(_))) => report.differences = changes(b"null"),
+            (None, Some(Value::Plain | Value::Malformed(_) | Value::Foreign(_))) => {
+                report.reason = Some(Reason::Overwritten)
             }
-            None if job.named && !job.cache.format.layout_is_named => {
+            _ if job.named && !job.cache.format.layout_is_named => {
                 report.reason = Some(Reason::CreatedInDefaultLayout)
             }
-            None => report.reason = Some(Reason::Created),
+            _ => report.reason = Some(Reason::Created),
         }
         Decision::Write(report)
     }

@@ -84,7 +84,7 @@ impl<'a> Passing<'_, 'a> {
                     self.work.run.cancel.check()?;
                     self.findings
                         .unread
-                        .get_or_insert(in_cache(failure, source.cache));
+                        .get_or_insert(failure.in_cache(source.cache.name.as_deref()));
                 }
                 Err(failure) => return Err(failure),
             }
@@ -135,7 +135,7 @@ impl<'a> Passing<'_, 'a> {
     fn guard_removals(&self, source: &Loadable, survey: &Survey) -> Result<NoRow, Failure> {
         if source.cache.policy.on_gone != OnGone::Keep
             && let Some(refusal) = survey.rowless.excess(self.work, source)?
-            && !self.overrules(in_cache(refusal, source.cache))?
+            && !self.overrules(refusal.in_cache(source.cache.name.as_deref()))?
         {
             return Ok(NoRow::TooMany);
         }
@@ -252,13 +252,6 @@ impl<'a> Passing<'_, 'a> {
             }
         }
         reloader.finish(ended)
-    }
-}
-
-fn in_cache(failure: Failure, cache: &Cache) -> Failure {
-    match &cache.name {
-        Some(name) => failure.at(format!("cache {name}")),
-        None => failure,
     }
 }
 

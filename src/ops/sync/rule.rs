@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::cache::{Cache, Outcome, Report};
 use crate::error::Exit;
 use crate::event::reason::Reason;
-use crate::json::{self, Difference};
+use crate::json::Difference;
 use crate::ops::inspect::Mark;
 use crate::ops::refresh::{Decision, Job, Rule, when_gone};
 use crate::source::Loaded;
@@ -76,7 +76,7 @@ impl Equalize {
         let differences = match live {
             Some(live) if *live == *wanted => Vec::new(),
             Some(live) => format.differences(&live, wanted),
-            None => json::differences(b"null", wanted, &[]),
+            None => format.differences(b"null", wanted),
         };
         let need = match self.within {
             _ if !differences.is_empty() => Need::Updating(differences),

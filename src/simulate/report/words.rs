@@ -22,7 +22,7 @@ pub fn length(length: Duration) -> String {
         0 => "0s".to_owned(),
         micros @ ..1_000_000 => format!("{}ms", micros as f64 / 1e3),
         micros @ ..60_000_000 => format!("{}s", micros as f64 / 1e6),
-        _ => duration::show(duration::millis(length)),
+        _ => duration::show_length(length),
     }
 }
 

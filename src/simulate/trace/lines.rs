@@ -1,14 +1,13 @@
 //! The lines of a trace file, which may be gzipped.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 
 use crate::error::Failure;
+use crate::input;
 use crate::source::decoded;
-use crate::text::printable;
 
 /// The rest of a longer line is dropped. In `monitor` output that is a value being written.
 const LONGEST_LINE: usize = 256 * 1024;
@@ -28,20 +27,8 @@ pub struct Lines {
     after_cr: bool,
 }
 
-pub fn name(path: &Path) -> String {
-    if path == Path::new("-") {
-        return "stdin".to_owned();
-    }
-    printable(path.as_os_str().as_encoded_bytes())
-}
-
 fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let raw: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        Box::new(File::open(path)?)
-    };
-    let mut raw = BufReader::with_capacity(BUFFER, raw);
+    let mut raw = BufReader::with_capacity(BUFFER, input::open(path)?);
     if raw.fill_buf()?.starts_with(&GZIP_MAGIC) {
         return Ok(Box::new(decoded(MultiGzDecoder::new(raw), None)));
     }
@@ -55,7 +42,7 @@ fn unreadable(name: &str, error: &io::Error) -> Failure {
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Lines, Failure> {
-        let name = name(path);
+        let name = input::name(path);
         let reader = open(path).map_err(|error| unreadable(&name, &error))?;
         Ok(Lines {
             name,

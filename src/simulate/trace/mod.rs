@@ -195,7 +195,7 @@ impl Requests<'_> {
 }
 
 fn short_name(path: &Path) -> String {
-    lines::name(path.file_name().map_or(path, Path::new))
+    crate::input::name(path.file_name().map_or(path, Path::new))
 }
 
 /// Fills the template's fields from an item such as `7` or `paris:7`. A URL, and a key that fits

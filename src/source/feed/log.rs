@@ -13,8 +13,6 @@ use crate::time::duration;
 pub const HEARTBEAT: Duration = Duration::from_secs(1);
 /// A connection that is silent for this long has died without closing.
 pub const LONGEST_SILENCE: Duration = Duration::from_secs(8);
-/// The longest wait for a server to take leave.
-pub const CLOSING_TIME: Duration = Duration::from_secs(1);
 
 /// One database's log, and all that is followed in it.
 #[derive(Clone)]
@@ -50,7 +48,7 @@ impl Log {
     }
 
     pub fn silent_for(&self, waited: Duration) -> Failure {
-        let waited = duration::show(duration::millis(waited));
+        let waited = duration::show_length(waited);
         Failure::failed(format!("{} has not answered for {waited}", self.source.url))
             .fix("check it, and the network on the way")
     }

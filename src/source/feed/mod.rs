@@ -31,6 +31,9 @@ use crate::key::Key;
 use crate::run::Run;
 use backlog::Backlog;
 use log::Log;
+use mysql::BinlogReader;
+use poll::Poller;
+use postgres::DecodingReader;
 
 pub use route::TableRule;
 
@@ -83,15 +86,6 @@ pub struct Followed {
     pub publication: String,
 }
 
-impl Followed {
-    fn named(&self, failure: Failure) -> Failure {
-        match &self.name {
-            Some(name) => failure.at(format!("cache {name}")),
-            None => failure,
-        }
-    }
-}
-
 /// Reports every change that is committed after it was opened. So open it, then make a pass.
 ///
 /// Opening fails at a wrong setting. Later faults are warnings, and are ridden out.
@@ -107,7 +101,7 @@ impl Feed {
         let mut feed = Feed::new();
         for polled in caches {
             let caches = vec![polled.cache];
-            feed.start(poll::Poll { polled, every }, caches, run)?;
+            feed.start(move |run| Poller::open(&polled, every, run), caches, run)?;
         }
         Ok(feed)
     }
@@ -116,7 +110,8 @@ impl Feed {
     pub fn following(caches: &[Followed], run: &Run) -> Result<Feed, Failure> {
         let mut logs: Vec<Log> = Vec::new();
         for followed in caches {
-            let log = Log::of(followed).map_err(|failure| followed.named(failure))?;
+            let log =
+                Log::of(followed).map_err(|failure| failure.in_cache(followed.name.as_deref()))?;
             match logs.iter_mut().find(|other| other.is_same(&log)) {
                 Some(other) => other.routes.extend(log.routes),
                 None => logs.push(log),
@@ -126,9 +121,9 @@ impl Feed {
         for log in logs {
             let caches = log.routes.iter().map(|route| route.cache).collect();
             if log.server.dialect == Dialect::MySql {
-                feed.start(mysql::Binlog(log), caches, run)?;
+                feed.start(move |run| BinlogReader::open(&log, run), caches, run)?;
             } else {
-                feed.start(postgres::Decoding(log), caches, run)?;
+                feed.start(move |run| DecodingReader::open(&log, run), caches, run)?;
             }
         }
         Ok(feed)
@@ -144,7 +139,8 @@ impl Feed {
             run: feed.own_run(run),
         };
         for followed in caches {
-            let routes = route::routes(followed).map_err(|failure| followed.named(failure))?;
+            let routes = route::routes(followed)
+                .map_err(|failure| failure.in_cache(followed.name.as_deref()))?;
             lines.routes.extend(routes);
         }
         lines.check_path()?;

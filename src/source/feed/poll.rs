@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use super::Polled;
 use super::backlog::Backlog;
-use super::reader::{Origin, Reader};
+use super::reader::Reader;
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
 use crate::key::{Fingerprint, Key, Seen};
@@ -26,11 +26,6 @@ const OVERLAP: Duration = Duration::from_secs(10);
 const MARK_RANK: usize = 200;
 /// For more, a pass is quicker than reading them at each poll of the overlap.
 const MOST_ROWS: usize = 250_000;
-
-pub struct Poll {
-    pub polled: Polled,
-    pub every: Duration,
-}
 
 #[derive(Clone)]
 enum Mark {
@@ -63,14 +58,12 @@ struct Found {
     at_mark_rank: Option<Value>,
 }
 
-impl Origin for Poll {
-    type Reader = Poller;
-
-    fn open(&self, run: &Run) -> Result<Poller, Failure> {
+impl Poller {
+    pub fn open(polled: &Polled, every: Duration, run: &Run) -> Result<Poller, Failure> {
         let mut poller = Poller {
-            polled: self.polled.clone(),
-            every: self.every,
-            query: self.polled.source.whole_query()?,
+            polled: polled.clone(),
+            every,
+            query: polled.source.whole_query()?,
             session: None,
             mark: Mark::Lowest,
             next_marks: VecDeque::new(),

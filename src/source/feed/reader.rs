@@ -15,30 +15,23 @@ use crate::run::Run;
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
-/// Where changes can be read from.
-pub trait Origin: Send + 'static {
-    type Reader: Reader;
-
-    /// The reader starts at the present.
-    fn open(&self, run: &Run) -> Result<Self::Reader, Failure>;
-}
-
 pub trait Reader: Send + 'static {
     /// Adds the next changes, if any come soon. After a failure the reader is dropped.
     fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure>;
 }
 
 impl Feed {
-    /// `caches` are those that miss changes while the connection is lost.
-    pub(super) fn start(
+    /// `open` gives a reader that starts at the present. `caches` are those that miss changes while
+    /// its connection is lost.
+    pub(super) fn start<R: Reader>(
         &mut self,
-        origin: impl Origin,
+        open: impl Fn(&Run) -> Result<R, Failure> + Send + 'static,
         caches: Vec<usize>,
         run: &Run,
     ) -> Result<(), Failure> {
-        let reader = origin.open(run)?;
+        let reader = open(run)?;
         let supervisor = Supervisor {
-            origin,
+            open: Box::new(open),
             caches,
             backlog: self.backlog.clone(),
             run: self.own_run(run),
@@ -71,19 +64,21 @@ impl Feed {
     }
 }
 
-struct Supervisor<O> {
-    origin: O,
+type Open<R> = dyn Fn(&Run) -> Result<R, Failure> + Send;
+
+struct Supervisor<R> {
+    open: Box<Open<R>>,
     caches: Vec<usize>,
     backlog: Arc<Backlog>,
     run: Run,
 }
 
-impl<O: Origin> Supervisor<O> {
+impl<R: Reader> Supervisor<R> {
     fn stop(&self) -> &Cancel {
         &self.run.cancel
     }
 
-    fn read_until_stopped(&self, mut reader: O::Reader) -> Result<(), Failure> {
+    fn read_until_stopped(&self, mut reader: R) -> Result<(), Failure> {
         loop {
             self.stop().check()?;
             if let Err(failure) = reader.read(&self.backlog, &self.run) {
@@ -100,11 +95,11 @@ impl<O: Origin> Supervisor<O> {
         }
     }
 
-    fn reopen(&self) -> Result<O::Reader, Failure> {
+    fn reopen(&self) -> Result<R, Failure> {
         let mut pause = FIRST_PAUSE;
         loop {
             self.stop().sleep(pause)?;
-            match self.origin.open(&self.run) {
+            match (self.open)(&self.run) {
                 Ok(reader) => return Ok(reader),
                 Err(failure) => {
                     self.stop().check()?;

@@ -160,9 +160,8 @@ fn rule_columns(
     let Reach::Fields(pairs) = &rule.reach else {
         return Ok(vec![None]);
     };
-    let mut linked: Vec<Columns> = readings.iter().map(|one| linked_columns(one)).collect();
-    linked.retain(Option::is_some);
-    if pairs.is_empty() && !linked.is_empty() {
+    let linked: Vec<Columns> = readings.iter().map(|one| linked_columns(one)).collect();
+    if pairs.is_empty() && linked.iter().any(Option::is_some) {
         return Ok(linked);
     }
     let fields = shape.key_fields();

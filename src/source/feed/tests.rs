@@ -87,6 +87,24 @@ fn the_query_says_which_column_names_a_key() {
             "select t.*, up.n from t join t up on up.id = t.p_id",
             "k:1 pass",
         ),
+        (
+            "with t as (select * from t where n) select p.* from p, t",
+            "pass",
+        ),
+        (
+            "with m as (select * from t), t as (select 1) select p.* from p, m",
+            "pass",
+        ),
+        (
+            "select id, (with t as (select 1) select * from t), \
+             (select n from t where p_id = p.id) from p",
+            "k:2",
+        ),
+        ("with t as (select 1) select p.* from p, t", ""),
+        (
+            "with recursive t as (select 1 union select * from t) select p.* from p, t",
+            "",
+        ),
         ("select * from p", ""),
         ("select * from other.t", ""),
     ] {
@@ -102,6 +120,11 @@ fn a_rule_outranks_the_query() {
         ("select * from a_view", &["shop.t"], "k:1"),
         ("select * from a_view", &["t:all"], "pass"),
         ("select * from t", &["t", "t:ID=P_ID"], "k:1 k:2"),
+        (
+            "select t.*, up.n from t join t up on up.id = t.p_id",
+            &["t"],
+            "k:1 pass",
+        ),
         // Its `id` is plainly another thing's.
         (
             "select p.* from p join t on t.id = p.type_id",

@@ -34,10 +34,8 @@ fn open_raw(source: &FileSource) -> io::Result<Box<dyn Read>> {
         let mut copy = Arc::clone(copy);
         copy.rewind()?;
         Ok(Box::new(copy))
-    } else if source.is_stdin() {
-        Ok(Box::new(io::stdin()))
     } else {
-        Ok(Box::new(File::open(&source.path)?))
+        crate::input::open(&source.path)
     }
 }
 

@@ -25,7 +25,6 @@ use super::prepare::bind_header;
 use crate::error::Failure;
 use crate::event::file::FileEvent;
 use crate::run::Run;
-use crate::text::printable;
 pub use dialect::{Dialect, Escape, Quote};
 use input::Input;
 pub use input::decoded;
@@ -83,15 +82,11 @@ impl FileSource {
     }
 
     pub fn is_stdin(&self) -> bool {
-        self.path.as_os_str() == "-"
+        crate::input::is_stdin(&self.path)
     }
 
     pub fn name(&self) -> String {
-        if self.is_stdin() {
-            "stdin".to_owned()
-        } else {
-            printable(self.path.as_os_str().as_encoded_bytes())
-        }
+        crate::input::name(&self.path)
     }
 
     pub(super) fn place(&self, line: u64) -> String {

@@ -256,10 +256,7 @@ fn parse(text: &str) -> serde_json::Result<Option<Members<'_>>> {
             let mut members = Vec::with_capacity(16);
             while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
                 let name = name.get().as_bytes();
-                members.push((
-                    json::unquote(name).unwrap_or(name.into()),
-                    value.get().as_bytes(),
-                ));
+                members.push((json::text(name), value.get().as_bytes()));
             }
             Ok(members)
         }

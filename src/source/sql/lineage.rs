@@ -3,7 +3,6 @@
 //! A column holds a field if it is selected as that field, or if each row that matters must have
 //! it equal to such a column. Whatever is less plain than that is left unknown.
 
-use std::fmt;
 use std::ops::{ControlFlow, Range};
 
 use sqlparser::ast::{
@@ -13,42 +12,8 @@ use sqlparser::ast::{
 };
 
 use super::dialect::Dialect;
+use super::table_name::TableName;
 use crate::source::shape::Shape;
-use crate::text::excerpt;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TableName {
-    /// In MySQL, the database.
-    pub schema: Option<String>,
-    pub name: String,
-}
-
-impl TableName {
-    /// Whether both could name one table.
-    pub fn matches(&self, other: &TableName) -> bool {
-        let same_schema = match (&self.schema, &other.schema) {
-            (Some(one), Some(other)) => one.eq_ignore_ascii_case(other),
-            _ => true,
-        };
-        same_schema && self.name.eq_ignore_ascii_case(&other.name)
-    }
-
-    pub fn quoted(&self, dialect: Dialect) -> String {
-        match &self.schema {
-            Some(schema) => format!("{}.{}", dialect.quote(schema), dialect.quote(&self.name)),
-            None => dialect.quote(&self.name),
-        }
-    }
-}
-
-impl fmt::Display for TableName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(schema) = &self.schema {
-            write!(f, "{}.", excerpt(schema, 64))?;
-        }
-        f.write_str(&excerpt(&self.name, 64))
-    }
-}
 
 /// One place where the query reads a table.
 pub struct Reading {
@@ -87,11 +52,20 @@ struct Equality {
     sides: [Reference; 2],
 }
 
+/// One query of a `WITH`.
+struct NamedQuery {
+    name: String,
+    body: *const Query,
+    /// Before the end of its body, its name is still a table's, unless it is recursive.
+    is_in_force: bool,
+}
+
 struct Walk<'a> {
     dialect: Dialect,
     outermost: Option<&'a Select>,
     outermost_scope: Range<usize>,
-    subquery_names: Vec<String>,
+    /// Those of the queries around the place that is being visited.
+    named_queries: Vec<NamedQuery>,
     relations: Vec<Relation>,
     equalities: Vec<Equality>,
 }
@@ -104,7 +78,7 @@ pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<Reading> 
             _ => None,
         },
         outermost_scope: 0..0,
-        subquery_names: Vec::new(),
+        named_queries: Vec::new(),
         relations: Vec::new(),
         equalities: Vec::new(),
     };
@@ -136,8 +110,23 @@ impl Visitor for Walk<'_> {
     type Break = ();
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
-        for subquery in query.with.iter().flat_map(|with| &with.cte_tables) {
-            self.subquery_names.push(self.name(&subquery.alias.name));
+        if let Some(with) = &query.with {
+            for named in &with.cte_tables {
+                self.named_queries.push(NamedQuery {
+                    name: self.name(&named.alias.name),
+                    body: &*named.query,
+                    is_in_force: with.recursive || self.dialect == Dialect::Sqlite,
+                });
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
+        let own = query.with.as_ref().map_or(0, |with| with.cte_tables.len());
+        self.named_queries.truncate(self.named_queries.len() - own);
+        for named in &mut self.named_queries {
+            named.is_in_force |= std::ptr::eq(named.body, query);
         }
         ControlFlow::Continue(())
     }
@@ -209,8 +198,8 @@ impl Walk<'_> {
             } => {
                 let table = self.table_name(name);
                 let alias = alias.as_ref().map(|alias| self.name(&alias.name));
-                let is_subquery =
-                    table.schema.is_none() && self.subquery_names.contains(&table.name);
+                let is_it = |named: &NamedQuery| named.is_in_force && named.name == table.name;
+                let is_subquery = table.schema.is_none() && self.named_queries.iter().any(is_it);
                 let is_dummy =
                     self.dialect == Dialect::MySql && table.name.eq_ignore_ascii_case("dual");
                 Relation {

@@ -25,6 +25,7 @@ mod session;
 mod source;
 mod sqlite;
 mod statement;
+mod table_name;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -41,15 +42,16 @@ pub use url::SqlUrl;
 pub(super) use {
     dialect::Dialect,
     error::Error,
-    lineage::{Reading, TableName},
+    lineage::Reading,
     mysql::login as mysql_login,
     plan::Plan,
     postgres::{CancelKey, Wire, login as postgres_login, refusal, zone_setting},
     query::Query,
-    runtime::{Runtime, Tick},
+    runtime::{CLOSING_TIME, Runtime, Tick},
     scans::full_scans,
     session::Session,
     statement::{Statement, Value},
+    table_name::TableName,
     target::Purpose,
     url::Server,
 };

@@ -9,6 +9,9 @@ use super::error::Error;
 use crate::cancel::POLL;
 use crate::error::Failure;
 
+/// The longest wait for a server to end a connection's work.
+pub const CLOSING_TIME: Duration = Duration::from_secs(1);
+
 /// Is called about every [`POLL`] during a wait. An error ends the wait.
 pub type Tick<'a> = dyn FnMut() -> Result<(), Failure> + 'a;
 

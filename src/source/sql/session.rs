@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::error::Error;
 use super::rows::Rows;
-use super::runtime::{Runtime, Tick};
+use super::runtime::{CLOSING_TIME, Runtime, Tick};
 use super::statement::Statement;
 use super::target::Target;
 use super::url::SqlUrl;
@@ -16,9 +16,6 @@ use super::{dialect::Dialect, mysql, postgres, sqlite};
 use crate::error::Failure;
 use crate::source::block::{Block, Emit};
 use crate::time::duration;
-
-/// The longest wait for a server to end a connection's work.
-const CLOSING_TIME: Duration = Duration::from_secs(1);
 
 #[expect(clippy::large_enum_variant, reason = "there are only a few sessions")]
 enum Driver {
@@ -87,7 +84,13 @@ impl Session {
     ) -> Result<Vec<usize>, Error> {
         let count = AtomicU64::new(0);
         let tick = &mut until_silent(&self.target, &count, tick);
-        let mut rows = Rows::new(columns, self.target.max_row_size, &count);
+        let is_our_own = columns.is_empty();
+        let max_row_size = if is_our_own {
+            usize::MAX
+        } else {
+            self.target.max_row_size
+        };
+        let mut rows = Rows::new(columns, max_row_size, &count);
         match &mut self.driver {
             Driver::MySql(connection, runtime) => {
                 runtime.run(connection.fetch(statement, &mut rows, emit), tick)?;
@@ -178,7 +181,7 @@ fn until_silent<'a>(
 }
 
 fn timed_out(target: &Target, waited: Duration, flag: &str) -> Failure {
-    let waited = duration::show(duration::millis(waited));
+    let waited = duration::show_length(waited);
     let url = &target.url;
     Failure::failed(format!("{url} timed out: no answer within {waited}"))
         .fix(format!("check it, or raise {flag}"))

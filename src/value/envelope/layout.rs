@@ -7,7 +7,7 @@ use super::Expiry;
 use super::placeholder::{Period, Placeholder, Role, Time};
 use super::spelling::Spelling;
 use crate::json;
-use crate::text::shell_word;
+use crate::text::{shell_word, toml_string};
 use crate::time::{self, Zone};
 
 pub(super) const DEFAULT: &str = r#"{"data":<data>,"expireTime":<millis>}"#;
@@ -250,6 +250,18 @@ impl Layout {
             Spelling::Rfc3339 { offset, .. } => offset.map(time::offset_text),
             _ => None,
         }
+    }
+
+    /// The settings that write this layout, as lines of TOML, but for the zone.
+    pub fn config_lines(&self) -> Vec<String> {
+        let mut lines = vec![format!("envelope = {}", toml_string(&self.to_string()))];
+        if self.double {
+            lines.push("double-encoded = true".to_owned());
+        }
+        if self.raw {
+            lines.push("raw = true".to_owned());
+        }
+        lines
     }
 
     /// The flags that write this layout, ready to paste.

@@ -9,10 +9,12 @@ mod placeholder;
 mod read;
 mod spelling;
 mod splice;
+mod stored;
 mod template;
 #[cfg(test)]
 mod tests;
 
 pub use layout::Layout;
 pub use lifetime::{Expiry, Jitter, Lifetime, Term};
-pub use read::{Envelope, Value, read, suspected};
+pub use read::{Value, read, suspected};
+pub use stored::Envelope;

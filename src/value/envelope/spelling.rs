@@ -119,7 +119,7 @@ impl Spelling {
         let seconds = ms.div_euclid(SECOND);
         let millis = ms.rem_euclid(SECOND);
         let as_date = |spelling: DateSpelling, out: &mut Vec<u8>| {
-            spelling.write(&Moment::from_wall(zone.wall(ms)), "", out);
+            spelling.write(&Moment::from_wall(zone.wall(ms)), zone, out);
         };
         match self {
             Spelling::Millis => out.extend_from_slice(itoa::Buffer::new().format(ms).as_bytes()),

@@ -1,5 +1,9 @@
 //! Reads an envelope's template into a layout.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::layout::{DEFAULT, Layout, NONE, Slot};
 use super::placeholder::{Period, Placeholder, Role};
 use super::spelling::{self, Spelling};
@@ -58,6 +62,20 @@ fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
     Ok(())
 }
 
+/// `masked` is a template without its known placeholders.
+fn refuse_unknown_placeholders(masked: &str) -> Result<(), Failure> {
+    static STRING_OR_BRACKETS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|<[^>,}]*>?"#).expect("a valid pattern"));
+    if !masked.contains('<') {
+        return Ok(());
+    }
+    let mut found = STRING_OR_BRACKETS.find_iter(masked).map(|one| one.as_str());
+    match found.find(|text| text.starts_with('<')) {
+        Some(text) => Err(bad(&format!("{} is no placeholder", excerpt(text, 40)))),
+        None => Ok(()),
+    }
+}
+
 impl Layout {
     pub fn parse(template: &str) -> Result<Layout, Failure> {
         if template.eq_ignore_ascii_case(NONE) {
@@ -69,8 +87,9 @@ impl Layout {
         // The colon of `<now:millis>` would be taken for JSON's own.
         let mut masked = template.to_owned();
         for (span, _) in &found {
-            masked.replace_range(span.clone(), &template[span.clone()].replace(':', "_"));
+            masked.replace_range(span.clone(), &"0".repeat(span.len()));
         }
+        refuse_unknown_placeholders(&masked)?;
         let whole = json::trim(masked.as_bytes());
         let object = json::class_wrapped(masked.as_bytes(), whole.clone()).unwrap_or(whole.clone());
         let members = json::members(masked.as_bytes(), object.clone());
@@ -124,8 +143,6 @@ impl Layout {
             }
             if json::is_class_tag(name.as_bytes()) {
                 self.class = Some(squeezed(&format!("{name}:{value}")));
-            } else if value.starts_with('<') && !self.holds_placeholder(name) {
-                return Err(bad(&format!("{} is no placeholder", excerpt(value, 40))));
             } else if !self.holds_placeholder(name) {
                 self.others.push((name.to_owned(), squeezed(value)));
             }

@@ -204,6 +204,8 @@ fn a_named_layout_settles_unusual_members() {
         r#"{"data":"<data>","e":<millis>}"#,
         r#"{"data":<data>,"e":<millis>"#,
         r#"{"data":<data>,"e":"at <millis>"}"#,
+        r#"{"data":<data>,"e":<millis>,"at":<now:milis>}"#,
+        r#"{"data":<data>,"meta":{"e":<millis>,"at":[<now:milis>]}}"#,
         r#"{"data":<data>,"e":<millis>,"@type":"a.B"}"#,
     ] {
         assert!(Layout::parse(bad).is_err(), "{bad}");

@@ -178,7 +178,7 @@ pub fn enumeration(table: &Table, column: usize, samples: &[Sample]) -> Option<S
             continue;
         };
         let text = cell.text();
-        let live_text = json::unquote(live).unwrap_or(live.into());
+        let live_text = json::text(live);
         let stands_for = |code: &[u8], name: &[u8]| is_code(code) && is_name(name);
         let is_recased = is_name(&text) && text.eq_ignore_ascii_case(&live_text);
         if !stands_for(&text, &live_text) && !stands_for(&live_text, &text) && !is_recased {

@@ -4,9 +4,10 @@ use super::structure::{Learner, Place};
 use super::table::{Sample, Table};
 use super::{Finding, candidates};
 use crate::json::{self, Tags};
+use crate::text::folded;
 use crate::time::Zone;
+use crate::value::payload::Cell;
 use crate::value::payload::tree::{DateFormat, Format, Slot};
-use crate::value::payload::{Cell, folded};
 
 /// How many samples make it unlikely that small values agree by chance.
 const ENOUGH_SAMPLES: usize = 12;
@@ -73,7 +74,7 @@ fn same(made: &[u8], live: &[u8]) -> bool {
     }
     let both_start = |bracket: &[u8]| made.starts_with(bracket) && live.starts_with(bracket);
     (both_start(b"{") || both_start(b"["))
-        && json::differences_with(made, live, &[], Tags::Required).is_empty()
+        && json::differences(made, live, &[], Tags::Required).is_empty()
 }
 
 impl Learner<'_> {

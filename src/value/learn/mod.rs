@@ -27,7 +27,7 @@ use super::format::LiveLifetime;
 use super::payload::Payload;
 use crate::error::Failure;
 use crate::json::{self, Tags};
-use crate::text::count;
+use crate::text::{count, toml_string};
 use crate::time::Zone;
 use reading::Reading;
 use structure::Learner;
@@ -148,9 +148,9 @@ fn differing(
     if let Err(misfit) = payload.render(&cells, zone, &mut made) {
         return vec![misfit.column().to_owned()];
     }
-    let mut found = json::differences_with(live, &made, &[], Tags::Required);
+    let mut found = json::differences(live, &made, &[], Tags::Required);
     if found.is_empty() {
-        found = json::differences_with(&made, live, &[], Tags::Required);
+        found = json::differences(&made, live, &[], Tags::Required);
     }
     found.into_iter().map(|found| found.path).collect()
 }
@@ -184,14 +184,8 @@ impl Learned {
 
     /// The settings that keep this format, as lines of TOML.
     pub fn config_lines(&self) -> Vec<String> {
-        let line = |name: &str, text: String| format!("{name} = {}", toml::Value::String(text));
-        let mut lines = vec![line("envelope", self.layout.to_string())];
-        if self.layout.is_double_encoded() {
-            lines.push("double-encoded = true".to_owned());
-        }
-        if self.layout.is_raw() {
-            lines.push("raw = true".to_owned());
-        }
+        let line = |name: &str, text: String| format!("{name} = {}", toml_string(&text));
+        let mut lines = self.layout.config_lines();
         lines.push(line("payload", self.payload.to_string()));
         let zone = match &self.zone {
             Some(zone) => zone.name().map(str::to_owned),

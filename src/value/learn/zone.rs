@@ -2,9 +2,9 @@
 
 use super::table::Table;
 use crate::json;
+use crate::text::folded;
 use crate::time::{DayOrder, HOUR, MINUTE, Moment, Parts, SECOND, Zone};
 use crate::value::date::DateSpelling;
-use crate::value::payload::folded;
 
 /// Among zones that fit the samples equally, the earlier is taken.
 const LIKELY_ZONES: [&str; 24] = [
@@ -103,12 +103,12 @@ fn sighting(cell: &Named, member: &Named) -> Option<Sighting> {
 }
 
 fn cell_date(value: &[u8]) -> Option<Moment> {
-    let text = json::unquote(value).unwrap_or(value.into());
+    let text = json::text(value);
     Moment::parse(&text, DayOrder::Unknown).ok()
 }
 
 fn live_date(value: &[u8]) -> Option<Moment> {
-    let text = json::unquote(value).unwrap_or(value.into());
+    let text = json::text(value);
     if json::is_number(&text) {
         return Moment::from_epoch_text(&text);
     }

@@ -32,7 +32,7 @@ impl<'a> Cell<'a> {
         match self {
             Cell::Null => Cow::Borrowed(b""),
             Cell::Untyped(text) | Cell::Regional(text) | Cell::Text(text) => Cow::Borrowed(text),
-            Cell::Json(value) => json::unquote(value).unwrap_or(Cow::Borrowed(value)),
+            Cell::Json(value) => json::text(value),
         }
     }
 

@@ -16,7 +16,6 @@ use std::fmt;
 
 pub use cell::Cell;
 pub use misfit::Misfit;
-pub use render::folded;
 use tree::{Format, Node, OnNull, Slot};
 
 use crate::error::Failure;

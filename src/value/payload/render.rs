@@ -4,15 +4,9 @@ use super::cell::{self, Cell};
 use super::misfit::{Cause, Misfit};
 use super::tree::{DateFormat, Format, ITEM, Node, Object, OnNull, Scope, Slot};
 use crate::json::{self, Field, MAX_DEPTH};
-use crate::text::nearest;
+use crate::text::{folded, nearest};
 use crate::time::{Moment, Zone};
 use crate::value::date::DateSpelling;
-
-/// A name without its letter case and separators, so that `type_id` and `typeId` are one.
-pub fn folded(name: &str) -> String {
-    let kept = name.chars().filter(|c| !matches!(c, '_' | '-' | ' '));
-    kept.flat_map(char::to_lowercase).collect()
-}
 
 /// What the placeholders of one scope draw on.
 struct Row<'a> {
@@ -214,12 +208,22 @@ impl Slot {
             self.write_value(cell, row, out)
                 .map_err(|misfit| self.place(misfit))?;
         }
-        if self.on_null == OnNull::OmitEmpty && json::is_empty(&out[inside..]) {
+        if self.on_null == OnNull::OmitEmpty && self.is_empty(cell, &out[inside..]) {
             out.truncate(start);
             return Ok(Wrote::Nothing);
         }
         append(&self.wrapper.after, out);
         Ok(Wrote::Value)
+    }
+
+    /// Between quotes, a cell's own text is written bare, and the text `0` is not empty.
+    fn is_empty(&self, cell: Cell, written: &[u8]) -> bool {
+        let is_text = match self.format {
+            Format::String => true,
+            Format::Own => matches!(cell, Cell::Text(_) | Cell::Json([b'"', ..])),
+            _ => false,
+        };
+        written.is_empty() || !(is_text && self.wrapper.in_string) && json::is_empty(written)
     }
 
     fn place(&self, misfit: Misfit) -> Misfit {
@@ -286,14 +290,12 @@ impl Slot {
     }
 
     fn write_date(&self, format: &DateFormat, moment: &Moment, zone: &Zone, out: &mut Vec<u8>) {
-        let zone_name = format.shown_in.as_ref().unwrap_or(zone).name();
+        let zone = format.shown_in.as_ref().unwrap_or(zone);
         let quoted = matches!(format.spelling, DateSpelling::Text(_)) && !self.wrapper.in_string;
         if quoted {
             out.push(b'"');
         }
-        format
-            .spelling
-            .write(moment, zone_name.unwrap_or("UTC"), out);
+        format.spelling.write(moment, zone, out);
         if quoted {
             out.push(b'"');
         }

@@ -58,6 +58,18 @@ fn each_date_spelling_is_written() {
         let made = one(&format!("<c:{format}>"), r#""2023-08-07 21:07:35.5""#);
         assert_eq!(made.as_deref(), Ok(expected), "{format}");
     }
+    assert_eq!(
+        one("<c:millis>", r#""9999-12-31 23:59:59""#).unwrap(),
+        "253402271999000"
+    );
+    for (zone, expected) in [
+        ("asia/tokyo", r#""+09:00[Asia/Tokyo]""#),
+        ("+9", r#""+09:00[+09:00]""#),
+        ("Z", r#""Z[UTC]""#),
+    ] {
+        let template = format!("<c:date(XXX'['VV']') in {zone}>");
+        assert_eq!(one(&template, r#""2023-08-07 10:00""#).unwrap(), expected);
+    }
     // Shanghai had daylight saving in 1988.
     assert_eq!(
         one("<c:millis>", r#""1988-07-01""#).unwrap(),
@@ -107,6 +119,18 @@ fn null_takes_its_wrapper_with_it() {
         render(template, r#"{"c":null,"z":0}"#).unwrap(),
         r#"{"b":null,"c":null,"d":0L,"f":null,"g":["java.util.ArrayList",[]]}"#
     );
+}
+
+#[test]
+fn text_that_looks_empty_is_not_left_out() {
+    for template in [r#"{"a":"<c??>"}"#, r#"{"a":<c??>}"#] {
+        for text in ["0", "false", "[]"] {
+            let made = one(template, &format!(r#""{text}""#)).unwrap();
+            assert_eq!(made, format!(r#"{{"a":"{text}"}}"#));
+        }
+        assert_eq!(one(template, r#""""#).unwrap(), "{}");
+        assert_eq!(one(template, "0").unwrap(), "{}");
+    }
 }
 
 #[test]

@@ -4,9 +4,8 @@
 
 mod message;
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::backlog::Backlog;
@@ -14,6 +13,7 @@ use super::route::{Route, Touched};
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
+use crate::input;
 use crate::run::Run;
 use crate::source::file::decoded;
 use crate::source::sql::TableName;
@@ -31,14 +31,10 @@ pub struct Lines {
     pub run: Run,
 }
 
-fn is_stdin(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
 impl Lines {
     /// It is not opened yet, because opening a named pipe waits for its writer.
     pub fn check_path(&self) -> Result<(), Failure> {
-        if is_stdin(&self.path) {
+        if input::is_stdin(&self.path) {
             return Ok(());
         }
         match self.path.metadata() {
@@ -51,11 +47,7 @@ impl Lines {
     }
 
     fn name(&self) -> String {
-        if is_stdin(&self.path) {
-            "stdin".to_owned()
-        } else {
-            self.path.display().to_string()
-        }
+        input::name(&self.path)
     }
 
     fn unreadable(&self, error: &io::Error) -> Failure {
@@ -63,11 +55,7 @@ impl Lines {
     }
 
     pub fn read_to_end(&self) -> Result<(), Failure> {
-        let raw: Box<dyn Read> = if is_stdin(&self.path) {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(&self.path).map_err(|error| self.unreadable(&error))?)
-        };
+        let raw = input::open(&self.path).map_err(|error| self.unreadable(&error))?;
         let mut input = BufReader::with_capacity(1 << 16, decoded(raw, None));
         let mut line = Vec::new();
         for number in 1.. {

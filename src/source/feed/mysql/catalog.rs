@@ -28,6 +28,7 @@ pub struct Column {
 pub struct Cascade {
     pub parent: TableName,
     pub columns: Vec<String>,
+    pub parent_columns: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -120,7 +121,7 @@ pub fn cascades(
         sql: String,
     }
     static FOREIGN_KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"FOREIGN KEY \((.+?)\) REFERENCES (?:(.+?)\.)?(.+?) \(.+?\) ON DELETE (?:CASCADE|SET NULL)";
+        let pattern = r"FOREIGN KEY \((.+?)\) REFERENCES (?:(.+?)\.)?(.+?) \((.+?)\) ON DELETE (?:CASCADE|SET NULL)";
         Regex::new(pattern).expect("a valid pattern")
     });
     let question = format!("SHOW CREATE TABLE {}", table.quoted(Dialect::MySql));
@@ -132,6 +133,7 @@ pub fn cascades(
     let bare = |name: &str| name.trim_matches(['`', '"', ' ']).to_owned();
     let cascade = |found: regex::Captures| Cascade {
         columns: found[1].split(',').map(bare).collect(),
+        parent_columns: found[4].split(',').map(bare).collect(),
         parent: TableName {
             schema: found
                 .get(2)

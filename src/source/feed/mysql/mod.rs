@@ -17,13 +17,13 @@ use mysql_async::prelude::Queryable;
 use mysql_async::{BinlogStream, BinlogStreamRequest};
 
 use super::backlog::Backlog;
-use super::log::{CLOSING_TIME, HEARTBEAT, LONGEST_SILENCE, Log};
-use super::reader::{Origin, Reader};
+use super::log::{HEARTBEAT, LONGEST_SILENCE, Log};
+use super::reader::Reader;
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::run::Run;
-use crate::source::sql::{Error, Purpose, Runtime, mysql_login};
+use crate::source::sql::{CLOSING_TIME, Error, Purpose, Runtime, mysql_login};
 use crate::time;
 use rows::{Form, Rows};
 use setup::Position;
@@ -42,8 +42,6 @@ const HARMLESS: [u8; 22] = [
     3, 4, 5, 11, 13, 14, 15, 16, 17, 27, 28, 29, 35, 36, 37, 38, 40, 41, 160, 161, 163, 164,
 ];
 
-pub struct Binlog(pub Log);
-
 pub struct BinlogReader {
     log: Log,
     tables: Tables,
@@ -55,11 +53,8 @@ pub struct BinlogReader {
     committed: i64,
 }
 
-impl Origin for Binlog {
-    type Reader = BinlogReader;
-
-    fn open(&self, run: &Run) -> Result<BinlogReader, Failure> {
-        let log = &self.0;
+impl BinlogReader {
+    pub fn open(log: &Log, run: &Run) -> Result<BinlogReader, Failure> {
         let url = &log.source.url;
         let tick = &mut || run.cancel.check();
         let mut session = log.source.connect(Purpose::Loads, run, tick)?;
@@ -162,7 +157,7 @@ impl BinlogReader {
             let tick = &mut || run.cancel.check();
             let mut session = self.log.source.connect(Purpose::Loads, run, tick)?;
             let tables = Tables::read(&self.log.routes, &mut session, run)?;
-            self.tables.replace_with(tables);
+            self.tables.replace_with(tables, map);
         }
         self.tables.take_map(map);
         Ok(())

@@ -19,6 +19,8 @@ pub struct Tables {
     maps: HashMap<u64, Map>,
     /// A statement may have changed a table since the catalog was read.
     is_outdated: bool,
+    /// A statement may have added a foreign key, so any table may now be a parent.
+    may_lack_parents: bool,
 }
 
 struct Table {
@@ -62,13 +64,18 @@ impl Tables {
             followed,
             maps: HashMap::new(),
             is_outdated: false,
+            may_lack_parents: false,
         })
     }
 
     /// A statement maps all its tables before its first row, so the earlier maps still count.
-    pub fn replace_with(&mut self, newer: Tables) {
+    /// Only the `event` of a followed table proves that the catalog showed its latest change.
+    pub fn replace_with(&mut self, newer: Tables, event: &TableMapEvent) {
         self.followed = newer.followed;
-        self.is_outdated = false;
+        self.may_lack_parents = false;
+        if self.named(&name_in(event)).next().is_some() {
+            self.is_outdated = false;
+        }
     }
 
     pub fn databases(&self) -> impl Iterator<Item = &str> {
@@ -91,6 +98,10 @@ impl Tables {
                 self.is_outdated = true;
                 self.maps.clear();
             }
+            let mut family = table.parents.iter().chain([&table.definition.name]);
+            if is_named("references") && family.any(|member| is_named(&member.name)) {
+                self.may_lack_parents = true;
+            }
         }
     }
 
@@ -102,7 +113,7 @@ impl Tables {
     /// Also notices a table that was altered by a session that does not log.
     pub fn is_outdated_for(&self, event: &TableMapEvent, backlog: &Backlog) -> bool {
         let name = name_in(event);
-        let mut is_outdated = false;
+        let mut is_outdated = self.may_lack_parents;
         for table in self.named(&name) {
             let earlier = self.maps.values().find(|map| map.table == name);
             let is_altered = earlier.is_some_and(|map| map.columns != storage(event, table));
@@ -178,13 +189,18 @@ impl Table {
     /// Whether the rows that a cascade changes all belong to the key of the deleted row, or to
     /// keys that its deletion reaches anyway.
     fn is_covered(&self, cascade: &Cascade, followed: &[Table]) -> bool {
-        let key_columns = self.key_columns.iter().flatten();
-        let names = key_columns.map(|index| &self.definition.columns[*index].name);
-        let is_by_key = self.key_columns.is_some() && names.eq(&cascade.columns);
-        let is_parent = |other: &Table| {
-            other.route.cache == self.route.cache && other.definition.name == cascade.parent
+        let reaches_the_same_keys = |parent: &Table| {
+            parent.route.cache == self.route.cache
+                && parent.definition.name == cascade.parent
+                && (parent.key_columns.is_none() || parent.is_keyed_by(&cascade.parent_columns))
         };
-        is_by_key && followed.iter().any(is_parent)
+        self.is_keyed_by(&cascade.columns) && followed.iter().any(reaches_the_same_keys)
+    }
+
+    fn is_keyed_by(&self, columns: &[String]) -> bool {
+        let name = |index: &usize| &self.definition.columns[*index].name;
+        let key_columns = self.key_columns.as_ref();
+        key_columns.is_some_and(|indexes| indexes.iter().map(name).eq(columns))
     }
 }
 

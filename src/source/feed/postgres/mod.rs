@@ -12,7 +12,7 @@ use pg_walstream::{LogicalReplicationMessage as Message, TupleData};
 
 use super::backlog::Backlog;
 use super::log::{LONGEST_SILENCE, Log};
-use super::reader::{Origin, Reader};
+use super::reader::Reader;
 use super::route::{Cell, Route, Touched};
 use crate::error::Failure;
 use crate::event::feed::PassReason;
@@ -25,8 +25,6 @@ use slot::{EPOCH, Slot};
 const CATALOG_INTERVAL: Duration = Duration::from_secs(2);
 /// bool and bytea, which a key spells in other ways than the server does.
 const RESPELLED_TYPES: [u32; 2] = [16, 17];
-
-pub struct Decoding(pub Log);
 
 pub struct DecodingReader {
     log: Log,
@@ -49,11 +47,8 @@ struct Relation {
     routes: Vec<(usize, Option<Vec<usize>>)>,
 }
 
-impl Origin for Decoding {
-    type Reader = DecodingReader;
-
-    fn open(&self, run: &Run) -> Result<DecodingReader, Failure> {
-        let log = &self.0;
+impl DecodingReader {
+    pub fn open(log: &Log, run: &Run) -> Result<DecodingReader, Failure> {
         let tick = &mut || run.cancel.check();
         let mut session = log.source.connect(Purpose::Loads, run, tick)?;
         let checked = setup::families(log, &mut session, tick).and_then(|families| {

@@ -8,7 +8,7 @@ use crate::event::feed::FeedEvent;
 use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
 use crate::source::feed::route::Route;
-use crate::source::sql::{Dialect, Error, Session, Statement, Tick, Value};
+use crate::source::sql::{Dialect, Error, Session, Statement, TableName, Tick, Value};
 use crate::text::{list, printable};
 
 /// A table, then its partitions and heirs. It is empty if there is no such table.
@@ -66,7 +66,9 @@ const SERVER: &str = "\
       ARRAY(SELECT c.oid::int8 FROM pg_publication_tables \
         JOIN pg_namespace n ON nspname = schemaname \
         JOIN pg_class c ON relnamespace = n.oid AND relname = tablename \
-        WHERE pubname = publication) AS published \
+        WHERE pubname = publication) AS published, \
+      ARRAY(SELECT tablename FROM pg_publication_tables t \
+        WHERE pubname = publication AND to_jsonb(t) ->> 'rowfilter' IS NOT NULL) AS filtered \
     FROM wanted) server";
 
 #[derive(Deserialize)]
@@ -82,6 +84,8 @@ struct Server {
     /// `None` if there is no such publication.
     publishes_all: Option<bool>,
     published: Vec<u32>,
+    /// The tables of which it has only some rows.
+    filtered: Vec<String>,
 }
 
 impl Family {
@@ -164,6 +168,16 @@ pub fn check(
     }
     server.check_publication(&unpublished, &mut lacks);
     lacks.refuse(log)?;
+    for table in server.filtered {
+        let name = TableName {
+            schema: None,
+            name: table,
+        };
+        if log.routes.iter().any(|route| route.table.matches(&name)) {
+            let table = name.to_string();
+            run.emit(FeedEvent::RowFilter { table });
+        }
+    }
     if server.standbys.contains('*') {
         run.emit(FeedEvent::MayCountAsStandby);
     }

@@ -10,9 +10,9 @@ use postgres_protocol::message::frontend;
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::run::Run;
-use crate::source::feed::log::{CLOSING_TIME, HEARTBEAT, Lacks, Log};
+use crate::source::feed::log::{HEARTBEAT, Lacks, Log};
 use crate::source::sql::{
-    CancelKey, Dialect, Error, Runtime, Wire, postgres_login, refusal, zone_setting,
+    CLOSING_TIME, CancelKey, Dialect, Error, Runtime, Wire, postgres_login, refusal, zone_setting,
 };
 use crate::time::{self, duration};
 
@@ -188,7 +188,7 @@ fn lack_in(error: &Error) -> Option<Lacks> {
 }
 
 fn slot_took_too_long(limit: Duration) -> Failure {
-    let limit = duration::show(duration::millis(limit));
+    let limit = duration::show_length(limit);
     Failure::failed(format!(
         "no replication slot was made within {limit}: it waits for every open transaction that has written"
     ))
