@@ -152,6 +152,40 @@ fn a_migrating_slot_is_followed() {
 }
 
 #[test]
+fn a_cluster_gets_msets_and_sets_where_it_refuses_them() {
+    let cluster = Cluster::start();
+    let cli = Cli::at(&cluster.url());
+    cli.write("a.csv", shops(ROWS as u32));
+    let preheat = |key: &str| {
+        let report = cli.run(&format!("preheat a.csv --key {key} --json")).ok();
+        assert_eq!(report.json()["written"], ROWS);
+        cli.run(&format!("verify a.csv --key {key} --compare-data"))
+            .ok();
+    };
+    let calls = |command: &str| -> f64 {
+        let nodes = cluster.0.iter();
+        nodes.map(|node| node.command_stat(command, "calls")).sum()
+    };
+    preheat("a:{id}");
+    assert_eq!(calls("set"), 0.0);
+    assert!(calls("mset") < ROWS as f64);
+
+    // The slot stays half moved.
+    let slot: u16 = cluster.0[0].ask("CLUSTER KEYSLOT b");
+    let [from, to] = [0, 1].map(|index| cluster.id(index));
+    cluster.0[1].tell(&format!("CLUSTER SETSLOT {slot} IMPORTING {from}"));
+    cluster.0[0].tell(&format!("CLUSTER SETSLOT {slot} MIGRATING {to}"));
+    preheat("{{b}}:{id}");
+    assert_eq!(calls("set"), ROWS as f64);
+
+    for node in &cluster.0 {
+        node.tell("ACL SETUSER default -mset");
+    }
+    preheat("c:{id}");
+    assert_eq!(cluster.size(), 3 * ROWS);
+}
+
+#[test]
 fn a_write_whose_reply_is_lost_counts_once() {
     // The lock, the compare-and-set, and a deletion.
     for (text, command, outcome) in [

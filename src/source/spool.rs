@@ -1,5 +1,6 @@
 //! Checked rows in an unnamed temporary file, which can be read again from any row.
 
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::{self, Write};
 use std::ops::Range;
@@ -15,6 +16,11 @@ pub const CELL_END: u8 = 0xff;
 /// The key's length, the body's length, and the row's own lifetime or -1.
 const HEAD: usize = 2 + 4 + 8;
 const READ_AHEAD: usize = 256 * 1024;
+/// About 8 rows of 100 bytes for each slot of a cluster.
+const SORTED_AT_ONCE: usize = 16 * 1024 * 1024;
+
+/// Gives a key its place in an order.
+pub type Rank = fn(&[u8]) -> u16;
 
 pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(&(key.len() as u16).to_le_bytes());
@@ -144,6 +150,15 @@ impl Spool {
         }
     }
 
+    /// Brings together the rows of equal rank that are near enough to each other.
+    pub fn rows_by(&self, rank: Rank) -> Cursor<'_> {
+        Cursor {
+            read_ahead: SORTED_AT_ONCE,
+            rank: Some(rank),
+            ..self.row_at(0)
+        }
+    }
+
     /// `offset` comes from [`Cursor::offset`].
     pub fn row_at(&self, offset: u64) -> Cursor<'_> {
         Cursor {
@@ -152,6 +167,8 @@ impl Spool {
             buffer: Vec::new(),
             at: 0,
             read_ahead: 512,
+            rank: None,
+            sorted: Vec::new(),
             payload: Vec::new(),
             scratch: Vec::new(),
         }
@@ -165,6 +182,9 @@ pub struct Cursor<'a> {
     /// Where in `buffer` the byte at `offset` is.
     at: usize,
     read_ahead: usize,
+    rank: Option<Rank>,
+    /// The rank and the start of each record in `buffer` that is still to come, the next one last.
+    sorted: Vec<(u16, u32)>,
     payload: Vec<u8>,
     scratch: Vec<u8>,
 }
@@ -176,7 +196,7 @@ impl Cursor<'_> {
     }
 
     pub fn is_done(&self) -> bool {
-        self.offset >= self.spool.length
+        self.offset >= self.spool.length && self.sorted.is_empty()
     }
 
     fn fill(&mut self, needed: usize) -> Result<(), Failure> {
@@ -218,12 +238,70 @@ impl Cursor<'_> {
         if self.is_done() {
             return Ok(None);
         }
-        self.fill(HEAD)?;
-        let (key, body) = lengths(&self.buffer[self.at..]);
-        let length = HEAD + key + body;
-        self.fill(length)?;
-        self.at += length;
-        self.offset += length as u64;
-        Ok(Some(self.at - length..self.at))
+        if self.sorted.is_empty() {
+            self.fill(HEAD)?;
+            self.fill(self.record_at(self.at).len())?;
+            match self.rank {
+                Some(rank) => self.sort_buffer(rank),
+                None => return Ok(Some(self.take_record())),
+            }
+        }
+        let next = self.sorted.pop();
+        Ok(next.map(|(_, start)| self.record_at(start as usize)))
+    }
+
+    fn record_at(&self, start: usize) -> Range<usize> {
+        let (key, body) = lengths(&self.buffer[start..]);
+        start..start + HEAD + key + body
+    }
+
+    fn take_record(&mut self) -> Range<usize> {
+        let record = self.record_at(self.at);
+        self.at = record.end;
+        self.offset += record.len() as u64;
+        record
+    }
+
+    /// Takes every record that is whole in `buffer`.
+    fn sort_buffer(&mut self, rank: Rank) {
+        let end = self.buffer.len();
+        while self.at + HEAD <= end && self.record_at(self.at).end <= end {
+            let record = self.take_record();
+            let key = read_record(&self.buffer[record.clone()]).key;
+            self.sorted.push((rank(key), record.start as u32));
+        }
+        self.sorted.sort_unstable_by_key(|record| Reverse(*record));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorting_gives_every_row_once_wherever_a_read_ends() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let mut spool = Spool::new().unwrap();
+        let mut rows = Vec::new();
+        for number in 0..2000u32 {
+            let row = (number.to_be_bytes().to_vec(), vec![7; rng.usize(..150)]);
+            let mut record = Vec::new();
+            write_record(&row.0, None, &row.1, &mut record);
+            spool.append(&record).unwrap();
+            rows.push(row);
+        }
+        for read_ahead in [1, 100, 1000, SORTED_AT_ONCE] {
+            let mut cursor = spool.rows_by(|key| u16::from(key[3] % 5));
+            cursor.read_ahead = read_ahead;
+            let mut found = Vec::new();
+            while let Some(row) = cursor.next().unwrap() {
+                found.push((row.key.to_vec(), row.payload.to_vec()));
+            }
+            if read_ahead == SORTED_AT_ONCE {
+                assert!(found.is_sorted_by_key(|row| (row.0[3] % 5, row.0.clone())));
+            }
+            found.sort();
+            assert!(found == rows, "{read_ahead}");
+        }
     }
 }

@@ -89,7 +89,8 @@ impl Batch {
     }
 }
 
-pub(super) fn slot(key: &[u8]) -> u16 {
+/// The slot that a cluster keeps `key` in.
+pub fn slot(key: &[u8]) -> u16 {
     let tag = memchr::memchr(b'{', key).and_then(|open| {
         let inside = &key[open + 1..];
         Some(&inside[..memchr::memchr(b'}', inside)?]).filter(|tag| !tag.is_empty())

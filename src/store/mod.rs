@@ -26,7 +26,7 @@ mod write;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply};
+pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply, slot};
 pub use info::Info;
 pub use lease::{Lease, LockKind, redisson_channel};
 pub use pace::Pace;

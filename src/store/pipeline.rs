@@ -281,6 +281,8 @@ impl Store {
                     left.redirected.push((node, asking, index));
                     continue;
                 }
+                // A slot may stay half moved for longer than anyone would wait.
+                None if batch.optional && error.starts_with("TRYAGAIN") => None,
                 None => self.diagnose(&part.node, &error),
             };
             match fault {

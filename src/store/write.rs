@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::batch::{Batch, Reply, Resend, Route};
+use super::batch::{Batch, Reply, Resend, Route, slot};
 use super::lease::redisson_channel;
 use super::read::KEYS_A_COMMAND;
 use super::scripts::{Call, SWAP, Script};
-use super::{Found, Store, Stored, Ticket, unexpected};
+use super::{Deployment, Found, Store, Stored, Ticket, unexpected};
 use crate::error::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,8 @@ pub struct Writing {
     ticket: Ticket,
     /// How many keys each command has.
     keys: Vec<usize>,
+    /// A refusal is no failure.
+    is_optional: bool,
 }
 
 pub struct Answers {
@@ -126,26 +128,47 @@ impl<'a> Swap<'a> {
 }
 
 impl Store {
+    /// Puts neighbours into one MSET where it can. A cluster may refuse that, as while their slot is
+    /// being moved, and those writes then do not take place.
     pub fn begin_overwrite(&mut self, writes: &[Overwrite]) -> Writing {
-        let mut batch = self.batch();
-        batch.resend = Resend::OnlyIfNotRun;
-        let size = |write: &Overwrite| write.key.len() + write.value.len() + 32;
-        batch.bytes.reserve(writes.iter().map(size).sum());
-        let mut keys = Vec::new();
-        if self.multi_key() && writes.iter().all(|write| write.ttl.is_none()) {
-            for writes in writes.chunks(KEYS_A_COMMAND) {
-                let pairs = writes.iter().flat_map(|write| [write.key, write.value]);
-                let words = [&b"MSET"[..]].into_iter().chain(pairs);
-                batch.push_many(Route::Slot(0), 1 + 2 * writes.len(), words);
-                keys.push(writes.len());
-            }
-        } else {
-            for write in writes {
-                batch.set(write.key, write.value, write.ttl);
-            }
-            keys.resize(writes.len(), 1);
+        if self.deployment() == Deployment::Proxy || writes.iter().any(|write| write.ttl.is_some())
+        {
+            return self.begin_overwrite_singly(writes);
         }
+        let is_cluster = self.deployment() == Deployment::Cluster;
+        let mut batch = self.batch_for(writes);
+        batch.optional = is_cluster;
+        let mut keys = Vec::new();
+        let slots = writes.chunk_by(|one, next| !is_cluster || slot(one.key) == slot(next.key));
+        for writes in slots.flat_map(|writes| writes.chunks(KEYS_A_COMMAND)) {
+            let pairs = writes.iter().flat_map(|write| [write.key, write.value]);
+            let words = [&b"MSET"[..]].into_iter().chain(pairs);
+            batch.push_many(Route::Key(writes[0].key), 1 + 2 * writes.len(), words);
+            keys.push(writes.len());
+        }
+        self.begin_writing(batch, keys)
+    }
+
+    pub fn begin_overwrite_singly(&mut self, writes: &[Overwrite]) -> Writing {
+        let mut batch = self.batch_for(writes);
+        for write in writes {
+            batch.set(write.key, write.value, write.ttl);
+        }
+        self.begin_writing(batch, vec![1; writes.len()])
+    }
+
+    fn batch_for(&self, writes: &[Overwrite]) -> Batch {
+        let size = |write: &Overwrite| write.key.len() + write.value.len() + 32;
+        Batch {
+            bytes: Vec::with_capacity(writes.iter().map(size).sum()),
+            resend: Resend::OnlyIfNotRun,
+            ..self.batch()
+        }
+    }
+
+    fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
         Writing {
+            is_optional: batch.optional,
             ticket: self.send(batch),
             keys,
         }
@@ -176,10 +199,7 @@ impl Store {
             keys.push(taken);
             calls = &calls[taken..];
         }
-        Writing {
-            ticket: self.send(batch),
-            keys,
-        }
+        self.begin_writing(batch, keys)
     }
 
     pub fn end_write(&mut self, writing: Writing) -> Answers {
@@ -194,6 +214,9 @@ impl Store {
             match reply {
                 None => answers.each.resize(end, None),
                 Some(Reply::Ok) => answers.each.resize(end, Some(true)),
+                Some(Reply::Error(_)) if writing.is_optional => {
+                    answers.each.resize(end, Some(false))
+                }
                 Some(Reply::Int(flag)) if keys == 1 => answers.each.push(Some(flag > 0)),
                 Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
                     let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));

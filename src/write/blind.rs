@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::lost_reply::MOST_SENDS;
-use super::lost_reply::{self, Sight, Verdict};
+use super::lost_reply::{self, MOST_SENDS, Sight, Verdict};
 use crate::error::Failure;
 use crate::event::problem::Problem;
 use crate::store::{Overwrite, Store, Writing};
@@ -60,31 +59,37 @@ fn see_through(
     written: &mut u64,
 ) -> Result<(), Failure> {
     let mut answers = store.end_write(writing);
-    if answers.failure.is_none() && !answers.each.contains(&None) {
+    if answers.failure.is_none() && answers.each.iter().all(|one| *one == Some(true)) {
         *written = answers.each.len() as u64;
         return Ok(());
     }
     let mut writes = rows.overwrites();
     let mut unknown = 0;
     for sends in 1.. {
-        *written += answers.each.iter().flatten().count() as u64;
+        let mut unanswered = Vec::new();
+        for (write, answer) in std::mem::take(&mut writes).into_iter().zip(&answers.each) {
+            match answer {
+                Some(true) => *written += 1,
+                Some(false) => writes.push(write),
+                None => unanswered.push(write),
+            }
+        }
         if let Some(failure) = answers.failure {
             return Err(failure);
         }
-        let mut each = answers.each.iter();
-        writes.retain(|_| each.next() == Some(&None));
-        if writes.is_empty() || sends == MOST_SENDS {
+        if sends == MOST_SENDS {
+            writes.extend(unanswered);
             break;
         }
-        let keys = writes.iter().map(|write| write.key.to_vec()).collect();
+        let keys = unanswered.iter().map(|write| write.key.to_vec()).collect();
         let verdicts = lost_reply::investigate(store, keys, |index, now| {
-            if now.stored.bytes() == Some(writes[index].value) {
+            if now.stored.bytes() == Some(unanswered[index].value) {
                 Sight::Alike
             } else {
                 Sight::Ambiguous
             }
         })?;
-        for (write, (now, verdict)) in std::mem::take(&mut writes).into_iter().zip(verdicts) {
+        for (write, (now, verdict)) in unanswered.into_iter().zip(verdicts) {
             let has_no_ttl = write.ttl.is_none() && now.ttl.is_none();
             if now.stored.bytes() == Some(write.value) && has_no_ttl {
                 *written += 1;
@@ -94,7 +99,10 @@ fn see_through(
                 unknown += 1;
             }
         }
-        let writing = store.begin_overwrite(&writes);
+        if writes.is_empty() {
+            break;
+        }
+        let writing = store.begin_overwrite_singly(&writes);
         answers = store.end_write(writing);
     }
     match unknown + writes.len() as u64 {

@@ -10,8 +10,10 @@ use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::run::Run;
-use crate::source::Checked;
-use crate::store::{Action, BATCH_KEYS, Details, Found, Pace, Reader, Store, Stored, Wanted};
+use crate::source::{Checked, Cursor};
+use crate::store::{
+    self, Action, BATCH_KEYS, Deployment, Details, Found, Pace, Reader, Store, Stored, Wanted,
+};
 use crate::time;
 use crate::value::envelope::{Layout, Value};
 use crate::write::{Blind, Plan, Record, Writer, Writes, Written, replace};
@@ -72,6 +74,8 @@ pub struct Load<'a> {
     pub(super) baseline: Option<Baseline>,
     /// Each batch's size and the time that it was encoded at, to encode the same bytes again.
     history: Vec<(usize, i64)>,
+    /// The rows went out slot by slot, so that a cluster could take several in one command.
+    is_by_slot: bool,
     pub(super) progress: Progress,
 }
 
@@ -90,17 +94,21 @@ impl<'a> Load<'a> {
             only,
             baseline,
             history: Vec::new(),
+            is_by_slot: false,
             progress: Progress::default(),
         }
     }
 
     pub fn encoder(&self) -> Encoder<'_> {
-        Encoder::new(&self.cache.format, &self.layout, self.rows.cursor())
+        let cursor = cursor(&self.rows, self.is_by_slot);
+        Encoder::new(&self.cache.format, &self.layout, cursor)
     }
 
     /// Encodes the next batch while the server works through those already sent.
     pub(super) fn overwrite(&mut self, store: &mut Store, run: &Run) -> Result<(), Failure> {
-        let mut encoder = Encoder::new(&self.cache.format, &self.layout, self.rows.cursor());
+        self.is_by_slot = store.deployment() == Deployment::Cluster;
+        let cursor = cursor(&self.rows, self.is_by_slot);
+        let mut encoder = Encoder::new(&self.cache.format, &self.layout, cursor);
         // A batch is shared out among the primaries.
         let most = BATCH_KEYS * store.shards().len();
         let mut blind = Blind::new();
@@ -223,6 +231,15 @@ impl<'a> Load<'a> {
 
     pub fn counts(&self) -> Counts {
         self.progress.counts
+    }
+}
+
+fn cursor(rows: &Checked, is_by_slot: bool) -> Cursor<'_> {
+    if is_by_slot {
+        // Neighbouring slots share a primary, and every batch should give work to all of them.
+        rows.cursor_by(|key| store::slot(key).reverse_bits())
+    } else {
+        rows.cursor()
     }
 }
 

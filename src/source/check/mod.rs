@@ -5,7 +5,7 @@ mod typing;
 
 use super::block::Form;
 use super::prepare::{Lacking, Prepared};
-use super::spool::{self, Cursor, Row, Spool};
+use super::spool::{self, Cursor, Rank, Row, Spool};
 use super::{Shape, Source, Type, template};
 use crate::error::Failure;
 use crate::key::{Key, Seen};
@@ -46,6 +46,10 @@ impl Checked {
 
     pub fn cursor(&self) -> Cursor<'_> {
         self.spool.rows()
+    }
+
+    pub fn cursor_by(&self, rank: Rank) -> Cursor<'_> {
+        self.spool.rows_by(rank)
     }
 
     /// One of its payloads as a row to learn from, if the shape was verbatim.
