@@ -96,6 +96,15 @@ impl Failure {
         }
     }
 
+    /// Says in front of the fix that nothing was written.
+    pub fn before_any_write(self) -> Self {
+        let fix = match &self.fix {
+            Some(fix) => format!("nothing was written; {fix}"),
+            None => "nothing was written".to_owned(),
+        };
+        self.fix(fix)
+    }
+
     /// Any error that is not a `Failure` comes from the machine, such as a full disk.
     pub fn of(error: &anyhow::Error) -> Self {
         match error.downcast_ref::<Failure>() {

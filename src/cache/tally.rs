@@ -2,6 +2,7 @@
 
 use super::{Effect, Outcome, Report};
 use crate::error::{Exit, Failure};
+use crate::event::reason::Reason;
 use crate::key::Key;
 use crate::text::printable;
 
@@ -15,7 +16,9 @@ pub struct Tally {
     wrote: bool,
     pub locks_lost: u64,
     first_error: Option<String>,
-    /// The first keys that failed or were locked.
+    /// The first key that was refused, or is gone and still cached, with why.
+    first_left: Option<String>,
+    /// The first keys that failed, or were locked or refused.
     pub troubled: Vec<Key>,
 }
 
@@ -32,11 +35,20 @@ impl Tally {
             report.exit
         };
         self.exit = self.exit.worse(exit);
-        if exit.is_error() && self.first_error.is_none() {
-            let detail = report.detail().unwrap_or_else(|| "failed".to_owned());
-            self.first_error = Some(format!("{}: {detail}", printable(&report.key)));
+        let with_why = || {
+            let detail = report.detail();
+            let detail = detail.as_deref().unwrap_or(report.outcome.name());
+            format!("{}: {detail}", printable(&report.key))
+        };
+        if exit.is_error() {
+            self.first_error.get_or_insert_with(with_why);
+        } else if report.outcome == Outcome::Refused || report.reason == Some(Reason::GoneAndKept) {
+            self.first_left.get_or_insert_with(with_why);
         }
-        let is_troubled = matches!(report.outcome, Outcome::Failed | Outcome::Locked);
+        let is_troubled = matches!(
+            report.outcome,
+            Outcome::Failed | Outcome::Locked | Outcome::Refused
+        );
         if is_troubled && self.troubled.len() < MOST_NAMED {
             self.troubled.push(report.key.clone());
         }
@@ -85,6 +97,10 @@ impl Tally {
     /// The first key that failed, with why.
     pub fn first_error(&self) -> Option<&str> {
         self.first_error.as_deref()
+    }
+
+    pub fn first_left(&self) -> Option<&str> {
+        self.first_left.as_deref()
     }
 
     /// How a run ends that has these outcomes, and that itself `ended` so.

@@ -70,6 +70,8 @@ impl LayoutFlags {
         }
         if self.double_encoded.is_some() || self.raw.is_some() {
             lower.like = None;
+        }
+        if self.double_encoded == Some(true) || self.raw == Some(true) {
             lower.double_encoded = None;
             lower.raw = None;
         }

@@ -66,8 +66,12 @@ fn learned_text(cache: Option<&str>, learned: &Learned) -> String {
                 members.push(member(path));
             }
         }
+        let why = match learned.unexplained()[..] {
+            [] => "; they may be out of date",
+            _ => "",
+        };
         lines.push(format!(
-            "the others, such as {}, differ in {}; they may be out of date",
+            "the others, such as {}, differ in {}{why}",
             printable(key),
             list(members)
         ));
@@ -134,6 +138,11 @@ pub fn finding_text(finding: &Finding) -> String {
             "undecided: {} is taken from the column {}, on the evidence of a few equal values",
             name(path),
             name(column)
+        ),
+        Finding::Tied { path, columns } => format!(
+            "undecided: {} fits the columns {} equally, and is taken from the first",
+            name(path),
+            list(columns)
         ),
         Finding::Enum { path } => format!(
             "{} stands for its column's codes; a code that no sample has is a bad row until it is added to enum(..)",

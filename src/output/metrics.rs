@@ -129,7 +129,7 @@ impl Metrics {
         if !self.has_started.load(Ordering::Relaxed) {
             Err("no pass has got through yet")
         } else if !self.is_reachable.load(Ordering::Relaxed) {
-            Err("Redis or the source cannot be reached")
+            Err("Redis cannot be reached, or a source cannot be read")
         } else if !self.is_following.load(Ordering::Relaxed) {
             Err("changes cannot be read")
         } else {

@@ -6,12 +6,11 @@ use heck::{ToLowerCamelCase, ToSnakeCase};
 
 use super::{MAX_COLUMNS, Type};
 use crate::error::Failure;
-use crate::json;
-use crate::key::Template;
 use crate::text::folded;
 use crate::text::{excerpt, list, nearest, printable, shell_word};
 use crate::time::Zone;
 use crate::value::payload::{Input, Payload, TakenAs};
+use crate::{json, key::Template};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Rename {

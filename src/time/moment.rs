@@ -3,7 +3,6 @@
 use super::{Fields, SECOND, Zone, fields, parse_offset, wall_from_fields};
 
 const NANOS_IN_MILLI: i64 = 1_000_000;
-const NANOS_IN_SECOND: i64 = 1_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
@@ -85,20 +84,20 @@ impl Moment {
         let mut reader = Reader { rest: text };
         let sign = if reader.take("-") { -1 } else { 1 };
         let (whole, digits) = reader.number(13)?;
-        let fraction = reader.fraction();
+        let nanos = reader.fraction();
         if !reader.rest.is_empty() {
             return None;
         }
-        let (seconds, nanos) = match digits {
-            9..=10 => (whole, fraction),
-            11.. => (whole / SECOND, whole % SECOND * NANOS_IN_MILLI),
-            _ => return None,
-        };
-        let nanos = sign * nanos;
-        Moment::from_epoch(
-            sign * seconds + nanos.div_euclid(NANOS_IN_SECOND),
-            nanos.rem_euclid(NANOS_IN_SECOND),
-        )
+        match digits {
+            // With a minus, it is as likely to be milliseconds in late 1969.
+            9..=10 if sign > 0 => Moment::from_epoch(whole, nanos),
+            11.. => {
+                let millis = sign * whole;
+                let nanos = millis.rem_euclid(SECOND) * NANOS_IN_MILLI;
+                Moment::from_epoch(millis.div_euclid(SECOND), nanos)
+            }
+            _ => None,
+        }
     }
 
     /// Reads the ISO, SQL, slash and epoch spellings that databases and spreadsheets export.
@@ -367,7 +366,7 @@ mod tests {
         ] {
             assert_eq!(read(text).unwrap().instant(), Some(1_710_512_400_500));
         }
-        for text in ["-315619200500", "-315619200.5", "1959-12-31T23:59:59.5Z"] {
+        for text in ["-315619200500", "1959-12-31T23:59:59.5Z"] {
             assert_eq!(read(text).unwrap().instant(), Some(-315_619_200_500));
         }
         assert_eq!(read("20240315").unwrap().parts, Parts::Date);
@@ -398,7 +397,14 @@ mod tests {
         assert_eq!(read("45366.43"), Err(BadDate::SpreadsheetSerial));
         assert_eq!(read("45366"), Err(BadDate::SpreadsheetSerial));
         assert_eq!(read("0000-00-00 00:00:00"), Err(BadDate::Zero));
-        for text in ["2024-02-30", "3/15/24", "soon", "2024-03-15 25:00", "7"] {
+        for text in [
+            "2024-02-30",
+            "3/15/24",
+            "soon",
+            "2024-03-15 25:00",
+            "7",
+            "-2678400000",
+        ] {
             assert_eq!(read(text), Err(BadDate::Unreadable), "{text}");
         }
         let april = Moment::parse(b"03/04/2024", DayOrder::DayFirst).unwrap();

@@ -4,8 +4,7 @@
 use super::date::DateSpelling;
 use super::payload::Payload;
 use crate::json::{self, Kind};
-use crate::text::excerpt;
-use crate::text::folded;
+use crate::text::{excerpt, folded};
 use crate::time::Parts;
 
 const DEEPEST: usize = 12;

@@ -224,7 +224,7 @@ impl Reader {
     /// A pipe is copied to a temporary file, since a backup is read more than once.
     pub fn open(path: &Path) -> Result<Reader, Failure> {
         let open = || {
-            if !input::is_stdin(path) && path.is_file() {
+            if path.is_file() {
                 return File::open(path);
             }
             let mut copy = tempfile::tempfile()?;

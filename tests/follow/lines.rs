@@ -124,3 +124,33 @@ fn copies_share_the_lines_of_several_caches_on_a_cluster() {
     let ran = cli.run("verify shops.csv --cache a --fresh-for 1s --json");
     ran.exits(1).counts(&[("stale", 600)]);
 }
+
+#[test]
+fn a_change_that_leaves_its_key_stale_names_the_key_and_the_cause() {
+    let shop = Shop::new(Database::sqlite());
+    let payload = r#"{"tier":<price:enum(10="A",20="B",30="C")>}"#;
+    let cache = format!("--key e:{{id}} --query 'select * from product' --payload '{payload}'");
+    shop.cli.shell("mkfifo changes").ok();
+    let service = Service::start(&shop.cli, &format!("{cache} --changes changes"));
+    let mut pipe = File::options()
+        .write(true)
+        .open(shop.cli.path("changes"))
+        .unwrap();
+    for (id, change, words) in [
+        (
+            1,
+            "update product set price = 11",
+            "e:1: the query's row: column price holds 11",
+        ),
+        (2, "delete from product", "; e:2: "),
+    ] {
+        shop.database.run(&format!("{change} where id = {id}"));
+        writeln!(pipe, "{}", maxwell("product", &format!(r#"{{"id":{id}}}"#))).unwrap();
+        service.logs(words);
+    }
+    drop(service);
+
+    let pass = shop.cli.run(&format!("sync {cache}")).exits(1);
+    pass.says("row 1 of the query: e:1: column price")
+        .prints("1 bad row rejected");
+}

@@ -101,10 +101,12 @@ fn postgres() {
     let _service = shop.follow(r#"--publication "it's \"ours\"""#);
     shop.change("delete from sku");
 
-    shop.database
-        .run("create publication few for table product where (id < 3), sku");
+    shop.database.run(
+        "create schema old; create table old.sku (id int primary key); \
+         create publication few for table product where (id < 3), sku, old.sku where (id < 3)",
+    );
     let filtered = shop.follow("--publication few").stop();
-    filtered.says("has a WHERE for product").never("for sku");
+    filtered.says("has a WHERE for product").never("sku, so");
 
     let sync = |flags: &str| {
         shop.cli

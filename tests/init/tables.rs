@@ -205,3 +205,29 @@ fn a_redisson_lock_a_null_marker_and_a_redis_ttl_are_kept() {
     cli.run("preheat").ok();
     assert!(redis.pttl("mall:shop:8") > HOUR);
 }
+
+#[test]
+fn a_member_that_fits_two_columns_is_left_to_the_user() {
+    let tables = format!(
+        "{SHOP_TABLE} alter table shop add list_price int as (1000 + id); \
+         alter table shop add sale_price int as (1000 + min(id, 6))"
+    );
+    let (database, _redis, cli) = small(&tables, shop_key, |id| {
+        format!(r#"{{"id":{id},"name":"Shop {id}","price":100{id}}}"#)
+    });
+    let report = init(&cli, &database).stdout;
+    let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        report.contains("price fits the columns list_price, sale_price equally"),
+        "{report}"
+    );
+    assert_eq!(config(&cli)["cache"], Value::Null);
+
+    // Here the name decides, and the guess is shown.
+    let (database, redis, cli) = small(&tables, shop_key, |id| {
+        format!(r#"{{"id":{id},"name":"Shop {id}","salesPrice":100{id}}}"#)
+    });
+    init(&cli, &database).prints("check: salesPrice is taken from the column sale_price");
+    cli.run("preheat").ok();
+    assert!(data(&redis, "cache:shop:8").contains(r#""salesPrice":1006"#));
+}

@@ -202,6 +202,12 @@ fn a_flag_for_quoting_outranks_the_configured_one() {
     cli.write("cachectl.toml", config);
     cli.run("put w:1 '[1]' --double-encoded").ok();
     assert_eq!(redis.get("w:1").unwrap(), r#""[1]""#);
+
+    let config =
+        "envelope = 'none'\nraw = true\n[cache.text]\nkey = 't:{id}'\ndouble-encoded = false";
+    cli.write("cachectl.toml", config);
+    cli.run(r#"put t:1 '"tea"'"#).ok();
+    assert_eq!(redis.get("t:1").unwrap(), "tea");
 }
 
 #[test]

@@ -134,6 +134,9 @@ impl Args {
             for draft in drafts.iter().take(MOST_ROWS) {
                 let label = format!("  {}: ", excerpt(&draft.name, 30));
                 output.paragraph(&label, &prose::status(draft));
+                for risk in prose::risks(draft) {
+                    output.paragraph("    check: ", &risk);
+                }
             }
         }
 

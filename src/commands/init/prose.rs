@@ -3,8 +3,7 @@
 use crate::event::value::finding_text;
 use crate::ops::families::{Kind, Sampled};
 use crate::ops::init::{Draft, Field, Gap, Match, ZoneBasis};
-use crate::text::folded;
-use crate::text::{count, excerpt, list, number};
+use crate::text::{count, excerpt, folded, list, number};
 use crate::value::learn::Finding;
 
 const LEARN: &str = "With learn = true, preheat then prints the payload line to keep.";
@@ -64,6 +63,13 @@ pub fn gap(draft: &Draft) -> Option<String> {
             list(members),
             if members.len() == 1 { "it" } else { "them" }
         ),
+        Gap::Tied(members) => {
+            let tie = |(member, columns): &(String, Vec<String>)| {
+                format!("{} fits the columns {} equally.", excerpt(member, 80), list(columns))
+            };
+            let ties: Vec<String> = members.iter().map(tie).collect();
+            format!("{} Put the right one in its payload.", ties.join(" "))
+        }
         Gap::KeyField(field) => {
             format!("No column fills {{{field}}} in the key. Add one of that name to the query.")
         }
@@ -108,10 +114,21 @@ pub fn guesses(found: &Match) -> Vec<String> {
         .learned
         .undecided()
         .filter(|finding| !is_said_elsewhere(finding));
-    for text in undecided.map(finding_text) {
-        guesses.push(text.trim_start_matches("undecided: ").to_owned());
-    }
+    guesses.extend(undecided.map(guess));
     guesses
+}
+
+/// The guesses that could make a written value wrong.
+pub fn risks(draft: &Draft) -> Vec<String> {
+    let found = draft.table.iter().filter(|_| draft.is_active());
+    let findings = found.flat_map(|found| &found.learned.findings);
+    let risky = findings.filter(|finding| finding.is_risky());
+    risky.map(guess).collect()
+}
+
+fn guess(finding: &Finding) -> String {
+    let text = finding_text(finding);
+    text.trim_start_matches("undecided: ").to_owned()
 }
 
 pub fn zone_remark(basis: ZoneBasis) -> Option<&'static str> {

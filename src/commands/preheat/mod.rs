@@ -55,14 +55,6 @@ pub struct Args {
     cache: CacheFlags,
 }
 
-fn nothing_written(failure: Failure) -> Failure {
-    let fix = failure
-        .fix
-        .as_ref()
-        .map_or(String::new(), |fix| format!("; {fix}"));
-    failure.fix(format!("nothing was written{fix}"))
-}
-
 impl Args {
     fn options(&self) -> CacheOptions {
         CacheOptions {
@@ -95,7 +87,7 @@ impl Args {
             memory_guard: self.allow.memory_guard(),
             run: context.run,
         };
-        let mut prepared = preheat.prepare().map_err(nothing_written)?;
+        let mut prepared = preheat.prepare().map_err(Failure::before_any_write)?;
         context.console.end_stage();
         report::bad_rows(&prepared.loads, context.console);
 
@@ -104,7 +96,9 @@ impl Args {
             context.console.end_stage();
             report::first_values(&prepared.loads, context.output, context.run)
         } else {
-            let ready = preheat.guard(&mut prepared).map_err(nothing_written)?;
+            let ready = preheat
+                .guard(&mut prepared)
+                .map_err(Failure::before_any_write)?;
             preheat.write(ready, &mut prepared.loads)
         };
         context.console.end_stage();

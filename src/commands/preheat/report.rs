@@ -131,7 +131,7 @@ impl Sum {
     /// `took` is `None` for a dry run.
     fn sentence(&self, took: Option<Duration>) -> String {
         let is_cut_short = self.written + self.kept + self.superseded < self.good_rows;
-        let took = took.map(|took| duration::show_length(took));
+        let took = took.map(duration::show_length);
         let mut sentence = match took {
             None => format!("dry run: would write {}", count(self.planned, "key")),
             Some(took) if is_cut_short => {

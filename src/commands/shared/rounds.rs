@@ -10,6 +10,7 @@ use super::{Context, records};
 use crate::cache::{Cache, Outcome};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
+use crate::key::Key;
 use crate::ops::round::{Observer, Round, Trigger};
 use crate::output::{Console, Metrics, Output, listen};
 use crate::run::Run;
@@ -132,11 +133,12 @@ impl<'a> Monitor<'a> {
         if round.rejected > 0 {
             line += &format!("; {}", count(round.rejected, "bad row"));
         }
-        if let Some(error) = error {
-            line += &format!("; {}", printable(error));
+        for detail in error.as_deref().into_iter().chain(tally.first_left()) {
+            line += &format!("; {}", printable(detail));
         }
-        if tally.troubled.len() > usize::from(tally.first_error().is_some()) {
-            line += &format!("; failed or locked: {}", list(&tally.troubled));
+        let is_named = |key: &Key| line.contains(&format!("{}: ", printable(key)));
+        if !tally.troubled.iter().all(is_named) {
+            line += &format!("; failed, locked or refused: {}", list(&tally.troubled));
         }
         if round.is_backing_off {
             line += &format!("; backing off for {}", duration::show_length(round.next_in));

@@ -69,7 +69,7 @@ impl Selectors {
     }
 
     pub fn reads_stdin(&self) -> bool {
-        self.keys_from.as_deref() == Some(Path::new("-"))
+        self.keys_from.as_deref().is_some_and(input::is_stdin)
     }
 
     pub fn only_keys(&self, caches: &Caches) -> Result<Selection, Failure> {

@@ -22,6 +22,7 @@ use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
 use crate::ops::sync::{Equalize, Findings, NoRow, Pass, Serve};
 use crate::store::Pace;
+use crate::text::count;
 use crate::time::duration;
 use feed::FeedFlags;
 use plan::Plan;
@@ -215,11 +216,11 @@ impl Args {
             }
             _ => outcomes.finish(ended, output, context.console)?,
         };
-        Ok(if findings.rejected > 0 {
-            exit.worse(Exit::No)
-        } else {
-            exit
-        })
+        if findings.rejected == 0 {
+            return Ok(exit);
+        }
+        output.line(format!("{} rejected", count(findings.rejected, "bad row")));
+        Ok(exit.worse(Exit::No))
     }
 
     /// Those of the caches that have a feed.

@@ -89,6 +89,7 @@ impl Match<'_> {
         let key_columns: Vec<&String> = self.fields.iter().filter_map(Field::column).collect();
         let is_by_chance = |finding: &&Finding| match finding {
             Finding::ByValueOnly { column, .. } => !key_columns.contains(&column),
+            Finding::Tied { columns, .. } => !key_columns.contains(&&columns[0]),
             other => matches!(other, Finding::Enum { .. }),
         };
         let key_members = key_columns

@@ -75,6 +75,8 @@ pub enum Gap {
     KeyField(String),
     /// Most live values differ from their rows, in these members.
     Unproven(Vec<String>),
+    /// Members, each with the columns that fit it equally.
+    Tied(Vec<(String, Vec<String>)>),
 }
 
 pub fn describe<'a>(
@@ -181,7 +183,12 @@ fn gap_of(found: &Match) -> Option<Gap> {
         members.dedup();
         return Some(Gap::Unproven(members));
     }
-    None
+    let tied = learned.findings.iter().filter_map(|finding| match finding {
+        Finding::Tied { path, columns } => Some((path.clone(), columns.clone())),
+        _ => None,
+    });
+    let tied: Vec<_> = tied.collect();
+    (!tied.is_empty()).then_some(Gap::Tied(tied))
 }
 
 fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {

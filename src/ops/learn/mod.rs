@@ -100,9 +100,15 @@ fn report(learned: &Learned, cache: &Cache, run: &Run) -> Result<(), Failure> {
     if risks.is_empty() {
         return Ok(());
     }
+    let fix = match learned.unexplained()[..] {
+        [] => "put the lines above in the config file in place of --learn or learn = true, \
+               and settle these there"
+            .to_owned(),
+        ref members => format!("add {} to the query, and run this again", list(members)),
+    };
+    let risks = risks.join("\n");
     Err(Failure::usage(format!(
-        "--strict refuses a format with open doubts:\n{}",
-        risks.join("\n")
+        "--strict refuses a format with open doubts:\n{risks}"
     ))
-    .fix("put the lines above in the config file, settle these there, and leave out --learn"))
+    .fix(fix))
 }

@@ -77,8 +77,8 @@ impl<'a> Passing<'_, 'a> {
             match Survey::of(self.work, source) {
                 Ok(survey) => {
                     self.findings.rejected += survey.rows().rejected;
-                    let no_row = self.guard_removals(source, &survey)?;
-                    surveys.push((source, survey, no_row));
+                    let no_row = self.guard_removals(source, &survey);
+                    surveys.push((source, survey, no_row.map_err(Failure::before_any_write)?));
                 }
                 Err(failure) if self.setbacks.is_some() && sources.len() > 1 => {
                     self.work.run.cancel.check()?;

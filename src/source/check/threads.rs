@@ -93,6 +93,7 @@ fn prepare(
 ) {
     let decoded = matches!(source, Source::File(file) if file.encoding.is_some());
     let mut preparer = Preparer::new(shape, decoded);
+    preparer.names_keys = matches!(source, Source::Sql(_));
     for message in blocks {
         let result = match message {
             Ok(Some(block)) => match preparer.block(&block) {

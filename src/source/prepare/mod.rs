@@ -76,6 +76,8 @@ pub struct Preparer<'a> {
     shape: &'a Shape,
     /// Whether the text went through a decoder, which marks what it could not read.
     decoded: bool,
+    /// A bad row's error names its key, since a query's rows have no line to look at.
+    pub names_keys: bool,
     /// The binding of the last row, which the next nearly always shares.
     names: Vec<String>,
     /// The same names as JSON strings.
@@ -118,6 +120,7 @@ impl<'a> Preparer<'a> {
         Preparer {
             shape,
             decoded,
+            names_keys: false,
             names: Vec::new(),
             spelled: Vec::new(),
             binding: None,
@@ -162,6 +165,7 @@ impl<'a> Preparer<'a> {
                 literal.push(field - record.fields.start);
             }
             let mut line = record.line;
+            self.key.clear();
             let ttl = match (&record.fault, &block.form) {
                 (Some(fault), _) => Err((**fault).clone()),
                 (None, Form::Cells(header)) if is_filler(&fields, header) => continue,
@@ -190,6 +194,9 @@ impl<'a> Preparer<'a> {
                     }
                 }
                 Err(failure) if self.needs_zone => return Err((line, failure)),
+                Err(failure) if self.names_keys && !self.key.is_empty() => {
+                    out.bad.push((line, failure.at(excerpt(&self.key, 200))));
+                }
                 Err(failure) => out.bad.push((line, failure)),
             }
         }

@@ -46,7 +46,8 @@ impl Preparer<'_> {
                 member,
                 scalar,
                 &mut self.key,
-            )?;
+            )
+            .inspect_err(|_| self.key.clear())?;
         }
         let ttl = match binding.ttl {
             Some(field) => {

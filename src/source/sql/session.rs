@@ -82,14 +82,19 @@ impl Session {
         tick: &mut Tick,
         emit: &mut Emit,
     ) -> Result<Vec<usize>, Error> {
+        self.fetch_within(self.target.max_row_size, statement, columns, tick, emit)
+    }
+
+    fn fetch_within(
+        &mut self,
+        max_row_size: usize,
+        statement: &Statement,
+        columns: &[Column],
+        tick: &mut Tick,
+        emit: &mut Emit,
+    ) -> Result<Vec<usize>, Error> {
         let count = AtomicU64::new(0);
         let tick = &mut until_silent(&self.target, &count, tick);
-        let is_our_own = columns.is_empty();
-        let max_row_size = if is_our_own {
-            usize::MAX
-        } else {
-            self.target.max_row_size
-        };
         let mut rows = Rows::new(columns, max_row_size, &count);
         match &mut self.driver {
             Driver::MySql(connection, runtime) => {
@@ -110,7 +115,7 @@ impl Session {
         tick: &mut Tick,
     ) -> Result<Vec<T>, Error> {
         let mut answers = Vec::new();
-        self.fetch(statement, &[], tick, &mut |block: Block| {
+        self.fetch_within(usize::MAX, statement, &[], tick, &mut |block: Block| {
             for row in &block.fields {
                 let row = String::from_utf8_lossy(&block.bytes[row.clone()]);
                 answers.push(serde_json::from_str(&row).map_err(|error| {

@@ -64,13 +64,14 @@ fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
 
 /// `masked` is a template without its known placeholders.
 fn refuse_unknown_placeholders(masked: &str) -> Result<(), Failure> {
-    static STRING_OR_BRACKETS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|<[^>,}]*>?"#).expect("a valid pattern"));
+    static STRING_OR_BRACKETS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#""(?:[^"\\]|\\.)*"|'[^']*'|<[^>,}]*>?"#).expect("a valid pattern")
+    });
     if !masked.contains('<') {
         return Ok(());
     }
     let mut found = STRING_OR_BRACKETS.find_iter(masked).map(|one| one.as_str());
-    match found.find(|text| text.starts_with('<')) {
+    match found.find(|text| text.starts_with('<') || text.starts_with("\"<now:")) {
         Some(text) => Err(bad(&format!("{} is no placeholder", excerpt(text, 40)))),
         None => Ok(()),
     }

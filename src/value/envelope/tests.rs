@@ -205,6 +205,7 @@ fn a_named_layout_settles_unusual_members() {
         r#"{"data":<data>,"e":<millis>"#,
         r#"{"data":<data>,"e":"at <millis>"}"#,
         r#"{"data":<data>,"e":<millis>,"at":<now:milis>}"#,
+        r#"{"data":<data>,"e":<millis>,"at":"<now:rfc339>"}"#,
         r#"{"data":<data>,"meta":{"e":<millis>,"at":[<now:milis>]}}"#,
         r#"{"data":<data>,"e":<millis>,"@type":"a.B"}"#,
     ] {

@@ -1,5 +1,7 @@
 //! Finds the column and the format that give one member's live values.
 
+use std::cmp::Reverse;
+
 use super::structure::{Learner, Place};
 use super::table::{Sample, Table};
 use super::{Finding, candidates};
@@ -11,6 +13,8 @@ use crate::value::payload::tree::{DateFormat, Format, Slot};
 
 /// How many samples make it unlikely that small values agree by chance.
 const ENOUGH_SAMPLES: usize = 12;
+/// In percent. It tells `created_at` from `updated_at` for the member `createTime`.
+const CLEARLY_MORE_ALIKE: u32 = 20;
 
 /// How a placeholder does on the samples that have a live value. Better is greater.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -215,9 +219,20 @@ impl Learner<'_> {
         let most = matches.iter().map(|found| found.score.agrees).max()?;
         matches.retain(|found| found.score.agrees == most);
         let is_tied = matches.len() > 1;
-        let mut best = matches.into_iter().rev().max_by_key(rank)?;
+        matches.sort_by_key(|found| Reverse(rank(found)));
+        let (_, is_free, alike) = rank(&matches[0]);
+        let is_as_likely = |found: &&Match| {
+            let (_, is_free_too, its_likeness) = rank(found);
+            is_free_too == is_free && its_likeness + CLEARLY_MORE_ALIKE > alike
+        };
+        let columns = matches.iter().filter(is_as_likely);
+        let columns: Vec<String> = columns.map(|found| found.slot.column.clone()).collect();
+        let mut best = matches.swap_remove(0);
         let is_proven = varies && most >= if telling { 2 } else { ENOUGH_SAMPLES };
-        if is_tied || !is_proven {
+        if columns.len() > 1 {
+            let path = place.path.clone();
+            best.findings.push(Finding::Tied { path, columns });
+        } else if is_tied || !is_proven {
             best.findings.push(Finding::ByValueOnly {
                 path: place.path.clone(),
                 column: best.slot.column.clone(),

@@ -16,6 +16,8 @@ pub enum Finding {
     ByNameOnly { path: String, column: String },
     /// Only a few plain values tie it to a column of another name.
     ByValueOnly { path: String, column: String },
+    /// Several columns have its values, and no name tells them apart. The first is taken.
+    Tied { path: String, columns: Vec<String> },
     /// Its values stand for the column's, and only those in the samples are known.
     Enum { path: String },
     /// The samples fit several ways of writing a fraction of a second.
@@ -43,6 +45,7 @@ impl Finding {
                 | Finding::AlwaysNull { .. }
                 | Finding::ByNameOnly { .. }
                 | Finding::ByValueOnly { .. }
+                | Finding::Tied { .. }
         )
     }
 }

@@ -65,7 +65,7 @@ impl Misfit {
             cell,
             cause,
         } = *self.0;
-        let mend = "mend it, or change its format in --payload";
+        let mend = "mend it, or change its format in the payload's template";
         let (problem, fix) = match &cause {
             Cause::NotNumber => ("is not a number".to_owned(), mend),
             Cause::NotBool => ("is not a boolean".to_owned(), mend),
@@ -74,7 +74,7 @@ impl Misfit {
             Cause::NotObject => ("is not a JSON object".to_owned(), mend),
             Cause::NotInEnum => (
                 "its enum(..) does not list".to_owned(),
-                "add it there, in --payload",
+                "add it there, in the payload's template",
             ),
             Cause::Date(BadDate::Unreadable) => (
                 "is not a date".to_owned(),
@@ -102,7 +102,7 @@ impl Misfit {
                     excerpt(nearest, 40),
                     excerpt(wanted, 40)
                 ),
-                "mend the name in --payload, or end its placeholder with |null if it may be absent",
+                "mend the name in the payload's template, or end its placeholder with |null if it may be absent",
             ),
         };
         let column = excerpt(column, 80);

@@ -208,7 +208,7 @@ impl Slot {
             self.write_value(cell, row, out)
                 .map_err(|misfit| self.place(misfit))?;
         }
-        if self.on_null == OnNull::OmitEmpty && self.is_empty(cell, &out[inside..]) {
+        if self.on_null == OnNull::OmitEmpty && self.is_empty(cell, &out[inside..], row) {
             out.truncate(start);
             return Ok(Wrote::Nothing);
         }
@@ -216,14 +216,18 @@ impl Slot {
         Ok(Wrote::Value)
     }
 
-    /// Between quotes, a cell's own text is written bare, and the text `0` is not empty.
-    fn is_empty(&self, cell: Cell, written: &[u8]) -> bool {
-        let is_text = match self.format {
-            Format::String => true,
-            Format::Own => matches!(cell, Cell::Text(_) | Cell::Json([b'"', ..])),
-            _ => false,
+    /// Between quotes the text `0` looks like the number, so it is judged as it would be without them.
+    fn is_empty(&self, cell: Cell, written: &[u8], row: &Row) -> bool {
+        let looks_empty = json::is_empty(written);
+        if !looks_empty || !self.wrapper.in_string || self.is_null(cell) {
+            return looks_empty;
+        }
+        let bare = Slot {
+            wrapper: Default::default(),
+            ..self.clone()
         };
-        written.is_empty() || !(is_text && self.wrapper.in_string) && json::is_empty(written)
+        let mut value = Vec::new();
+        bare.write_value(cell, row, &mut value).is_ok() && json::is_empty(&value)
     }
 
     fn place(&self, misfit: Misfit) -> Misfit {

@@ -131,6 +131,10 @@ fn text_that_looks_empty_is_not_left_out() {
         assert_eq!(one(template, r#""""#).unwrap(), "{}");
         assert_eq!(one(template, "0").unwrap(), "{}");
     }
+    let listed = one(r#"{"a":"<c:enum(x="0")??>"}"#, r#""x""#);
+    assert_eq!(listed.unwrap(), r#"{"a":"0"}"#);
+    let items = one(r#"<c:["<.??>"]>"#, r#""0,false,a""#);
+    assert_eq!(items.unwrap(), r#"[null,"false","a"]"#);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::event::feed::FeedEvent;
 use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
 use crate::source::feed::route::Route;
-use crate::source::sql::{Dialect, Error, Session, Statement, TableName, Tick, Value};
+use crate::source::sql::{Dialect, Error, Session, Statement, Tick, Value};
 use crate::text::{list, printable};
 
 /// A table, then its partitions and heirs. It is empty if there is no such table.
@@ -63,13 +63,16 @@ const SERVER: &str = "\
       quote_ident(publication) AS publication, \
       (SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate \
         FROM pg_publication WHERE pubname = publication) AS publishes_all, \
-      ARRAY(SELECT c.oid::int8 FROM pg_publication_tables \
-        JOIN pg_namespace n ON nspname = schemaname \
-        JOIN pg_class c ON relnamespace = n.oid AND relname = tablename \
-        WHERE pubname = publication) AS published, \
-      ARRAY(SELECT tablename FROM pg_publication_tables t \
-        WHERE pubname = publication AND to_jsonb(t) ->> 'rowfilter' IS NOT NULL) AS filtered \
+      ARRAY(SELECT id FROM listed) AS published, \
+      ARRAY(SELECT id FROM listed WHERE is_filtered) AS filtered \
     FROM wanted) server";
+
+/// Servers before 15 have no column `rowfilter`.
+const LISTED: &str = "\
+    listed AS (SELECT c.oid::int8 AS id, to_jsonb(t) ->> 'rowfilter' IS NOT NULL AS is_filtered \
+      FROM wanted JOIN pg_publication_tables t ON pubname = publication \
+      JOIN pg_namespace n ON nspname = schemaname \
+      JOIN pg_class c ON relnamespace = n.oid AND relname = tablename) ";
 
 #[derive(Deserialize)]
 struct Server {
@@ -85,7 +88,7 @@ struct Server {
     publishes_all: Option<bool>,
     published: Vec<u32>,
     /// The tables of which it has only some rows.
-    filtered: Vec<String>,
+    filtered: Vec<u32>,
 }
 
 impl Family {
@@ -142,7 +145,7 @@ pub fn check(
 ) -> Result<(), Error> {
     let mut question = Statement::new("WITH wanted (publication) AS (SELECT ");
     question.push_value(Value::Text(log.publication.clone()));
-    question.push(&format!("::text) {SERVER}"));
+    question.push(&format!("::text), {LISTED}{SERVER}"));
     let server: Server = ask(&question, session, &mut || run.cancel.check())?;
 
     let mut lacks = Lacks::default();
@@ -168,13 +171,9 @@ pub fn check(
     }
     server.check_publication(&unpublished, &mut lacks);
     lacks.refuse(log)?;
-    for table in server.filtered {
-        let name = TableName {
-            schema: None,
-            name: table,
-        };
-        if log.routes.iter().any(|route| route.table.matches(&name)) {
-            let table = name.to_string();
+    for member in families.iter().flat_map(|family| &family.0) {
+        if server.filtered.contains(&member.id) {
+            let table = printable(&member.name);
             run.emit(FeedEvent::RowFilter { table });
         }
     }
