@@ -11,6 +11,9 @@ use crate::{census, load, pipe};
 
 const ROUNDS: usize = 5;
 const PIPE: &str = "`redis-cli --pipe`";
+const SLOTS: usize = 16384;
+/// About as many of these rows as `preheat` sorts by slot at a time.
+const ROWS_SORTED_AT_ONCE: usize = 125_000;
 
 fn stopwatch(work: impl FnOnce()) -> Sample {
     let started = Instant::now();
@@ -43,29 +46,38 @@ fn bare_census(redis: &Redis) -> Sample {
     })
 }
 
-/// Writes the keys of `redis` as MSETs for one server, and as SETs for each of three primaries.
+fn slot(key: &str) -> usize {
+    usize::from(crc16::State::<crc16::XMODEM>::calculate(key.as_bytes()) % SLOTS as u16)
+}
+
+/// Writes the keys of `redis` as MSETs: for one server, and by slot for each of three primaries.
 ///
 /// They are in the file's order. In SCAN's they would fall into neighbouring buckets, and be far
 /// cheaper for the server than any client could make them.
 fn write_commands(redis: &Redis, files: &Files) {
     let create = |name: &str| BufWriter::new(File::create(files.path(name)).unwrap());
-    let mut msets = create("msets.resp");
-    let mut shards = ["0.resp", "1.resp", "2.resp"].map(create);
     let mut reader = redis.connect();
-    let keys = (1..=files.rows).map(|id| format!("cache:shop:{id}").into_bytes());
-    for keys in keys.collect::<Vec<_>>().chunks(250) {
+    let mut write_mset = |keys: &[String], file: &mut BufWriter<File>| {
         let values: Vec<Vec<u8>> = redis::cmd("MGET").arg(keys).query(&mut reader).unwrap();
         assert!(values.iter().all(|value| !value.is_empty()));
         let pairs: Vec<_> = keys.iter().zip(values).collect();
-        msets
-            .write_all(&redis::cmd("MSET").arg(&pairs).get_packed_command())
-            .unwrap();
-        for pair in pairs {
-            let slot = usize::from(crc16::State::<crc16::XMODEM>::calculate(pair.0) % 16384);
-            let shard = (1..3).filter(|shard| slot >= shard * 16384 / 3).count();
-            shards[shard]
-                .write_all(&redis::cmd("SET").arg(pair).get_packed_command())
-                .unwrap();
+        let command = redis::cmd("MSET").arg(&pairs).get_packed_command();
+        file.write_all(&command).unwrap();
+    };
+    let keys = (1..=files.rows).map(|id| format!("cache:shop:{id}"));
+    let mut keys: Vec<String> = keys.collect();
+
+    let mut msets = create("msets.resp");
+    for keys in keys.chunks(250) {
+        write_mset(keys, &mut msets);
+    }
+    let mut shards = ["0.resp", "1.resp", "2.resp"].map(create);
+    for window in keys.chunks_mut(ROWS_SORTED_AT_ONCE) {
+        window.sort_by_cached_key(|key| slot(key));
+        for keys in window.chunk_by(|one, next| slot(one) == slot(next)) {
+            let slot = slot(&keys[0]);
+            let shard = (1..3).filter(|shard| slot >= shard * SLOTS / 3).count();
+            write_mset(keys, &mut shards[shard]);
         }
     }
 }
@@ -112,7 +124,7 @@ pub fn run(files: &Files) {
     });
 
     let cluster = Cluster::start();
-    let sets = || {
+    let msets_by_slot = || {
         cluster.0.iter().for_each(|node| node.tell("FLUSHALL SYNC"));
         let sample = stopwatch(|| {
             std::thread::scope(|scope| {
@@ -125,10 +137,10 @@ pub fn run(files: &Files) {
         sample
     };
     compare(
-        "Ready-made `SET`s into 3 primaries",
-        "ready-made `MSET`s into one",
+        "Ready-made `MSET`s into 3 primaries",
+        "into one server",
         ROUNDS,
-        sets,
+        msets_by_slot,
         msets,
     );
 }
