@@ -19,7 +19,10 @@ fn every_released_flag_and_value_is_accepted() {
     // A flag and its value are checked before `--help` is reached.
     cli.run("preheat --no-such-flag --help").exits(2);
     cli.run("preheat --only nothing --help").exits(2);
-    let flags = without_comments(include_str!("data/released-0.1/flags.txt"));
+    let flags = without_comments(concat!(
+        include_str!("data/released-0.1/flags.txt"),
+        include_str!("data/released-0.2/flags.txt"),
+    ));
     let script: Vec<String> = flags
         .lines()
         .map(|line| format!("cachectl {line} --help > /dev/null"))
@@ -132,4 +135,83 @@ fn a_version_1_config_file_means_the_same() {
     assert_eq!(refreshed["keys"][0]["lock"], "cache:shop:2:mutex");
     assert!(get("cache:shop:2").starts_with(r#"{"value":{"id":2,"shopName":"Loaded","zip":"1"}"#));
     cli.run("refresh cache:name:1").ok();
+}
+
+/// Whether `now` has every member and value that was recorded. `"<string>"`, `"<number>"` and
+/// `"<array>"` stand for prose, times and whatever else differs from run to run.
+#[track_caller]
+fn assert_keeps(recorded: &Value, now: &Value, place: &str) {
+    match (recorded, now) {
+        (Value::Object(members), _) => {
+            for (name, recorded) in members {
+                let now = now
+                    .get(name)
+                    .unwrap_or_else(|| panic!("{place}/{name} is gone"));
+                assert_keeps(recorded, now, &format!("{place}/{name}"));
+            }
+        }
+        (Value::Array(recorded), Value::Array(now)) => {
+            assert_eq!(recorded.len(), now.len(), "{place}");
+            let mut now: Vec<&Value> = now.iter().collect();
+            now.sort_by_key(|item| item["key"].as_str());
+            for (index, (recorded, now)) in recorded.iter().zip(now).enumerate() {
+                assert_keeps(recorded, now, &format!("{place}/{index}"));
+            }
+        }
+        (Value::String(kind), _)
+            if ["<string>", "<number>", "<array>"].contains(&kind.as_str()) =>
+        {
+            assert!(
+                has_type(now, kind.trim_matches(['<', '>'])),
+                "{place} is {now}"
+            );
+        }
+        _ => assert_eq!(recorded, now, "{place}"),
+    }
+}
+
+fn shop_of_0_2() -> (Redis, Cli) {
+    let (redis, cli) = setup();
+    let cli = cli.with("CACHECTL_SQL_URL", "sqlite:shop.db");
+    cli.write("shop.sql", include_str!("data/released-0.2/shop.sql"));
+    cli.shell("sqlite3 shop.db < shop.sql").ok();
+    (redis, cli)
+}
+
+/// `after_init` is called once `init` has written its file.
+fn replay_0_2(after_init: impl Fn(&Cli)) {
+    let (redis, cli) = shop_of_0_2();
+    for step in include_str!("data/released-0.2/session.jsonl").lines() {
+        let step: Value = serde_json::from_str(step).unwrap();
+        if let Some(command) = step["redis"].as_str() {
+            redis.tell(command);
+        } else if let Some(sql) = step["sql"].as_str() {
+            cli.write("step.sql", sql)
+                .shell("sqlite3 shop.db < step.sql")
+                .ok();
+        } else {
+            let line = step["run"].as_str().unwrap();
+            let ran = cli.run(&format!("{line} --json"));
+            let ran = ran.exits(step["exit"].as_i64().unwrap() as i32);
+            assert_keeps(&step["json"], &ran.json(), line);
+            if line.starts_with("init") {
+                after_init(&cli);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_session_of_0_2_gives_the_same_exit_codes_and_values() {
+    replay_0_2(|_| {});
+}
+
+#[test]
+fn the_config_file_that_0_2_wrote_gives_the_same_session() {
+    replay_0_2(|cli| {
+        _ = cli.write(
+            "cachectl.toml",
+            include_str!("data/released-0.2/cachectl.toml"),
+        )
+    });
 }
