@@ -81,12 +81,13 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l max-row-si
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -222,7 +223,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l max-row-si
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l null-ttl -d 'How long a null marker lasts [default: 2m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l null-marker -d 'The application\'s "no such item" value [default: zero bytes]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l on-gone -d 'What to do with a key that the source no longer has [default: keep]' -r -f -a "keep\t'Leave the old value, and exit 1'
@@ -234,6 +235,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -367,7 +369,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -s h -l help
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-url -d 'The database to find tables in: mysql://, postgres://, jdbc: or sqlite:PATH' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l output -d 'The file to write, which must not exist, or - for stdout' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l output -d 'The file to write, which must not exist, or - for stdout [default: cachectl.toml]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l zone -d 'The application\'s time zone [default: as its values show it]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l sample -d 'Group at most about this many keys into families [default: 500000]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
@@ -384,6 +386,7 @@ json\t'One document'
 jsonl\t'One record a line'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l config -d 'The config file [default: CACHECTL_CONFIG, or cachectl.toml if it exists]' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l cache -d 'Work on this configured cache only' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l update -d 'Learn again for the config file: settle what is unproven, and add new members and caches'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
@@ -467,6 +470,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock -d 'Th
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -584,7 +588,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-row-size 
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l on-gone -d 'What to do with a key that the source no longer has [default: keep]' -r -f -a "keep\t'Leave the old value, and exit 1'
 delete\t'Delete the key'
 null\t'Write a null marker that lasts --null-ttl'"
@@ -596,6 +600,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock -d 'The 
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -661,7 +666,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l max-row-size -
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l null-ttl -d 'How long a null marker lasts [default: 2m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l null-marker -d 'The application\'s "no such item" value [default: zero bytes]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
@@ -669,6 +674,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock -d 'The l
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -720,6 +726,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l tls-insecure -
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l set -d 'Change only this member, as in price=19.90 or \'skus[0].name="Tea"\'; repeatable' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l max-row-size -d 'The largest payload on stdin' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
@@ -729,12 +736,13 @@ snapshot\t'Keep refreshing from a file'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
@@ -767,7 +775,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l rate -d 'At
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l in -d 'Go stale this long from now, instead of at once' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
@@ -835,12 +843,13 @@ snapshot\t'Keep refreshing from a file'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l jitter -d 'Add up to this much to each key\'s lifetime: 10% or 5m' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l hard-ttl -d 'Also set a Redis TTL, which must outlast the logical lifetime' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-kind -d 'How the application keeps its locks [default: string]' -r -f -a "string\t'SET NX with a token'
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r

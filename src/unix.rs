@@ -45,6 +45,16 @@ pub fn catch_signals(cancel: &Cancel) {
     });
 }
 
+/// The user's command line, to be run in `folder` or, if that is empty, in ours.
+pub fn shell(command: &str, folder: &Path) -> Command {
+    let mut shell = Command::new("sh");
+    shell.arg("-c").arg(command);
+    if folder != Path::new("") {
+        shell.current_dir(folder);
+    }
+    shell
+}
+
 /// A command and whatever it starts, apart from the terminal's signals.
 pub struct ProcessGroup(pub Child);
 

@@ -12,6 +12,7 @@ mod exports;
 mod faults;
 mod files;
 mod follow;
+mod formats;
 mod get;
 mod hazards;
 mod init;

@@ -1,6 +1,6 @@
 //! Values in the application's own format: templates, learning, comparing, and no envelope.
 
-mod cases;
+pub mod cases;
 mod drift;
 mod learning;
 mod plain;

@@ -137,3 +137,100 @@ fn a_payload_of_another_shape_gets_a_warning() {
         .ok()
         .says("itself an envelope");
 }
+
+const PRODUCT: &str = r#"{"@class":"a.P", "id":1,"name":"\u8336","price":["java.math.BigDecimal",19.90],"skus":["java.util.ArrayList",[{"@class":"a.S","stock":7}]],"sale":null}"#;
+
+fn with_template(cli: &Cli) {
+    let config = r#"
+        strict = true
+        [cache.shop]
+        key = "cache:shop:{id}"
+        payload = """{"@class":"a.P","id":<id>,"name":<name>,"price":["java.math.BigDecimal",<price>],
+          "skus":["java.util.ArrayList",<skus:[{"@class":"a.S","stock":<stock:number>}]>],
+          "sale":["java.math.BigDecimal",<sale>],"note":<note:string?>}"""
+    "#;
+    cli.write("cachectl.toml", config);
+}
+
+#[test]
+fn set_changes_those_members_and_no_other_byte() {
+    let (redis, cli) = setup();
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let changed = PRODUCT.replace("19.90", "5.50").replace(":7", ":0");
+    let layouts: [(&str, &dyn Fn(&str) -> String); 5] = [
+        ("", &|data| envelope(data, PAST)),
+        ("", &|data| envelope(&quoted(data), PAST)),
+        ("", &|data| quoted(&envelope(data, PAST))),
+        ("--envelope none", &str::to_owned),
+        ("--envelope none --double-encoded", &quoted),
+    ];
+    for (flags, layout) in layouts {
+        redis.set("cache:shop:1", layout(PRODUCT));
+        redis.tell("EXPIRE cache:shop:1 500");
+        cli.run(&format!(
+            "put cache:shop:1 --set price=5.50 --set skus[0].stock=0 {flags}"
+        ))
+        .ok();
+        assert_eq!(redis.get("cache:shop:1").unwrap(), layout(&changed));
+        assert!((1..=500_000).contains(&redis.pttl("cache:shop:1")));
+    }
+    redis.set("cache:shop:1", envelope(PRODUCT, PAST));
+    cli.run("put cache:shop:1 --set price=19.90 --ttl 2h").ok();
+    let (data, expiry) = parts(&redis, "cache:shop:1");
+    assert!(data == PRODUCT && expiry > now() + HOUR);
+}
+
+#[test]
+fn set_refuses_what_the_application_could_not_read() {
+    let (redis, cli) = setup();
+    cli.run("put cache:shop:1 --set price=1")
+        .exits(1)
+        .prints("missing");
+    redis.set("cache:shop:1", envelope(PRODUCT, PAST));
+    cli.run("put cache:shop:1 --set note=1")
+        .exits(2)
+        .says("--allow layout");
+    with_template(&cli);
+    for (assignments, said) in [
+        ("prise=1", "did you mean price?"),
+        ("name=Tea", "double quotes"),
+        ("skus[4].stock=1", "has no skus[4].stock"),
+        ("price=1 --set price=2", "twice"),
+        ("sale=9.5", "lacks the wrapper"),
+        ("id=2", "is for 1"),
+    ] {
+        cli.run(&format!("put cache:shop:1 --set {assignments}"))
+            .exits(2)
+            .says(said);
+    }
+    assert_eq!(data(&redis, "cache:shop:1"), PRODUCT);
+    cli.run(r#"put cache:shop:1 --set 'note="new"'"#).ok();
+    assert!(data(&redis, "cache:shop:1").ends_with(r#""sale":null,"note":"new"}"#));
+}
+
+#[test]
+fn a_whole_payload_is_held_to_the_template_and_to_its_key() {
+    let (redis, cli) = setup();
+    with_template(&cli);
+    for (payload, said) in [
+        (
+            PRODUCT.replace(r#""sale":null"#, r#""sale":9.5"#),
+            "sale lacks the wrapper",
+        ),
+        (
+            PRODUCT.replace(r#""id":1"#, r#""id":2"#),
+            "has id 2, but the key cache:shop:1 is for 1",
+        ),
+        (
+            r#"{"@class":"a.P","id":1}"#.to_owned(),
+            "lacks price, skus, sale, name",
+        ),
+        (PRODUCT.replace("sale", "offer"), "lacks sale"),
+    ] {
+        cli.run(&format!("put cache:shop:1 '{payload}'"))
+            .exits(2)
+            .says(said);
+    }
+    assert_eq!(redis.size(), 0);
+    cli.run(&format!("put cache:shop:1 '{PRODUCT}'")).ok();
+}

@@ -1,6 +1,7 @@
 //! What a cache is, which keys belong to it, and what can become of each. It changes nothing.
 
 mod caches;
+mod deserializer;
 mod hottest;
 mod parts;
 mod report;
@@ -10,6 +11,7 @@ mod tally;
 mod walk;
 
 pub use caches::Caches;
+pub use deserializer::Deserializer;
 pub use hottest::Ranking;
 pub use parts::{
     Cache, Keys, LockRule, MaxGone, OnChange, OnGone, Origin, Policy, describe, note_assumed_zone,

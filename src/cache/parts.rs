@@ -1,8 +1,10 @@
 //! One cache: its keys, its value format, its lock rule and its origin.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
+use super::deserializer::Deserializer;
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::key::{Fit, Key, LockName, Template};
@@ -63,6 +65,8 @@ pub struct Origin {
     /// A configured source that is broken matters only to a run that needs it.
     pub source: Result<Option<Source>, Failure>,
     pub shape: Shape,
+    /// The command reads every row, and not just those of some keys.
+    pub is_read_whole: bool,
     pub min_rows: u64,
     pub load_timeout: Duration,
 }
@@ -73,6 +77,18 @@ impl Origin {
         match self.source {
             Ok(Some(_)) => self.shape.payload.as_ref(),
             _ => None,
+        }
+    }
+
+    /// Whether this run's payloads are surely JSON objects, made from whole rows.
+    pub fn gives_objects(&self) -> bool {
+        let shape = &self.shape;
+        match (&self.source, &shape.payload) {
+            (Ok(Some(_)), Some(template)) => template.specimen().starts_with(b"{"),
+            (Ok(Some(source)), None) => {
+                source.can_list_rows() && shape.key.is_some() && shape.value.is_none()
+            }
+            _ => false,
         }
     }
 
@@ -119,6 +135,8 @@ impl MaxGone {
 #[derive(Clone)]
 pub struct Policy {
     pub rate: Option<f64>,
+    /// The application owns a value once it exists, so no row replaces it.
+    pub only_missing: bool,
     pub concurrency: usize,
     pub on_gone: OnGone,
     pub stale_for: i64,
@@ -141,6 +159,8 @@ pub struct Cache {
     pub lock: LockRule,
     pub origin: Origin,
     pub policy: Policy,
+    /// `--reader`.
+    pub reader: Option<Arc<Deserializer>>,
     /// Why its format is not known, as when its `like` key is missing.
     pub unusable: Option<Failure>,
 }

@@ -34,6 +34,7 @@ pub enum Outcome {
     Plain,
     Malformed,
     Foreign,
+    Unreadable,
     Missing,
     Gone,
     Refused,
@@ -71,6 +72,7 @@ impl Outcome {
             Outcome::Plain => "plain",
             Outcome::Malformed => "malformed",
             Outcome::Foreign => "foreign",
+            Outcome::Unreadable => "unreadable",
             Outcome::Missing => "missing",
             Outcome::Gone => "gone",
             Outcome::Refused => "refused",
@@ -87,7 +89,7 @@ impl Outcome {
             | Deleted | Unlocked | Restored | Loaded | Same | Planned | Skipped | Kept | Ok
             | Fresh => Exit::Done,
             Stale | Different | HasTtl | NoData | Null | Plain | Malformed | Foreign | Missing
-            | Gone | Refused => Exit::No,
+            | Unreadable | Gone | Refused => Exit::No,
             Locked | Superseded => Exit::Contended,
             Failed => Exit::Failed,
         }

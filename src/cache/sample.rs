@@ -7,7 +7,8 @@ use crate::key::{self, Key};
 use crate::run::Run;
 use crate::store::{Found, Scan, Store, Stored};
 use crate::text::printable;
-use crate::value::envelope::{self, Layout, Value};
+use crate::time;
+use crate::value::envelope::{self, HardTtl, Layout, Value};
 use crate::value::format::LiveLifetime;
 
 /// A scan stops at whichever it reaches first.
@@ -103,9 +104,18 @@ fn take_layout(cache: &mut Cache, found: &Found) -> Result<(), Failure> {
     let fallback = &cache.format.layout;
     let stored = found.stored.bytes().unwrap_or_default();
     let value = cache.read(&found.stored);
+    let mut hard_ttl = cache.format.lifetime.hard_ttl;
     let layout = match (value, envelope::suspected(stored)) {
         (Some(Value::Envelope(envelope)), _)
-        | (Some(Value::Plain | Value::Malformed(_)), Some(envelope)) => {
+        | (Some(Value::Plain | Value::Malformed(_) | Value::Foreign(_)), Some(envelope)) => {
+            let left = envelope
+                .expires_at(&cache.format.zone)
+                .saturating_sub(time::now());
+            let margin = found.ttl.map(|ttl| ttl.saturating_sub(left));
+            // One key shows a rule only if Redis deletes it at its very expiry.
+            if let Some(ttl @ HardTtl::AfterExpiry(0)) = HardTtl::shown_by([margin].into_iter()) {
+                hard_ttl = hard_ttl.or(Some(ttl));
+            }
             envelope.layout(fallback)?
         }
         (Some(Value::Plain), None) => Layout::of_plain(stored),
@@ -114,6 +124,7 @@ fn take_layout(cache: &mut Cache, found: &Found) -> Result<(), Failure> {
                 .fix("name a key that the application wrote, or use --envelope"));
         }
     };
+    cache.format.lifetime.hard_ttl = hard_ttl;
     cache.format.adopt(layout);
     cache.format.adopt_lifetime(LiveLifetime::of([found.ttl]));
     Ok(())

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::caches::keep_usable;
 use super::{Cache, Caches};
 use crate::error::Failure;
+use crate::event::cache::CacheEvent;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::run::Run;
 use crate::store::{PAGE_KEYS, Scan, Store};
@@ -153,6 +154,18 @@ impl<'a> Selected<'a> {
         self.scan.matched()
     }
 
+    /// A key such as Spring's `stock::SimpleKey [1, 11]` is a pattern that matches nothing.
+    fn warn_of_brackets(&self) {
+        let has_only_brackets =
+            |pattern: &&Vec<u8>| !pattern.iter().any(|byte| b"*?\\".contains(byte));
+        if let Some(pattern) = self.selection.patterns.iter().find(has_only_brackets)
+            && self.matched() == 0
+        {
+            let pattern = pattern.clone();
+            self.run.emit(CacheEvent::BracketsInKey { pattern });
+        }
+    }
+
     /// Whether the next keys are named ones.
     pub fn is_at_names(&self) -> bool {
         self.next_name < self.selection.names.len()
@@ -174,7 +187,10 @@ impl<'a> Selected<'a> {
             self.run.cancel.check()?;
             match self.scan.next(store)? {
                 Some(page) => self.scanned.extend(page),
-                None if self.scanned.is_empty() => return Ok(None),
+                None if self.scanned.is_empty() => {
+                    self.warn_of_brackets();
+                    return Ok(None);
+                }
                 None => break,
             }
             self.run.advance(PAGE_KEYS);

@@ -9,7 +9,8 @@ use super::shared::{AllowFlag, Context, Outcomes, WriteFlags, as_shown, one_key}
 use crate::cache::Selection;
 use crate::cache::{Cache, Outcome};
 use crate::config::{
-    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, Need, NullFlags, SourceFlags, WaitFlag,
+    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, Need, NullFlags, ReaderFlag, SourceFlags,
+    WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
@@ -73,6 +74,8 @@ pub struct Args {
     #[command(flatten)]
     lifetime: LifetimeFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -83,6 +86,7 @@ impl Args {
             null: self.null.clone(),
             wait: self.wait.wait,
             origin: self.source.with(self.from.clone()),
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }

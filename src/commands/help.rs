@@ -41,7 +41,7 @@ const JOBS: [(&str, &[Entry]); 4] = [
     (
         "Set up and check",
         &[
-            ("init", &["sql-url", "output", "zone", "sample"]),
+            ("init", &["sql-url", "update", "output", "zone", "sample"]),
             ("doctor", &["key", "lock"]),
             (
                 "verify",
@@ -66,7 +66,7 @@ const JOBS: [(&str, &[Entry]); 4] = [
                 ],
             ),
             ("get", &["load", "exec", "query", "background", "key"]),
-            ("put", &["ttl", "wait", "dry-run", "backup"]),
+            ("put", &["set", "ttl", "wait", "dry-run", "backup"]),
             (
                 "expire",
                 &["in", "at", "jitter", "extend-only", "yes", "backup"],

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Bare, BulkFlags, Context, Outcomes};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need};
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, ReaderFlag};
 use crate::error::{Exit, Failure};
 use crate::ops::upkeep;
 
@@ -31,6 +31,8 @@ pub struct Args {
     #[command(flatten)]
     lifetime: LifetimeFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -39,6 +41,7 @@ impl Args {
         CacheOptions {
             lifetime: self.lifetime.clone(),
             rate: self.bulk.rate.rate,
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }

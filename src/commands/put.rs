@@ -7,10 +7,11 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Context, WriteFlags, one_key};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, WaitFlag, parse};
+use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, ReaderFlag, WaitFlag, parse};
 use crate::error::{Exit, Failure};
 use crate::json;
-use crate::ops::{Work, upkeep};
+use crate::ops::Work;
+use crate::ops::upkeep::{self, Assignment, Members, NewData};
 use crate::source::{Loaded, decoded};
 use crate::text::size;
 use crate::value::envelope::Layout;
@@ -20,6 +21,7 @@ const EXAMPLES: &str =
 If the application is rebuilding the key, it waits for that and looks again.
 
 Examples:
+  cachectl put cache:shop:1 --set price=19.90
   cachectl put cache:shop:1 '{\"id\":1,\"name\":\"Tea House\",\"price\":19.90}'
   ./load-shop.sh 1 | cachectl put cache:shop:1 - --ttl 1h";
 
@@ -30,8 +32,17 @@ pub struct Args {
     #[arg(value_name = "KEY")]
     target: OsString,
     /// The payload, or - for stdin
-    #[arg(value_name = "JSON", allow_negative_numbers = true)]
-    payload: String,
+    #[arg(
+        value_name = "JSON",
+        allow_negative_numbers = true,
+        required_unless_present = "set"
+    )]
+    payload: Option<String>,
+    /// Change only this member, as in price=19.90 or 'skus[0].name="Tea"'; repeatable
+    ///
+    /// Every other byte stays, and so does the expiry unless --ttl or --expire-at is given.
+    #[arg(long, value_name = "MEMBER=JSON", value_parser = Assignment::parse, conflicts_with = "payload")]
+    set: Vec<Assignment>,
     /// The key is not a pattern, although it holds *, ? or [
     #[arg(long)]
     literal: bool,
@@ -47,6 +58,8 @@ pub struct Args {
     #[command(flatten)]
     lifetime: LifetimeFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -55,6 +68,7 @@ impl Args {
         CacheOptions {
             lifetime: self.lifetime.clone(),
             wait: self.wait.wait,
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }
@@ -65,7 +79,13 @@ impl Args {
         context.complete_formats(&mut caches)?;
         let cache = caches.of(key)?.usable()?;
         cache.check_lifetime(cache.usual_lifetime(), context.run)?;
-        let loaded = self.payload(&cache.format.layout)?;
+        let data = match &self.payload {
+            Some(text) => NewData::Payload(self.payload(text, &cache.format.layout)?),
+            None => NewData::Members(Members {
+                assignments: self.set.clone(),
+                renews: self.lifetime.has_term(),
+            }),
+        };
         let intent = self.write.intent("put", context.run);
         let store = context.store()?;
         let mode = intent.open(&store, context.run)?;
@@ -73,12 +93,12 @@ impl Args {
         let guard = self.allow.layout_guard();
         let usual = [Outcome::Written, Outcome::Refused, Outcome::Superseded];
         Ok(context.report(&usual, &intent, |sink| {
-            upkeep::put(&mut work, key, &loaded, guard, sink)
+            upkeep::put(&mut work, key, &data, guard, sink)
         })?)
     }
 
-    fn payload(&self, layout: &Layout) -> Result<Loaded, Failure> {
-        let mut text = self.payload.clone();
+    fn payload(&self, given: &str, layout: &Layout) -> Result<Loaded, Failure> {
+        let mut text = given.to_owned();
         if text == "-" {
             let mut bytes = Vec::new();
             let read = decoded(io::stdin(), None)

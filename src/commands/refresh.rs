@@ -11,7 +11,7 @@ use super::shared::{
 use crate::cache::{Cache, Caches, OnGone, Outcome, Selection};
 use crate::config::{
     CacheFlags, CacheOptions, FromFlags, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
-    ReloadFlags, SourceFlags, WaitFlag,
+    ReaderFlag, ReloadFlags, SourceFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
@@ -85,6 +85,8 @@ pub struct Args {
     #[command(flatten)]
     lifetime: LifetimeFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -98,6 +100,7 @@ impl Args {
             rate: self.rate.rate,
             min_rows: self.min_rows.min_rows,
             origin: self.source.with(self.from.clone()),
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }

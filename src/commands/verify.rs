@@ -6,12 +6,15 @@ use anyhow::Result;
 
 use super::shared::{Context, Outcomes, row_caches};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, SourceFlags};
+use crate::config::{
+    CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, ReaderFlag, SourceFlags,
+};
 use crate::error::Exit;
 use crate::event::cache::CacheEvent;
-use crate::ops::sources::{BadRows, check_rows};
+use crate::ops::sources::{OnBadRows, check_rows};
 use crate::ops::verify::Verify;
 use crate::time::{self, Stamp, duration};
+use crate::value::payload::Payload;
 
 const EXAMPLES: &str = "It works from the rows, because a scan cannot see a key that is missing. It exits 1 if any key fails.
 
@@ -19,7 +22,7 @@ Examples:
   cachectl verify shops.csv --key 'cache:shop:{id}' --fresh-for 20m
   cachectl verify --compare-data --ignore-field updateTime --min-rows 1000";
 
-const OUTCOMES: [Outcome; 10] = [
+const OUTCOMES: [Outcome; 11] = [
     Outcome::Ok,
     Outcome::Missing,
     Outcome::Stale,
@@ -30,6 +33,7 @@ const OUTCOMES: [Outcome; 10] = [
     Outcome::Plain,
     Outcome::Malformed,
     Outcome::Foreign,
+    Outcome::Unreadable,
 ];
 
 #[derive(clap::Args)]
@@ -56,6 +60,8 @@ pub struct Args {
     #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -66,6 +72,7 @@ impl Args {
             rate: self.rate.rate,
             min_rows: self.min_rows.min_rows,
             origin: self.source.with(self.file.flags()),
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }
@@ -73,9 +80,14 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let mut caches = row_caches(context, self.options())?;
         context.complete_formats(&mut caches)?;
+        // Nothing is written, and a live value that is unlike a guess is worth reporting.
+        for cache in caches.each_mut() {
+            let template = &mut cache.origin.shape.payload;
+            *template = template.as_ref().map(Payload::accepting_guesses);
+        }
         let mut sources = Vec::new();
         for cache in caches.usable(context.run)? {
-            let rows = check_rows(&cache.origin, BadRows::Refuse, context.run)?;
+            let rows = check_rows(&cache.origin, OnBadRows::Refuse, context.run)?;
             sources.push((cache, rows.without_keys()));
         }
         let mut store = context.store()?;

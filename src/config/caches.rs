@@ -1,18 +1,25 @@
 //! Builds one cache: its flags over its table over the top of the file, with defaults filled in.
 
+use std::path::Path;
+use std::sync::Arc;
+
 use super::database::DatabaseContext;
+use super::file::DEFAULT_FILE;
 use super::options::CacheOptions;
 use super::origin::Need;
 use super::policy::policy;
-use crate::cache::{Cache, Keys, Origin};
+use crate::cache::{Cache, Deserializer, Keys, OnChange, Origin};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::source::Source;
+use crate::text::shell_word;
 
 pub struct Builder<'a> {
     pub typed: &'a CacheOptions,
     pub defaults: &'a CacheOptions,
     pub need: Need,
+    /// Empty if there is no config file.
+    pub file: &'a Path,
     pub database: DatabaseContext<'a>,
 }
 
@@ -46,7 +53,21 @@ impl Builder<'_> {
             let event = CacheEvent::NoEffect { flag, because };
             self.database.run.emit(event);
         }
-        let shape = options.origin.source.shape.shape(template, &format.zone);
+        let mut shape = options.origin.source.shape.shape(template, &format.zone);
+        shape.how_to_relearn = self.how_to_relearn(format.learn);
+        let policy = policy(&options);
+        if policy.only_missing && policy.on_change != OnChange::Reload {
+            return Err(Failure::usage(
+                "--on-change would undo the values that only = \"missing\" keeps",
+            )
+            .fix("leave out one of them, or pick the other caches with --cache"));
+        }
+        let folder = match self.typed.reader {
+            Some(_) => Path::new(""),
+            None => self.database.folder,
+        };
+        let timeout = options.origin.load_timeout();
+        let reader = |command: &String| Arc::new(Deserializer::new(command, folder, timeout));
         Ok(Cache {
             name: None,
             keys: Keys {
@@ -57,17 +78,27 @@ impl Builder<'_> {
             origin: Origin {
                 source,
                 shape,
+                is_read_whole: matches!(self.need, Need::AllRows | Need::LiveRows | Need::Changes),
                 min_rows: options.min_rows.unwrap_or(0),
                 load_timeout: options.origin.load_timeout(),
             },
-            policy: policy(
-                &options.reload,
-                &options.sync,
-                options.rate,
-                options.stale_for,
-            ),
+            policy,
+            reader: options.reader.as_ref().map(reader),
             unusable: None,
         })
+    }
+
+    fn how_to_relearn(&self, is_learned: bool) -> String {
+        if is_learned {
+            "run this again".to_owned()
+        } else if self.typed.origin.source.shape.payload.is_some() {
+            "pass --learn in place of --payload".to_owned()
+        } else if self.file == Path::new(DEFAULT_FILE) {
+            "run cachectl init --update".to_owned()
+        } else {
+            let file = shell_word(&self.file.to_string_lossy());
+            format!("run cachectl init --update --config {file}")
+        }
     }
 
     fn warn_of_idle_flags(&self, options: &CacheOptions, source: &Source) {

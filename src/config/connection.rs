@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Settings;
 use super::database::{DatabaseContext, DatabaseFlags};
 use super::environment::{self, variable};
+use super::options::CacheOptions;
 use super::origin::DEFAULT_ROW_SIZE;
 use crate::error::Failure;
 use crate::source::{SqlSource, SqlUrl};
@@ -14,7 +15,7 @@ use crate::source::{SqlSource, SqlUrl};
 pub struct LoginFlags {
     /// The database to find tables in: mysql://, postgres://, jdbc: or sqlite:PATH
     ///
-    /// Else CACHECTL_SQL_URL. Rows are only read, and only by key.
+    /// Else CACHECTL_SQL_URL. Rows are only read.
     #[arg(long, value_name = "URL")]
     sql_url: Option<String>,
     /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
@@ -94,14 +95,22 @@ fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
-impl Settings {
-    fn login(&self, flags: &LoginFlags) -> (DatabaseFlags, DatabaseFlags) {
-        let typed = DatabaseFlags {
-            sql_url: flags.sql_url.clone(),
-            sql_password_file: flags.sql_password_file.clone(),
-            sql_zone: flags.sql_zone.clone(),
+impl LoginFlags {
+    pub fn options(&self) -> CacheOptions {
+        let mut options = CacheOptions::default();
+        options.origin.source.database = DatabaseFlags {
+            sql_url: self.sql_url.clone(),
+            sql_password_file: self.sql_password_file.clone(),
+            sql_zone: self.sql_zone.clone(),
             ..DatabaseFlags::default()
         };
+        options
+    }
+}
+
+impl Settings {
+    fn login(&self, flags: &LoginFlags) -> (DatabaseFlags, DatabaseFlags) {
+        let typed = flags.options().origin.source.database;
         let configured = self.file.defaults.origin.source.database.clone();
         (typed.clone(), typed.over(configured))
     }

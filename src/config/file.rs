@@ -10,6 +10,8 @@ use super::server::ServerFlags;
 use super::table::{Document, Table};
 use crate::error::Failure;
 
+pub const DEFAULT_FILE: &str = "cachectl.toml";
+
 #[derive(Default)]
 pub struct ConfigFile {
     pub path: PathBuf,

@@ -7,7 +7,7 @@ use super::table::Table;
 use crate::error::Failure;
 use crate::json::Tags;
 use crate::time::{self, MINUTE, Stamp, Zone, duration};
-use crate::value::envelope::{self, Jitter, Layout, Lifetime, Term, Value};
+use crate::value::envelope::{self, HardTtl, Jitter, Layout, Lifetime, Term, Value};
 use crate::value::format::{Format, NullMarker};
 
 #[derive(clap::Args, Clone, Default)]
@@ -171,9 +171,9 @@ pub struct SpreadFlags {
     /// Add up to this much to each key's lifetime: 10% or 5m
     #[arg(long, value_name = "AMOUNT", value_parser = Jitter::parse)]
     jitter: Option<Jitter>,
-    /// Also set a Redis TTL, which must outlast the logical lifetime
-    #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
-    hard_ttl: Option<Duration>,
+    /// Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end
+    #[arg(long, value_name = "DURATION", value_parser = HardTtl::parse)]
+    hard_ttl: Option<HardTtl>,
 }
 
 impl LifetimeFlags {
@@ -184,12 +184,12 @@ impl LifetimeFlags {
             expire_at: table.one("expire-at", time::parse_moment)?,
             spread: SpreadFlags {
                 jitter: table.one("jitter", Jitter::parse)?,
-                hard_ttl: table.one("hard-ttl", duration::parse_positive)?,
+                hard_ttl: table.one("hard-ttl", HardTtl::parse)?,
             },
         })
     }
 
-    pub(super) fn has_term(&self) -> bool {
+    pub fn has_term(&self) -> bool {
         self.ttl.is_some() || self.expire_at.is_some()
     }
 
@@ -220,7 +220,7 @@ impl LifetimeFlags {
         Lifetime {
             term,
             jitter: self.spread.jitter.unwrap_or_default(),
-            hard_ttl: self.spread.hard_ttl.map(duration::millis),
+            hard_ttl: self.spread.hard_ttl,
             seed: fastrand::u64(..),
         }
     }

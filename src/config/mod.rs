@@ -6,6 +6,7 @@
 mod caches;
 mod connection;
 mod database;
+mod edit;
 mod environment;
 mod file;
 mod format;
@@ -23,9 +24,11 @@ mod table;
 pub mod tests;
 
 pub use connection::{LoginFlags, Remembered};
+pub use edit::ConfigText;
+pub use file::DEFAULT_FILE;
 pub use format::{LifetimeFlags, NullFlags, SpreadFlags};
 pub use keys::WaitFlag;
-pub use options::{CacheFlags, CacheOptions};
+pub use options::{CacheFlags, CacheOptions, ReaderFlag};
 pub use origin::{FileArgument, FromFlags, MinRowsFlag, Need, SourceFlags};
 pub use policy::{RateFlag, ReloadFlags, SyncFlags, TableFlags};
 pub use server::ServerFlags;

@@ -31,6 +31,24 @@ impl CacheFlags {
     }
 }
 
+#[derive(clap::Args)]
+#[command(next_help_heading = "Values")]
+pub struct ReaderFlag {
+    /// The application's own deserializer, as the judge of each value
+    ///
+    /// It is started once with sh, gets one whole value a line, and answers each with a line: ok, or
+    /// the reason why it cannot read that value. examples/JacksonReader.java is one.
+    #[arg(long, value_name = "CMD")]
+    pub reader: Option<String>,
+}
+
+fn only_missing(text: &str) -> Result<(), &'static str> {
+    match text {
+        "missing" => Ok(()),
+        _ => Err("a config file takes only \"missing\"; for one run, pass preheat --only stale"),
+    }
+}
+
 impl SourceFlags {
     pub fn with(&self, from: FromFlags) -> OriginOptions {
         OriginOptions {
@@ -54,6 +72,8 @@ pub struct CacheOptions {
     pub min_rows: Option<u64>,
     pub stale_for: Option<Duration>,
     pub ignore_field: Option<Vec<String>>,
+    pub reader: Option<String>,
+    pub only_missing: Option<()>,
 }
 
 impl CacheOptions {
@@ -71,6 +91,8 @@ impl CacheOptions {
             min_rows: table.one("min-rows", str::parse)?,
             stale_for: table.one("stale-for", duration::parse)?,
             ignore_field: table.list("ignore-field", str::parse)?,
+            reader: table.text("reader")?,
+            only_missing: table.one("only", only_missing)?,
         })
     }
 
@@ -95,6 +117,8 @@ impl CacheOptions {
             min_rows: self.min_rows.or(lower.min_rows),
             stale_for: self.stale_for.or(lower.stale_for),
             ignore_field: self.ignore_field.or(lower.ignore_field),
+            reader: self.reader.or(lower.reader),
+            only_missing: self.only_missing.or(lower.only_missing),
         }
     }
 }

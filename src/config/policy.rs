@@ -1,7 +1,6 @@
 //! The options that say how cachectl itself goes about its work on a cache.
 
-use std::time::Duration;
-
+use super::options::CacheOptions;
 use super::parse;
 use super::table::Table;
 use crate::cache::{MaxGone, OnChange, OnGone, Policy};
@@ -123,14 +122,16 @@ impl SyncFlags {
     }
 }
 
-pub(super) fn policy(
-    reload: &ReloadFlags,
-    sync: &SyncFlags,
-    rate: Option<f64>,
-    stale_for: Option<Duration>,
-) -> Policy {
+pub(super) fn policy(options: &CacheOptions) -> Policy {
+    let CacheOptions {
+        reload,
+        sync,
+        stale_for,
+        ..
+    } = options;
     Policy {
-        rate,
+        rate: options.rate,
+        only_missing: options.only_missing.is_some(),
         concurrency: reload.concurrency.unwrap_or(10),
         on_gone: reload.on_gone.unwrap_or_default(),
         stale_for: stale_for.map_or(DAY, duration::millis),

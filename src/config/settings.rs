@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::caches::Builder;
 use super::database::DatabaseContext;
 use super::environment::variable;
-use super::file::ConfigFile;
+use super::file::{ConfigFile, DEFAULT_FILE};
 use super::options::CacheOptions;
 use super::origin::Need;
 use super::server::{ServerFlags, ServerLayers};
@@ -15,8 +15,6 @@ use crate::error::Failure;
 use crate::run::Run;
 use crate::store::Server;
 use crate::text::{list, printable};
-
-const DEFAULT_FILE: &str = "cachectl.toml";
 
 pub struct Settings {
     pub(super) file: ConfigFile,
@@ -57,6 +55,11 @@ impl Settings {
         self.server_layers().server()
     }
 
+    /// The config file, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        Some(self.file.path.as_path()).filter(|path| *path != Path::new(""))
+    }
+
     pub fn url_is_typed(&self) -> bool {
         self.server.url.is_some()
     }
@@ -91,6 +94,7 @@ impl Settings {
             typed,
             defaults: &self.file.defaults,
             need,
+            file: &self.file.path,
             database: DatabaseContext {
                 typed: &typed.origin.source.database,
                 folder: self.file.folder(),

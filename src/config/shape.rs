@@ -108,7 +108,7 @@ impl ShapeFlags {
             rename: self.rename,
             types: self.types.clone().unwrap_or_default(),
             null_text: self.null_text.clone(),
-            is_verbatim: false,
+            ..Shape::default()
         }
     }
 }

@@ -17,6 +17,9 @@ pub enum CacheEvent {
     SkippedRow {
         failure: Failure,
     },
+    SkippedUnproven {
+        failure: Failure,
+    },
     SkippedMoreRows {
         rows: u64,
     },
@@ -49,6 +52,9 @@ pub enum CacheEvent {
         name: Vec<u8>,
     },
     KeyIsTemplate,
+    BracketsInKey {
+        pattern: Vec<u8>,
+    },
     Snapshot {
         file: String,
         age: i64,
@@ -133,6 +139,11 @@ impl Event for CacheEvent {
             NoSource { cache } => &format!("cache {cache} has no from or query, so it is left out"),
             NoQuery { cache } => &format!("cache {cache} has no query, so it is left out"),
             SkippedRow { failure } => &format!("skipped {}", failure.message),
+            SkippedUnproven { failure } => &format!(
+                "skipped: {}\n{}",
+                failure.message,
+                failure.fix.as_deref().unwrap_or_default()
+            ),
             SkippedMoreRows { rows } => &format!("skipped {}", count(*rows, "more bad row")),
             Unusable { failure } => &format!("{failure}\nthat cache is left out"),
             PlaceholderInKey { template } => &format!(
@@ -179,6 +190,10 @@ impl Event for CacheEvent {
             KeyIsCacheName { name } => &format!(
                 "that was taken for a key; for the cache, pass --cache {}",
                 printable(name)
+            ),
+            BracketsInKey { pattern } => &format!(
+                "{} was taken for a pattern because of its [, and matches nothing; if it is a key, pass --literal",
+                printable(pattern)
             ),
             KeyIsTemplate => "that was taken for a key; for many keys, write * in place of {id}",
             Snapshot { file, age } => &format!("{file} is a snapshot, saved {} ago", show(*age)),

@@ -2,7 +2,10 @@
 
 use super::value::Cure;
 use crate::error::{Exit, Failure};
-use crate::text::{count, list, number, printable, size};
+use crate::text::{count, excerpt, list, number, printable, shell_word, size};
+use crate::value::envelope::{FOREIGN_ADVICE, LONGEST_NULL_MARKER};
+
+const REPLACE_ANYWAY: &str = "to replace it all the same, pass --allow layout";
 
 pub enum Problem {
     // Refusals.
@@ -11,6 +14,8 @@ pub enum Problem {
     },
     NotReplaceable {
         what: String,
+        /// For another library's value.
+        advice: Option<&'static str>,
     },
     UntaggedPayload {
         cure: Cure,
@@ -18,6 +23,12 @@ pub enum Problem {
     LiveKeyIsNoEnvelope {
         key: Vec<u8>,
         what: String,
+        advice: Option<&'static str>,
+    },
+    /// The live value is text, and the new ones are JSON objects.
+    LiveKeyIsText {
+        key: Vec<u8>,
+        text: Vec<u8>,
     },
     OtherLayout {
         key: Vec<u8>,
@@ -109,18 +120,30 @@ impl From<Problem> for Failure {
                 "it has other members ({members}), so it may not be an envelope"
             ))
             .fix("if it is one, name its layout with --envelope or --like"),
-            NotReplaceable { what } => {
-                Failure::usage(format!("it {what}")).fix("pass --allow layout to replace it, or --like KEY to write values like it")
-            }
+            NotReplaceable { what, advice } => Failure::usage(format!("it {what}")).fix(match advice {
+                Some(advice) => format!("{advice}\n{REPLACE_ANYWAY}"),
+                None => "pass --allow layout to replace it, or --like KEY to write values like it".to_owned(),
+            }),
             UntaggedPayload { cure } => Failure::usage(
                 "the envelope is class-tagged and the payload is not, so the application could not read it",
             )
             .fix(format!("{}\nto write it all the same, pass --allow layout", cure.text())),
-            LiveKeyIsNoEnvelope { key, what } => {
-                Failure::usage(format!("the live key {} {what}", printable(key))).fix(
-                    "check --key and --url; for a cache of plain values, pass --envelope none; \
-                     if the application now reads envelopes there, pass --allow layout",
-                )
+            LiveKeyIsNoEnvelope { key, what, advice } => {
+                let advice = advice.unwrap_or("check --key and --url");
+                Failure::usage(format!("the live key {} {what}", printable(key)))
+                    .fix(format!("{advice}\n{REPLACE_ANYWAY}"))
+            }
+            LiveKeyIsText { key, text } => {
+                let advice = match str::from_utf8(&text) {
+                    Ok(marker) if marker.len() <= LONGEST_NULL_MARKER => format!(
+                        "if the application writes that for \"no such item\", pass --null-marker {}",
+                        shell_word(&printable(marker))
+                    ),
+                    _ => FOREIGN_ADVICE.to_owned(),
+                };
+                let (key, text) = (printable(key), excerpt(text, 40));
+                Failure::usage(format!("the live key {key} holds {text}, which is not JSON"))
+                    .fix(format!("{advice}\n{REPLACE_ANYWAY}"))
             }
             OtherLayout { key, ours, flags, may_be_entity } => {
                 let key = printable(key);

@@ -24,6 +24,9 @@ pub enum Reason {
     Overwritten,
     DeletedSinceScan,
     NotDue,
+    OwnedByApplication,
+    /// `--reader` has refused the new value.
+    ReaderRefused(Box<Failure>),
     TooManyGone,
     RowVanished,
     NoRoom,
@@ -48,10 +51,14 @@ pub enum Reason {
         ttl: i64,
     },
 
+    NothingToSet,
+
     // Reading.
     NullMarker,
     EmptyEnvelope,
     NotFreshEnough,
+    /// What `--reader` says of a live value.
+    ReaderSays(String),
     RedisDeletesIn(i64),
 
     // `expire`, `promote` and `sweep`.
@@ -106,7 +113,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Reason::*;
         let text = match self {
-            Error(failure) => &failure.line().replace(":\n", ": ").replace('\n', "; "),
+            Error(failure) | ReaderRefused(failure) => {
+                &failure.line().replace(":\n", ": ").replace('\n', "; ")
+            }
             Holds(what) => &format!("it {what}"),
 
             ChangedSinceRead => {
@@ -123,6 +132,7 @@ impl fmt::Display for Reason {
             Overwritten => "written over a value of another kind",
             DeletedSinceScan => "it has been deleted",
             NotDue => "not due",
+            OwnedByApplication => "it exists, and its cache has only = \"missing\"",
             RowVanished => "its row vanished during the pass",
             NoRoom => "the missing keys would not fit in memory",
             TooManyGone => {
@@ -164,8 +174,13 @@ impl fmt::Display for Reason {
                 show(*ttl)
             ),
 
+            NothingToSet => {
+                "--set changes a value that exists; give the whole payload to create one"
+            }
+
             NullMarker => "a null marker says that there is no such item",
             EmptyEnvelope => "its envelope holds no data",
+            ReaderSays(reason) => reason,
             NotFreshEnough => "not fresh for as long as asked",
             RedisDeletesIn(ttl) => &format!("Redis deletes it in {}", show(*ttl)),
 

@@ -18,6 +18,8 @@ pub enum ValueEvent<'a> {
     },
     /// What the samples left open.
     Undecided(&'a Finding),
+    /// The source could not be searched for rows that would settle a doubt.
+    NoEvidence(Failure),
     /// A key with no envelope and no Redis TTL is about to get the default one.
     GainsTtl,
     /// `verify` compares bare rows with values in another form.
@@ -28,7 +30,7 @@ impl Event for ValueEvent<'_> {
     fn level(&self) -> Level {
         match self {
             ValueEvent::Undecided(finding) if finding.is_risky() => Level::Warning,
-            ValueEvent::GainsTtl => Level::Warning,
+            ValueEvent::GainsTtl | ValueEvent::NoEvidence(_) => Level::Warning,
             ValueEvent::Undecided(_) | ValueEvent::Learned { .. } | ValueEvent::FormatUnknown => {
                 Level::Note
             }
@@ -39,6 +41,9 @@ impl Event for ValueEvent<'_> {
         match self {
             ValueEvent::Learned { cache, learned } => learned_text(*cache, learned),
             ValueEvent::Undecided(finding) => finding_text(finding),
+            ValueEvent::NoEvidence(failure) => format!(
+                "the format rests on the first samples alone, since the search for rarer rows failed: {failure}"
+            ),
             ValueEvent::GainsTtl => {
                 "live keys have no Redis TTL, and the new values get the default of 30m; \
                  pass --ttl never, or the TTL that you mean"
@@ -121,8 +126,8 @@ pub fn finding_text(finding: &Finding) -> String {
             name(path)
         ),
         Finding::AlwaysNull { column } => format!(
-            "undecided: the column {} is null in every sample, so it is left out; \
-             if the application caches it, add it to the payload's template",
+            "undecided: the column {} is null in every sample, so its member is a guess; \
+             if the application does not cache it, take that out of the payload's template",
             name(column)
         ),
         Finding::NeverFilled { path } => format!(
@@ -148,8 +153,17 @@ pub fn finding_text(finding: &Finding) -> String {
             "{} stands for its column's codes; a code that no sample has is a bad row until it is added to enum(..)",
             name(path)
         ),
+        Finding::Exception { path } => format!(
+            "undecided: for some rows {} is never cached as its column has it; the application may \
+             compute it, or those values may all be out of date",
+            name(path)
+        ),
+        Finding::NeverEmpty { path } => format!(
+            "undecided: no sample shows how {} is written when its column is null or empty",
+            name(path)
+        ),
         Finding::Fraction { path } => format!(
-            "undecided: the samples do not show how {} is written with every fraction of a second",
+            "undecided: the samples do not show how {} is written with every second and fraction of one",
             name(path)
         ),
         Finding::OtherZone { path, zone } => format!(
@@ -188,6 +202,8 @@ pub enum Doubt {
         mismatches: Vec<Mismatch>,
         cure: Cure,
     },
+    /// A payload that was given whole is unlike what the cache's template writes.
+    UnlikeTemplate(Vec<Mismatch>),
     /// A dump of live values, given as payloads.
     WrappedTwice,
     /// The envelope's template has fixed values for members that differ between live keys.
@@ -223,7 +239,7 @@ impl Cure {
 impl Doubt {
     /// Whether the live values show a reader that is known to throw.
     pub fn is_certain(&self) -> bool {
-        matches!(self, Doubt::Drift { mismatches, .. } if mismatches.iter().any(|found| found.throws))
+        matches!(self, Doubt::Drift { mismatches, .. } | Doubt::UnlikeTemplate(mismatches) if mismatches.iter().any(|found| found.throws))
     }
 
     pub fn failure(&self) -> Failure {
@@ -234,7 +250,7 @@ impl Doubt {
                 } else {
                     "may not"
                 };
-                let lines = mismatch_lines(mismatches).join("\n");
+                let lines = mismatch_lines(mismatches, "live").join("\n");
                 let mut fix = cure.text().to_owned();
                 if let (Cure::Learn, Some(flags)) = (cure, plain_flags(mismatches)) {
                     fix += &format!("; or try {flags}");
@@ -244,6 +260,11 @@ impl Doubt {
                 ))
                 .fix(fix)
             }
+            Doubt::UnlikeTemplate(mismatches) => Failure::usage(format!(
+                "the payload is unlike the cache's template:\n{}",
+                mismatch_lines(mismatches, "template's").join("\n")
+            ))
+            .fix("give the whole payload as the application writes it, or change single members with put --set"),
             Doubt::WrappedTwice => {
                 Failure::usage("the payload is itself an envelope, and gets a second one around it")
                     .fix("give only its data")
@@ -295,7 +316,8 @@ fn plain_flags(mismatches: &[Mismatch]) -> Option<String> {
     Some(flags.join(" and "))
 }
 
-fn mismatch_lines(mismatches: &[Mismatch]) -> Vec<String> {
+/// `whose` says which values the payload was compared with.
+fn mismatch_lines(mismatches: &[Mismatch], whose: &str) -> Vec<String> {
     const MOST_LINES: usize = 8;
     let mut gravest_first: Vec<&Mismatch> = mismatches.iter().collect();
     gravest_first.sort_by_key(|found| (!found.throws, matches!(found.how, How::Name(_))));
@@ -308,32 +330,34 @@ fn mismatch_lines(mismatches: &[Mismatch]) -> Vec<String> {
             How::Added => added.push(path),
             How::Lacking => lacking.push(path),
             How::Name(live) => lines.push(format!(
-                "the payload has {place} where the live values have {live}"
+                "the payload has {place} where the {whose} values have {live}"
             )),
             How::Type { new, live } if path.is_empty() => {
                 lines.push(format!(
-                    "the payload is {} where the live data is {}",
+                    "the payload is {} where the {whose} data is {}",
                     new.noun(),
                     live.noun()
                 ));
             }
             How::Type { new, live } => {
                 lines.push(format!(
-                    "{place} is {} in the payload but {} in the live values",
+                    "{place} is {} in the payload but {} in the {whose} values",
                     new.noun(),
                     live.noun()
                 ));
             }
             How::Date { new, live } => {
                 lines.push(format!(
-                    "{place} is {new} where the live values spell a date as {live}"
+                    "{place} is {new} where the {whose} values spell a date as {live}"
                 ));
             }
             How::NoWrapper(class) => {
                 lines.push(format!("{place} lacks the wrapper [\"{class}\",..]"))
             }
             How::NoTag(tag) => lines.push(format!("{place} lacks the class tag {tag}")),
-            How::Typed => lines.push(format!("{place} names a class, and the live values do not")),
+            How::Typed => lines.push(format!(
+                "{place} names a class, and the {whose} values do not"
+            )),
         }
     }
     if lines.len() > MOST_LINES {
@@ -342,13 +366,13 @@ fn mismatch_lines(mismatches: &[Mismatch]) -> Vec<String> {
     }
     if !added.is_empty() {
         lines.push(format!(
-            "the live values have no {}, and Jackson throws on a member that it does not know",
+            "the {whose} values have no {}, and Jackson throws on a member that it does not know",
             list(added)
         ));
     }
     if !lacking.is_empty() {
         lines.push(format!(
-            "the payload lacks {}, which the live values have",
+            "the payload lacks {}, which the {whose} values have",
             list(lacking)
         ));
     }

@@ -1,7 +1,7 @@
 //! Escaping and re-spacing JSON while keeping every token as it is.
 
 use super::MAX_DEPTH;
-use super::scan::string_end;
+use super::scan::{Span, string_end, trim};
 
 /// Appends `text` as the inside of a JSON string.
 pub fn escape(text: &[u8], out: &mut Vec<u8>) {
@@ -28,8 +28,40 @@ pub fn quote(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
 }
 
+/// Bytes, and the span that they take the place of.
+pub type Edit = (Span, Vec<u8>);
+
+/// Where two edits overlap, as they can in a value that fits its layout badly, the first wins.
+pub fn splice(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
+    edits.sort_by_key(|(span, _)| (span.start, span.end));
+    let mut out = Vec::with_capacity(text.len());
+    let mut at = 0;
+    for (span, bytes) in edits {
+        if span.start >= at {
+            out.extend(&text[at..span.start]);
+            out.extend(bytes);
+            at = span.end;
+        }
+    }
+    out.extend(&text[at..]);
+    out
+}
+
+/// Edits of a JSON string's text, as edits of the `quoted` string. Encoding the whole again could
+/// respell escapes that are not ours to change.
+pub fn edits_in_string(quoted: &[u8], edits: Vec<Edit>) -> Vec<Edit> {
+    let start = trim(quoted).start;
+    let outer = |offset| start + raw_offset(&quoted[start..], offset);
+    let escaped = |(span, plain): Edit| {
+        let mut bytes = Vec::new();
+        escape(&plain, &mut bytes);
+        (outer(span.start)..outer(span.end), bytes)
+    };
+    edits.into_iter().map(escaped).collect()
+}
+
 /// Where in a valid JSON string the byte at `offset` of its unquoted text is spelled.
-pub fn raw_offset(quoted: &[u8], offset: usize) -> usize {
+fn raw_offset(quoted: &[u8], offset: usize) -> usize {
     let mut at = 1;
     let mut decoded = 0;
     while decoded < offset {

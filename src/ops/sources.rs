@@ -13,7 +13,7 @@ use crate::time::duration;
 
 /// What becomes of a source with bad rows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum BadRows {
+pub enum OnBadRows {
     Refuse,
     /// The refusal names `--skip-bad`.
     RefuseUnlessSkipped,
@@ -21,14 +21,23 @@ pub enum BadRows {
 }
 
 /// Reads a whole source, before anything is written.
-pub fn check_rows(origin: &Origin, bad_rows: BadRows, run: &Run) -> Result<Checked, Failure> {
+pub fn check_rows(origin: &Origin, bad_rows: OnBadRows, run: &Run) -> Result<Checked, Failure> {
     let source = origin.source()?.ok_or(Problem::NoRows)?;
     let rows = source::check(source, &origin.shape, run)?;
-    if bad_rows != BadRows::Skip {
-        rows.all_good(bad_rows == BadRows::RefuseUnlessSkipped)?;
-    }
-    require_rows(origin, source, rows.rows)?;
+    refuse_bad_rows(origin, &rows, bad_rows)?;
     Ok(rows)
+}
+
+/// Also refuses a source that has too few good ones.
+pub fn refuse_bad_rows(
+    origin: &Origin,
+    rows: &Checked,
+    bad_rows: OnBadRows,
+) -> Result<(), Failure> {
+    if bad_rows != OnBadRows::Skip || rows.rows == 0 {
+        rows.all_good(bad_rows == OnBadRows::RefuseUnlessSkipped)?;
+    }
+    require_rows(origin, origin.source()?.ok_or(Problem::NoRows)?, rows.rows)
 }
 
 pub(super) fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
@@ -120,7 +129,7 @@ impl<'a> Loadable<'a> {
             return Ok(());
         }
         if origin.source()?.is_some_and(Source::lists_all) {
-            return check_rows(origin, BadRows::Skip, run).map(drop);
+            return check_rows(origin, OnBadRows::Skip, run).map(drop);
         }
         let whole_cache = match self.cache.template() {
             Some(template) if selection.names.len() as u64 <= origin.min_rows => {

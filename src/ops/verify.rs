@@ -1,11 +1,14 @@
 //! Checks from the source's side that every row has its value, which a scan cannot see.
 
-use super::rows::RowReader;
+use std::collections::HashMap;
+
+use super::rows::{Pair, RowReader};
 use crate::cache::{Cache, Outcome, Report, Sink, describe};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::reason::Reason;
 use crate::event::value::ValueEvent;
+use crate::key::Key;
 use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{Details, Found, Store};
@@ -41,8 +44,12 @@ impl Verify<'_> {
         let mut has_differed = false;
         while let Some(batch) = reader.next(store)? {
             self.run.advance(batch.len() as u64);
+            let mut unreadable = self.ask_reader(&batch)?;
             for (found, payload) in batch {
-                match self.fault(&found, &payload) {
+                match unreadable
+                    .remove(&found.key)
+                    .or_else(|| self.fault(&found, &payload))
+                {
                     Some(report) => {
                         if report.outcome == Outcome::Different && !has_differed {
                             has_differed = true;
@@ -55,6 +62,33 @@ impl Verify<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The reports for the live values that `--reader` cannot read.
+    fn ask_reader(&self, batch: &[Pair]) -> Result<HashMap<Key, Report>, Failure> {
+        let cache = self.cache;
+        let Some(reader) = &cache.reader else {
+            return Ok(HashMap::new());
+        };
+        let found = batch.iter().map(|(found, _)| found);
+        let live: Vec<&Found> = found
+            .filter(|found| cache.payload(&found.stored).is_some())
+            .collect();
+        let values: Vec<&[u8]> = live
+            .iter()
+            .filter_map(|found| found.stored.bytes())
+            .collect();
+        let answers = live
+            .iter()
+            .zip(reader.objections(&values, &self.run.cancel)?);
+        let reports = answers.filter_map(|(found, objection)| {
+            let report = Report::new(&found.key, Some(cache), Outcome::Unreadable);
+            Some((
+                found.key.clone(),
+                report.because(Reason::ReaderSays(objection?)),
+            ))
+        });
+        Ok(reports.collect())
     }
 
     fn note_another_form(&self, found: &Found, wanted: &[u8]) {
@@ -79,6 +113,9 @@ impl Verify<'_> {
             |outcome| Some(report(outcome).because(Reason::Holds(describe(value.as_ref()))));
         let envelope = match &value {
             None => return Some(report(Outcome::Missing)),
+            Some(value) if cache.policy.only_missing && !matches!(value, Value::Null) => {
+                return None;
+            }
             Some(Value::Plain) if cache.format.layout.is_none() => None,
             Some(Value::Envelope(_)) if cache.format.layout.is_none() => {
                 return unlike(Outcome::Different);

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use super::LoadTimer;
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::text::{excerpt, size};
-use crate::unix::{ProcessGroup, os_text};
+use crate::unix::{ProcessGroup, os_text, shell};
 
 const MOST_STDERR: usize = 4096;
 
@@ -44,19 +44,13 @@ pub fn run(
     most: usize,
     timer: &mut LoadTimer,
 ) -> Result<Vec<u8>, Failure> {
-    let mut shell = Command::new("sh");
-    shell
-        .arg("-c")
-        .arg(command)
-        .env("CACHECTL_KEY", os_text(key));
+    let mut shell = shell(command, folder.unwrap_or(Path::new("")));
+    shell.env("CACHECTL_KEY", os_text(key));
     for (name, value) in fields {
         let name = name
             .to_uppercase()
             .replace(|c: char| !c.is_alphanumeric(), "_");
         shell.env(format!("CACHECTL_FIELD_{name}"), os_text(value));
-    }
-    if let Some(folder) = folder {
-        shell.current_dir(folder);
     }
     shell
         .stdin(Stdio::null())

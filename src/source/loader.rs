@@ -145,6 +145,9 @@ impl Loader {
             json => {
                 let mut preparer = Preparer::new(&self.shape, false);
                 let (payload, ttl) = preparer.payload_of(json).map_err(|failure| {
+                    if preparer.is_unsettled() {
+                        return failure;
+                    }
                     unusable(&format!("an unusable row ({})", failure.message))
                 })?;
                 for field in preparer.lacking_columns().cloned() {

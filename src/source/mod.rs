@@ -5,6 +5,7 @@
 //! is written later is exactly what was checked, even if the file changes meanwhile. `loader`
 //! fetches the rows of given keys.
 
+mod bad_rows;
 mod block;
 mod cell;
 mod check;
@@ -33,7 +34,7 @@ pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::{Entry, Loaded};
 pub use loader::Loader;
-pub use shape::{Rename, Shape};
+pub use shape::{Rename, Shape, Wish};
 pub use spool::Cursor;
 pub use sql::{Databases, SqlSource, SqlUrl, catalog};
 pub use timer::LoadTimer;
@@ -64,6 +65,14 @@ impl Source {
     /// False for a database with no query, of which only the log can be read.
     pub fn gives_rows(&self) -> bool {
         !matches!(self, Source::Sql(sql) if sql.query.is_none() && sql.query_one.is_none())
+    }
+
+    pub fn can_list_rows(&self) -> bool {
+        match self {
+            Source::File(_) => true,
+            Source::Sql(sql) => sql.query.is_some(),
+            Source::Exec { .. } => false,
+        }
     }
 
     /// Whether an item that the source's stream leaves out is really gone.

@@ -9,6 +9,7 @@ use crate::error::Failure;
 use crate::text::folded;
 use crate::text::{excerpt, list, nearest, printable, shell_word};
 use crate::time::Zone;
+use crate::value::learn::Filter;
 use crate::value::payload::{Input, Payload, TakenAs};
 use crate::{json, key::Template};
 
@@ -36,6 +37,17 @@ pub struct Shape {
     pub null_text: Option<String>,
     /// The payload is every field under its own name, and a CSV cell is text whatever it holds.
     pub is_verbatim: bool,
+    /// Only some rows are of interest. A source may give the others too.
+    pub wish: Option<Wish>,
+    /// Completes "let the application cache such a key, and ...".
+    pub how_to_relearn: String,
+}
+
+/// At most `limit` rows that pass any of the `filters`.
+#[derive(Clone)]
+pub struct Wish {
+    pub filters: Vec<Filter>,
+    pub limit: u64,
 }
 
 /// Where a key field's value comes from.

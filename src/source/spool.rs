@@ -143,6 +143,30 @@ impl Spool {
         self.file.write_all(records).map_err(disk)
     }
 
+    /// Drops the rows with these numbers, which count from 0 and are in order.
+    pub fn remove(&mut self, numbers: &[u64]) -> Result<(), Failure> {
+        if numbers.is_empty() {
+            return Ok(());
+        }
+        let mut kept = Spool::new()?;
+        let mut records = Vec::new();
+        let mut cursor = self.rows();
+        let mut number = 0;
+        while let Some(record) = cursor.advance()? {
+            if numbers.binary_search(&number).is_err() {
+                records.extend_from_slice(&cursor.buffer[record]);
+            }
+            if records.len() >= READ_AHEAD {
+                kept.append(&std::mem::take(&mut records))?;
+            }
+            number += 1;
+        }
+        kept.append(&records)?;
+        kept.typing = self.typing.take();
+        *self = kept;
+        Ok(())
+    }
+
     pub fn rows(&self) -> Cursor<'_> {
         Cursor {
             read_ahead: READ_AHEAD,

@@ -185,6 +185,19 @@ impl Moment {
         Some(self.wall() - i64::from(self.offset?) * SECOND)
     }
 
+    /// The same date, read in the Julian calendar if it is before that ended in 1582.
+    pub fn read_as_julian(self) -> Moment {
+        let [year, month, day, ..] = self.fields;
+        if [year, month, day] >= [1582, 10, 15] {
+            return self;
+        }
+        let centuries = (year - i64::from(month < 3)).div_euclid(100);
+        let days_behind = centuries - centuries.div_euclid(4) - 2;
+        let mut fields = fields(self.wall() + days_behind * super::DAY);
+        fields[6] = self.nanos();
+        Moment { fields, ..self }
+    }
+
     /// The same clock time, taken to be in `zone`.
     pub fn placed_in(self, zone: &Zone) -> Moment {
         let wall = self.wall();

@@ -1,7 +1,7 @@
 //! Date patterns in Java's letters, as `@JsonFormat` takes them, and finding those that fit a text.
 //!
-//! Two additions: a bare `T` is itself, and `[.SSS]` is a fraction that is written only when it is
-//! not zero, in groups of that many digits.
+//! Three additions: a bare `T` is itself, `[.SSS]` is a fraction that is written only when it is
+//! not zero, in groups of that many digits, and `[:ss]` is the same for seconds.
 
 use super::moment::Reader;
 use super::{DAY, Moment, Parts, Zone, parse_offset};
@@ -56,6 +56,7 @@ const USUAL_PARTS: [&[&str]; 7] = [
     &[
         "HH:mm:ss",
         "HH:mm",
+        "HH:mm[:ss]",
         "H:mm:ss",
         "H:mm",
         "h:mm:ss a",
@@ -112,6 +113,7 @@ enum Piece {
     OptionalFraction {
         group: usize,
     },
+    OptionalSeconds,
     /// `+08`, `+0800` or `+08:00` for one, two or three letters.
     Offset {
         letters: usize,
@@ -153,6 +155,9 @@ impl Piece {
 
     /// The piece that `text` starts with, and its length.
     fn first(text: &str) -> Option<(Piece, usize)> {
+        if text.starts_with("[:ss]") {
+            return Some((Piece::OptionalSeconds, "[:ss]".len()));
+        }
         if let Some(rest) = text.strip_prefix("[.") {
             let (letters, _) = rest.split_once(']')?;
             let group = letters.len();
@@ -214,7 +219,7 @@ impl Pattern {
     }
 
     fn followed_by(&self, more: &str) -> Option<Pattern> {
-        if more.contains(".S") && !self.text.ends_with("ss") {
+        if more.contains(".S") && !self.text.trim_end_matches(']').ends_with("ss") {
             return None;
         }
         Pattern::parse(&format!("{}{more}", self.text)).ok()
@@ -248,7 +253,7 @@ impl Pattern {
     }
 
     pub fn write(&self, moment: &Moment, zone: &Zone, out: &mut Vec<u8>) {
-        let [year, month, _, hour, _, _, nanos] = moment.fields;
+        let [year, month, _, hour, _, second, nanos] = moment.fields;
         let month_name = MONTHS[month as usize - 1].as_bytes();
         for piece in &self.pieces {
             match *piece {
@@ -265,6 +270,11 @@ impl Pattern {
                 Piece::AmPm => out.extend_from_slice(if hour < 12 { b"AM" } else { b"PM" }),
                 Piece::Fraction { digits } => fraction(nanos, digits, out),
                 Piece::OptionalFraction { group } => optional_fraction(nanos, group, out),
+                Piece::OptionalSeconds if second == 0 && nanos == 0 => {}
+                Piece::OptionalSeconds => {
+                    out.push(b':');
+                    padded(second, 2, out);
+                }
                 Piece::Offset { z_for_zero, .. } if z_for_zero && moment.offset == Some(0) => {
                     out.push(b'Z');
                 }
@@ -304,6 +314,8 @@ impl Pattern {
                     fields[6] = value * 10_i64.pow(9 - digits as u32);
                 }
                 Piece::OptionalFraction { .. } => fields[6] = reader.fraction(),
+                Piece::OptionalSeconds if !reader.take(":") => {}
+                Piece::OptionalSeconds => fields[5] = read_number(&mut reader, 2, 2)?,
                 Piece::Offset { .. } => offset = Some(read_offset(&mut reader)?),
                 Piece::ZoneName => {
                     let length = memchr::memchr(b']', reader.rest).unwrap_or(reader.rest.len());

@@ -87,6 +87,16 @@ impl Zone {
             })
     }
 
+    /// The zone as `java.util.Date` has it at a clock time. It knows nothing before 1900, and takes
+    /// today's standard offset for all of that time.
+    pub fn for_java_date(&self, wall: i64) -> Option<Zone> {
+        const YEAR_1900: i64 = -2_208_988_800 * SECOND;
+        let now = super::now();
+        let standard = self.offset(now).min(self.offset(now + 182 * DAY));
+        let is_before = wall - i64::from(standard) * SECOND < YEAR_1900;
+        Zone::fixed(standard).filter(|_| is_before)
+    }
+
     /// What Java calls it, at a moment that is `offset` seconds east of UTC.
     pub fn java_id(&self, offset: i32) -> String {
         let name = match self.name() {

@@ -85,6 +85,16 @@ impl DateSpelling {
         )
     }
 
+    /// Whether it is one of the ways in which libraries write a `java.util.Date`.
+    pub fn is_of_java_date(&self) -> bool {
+        match self {
+            DateSpelling::Text(pattern) => {
+                matches!(pattern_name(pattern), Some("jackson-iso" | "gson-text"))
+            }
+            other => *other == DateSpelling::Millis,
+        }
+    }
+
     /// Whether it names an instant, and not just what some clock shows.
     pub fn is_instant(&self) -> bool {
         match self {

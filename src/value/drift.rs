@@ -79,6 +79,33 @@ impl Mismatch {
     }
 }
 
+/// Where a payload is unlike those that `template` writes.
+pub fn from_template(payload: &[u8], template: &Payload) -> Vec<Mismatch> {
+    let new = Outline::of(payload);
+    let model = Outline::of(&template.specimen());
+    let mut found = new.mismatches(&model);
+    // The template does not say what type these members have, but it does write them.
+    for (name, _) in model
+        .members
+        .iter()
+        .filter(|(_, outline)| outline.is_empty())
+    {
+        if new.kind == model.kind && new.member(name).is_none() {
+            found.push(Mismatch {
+                path: name.clone(),
+                how: How::Lacking,
+                throws: false,
+            });
+        }
+    }
+    found.retain(|mismatch| match mismatch.how {
+        How::Lacking => !template.may_omit(&mismatch.path),
+        How::Added | How::Name(_) => !template.passes_through(&mismatch.path),
+        _ => true,
+    });
+    found
+}
+
 impl Outline {
     pub fn of(payload: &[u8]) -> Outline {
         let mut outline = Outline::default();

@@ -115,28 +115,26 @@ impl Format {
         now: i64,
         out: &mut Vec<u8>,
     ) -> Times {
-        let redis_ttl = self.redis_ttl(key, now, own);
-        let expires_at = if layout.is_none() {
-            redis_ttl.map(|ttl| now + ttl)
-        } else {
-            Some(layout.settle(self.lifetime.expiry(key, now, own)))
+        let expiry = self.lifetime.expiry(key, now, own);
+        let (expires_at, redis_ttl) = match (self.lifetime.term, own) {
+            _ if !layout.is_none() => {
+                let at = layout.settle(expiry);
+                (
+                    Some(at),
+                    self.lifetime.hard_ttl.map(|ttl| ttl.millis(at - now)),
+                )
+            }
+            (Term::Never, None) => (None, None),
+            _ => {
+                let ttl = (expiry.at - now).max(1);
+                (Some(now + ttl), Some(ttl))
+            }
         };
         layout.write_at(payload, now, expires_at.unwrap_or(now), &self.zone, out);
         Times {
             expires_at,
             redis_ttl,
         }
-    }
-
-    /// The Redis TTL of a new value, whose row may have a lifetime of its `own`.
-    fn redis_ttl(&self, key: &[u8], now: i64, own: Option<i64>) -> Option<i64> {
-        if !self.layout.is_none() {
-            return self.lifetime.hard_ttl;
-        }
-        if matches!((self.lifetime.term, own), (Term::Never, None)) {
-            return None;
-        }
-        Some((self.lifetime.expiry(key, now, own).at - now).max(1))
     }
 
     /// Refuses to write or delete on a guess at the application's zone.

@@ -11,7 +11,8 @@ use crate::event::value::{Cure, Doubt, ValueEvent};
 use crate::json;
 use crate::run::Run;
 use crate::store::{Found, Stored};
-use crate::value::drift::{Mismatch, Outline};
+use crate::text::{excerpt, printable};
+use crate::value::drift::{self, Mismatch, Outline};
 use crate::value::envelope::{self, Term, Value};
 use crate::value::format::Format;
 
@@ -104,6 +105,46 @@ impl Judge<'_> {
             self.run.emit(doubt);
         }
         Ok(())
+    }
+
+    /// Holds a payload that was given whole to the cache's template, except where the `old` one that
+    /// it was made from is unlike that too.
+    pub fn fits_template(
+        &self,
+        key: &[u8],
+        payload: &[u8],
+        old: Option<&[u8]>,
+    ) -> Result<(), Failure> {
+        let shape = &self.cache.origin.shape;
+        let Some(template) = &shape.payload else {
+            return Ok(());
+        };
+        let fields = shape.read_key(key).unwrap_or_default();
+        if let Some(found) = template
+            .contradictions(payload, &fields, &shape.zone)
+            .first()
+        {
+            return Err(Failure::usage(format!(
+                "the payload has {} {}, but the key {} is for {}",
+                excerpt(&found.path, 80),
+                excerpt(&found.old, 40),
+                printable(key),
+                excerpt(&found.new, 40)
+            ))
+            .fix("correct the key or the payload"));
+        }
+        if self.cache.format.layout.is_raw() {
+            return Ok(());
+        }
+        let mut mismatches = drift::from_template(payload, template);
+        if let Some(old) = old {
+            let known = drift::from_template(old, template);
+            mismatches.retain(|found| !known.contains(found));
+        }
+        if mismatches.is_empty() {
+            return Ok(());
+        }
+        self.doubt(Doubt::UnlikeTemplate(mismatches))
     }
 
     fn cure(&self) -> Cure {

@@ -8,11 +8,12 @@ use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
 use crate::event::value::Doubt;
+use crate::json;
 use crate::key::{Key, glob_escape};
 use crate::store::{Found, Store};
 use crate::text::printable;
 use crate::value::drift::Outline;
-use crate::value::envelope::{Layout, Value};
+use crate::value::envelope::{LONGEST_NULL_MARKER, Layout, Value};
 
 const SIBLINGS: Limit = Limit {
     keys: 20,
@@ -165,6 +166,10 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     let value = cache.read(&found.stored);
     if let Some(payload) = cache.plain_payload(&found.stored) {
         let stored = found.stored.bytes().unwrap_or_default();
+        if !json::is_lenient(stored) && cache.origin.gives_objects() {
+            let text = stored.to_vec();
+            return Err(Problem::LiveKeyIsText { key, text }.into());
+        }
         if ours.fits_plain(stored) {
             return Ok((ours.clone(), payload.into_owned()));
         }
@@ -172,8 +177,7 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
         return Err(Problem::OtherQuoting { key, flags }.into());
     }
     let Some(Value::Envelope(envelope)) = &value else {
-        let what = describe(value.as_ref());
-        return Err(Problem::LiveKeyIsNoEnvelope { key, what }.into());
+        return Err(no_envelope(found, value.as_ref()));
     };
     let live = envelope
         .layout(ours)
@@ -188,4 +192,22 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
         may_be_entity: envelope.extra_members().len() > 0,
     }
     .into())
+}
+
+pub fn no_envelope(found: &Found, value: Option<&Value>) -> Failure {
+    let key = found.key.clone();
+    let stored = found.stored.bytes().unwrap_or_default();
+    let advice = match value {
+        Some(Value::Plain) if stored.len() <= LONGEST_NULL_MARKER && !json::is_lenient(stored) => {
+            Some(
+                "for a cache of plain text, pass --envelope none --raw; if it means \"no such item\", give it with --null-marker",
+            )
+        }
+        Some(Value::Plain) => {
+            Some("check --key and --url; for a cache of plain values, pass --envelope none")
+        }
+        _ => value.and_then(Value::advice),
+    };
+    let what = describe(value);
+    Problem::LiveKeyIsNoEnvelope { key, what, advice }.into()
 }

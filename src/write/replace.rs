@@ -4,10 +4,11 @@
 use super::change::Plan;
 use super::drift::Judge;
 use super::guard::LayoutGuard;
-use crate::cache::{Report, describe};
-use crate::error::Failure;
+use crate::cache::{Outcome, Report, describe};
+use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
+use crate::event::reason::Reason;
 use crate::json;
 use crate::run::Run;
 use crate::source::Loaded;
@@ -42,6 +43,7 @@ pub fn may_replace(
         Some(_) if guard == LayoutGuard::Off => format.check_writable(),
         Some(_) => Err(Problem::NotReplaceable {
             what: describe(value),
+            advice: value.and_then(Value::advice),
         }
         .into()),
     }
@@ -50,7 +52,7 @@ pub fn may_replace(
 /// The Redis TTL for an envelope that is rewritten to go stale at `at`. `own` is the one it has.
 pub fn redis_ttl(format: &Format, own: Option<i64>, at: i64, run: &Run) -> Ttl {
     if let Some(hard) = format.lifetime.hard_ttl {
-        return Ttl::Millis(hard);
+        return Ttl::Millis(hard.millis(at - time::now()));
     }
     if own.is_some_and(|own| time::now().saturating_add(own) < at) {
         run.emit(CacheEvent::RedisTtlEndsFirst);
@@ -60,21 +62,31 @@ pub fn redis_ttl(format: &Format, own: Option<i64>, at: i64, run: &Run) -> Ttl {
 
 /// A value to write, and when it goes stale.
 pub struct NewValue {
-    action: Action,
-    expires_at: Option<i64>,
+    pub bytes: Vec<u8>,
+    pub redis_ttl: Ttl,
+    pub expires_at: Option<i64>,
 }
 
 impl NewValue {
-    pub fn plan(self, found: Found, report: Report) -> Plan {
-        let expires_at = self.expires_at;
-        Plan::change(
+    /// The change, unless `--reader` refuses the value. It fails only when that command does.
+    pub fn plan(self, judge: Judge, found: Found, report: Report) -> Result<Plan, Failure> {
+        if let Some(reader) = &judge.cache.reader
+            && let Some(refusal) = reader.refusal(&self.bytes, &judge.run.cancel)?
+        {
+            let reason = Reason::ReaderRefused(Box::new(refusal));
+            return Ok(Plan::Leave(
+                report.turned(Outcome::Refused, reason).exiting(Exit::Usage),
+            ));
+        }
+        let report = Report {
+            expires_at: self.expires_at,
+            ..report
+        };
+        Ok(Plan::change(
             found,
-            self.action,
-            Report {
-                expires_at,
-                ..report
-            },
-        )
+            Action::Set(self.bytes, self.redis_ttl),
+            report,
+        ))
     }
 }
 
@@ -96,7 +108,8 @@ pub fn wrap(
     let mut bytes = Vec::new();
     let times = format.encode(layout, key, &loaded.payload, loaded.ttl, now, &mut bytes);
     Ok(NewValue {
-        action: Action::Set(bytes, times.redis_ttl.into()),
+        bytes,
+        redis_ttl: times.redis_ttl.into(),
         expires_at: times.expires_at,
     })
 }
@@ -126,7 +139,8 @@ pub(super) fn splice(
     let expires_at = envelope.settle(format.lifetime.expiry(&found.key, now, loaded.ttl));
     let bytes = envelope.with_data(&loaded.payload, expires_at, &format.zone, &format.layout);
     Ok(NewValue {
-        action: Action::Set(bytes, redis_ttl(format, found.ttl, expires_at, judge.run)),
+        bytes,
+        redis_ttl: redis_ttl(format, found.ttl, expires_at, judge.run),
         expires_at: Some(expires_at),
     })
 }

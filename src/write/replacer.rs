@@ -105,7 +105,7 @@ impl<'a> Replacer<'a> {
         if loaded.ttl.is_none() {
             drift::warn_of_new_ttl(format, &found, self.run);
         }
-        Ok(new.plan(found, report))
+        new.plan(judge, found, report)
     }
 }
 

@@ -221,13 +221,18 @@ fn a_member_that_fits_two_columns_is_left_to_the_user() {
         report.contains("price fits the columns list_price, sale_price equally"),
         "{report}"
     );
-    assert_eq!(config(&cli)["cache"], Value::Null);
+    cli.run("preheat")
+        .exits(2)
+        .says("price is unproven for 2 rows");
 
-    // Here the name decides, and the guess is shown.
+    // Here the name gives the best guess.
     let (database, redis, cli) = small(&tables, shop_key, |id| {
         format!(r#"{{"id":{id},"name":"Shop {id}","salesPrice":100{id}}}"#)
     });
     init(&cli, &database).prints("check: salesPrice is taken from the column sale_price");
-    cli.run("preheat").ok();
+    let accepted = cli
+        .read("cachectl.toml")
+        .replace("unproven(<list_price:number>)", "");
+    cli.write("cachectl.toml", accepted).run("preheat").ok();
     assert!(data(&redis, "cache:shop:8").contains(r#""salesPrice":1006"#));
 }

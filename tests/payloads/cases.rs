@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use crate::support::*;
 
-struct Case(Value);
+pub struct Case(pub Value);
 
-fn cases(file: &str) -> Vec<Case> {
+pub fn cases(file: &str) -> Vec<Case> {
     let text = std::fs::read_to_string(format!("{ROOT}/tests/data/{file}")).unwrap();
     let case = |line| Case(serde_json::from_str(line).unwrap());
     text.lines().map(case).collect()
@@ -17,16 +17,16 @@ fn cells(row: &Value) -> Vec<Option<&str>> {
 }
 
 impl Case {
-    fn text(&self, name: &str) -> &str {
+    pub fn text(&self, name: &str) -> &str {
         self.0[name].as_str().unwrap()
     }
 
-    fn header(&self) -> Vec<&str> {
+    pub fn header(&self) -> Vec<&str> {
         cells(&self.0["header"]).into_iter().flatten().collect()
     }
 
     /// The two samples, and then the row to be written.
-    fn rows(&self) -> [Vec<Option<&str>>; 3] {
+    pub fn rows(&self) -> [Vec<Option<&str>>; 3] {
         let samples = &self.0["sample_rows"];
         [&samples[0], &samples[1], &self.0["row"]].map(cells)
     }
@@ -56,23 +56,24 @@ impl Case {
         format!("{}\n{}\n", self.header().join(","), lines.join("\n"))
     }
 
-    /// A table with the types that an application would give these columns.
+    /// The type that an application would give a column.
+    pub fn sql_type(&self, column: &str) -> &'static str {
+        match column {
+            "id" | "user_id" | "type_id" | "tenant_id" | "avg_price" => "bigint",
+            "sold" | "comments" | "score" | "level" | "version" | "stock" | "pay_type" => "int",
+            "x" | "y" | "weight" => "double",
+            "price" | "amount" => "decimal(12,2)",
+            "on_sale" | "is_deleted" => "tinyint(1)",
+            "birthday" | "launch_date" => "date",
+            "create_time" if self.header().contains(&"order_no") => "datetime(3)",
+            "create_time" | "update_time" | "pay_time" => "datetime",
+            "skus" => "json",
+            _ => "varchar(200)",
+        }
+    }
+
     fn table(&self) -> String {
-        let column = |name: &&str| {
-            let kind = match *name {
-                "id" | "user_id" | "type_id" | "tenant_id" | "avg_price" => "bigint",
-                "sold" | "comments" | "score" | "level" | "version" | "stock" | "pay_type" => "int",
-                "x" | "y" | "weight" => "double",
-                "price" | "amount" => "decimal(12,2)",
-                "on_sale" | "is_deleted" => "tinyint(1)",
-                "birthday" | "launch_date" => "date",
-                "create_time" if self.header().contains(&"order_no") => "datetime(3)",
-                "create_time" | "update_time" | "pay_time" => "datetime",
-                "skus" => "json",
-                _ => "varchar(200)",
-            };
-            format!("`{name}` {kind}")
-        };
+        let column = |name: &&str| format!("`{name}` {}", self.sql_type(name));
         let literal = |cell: &Option<&str>| match cell {
             None => "null".to_owned(),
             Some(text) => format!("'{}'", text.replace('\\', r"\\").replace('\'', "''")),
@@ -137,7 +138,7 @@ pub fn config_lines(ran: &Ran) -> String {
 
 /// A value's tokens, with one spelling for each string and each number, and only the outline of
 /// its expiry.
-fn canonical(value: &str) -> String {
+pub fn canonical(value: &str) -> String {
     let token = regex::Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.E]*[LD]?|\S"#).unwrap();
     let mut tokens = token
         .find_iter(value)

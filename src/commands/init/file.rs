@@ -1,19 +1,28 @@
 //! The text of the config file.
 
+use super::prose;
 use super::toml_text::Lines;
-use super::{Findings, prose};
+use super::update::Change;
 use crate::commands::families::{Listing, MOST_ROWS};
+use crate::config::{ConfigText, Remembered};
 use crate::key::{Template, words};
 use crate::ops::init::{Database, Draft, Gap, Lifetime, Ttl};
 use crate::source::catalog::Table;
 use crate::store::LockKind;
 use crate::text::{count, list};
 use crate::time::{DAY, MINUTE, duration};
-use crate::value::envelope::Layout;
+use crate::value::envelope::{HardTtl, Layout};
 
 /// Of the caches that are commented out. The rest are listed.
 const MOST_UNFINISHED: usize = 20;
 const MOST_EXAMPLES: usize = 5;
+
+/// All that `init` has found.
+pub struct Findings<'a> {
+    pub listing: Listing<'a>,
+    pub database: Option<&'a Database>,
+    pub connection: Vec<Remembered>,
+}
 
 pub fn text(findings: &Findings) -> String {
     let mut lines = Lines::default();
@@ -37,6 +46,31 @@ pub fn text(findings: &Findings) -> String {
     }
     others(&findings.listing, &written, &mut lines);
     lines.finish()
+}
+
+/// Adds the caches that an existing file does not have, active or commented out.
+pub fn append_new(listing: &Listing, text: &mut ConfigText) -> Vec<Change> {
+    let mut lines = Lines::default();
+    let mut changes = Vec::new();
+    let unfinished = listing.drafts.iter().filter(|draft| !draft.is_active());
+    let active = listing.drafts.iter().filter(|draft| draft.is_active());
+    for draft in active.chain(unfinished.take(MOST_UNFINISHED)) {
+        if !text.has_key_in_comment(&draft.key()) {
+            cache(draft, listing, &mut lines);
+            let what = if draft.is_active() {
+                "added"
+            } else {
+                "commented out"
+            };
+            let detail = format!("the keys {}. {}", draft.key(), prose::status(draft));
+            changes.push(Change::of_cache(&draft.name, what, detail));
+        } else if draft.gap.is_none() {
+            let detail = "its lines are commented out; delete them, and run this again to have it written anew";
+            changes.push(Change::of_cache(&draft.name, "unchanged", detail));
+        }
+    }
+    text.append(&lines.finish());
+    changes
 }
 
 fn top(findings: &Findings, lines: &mut Lines) {
@@ -118,7 +152,13 @@ fn format(draft: &Draft, lines: &mut Lines) {
         (None, _) => lines.example("learn", true),
         // The payload that was learned would write null for what the query is to add.
         (_, Some(Gap::Unexplained(_))) => lines.option("learn", true),
-        (Some(found), _) => lines.option("payload", found.learned.payload.to_string()),
+        (Some(found), _) => {
+            let payload = &found.learned.payload;
+            if !payload.unproven_members().is_empty() {
+                lines.comment(prose::ABOUT_MARKS);
+            }
+            lines.option("payload", payload.to_string());
+        }
     }
     if let Some(choice) = &draft.zone {
         let name = choice.zone.name().unwrap_or("local");
@@ -128,7 +168,11 @@ fn format(draft: &Draft, lines: &mut Lines) {
         }
     }
     if let Some(marker) = &draft.null_marker {
-        lines.option("null-marker", marker.as_str());
+        lines.remarked(
+            "null-marker",
+            marker.as_str(),
+            "what the application writes for \"no such item\"",
+        );
     }
 }
 
@@ -151,14 +195,21 @@ fn lifetime(lifetime: &Lifetime, lines: &mut Lines) {
     };
     lines.remarked("jitter", "10%", "so that they do not all expire together");
     match lifetime.hard_ttl {
-        Some(hard_ttl) if hard_ttl > ttl + ttl / 10 => {
+        Some(HardTtl::Fixed(hard_ttl)) if hard_ttl > ttl + ttl / 10 => {
             lines.remarked(
                 "hard-ttl",
                 setting(hard_ttl),
                 "guess: the live keys have a Redis TTL too",
             );
         }
-        Some(_) => lines.comment("The live keys have a Redis TTL too. Add hard-ttl to keep one."),
+        Some(HardTtl::Fixed(_)) => {
+            lines.comment("The live keys have a Redis TTL too. Add hard-ttl to keep one.")
+        }
+        Some(margin) => lines.remarked(
+            "hard-ttl",
+            margin.to_string(),
+            "Redis deletes a key this long after its expiry",
+        ),
         None => {}
     }
 }

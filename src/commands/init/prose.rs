@@ -8,6 +8,10 @@ use crate::value::learn::Finding;
 
 const LEARN: &str = "With learn = true, preheat then prints the payload line to keep.";
 
+pub const ABOUT_MARKS: &str = "In a payload, the word unproven marks a guess that no live value \
+    confirms, and a row that needs it is not written. To accept one, delete the word with any \
+    brackets that follow it. Or let the application cache such a row, and run cachectl init --update.";
+
 const DELETION_COLUMNS: [&str; 7] = [
     "deleted",
     "isdeleted",
@@ -63,17 +67,10 @@ pub fn gap(draft: &Draft) -> Option<String> {
             list(members),
             if members.len() == 1 { "it" } else { "them" }
         ),
-        Gap::Tied(members) => {
-            let tie = |(member, columns): &(String, Vec<String>)| {
-                format!("{} fits the columns {} equally.", excerpt(member, 80), list(columns))
-            };
-            let ties: Vec<String> = members.iter().map(tie).collect();
-            format!("{} Put the right one in its payload.", ties.join(" "))
-        }
         Gap::KeyField(field) => {
             format!("No column fills {{{field}}} in the key. Add one of that name to the query.")
         }
-        Gap::Unproven(members) => format!(
+        Gap::MostDiffer(members) => format!(
             "The others differ in {}. If they are just out of date, use this as it is; if not, \
              correct the query or the payload.",
             list(members)
@@ -109,7 +106,20 @@ pub fn guesses(found: &Match) -> Vec<String> {
             ));
         }
     }
-    let is_said_elsewhere = |finding: &&Finding| matches!(finding, Finding::ZoneGuessed { .. });
+    // These have their marks in the payload, which init --update keeps true.
+    let is_said_elsewhere = |finding: &&Finding| {
+        use Finding::*;
+        matches!(
+            finding,
+            ZoneGuessed { .. }
+                | NoValue { .. }
+                | AlwaysNull { .. }
+                | Tied { .. }
+                | NeverEmpty { .. }
+                | Exception { .. }
+                | Fraction { .. }
+        )
+    };
     let undecided = found
         .learned
         .undecided()

@@ -8,11 +8,12 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Context, WriteFlags, row_caches};
 use crate::config::{
-    CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, SourceFlags,
+    CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, ReaderFlag,
+    SourceFlags,
 };
 use crate::error::{Exit, Failure};
 use crate::ops::preheat::{Newer, Only, Preheat};
-use crate::ops::sources::BadRows;
+use crate::ops::sources::OnBadRows;
 use crate::store::Server;
 
 const EXAMPLES: &str =
@@ -52,6 +53,8 @@ pub struct Args {
     #[command(flatten)]
     source: SourceFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -62,6 +65,7 @@ impl Args {
             rate: self.rate.rate,
             min_rows: self.min_rows.min_rows,
             origin: self.source.with(self.file.flags()),
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }
@@ -79,32 +83,36 @@ impl Args {
             only: self.only,
             newer: self.newer(),
             bad_rows: if self.skip_bad {
-                BadRows::Skip
+                OnBadRows::Skip
             } else {
-                BadRows::RefuseUnlessSkipped
+                OnBadRows::RefuseUnlessSkipped
             },
             layout_guard: self.allow.layout_guard(),
             memory_guard: self.allow.memory_guard(),
             run: context.run,
         };
         let mut prepared = preheat.prepare().map_err(Failure::before_any_write)?;
+        let mut ready = None;
+        if self.write.dry_run {
+            preheat.preview(&mut prepared)?;
+        } else {
+            ready = Some(
+                preheat
+                    .guard(&mut prepared)
+                    .map_err(Failure::before_any_write)?,
+            );
+        }
         context.console.end_stage();
         report::bad_rows(&prepared.loads, context.console);
 
-        let ended = if self.write.dry_run {
-            preheat.preview(&mut prepared)?;
-            context.console.end_stage();
-            report::first_values(&prepared.loads, context.output, context.run)
-        } else {
-            let ready = preheat
-                .guard(&mut prepared)
-                .map_err(Failure::before_any_write)?;
-            preheat.write(ready, &mut prepared.loads)
+        let ended = match ready {
+            Some(ready) => preheat.write(ready, &mut prepared.loads),
+            None => report::first_values(&prepared.loads, context.output, context.run),
         };
         context.console.end_stage();
         report::counts(&preheat, &prepared.loads, started, context.output);
         ended?;
-        let has_bad_rows = prepared.loads.iter().any(|load| load.rows.rejected > 0);
+        let has_bad_rows = prepared.loads.iter().any(|load| load.rows.bad.count > 0);
         Ok(if has_bad_rows {
             Exit::No
         } else {

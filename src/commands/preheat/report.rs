@@ -18,11 +18,14 @@ const FIRST_VALUES: usize = 3;
 
 pub fn bad_rows(loads: &[Load], console: &Console) {
     for load in loads {
-        load.rows
-            .bad
-            .iter()
-            .for_each(|(_, failure)| console.complain(&format!("skipped {}", failure.message)));
-        let undescribed = load.rows.rejected - load.rows.bad.len() as u64;
+        let bad = &load.rows.bad;
+        for row in bad.faulty() {
+            console.complain(&format!("skipped {}", row.failure.message));
+        }
+        if let Some(Failure { message, fix, .. }) = bad.unsettled() {
+            console.complain(&format!("skipped: {message}\n{}", fix.unwrap_or_default()));
+        }
+        let undescribed = bad.undescribed();
         if undescribed > 0 {
             console.complain(&format!("skipped {}", count(undescribed, "more bad row")));
         }
@@ -99,7 +102,7 @@ impl Sum {
                 Newer::Report => sum.superseded += counts.newer,
                 Newer::Keep | Newer::Overwrite => sum.kept += counts.newer,
             }
-            sum.rejected += load.rows.rejected;
+            sum.rejected += load.rows.bad.count;
             sum.lost += counts.lost;
             sum.expiries
                 .extend(counts.expiries.into_iter().flat_map(<[i64; 2]>::from));
@@ -166,8 +169,9 @@ fn cache_record(load: &Load, newer: Newer) -> Map<String, Value> {
         .map(|(name, kind)| json!({ "name": name, "type": kind.name() }));
     let bad = rows
         .bad
+        .described
         .iter()
-        .map(|(line, failure)| json!({ "line": line, "message": failure.message }));
+        .map(|row| json!({ "line": row.line, "message": row.failure.message }));
     let mut record = Map::from_iter([("name".to_owned(), json!(load.cache.name))]);
     record.extend(Sum::of(slice::from_ref(load), newer).members(load.elapsed));
     record.insert("columns".to_owned(), columns.collect());

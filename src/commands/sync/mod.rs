@@ -14,7 +14,7 @@ use super::shared::{
 use crate::cache::{Cache, OnChange, Outcome, Report};
 use crate::config::{
     CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
-    ReloadFlags, SourceFlags, SyncFlags, WaitFlag,
+    ReaderFlag, ReloadFlags, SourceFlags, SyncFlags, WaitFlag,
 };
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
@@ -92,6 +92,8 @@ pub struct Args {
     #[command(flatten)]
     lifetime: LifetimeFlags,
     #[command(flatten)]
+    reader: ReaderFlag,
+    #[command(flatten)]
     cache: CacheFlags,
 }
 
@@ -107,6 +109,7 @@ impl Args {
             min_rows: self.min_rows.min_rows,
             ignore_field: self.ignore_field.clone(),
             origin: self.source.with(self.file.flags()),
+            reader: self.reader.reader.clone(),
             ..self.cache.options()
         }
     }

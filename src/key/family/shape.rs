@@ -105,7 +105,10 @@ pub fn segments(key: &[u8]) -> impl Iterator<Item = Segment<'_>> {
             return None;
         }
         let (text, tail) = rest.split_at(rest.iter().position(is_separator).unwrap_or(rest.len()));
-        let (after, tail) = tail.split_at(tail.iter().take_while(|b| is_separator(b)).count());
+        // Spring writes `SimpleKey [1, 11]`.
+        let is_after =
+            |(at, byte): &(usize, &u8)| is_separator(byte) || tail[..=*at].ends_with(b", ");
+        let (after, tail) = tail.split_at(tail.iter().enumerate().take_while(is_after).count());
         rest = tail;
         Some(Segment { text, after })
     })

@@ -28,7 +28,14 @@ pub fn check(
     if keyspace.families.is_empty() {
         return Ok(());
     }
-    let mut drafts = init::describe(&keyspace, None, &flags.format.zone, &run.muted())?;
+    let mut drafts = init::describe(
+        store,
+        &keyspace,
+        &[],
+        None,
+        &flags.format.zone,
+        &run.muted(),
+    )?;
     findings.push(overview(&keyspace, &drafts));
     locks(store, &keyspace, &drafts, findings)?;
 

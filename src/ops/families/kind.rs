@@ -3,7 +3,7 @@
 use crate::json;
 use crate::key::{Family, Look};
 use crate::store::{Found, Stored};
-use crate::value::envelope::{self, Value};
+use crate::value::envelope::{self, LONGEST_NULL_MARKER, Value};
 
 const LOCK_WORDS: [&str; 3] = ["lock", "locks", "mutex"];
 const SESSION_WORDS: [&str; 6] = ["session", "sessions", "sess", "token", "tokens", "satoken"];
@@ -51,7 +51,12 @@ impl Kind {
 }
 
 pub fn of(family: &Family, values: &[Found]) -> Kind {
-    let kinds = || values.iter().map(|found| of_value(&found.stored));
+    let marker = own_null_marker(values);
+    let kind_of = |found: &Found| match found.stored.bytes() {
+        Some(value) if Some(value) == marker => Kind::Null,
+        _ => of_value(&found.stored),
+    };
+    let kinds = || values.iter().map(kind_of);
     let by_value = commonest(kinds().filter(|kind| *kind != Kind::Null))
         .or(kinds().next())
         .unwrap_or(Kind::Unknown);
@@ -78,13 +83,25 @@ fn of_value(stored: &Stored) -> Kind {
     let Some(bytes) = stored.bytes() else {
         return Kind::Collection;
     };
-    match envelope::read(bytes, None) {
+    match envelope::discover(bytes, None) {
         Value::Envelope(_) | Value::Malformed(_) => Kind::Envelope,
         Value::Null => Kind::Null,
         Value::Foreign(_) => Kind::Foreign,
         Value::Plain if json::is_number(bytes) => Kind::Counter,
         Value::Plain => Kind::Plain,
     }
+}
+
+/// The one short value that stands among entities, as go-zero's `*` does for "no such item".
+pub fn own_null_marker(values: &[Found]) -> Option<&[u8]> {
+    let others = values.iter().filter(|found| !is_entity(found));
+    let mut others = others
+        .filter_map(|found| found.stored.bytes())
+        .filter(|value| !value.is_empty());
+    let marker = others.next()?;
+    let is_short = marker.len() <= LONGEST_NULL_MARKER;
+    (is_short && values.iter().any(is_entity) && others.all(|other| other == marker))
+        .then_some(marker)
 }
 
 /// An object or a list, perhaps inside a JSON string.

@@ -19,6 +19,7 @@ pub struct Sampled {
     pub count: u64,
     pub kind: Kind,
     pub values: Vec<Found>,
+    pub read_at: i64,
 }
 
 pub fn each(store: &mut Store, families: Vec<Family>, run: &Run) -> Result<Vec<Sampled>, Failure> {
@@ -64,6 +65,7 @@ impl Sampled {
             kind: kind::of(&family, &values),
             family,
             values,
+            read_at: time::now(),
         }
     }
 
@@ -79,9 +81,26 @@ impl Sampled {
         self.values.iter().filter_map(|found| found.stored.bytes())
     }
 
+    /// What the application writes for "no such item", if a sample is that.
+    pub fn null_marker(&self) -> Option<&[u8]> {
+        let is_known = |value: &&[u8]| matches!(envelope::read(value, None), Value::Null);
+        kind::own_null_marker(&self.values).or_else(|| self.strings().find(is_known))
+    }
+
+    pub fn is_data(value: &[u8], null_marker: Option<&[u8]>) -> bool {
+        Some(value) != null_marker && !matches!(envelope::read(value, None), Value::Null)
+    }
+
+    /// Its strings that are no null markers.
+    pub fn data(&self) -> impl Iterator<Item = &[u8]> {
+        let marker = self.null_marker();
+        self.strings()
+            .filter(move |value| Sampled::is_data(value, marker))
+    }
+
     pub fn envelopes(&self) -> impl Iterator<Item = Envelope<'_>> {
         self.strings()
-            .filter_map(|bytes| match envelope::read(bytes, None) {
+            .filter_map(|bytes| match envelope::discover(bytes, None) {
                 Value::Envelope(envelope) => Some(envelope),
                 _ => None,
             })
@@ -90,7 +109,7 @@ impl Sampled {
     /// What its foreign values are.
     pub fn foreign_format(&self) -> Option<String> {
         self.strings()
-            .find_map(|bytes| match envelope::read(bytes, None) {
+            .find_map(|bytes| match envelope::discover(bytes, None) {
                 Value::Foreign(name) => Some(name),
                 _ => None,
             })

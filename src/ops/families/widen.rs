@@ -6,20 +6,22 @@ use super::{Kind, Sampled};
 use crate::json;
 use crate::key::Family;
 use crate::store::Found;
+use crate::text::folded;
 use crate::value::envelope::{self, Layout, Value};
 
 /// Joins the families that differ only in such words.
 pub fn by_values(families: Vec<Sampled>) -> Vec<Sampled> {
     let mut groups = BTreeMap::<Vec<u8>, Vec<Sampled>>::new();
     let mut widened = Vec::new();
-    for sampled in families {
-        if !matches!(sampled.kind, Kind::Envelope | Kind::Plain)
-            || sampled.family.is_java_serialized()
-        {
-            widened.push(sampled);
-            continue;
-        }
-        let shape = sampled.family.shape_with_fields(&held_segments(&sampled));
+    let (widenable, others): (Vec<_>, Vec<_>) = families.into_iter().partition(|sampled| {
+        matches!(sampled.kind, Kind::Envelope | Kind::Plain) && !sampled.family.is_java_serialized()
+    });
+    widened.extend(others);
+    let choices: Vec<Vec<Vec<u8>>> = widenable.iter().map(possible_shapes).collect();
+    for (sampled, own) in widenable.into_iter().zip(&choices) {
+        let families =
+            |shape: &&Vec<u8>| choices.iter().filter(|other| other.contains(shape)).count();
+        let shape = own.iter().max_by_key(families).cloned().unwrap_or_default();
         groups.entry(shape).or_default().push(sampled);
     }
     for (shape, group) in groups {
@@ -34,6 +36,16 @@ pub fn by_values(families: Vec<Sampled>) -> Vec<Sampled> {
         }
     }
     widened
+}
+
+/// Its shape with each one of its held segments as a field, and last with all of them. A word can be
+/// held by chance, as the first `admin` of `ums:admin:admin` is.
+fn possible_shapes(sampled: &Sampled) -> Vec<Vec<u8>> {
+    let held = held_segments(sampled);
+    let choices = held.chunks(1).chain([&held[..]]);
+    choices
+        .map(|fields| sampled.family.shape_with_fields(fields))
+        .collect()
 }
 
 fn join(shape: Vec<u8>, group: Vec<Sampled>) -> Sampled {
@@ -91,7 +103,7 @@ struct Member {
 /// The members of a value's payload.
 fn members(found: &Found) -> Vec<Member> {
     let stored = found.stored.bytes().unwrap_or_default();
-    let payload = match envelope::read(stored, None) {
+    let payload = match envelope::discover(stored, None) {
         Value::Envelope(envelope) => envelope.payload().unwrap_or_default().into_owned(),
         _ => Layout::of_plain(stored)
             .payload_of_plain(stored)
@@ -107,6 +119,22 @@ fn members(found: &Found) -> Vec<Member> {
 }
 
 impl Sampled {
+    /// Whether its payloads have a member named like `column`, whose text is a part of their key.
+    pub fn key_holds_member(&self, column: &str) -> bool {
+        let template = self.family.numbered_template();
+        let holds = |found: &&Found| {
+            let fields = template
+                .as_ref()
+                .and_then(|template| template.read(&found.key));
+            let fields = fields.unwrap_or_default();
+            let is_it = |member: &Member| {
+                folded(&member.name) == folded(column) && fields.contains(&&member.text[..])
+            };
+            members(found).iter().any(is_it)
+        };
+        2 * self.values.iter().filter(holds).count() > self.data().count()
+    }
+
     /// The names of its payloads' members, sorted.
     pub fn member_names(&self) -> Vec<String> {
         let members = self.values.iter().flat_map(members);

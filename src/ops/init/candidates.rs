@@ -16,7 +16,7 @@ const MOST_ORDERS: usize = 24;
 
 pub struct Candidate<'a> {
     pub table: &'a Table,
-    /// The table's primary key, or another unique one.
+    /// The table's primary key, or another index.
     pub columns: &'a [String],
     /// For each of those columns, the field of the key that fills it.
     pub fields: Vec<usize>,
@@ -42,7 +42,14 @@ pub fn ranked<'a>(sampled: &Sampled, tables: &'a [Table]) -> Vec<Candidate<'a>> 
         let is_member = |column: &&String| members.contains(&folded(column));
         let shared_names = table.columns.iter().filter(is_member).count();
         let likeness = likeness(&table.name, &family_words);
+        // Any other index may give thousands of rows a key, so the values must show that it is theirs.
+        let is_held = |columns: &&Vec<String>| {
+            columns
+                .iter()
+                .all(|column| sampled.key_holds_member(column))
+        };
         let keys = [&table.primary_key].into_iter().chain(&table.unique_keys);
+        let keys = keys.chain(table.indexes.iter().filter(is_held));
         for columns in keys.filter(|columns| !columns.is_empty()) {
             for fields in orders(sampled.family.field_count(), columns.len()) {
                 candidates.push(Candidate {

@@ -1,14 +1,14 @@
 //! Guesses a cache's lifetime. The value that was written last has nearly all of it left.
 
 use crate::ops::families::Sampled;
-use crate::time::{self, DAY, HOUR, MINUTE, SECOND, YEAR, Zone};
-use crate::value::envelope::{self, Layout, Value};
+use crate::time::{DAY, HOUR, MINUTE, SECOND, YEAR, Zone};
+use crate::value::envelope::{self, HardTtl, Layout, Value};
 
 #[derive(Clone, Copy, Default)]
 pub struct Lifetime {
     pub ttl: Ttl,
     /// The Redis TTL that envelopes have as well.
-    pub hard_ttl: Option<i64>,
+    pub hard_ttl: Option<HardTtl>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -28,10 +28,15 @@ impl Lifetime {
     pub fn guess(sampled: &Sampled, layout: &Layout, zone: &Zone) -> Lifetime {
         let mut redis_ttls = Vec::new();
         let mut logical = Vec::new();
-        for found in &sampled.values {
+        let marker = sampled.null_marker();
+        for found in sampled
+            .values
+            .iter()
+            .filter(|found| found.stored.bytes() != marker)
+        {
             match envelope::read(found.stored.bytes().unwrap_or_default(), Some(layout)) {
                 Value::Envelope(live) => {
-                    logical.push(live.expires_at(zone).saturating_sub(time::now()));
+                    logical.push(live.expires_at(zone).saturating_sub(sampled.read_at));
                     redis_ttls.push(found.ttl);
                 }
                 Value::Plain if layout.is_none() => redis_ttls.push(found.ttl),
@@ -49,9 +54,18 @@ impl Lifetime {
                 hard_ttl: None,
             };
         }
+        let margin = |(ttl, left): (&Option<i64>, &i64)| Some((*ttl)?.saturating_sub(*left));
+        let after_expiry = HardTtl::shown_by(redis_ttls.iter().zip(&logical).map(margin));
+        let ttl = longest(logical);
+        // A fixed TTL is the plainer setting, but it must outlast the lifetime with its jitter.
+        let fixed = longest_ttl.map(round_up);
+        let is_ample = |fixed: &i64| ttl.is_none_or(|ttl| *fixed >= 2 * round_up(ttl));
         Lifetime {
-            ttl: longest(logical).map_or(Ttl::Unknown, about),
-            hard_ttl: longest_ttl.map(round_up),
+            ttl: ttl.map_or(Ttl::Unknown, about),
+            hard_ttl: match after_expiry {
+                Some(margin) if !fixed.as_ref().is_some_and(is_ample) => Some(margin),
+                _ => fixed.map(HardTtl::Fixed),
+            },
         }
     }
 }

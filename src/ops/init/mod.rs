@@ -1,34 +1,33 @@
 //! Describes the caches that a Redis holds, from its families of keys and a database's tables.
 //!
-//! `candidates` ranks the tables that a family may come from, and `evidence` tries them. `lifetime`,
+//! `candidates` ranks the tables that a family may come from, and `tables` tries them. `lifetime`,
 //! `locks` and `zone` guess the rest. It only reads.
 
 mod candidates;
-mod evidence;
 mod lifetime;
 mod locks;
+mod tables;
 mod zone;
 
-pub use evidence::{Field, Match};
 pub use lifetime::{Lifetime, Ttl};
+pub use tables::{Field, Match};
 pub use zone::{ZoneBasis, ZoneChoice};
 
 use std::ptr;
 
 use super::families::{Keyspace, Kind, Sampled};
+use crate::cache::Cache;
 use crate::error::Failure;
 use crate::event::init::InitEvent;
 use crate::key::{Fit, Template};
 use crate::run::Run;
 use crate::source::SqlSource;
 use crate::source::catalog::{self, Table};
+use crate::store::Store;
 use crate::time::Zone;
-use crate::value::envelope::{self, Layout, Value};
-use crate::value::learn::{Finding, LEAST_PAIRS};
+use crate::value::envelope::Layout;
+use crate::value::learn::{Finding, LEAST_PAIRS, PAIRS_FOR_A_CONSTANT};
 use locks::SeenLock;
-
-/// A member with no column is taken for a constant only if this many values agree on it.
-const PAIRS_FOR_A_CONSTANT: usize = 5;
 
 pub struct Database {
     pub source: SqlSource,
@@ -74,13 +73,14 @@ pub enum Gap {
     /// This field of the key comes from no column.
     KeyField(String),
     /// Most live values differ from their rows, in these members.
-    Unproven(Vec<String>),
-    /// Members, each with the columns that fit it equally.
-    Tied(Vec<(String, Vec<String>)>),
+    MostDiffer(Vec<String>),
 }
 
+/// Leaves out the families of the caches that are `known` already.
 pub fn describe<'a>(
+    store: &mut Store,
     keyspace: &'a Keyspace,
+    known: &[Cache],
     database: Option<&'a Database>,
     given_zone: &Zone,
     run: &Run,
@@ -91,12 +91,25 @@ pub fn describe<'a>(
     run.stage("matching", Some(keyspace.families.len() as u64));
     let mut drafts = Vec::new();
     for sampled in &keyspace.families {
-        drafts.extend(draft(sampled, database, given_zone, run)?);
+        let key = &sampled.family.keys()[0];
+        let has_key = |cache: &Cache| cache.template().is_some() && cache.keys.surely_include(key);
+        if !known.iter().any(has_key) {
+            let has_all_values =
+                !keyspace.is_sample && sampled.values.len() as u64 >= sampled.count;
+            drafts.extend(draft(
+                store,
+                sampled,
+                has_all_values,
+                database,
+                given_zone,
+                run,
+            )?);
+        }
         run.advance(1);
     }
     find_overlaps(&mut drafts, keyspace);
     drafts.sort_by_key(|draft| draft.gap.is_some());
-    name_apart(&mut drafts);
+    name_apart(&mut drafts, known);
     locks::attach(&mut drafts, keyspace);
     zone::settle(&mut drafts, database, given_zone, run)?;
     for draft in &mut drafts {
@@ -110,7 +123,9 @@ pub fn describe<'a>(
 }
 
 fn draft<'a>(
+    store: &mut Store,
     sampled: &'a Sampled,
+    has_all_values: bool,
     database: Option<&'a Database>,
     zone: &Zone,
     run: &Run,
@@ -124,9 +139,12 @@ fn draft<'a>(
         _ if family.field_count() == 0 => Some(Gap::NoFields),
         _ if family.words().is_empty() => Some(Gap::NoPrefix),
         None => Some(Gap::NoDatabase),
-        Some(_) if sampled.strings().count() < LEAST_PAIRS => Some(Gap::TooFewValues),
+        Some(_) if sampled.data().count() < LEAST_PAIRS => Some(Gap::TooFewValues),
         Some(database) => {
-            table = evidence::find(sampled, database, zone, run)?;
+            if let Some(found) = tables::find(sampled, database, zone, run)? {
+                table =
+                    Some(found.settled(store, sampled, has_all_values, &database.source, run)?);
+            }
             table.as_ref().map_or(Some(Gap::NoTable), gap_of)
         }
     };
@@ -176,19 +194,8 @@ fn gap_of(found: &Match) -> Option<Gap> {
             return Some(Gap::KeyField(name.clone()));
         }
     }
-    if 2 * learned.reproduced < learned.pairs || learned.reproduced < LEAST_PAIRS {
-        let members = learned.out_of_date.iter().flat_map(|(_, members)| members);
-        let mut members: Vec<String> = members.cloned().collect();
-        members.sort();
-        members.dedup();
-        return Some(Gap::Unproven(members));
-    }
-    let tied = learned.findings.iter().filter_map(|finding| match finding {
-        Finding::Tied { path, columns } => Some((path.clone(), columns.clone())),
-        _ => None,
-    });
-    let tied: Vec<_> = tied.collect();
-    (!tied.is_empty()).then_some(Gap::Tied(tied))
+    let is_poor = 2 * learned.reproduced < learned.pairs || learned.reproduced < LEAST_PAIRS;
+    is_poor.then(|| Gap::MostDiffer(learned.differing_members()))
 }
 
 fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {
@@ -219,16 +226,14 @@ fn live_layout(sampled: &Sampled) -> Layout {
             .filter_map(|live| live.layout(&usual).ok())
             .collect()
     } else {
-        sampled.strings().map(Layout::of_plain).collect()
+        sampled.data().map(Layout::of_plain).collect()
     };
     let votes = |layout: &&Layout| layouts.iter().filter(|l| l.reads_like(layout)).count();
     layouts.iter().max_by_key(votes).cloned().unwrap_or(usual)
 }
 
 fn null_marker(sampled: &Sampled) -> Option<String> {
-    let mut strings = sampled.strings();
-    let marker = strings.find(|value| matches!(envelope::read(value, None), Value::Null))?;
-    match str::from_utf8(marker) {
+    match str::from_utf8(sampled.null_marker()?) {
         Ok("") | Err(_) => None,
         Ok(text) => Some(text.to_owned()),
     }
@@ -249,8 +254,11 @@ fn name_of(sampled: &Sampled) -> String {
     }
 }
 
-fn name_apart(drafts: &mut [Draft]) {
-    let mut taken = Vec::new();
+fn name_apart(drafts: &mut [Draft], known: &[Cache]) {
+    let mut taken: Vec<String> = known
+        .iter()
+        .filter_map(|cache| cache.name.clone())
+        .collect();
     for draft in drafts {
         let stem = draft.name.clone();
         for number in 2.. {

@@ -1,19 +1,22 @@
 //! `--learn`: gives a cache the format that its live values and their rows show.
 
+mod evidence;
 mod pairs;
+
+pub use evidence::Search;
 
 use std::sync::Arc;
 
 use crate::cache::Cache;
 use crate::error::Failure;
+use crate::event::Event;
 use crate::event::value::ValueEvent;
-use crate::event::{Event, Level};
 use crate::json::Tags;
 use crate::run::Run;
 use crate::source::Source;
 use crate::store::Store;
 use crate::text::{count, list};
-use crate::value::learn::{self, Learned};
+use crate::value::learn::{self, Given, Learned};
 
 /// Does nothing unless the cache is still to be learned, and the command takes its rows.
 pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Failure> {
@@ -23,22 +26,11 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     if let Ok(Some(Source::File(file))) = &mut cache.origin.source {
         file.make_rereadable(run)?;
     }
-    let Some(source) = cache.origin.source()? else {
+    let Some(mut learned) = of_cache(cache, store, run)? else {
         return Ok(());
     };
-    if cache.template().is_none() {
-        return Err(
-            Failure::usage("--learn needs to know which keys are the cache's")
-                .fix("pass a template such as --key 'cache:shop:{id}'"),
-        );
-    }
-    let pairs = pairs::gather(store, cache, source, run)?;
     let format = &cache.format;
     let named = format.layout_is_named.then_some(&format.layout);
-    let mut learned = learn::learn(&pairs, named, &format.zone)?;
-    if !learned.is_convincing() {
-        return Err(unconvincing(&learned, source));
-    }
     if let Some(named) = named
         && !named.reads_like(&learned.layout)
     {
@@ -46,6 +38,9 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     }
     if format.lifetime_is_named {
         learned.lifetime = None;
+    }
+    if format.lifetime.hard_ttl.is_some() {
+        learned.hard_ttl = None;
     }
     report(&learned, cache, run)?;
 
@@ -56,13 +51,79 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     if let Some(lifetime) = learned.lifetime {
         format.adopt_lifetime(lifetime);
     }
+    format.lifetime.hard_ttl = format.lifetime.hard_ttl.or(learned.hard_ttl);
     if let Some(zone) = &learned.zone {
         format.zone = zone.clone();
     }
     cache.origin.shape.zone = format.zone.clone();
-    cache.origin.shape.payload = Some(learned.payload.clone());
+    cache.origin.shape.payload = Some(match format.strict {
+        true => learned.payload.clone(),
+        false => learned.payload.accepting_guesses(),
+    });
     format.learned = Some(Arc::new(learned));
     Ok(())
+}
+
+/// What the cache's live values and their rows show. `None` if it has no source.
+pub fn of_cache(cache: &Cache, store: &mut Store, run: &Run) -> Result<Option<Learned>, Failure> {
+    let Some(source) = cache.origin.source()? else {
+        return Ok(None);
+    };
+    if cache.template().is_none() {
+        return Err(
+            Failure::usage("--learn needs to know which keys are the cache's")
+                .fix("pass a template such as --key 'cache:shop:{id}'"),
+        );
+    }
+    let pairs = pairs::gather(store, cache, source, run)?;
+    let format = &cache.format;
+    let given = Given {
+        layout: format.layout_is_named.then(|| format.layout.clone()),
+        zone: format.zone.clone(),
+        ignored_fields: format.ignored_fields.clone(),
+        ..Given::default()
+    };
+    let mut learned = learn::learn(&pairs, &given)?;
+    if !learned.is_convincing() {
+        return Err(unconvincing(&learned, source));
+    }
+    if source.can_list_rows() {
+        let search = Search {
+            source,
+            shape: cache.origin.shape.verbatim(),
+            is_thorough: cache.origin.is_read_whole,
+            has_all_values: false,
+            holds_data: &|found| pairs::holds_data(found, cache),
+            run,
+        };
+        learned = search.settle(store, pairs, given, learned)?;
+    }
+    if learned.reproduced == 0 {
+        return Err(disproved(&learned));
+    }
+    Ok(Some(learned))
+}
+
+fn disproved(learned: &Learned) -> Failure {
+    let mut message = format!(
+        "the best format reproduces 0 of {} from their rows, so it is not used: they differ in {}",
+        count(learned.pairs as u64, "live value"),
+        list(learned.differing_members())
+    );
+    let mut fix = format!(
+        "if the live values are only out of date, correct these lines, and put them in the config \
+         file in place of --learn:\n{}",
+        learned.config_lines().join("\n")
+    );
+    let members = learned.unexplained();
+    if !members.is_empty() {
+        message += &format!("\nno column gives {}", list(&members));
+        fix = format!(
+            "add {} to the query under that name, and run this again\n{fix}",
+            list(members)
+        );
+    }
+    Failure::usage(message).fix(fix)
 }
 
 fn unconvincing(learned: &Learned, source: &Source) -> Failure {
@@ -82,19 +143,20 @@ fn unconvincing(learned: &Learned, source: &Source) -> Failure {
     )
 }
 
-/// Says what was learned and what is in doubt. `--strict` makes a risky doubt a refusal.
+/// Says what was learned and what is in doubt. Under `--strict`, a mark refuses the rows that need
+/// it, and any other risky doubt refuses them all.
 fn report(learned: &Learned, cache: &Cache, run: &Run) -> Result<(), Failure> {
     run.emit(ValueEvent::Learned {
         cache: cache.name.as_deref(),
         learned,
     });
-    let findings = learned.findings.iter().map(ValueEvent::Undecided);
     let mut risks = Vec::new();
-    for finding in findings {
-        if cache.format.strict && finding.level() == Level::Warning {
-            risks.push(finding.text());
+    for finding in &learned.findings {
+        let event = ValueEvent::Undecided(finding);
+        if cache.format.strict && finding.is_risky() && !finding.is_marked() {
+            risks.push(event.text());
         } else {
-            run.emit(finding);
+            run.emit(event);
         }
     }
     if risks.is_empty() {

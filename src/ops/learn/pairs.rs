@@ -7,6 +7,7 @@ use crate::key::Template;
 use crate::run::Run;
 use crate::source::{self, LoadTimer, Loader, Source};
 use crate::store::{Found, Store};
+use crate::time;
 use crate::value::envelope::Value;
 use crate::value::learn::{LEAST_PAIRS, Pair, Row};
 
@@ -26,11 +27,10 @@ pub fn gather(
     source: &Source,
     run: &Run,
 ) -> Result<Vec<Pair>, Failure> {
-    let can_list = match source {
-        Source::File(_) => return by_rows(store, cache, source, run),
-        Source::Sql(sql) => sql.query.is_some(),
-        Source::Exec { .. } => false,
-    };
+    if matches!(source, Source::File(_)) {
+        return by_rows(store, cache, source, run);
+    }
+    let can_list = source.can_list_rows();
     let live = scan(store, cache, source)?;
     match with_rows(live, source, &cache.origin, run) {
         Ok(pairs) if !can_list || pairs.len() >= LEAST_PAIRS => Ok(pairs),
@@ -68,16 +68,17 @@ pub fn with_rows(
     }
 }
 
-fn pair(found: &Found, row: Option<Row>) -> Option<Pair> {
+pub(super) fn pair(found: &Found, row: Option<Row>) -> Option<Pair> {
     Some(Pair {
         key: found.key.clone(),
         row: row?,
         live: found.stored.bytes()?.to_vec(),
         ttl: found.ttl,
+        read_at: time::now(),
     })
 }
 
-fn holds_data(found: &Found, cache: &Cache) -> bool {
+pub(super) fn holds_data(found: &Found, cache: &Cache) -> bool {
     !matches!(cache.read(&found.stored), None | Some(Value::Null))
 }
 

@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 
+use super::encode::Encoded;
 use super::load::{Load, Only};
-use crate::cache::Caches;
+use crate::cache::sample::{self, Limit};
+use crate::cache::{Caches, Deserializer};
 use crate::error::Failure;
+use crate::ops::rows::RowReader;
 use crate::run::Run;
-use crate::store::Store;
+use crate::store::{BATCH_KEYS, Details, Found, Store};
 use crate::text::printable;
 use crate::time;
 use crate::value::drift::Outline;
+use crate::value::envelope::Value;
 use crate::write::drift::Judge;
 use crate::write::memory::{self, Demand};
 use crate::write::{LayoutGuard, Servers, guard};
@@ -80,7 +84,80 @@ pub fn live_values(
     for _ in 0..ROWS_COMPARED {
         cursor.next()?.inspect(|row| ours.add(row.payload));
     }
-    judge.compare(&ours, &live.payloads, &mut HashSet::new())
+    judge.compare(&ours, &live.payloads, &mut HashSet::new())?;
+    if load.only.is_none() {
+        refuse_unreadable_values(store, load, run)?;
+    }
+    Ok(())
+}
+
+/// A sample can miss the one value that cachectl cannot read, so every key that exists is looked at.
+fn refuse_unreadable_values(store: &mut Store, load: &Load, run: &Run) -> Result<(), Failure> {
+    let cache = load.cache;
+    let refusal = |found: &Found| match cache.read(&found.stored) {
+        _ if found.stored.readable().is_err() => None,
+        Some(value @ (Value::Foreign(_) | Value::Malformed(_))) => {
+            Some(guard::no_envelope(found, Some(&value)))
+        }
+        _ => None,
+    };
+    // Where Redis has far fewer keys than the source has rows, it is quicker to begin with the keys.
+    if let (Some(template), Some(size)) = (cache.template(), store.size()?)
+        && size < load.rows.rows / 4
+        && !store.is_proxy()
+    {
+        let limit = Limit {
+            keys: usize::MAX,
+            pages: usize::MAX,
+        };
+        let keys = sample::scan(store, vec![template.pattern()], limit, |_| true)?;
+        let mut is_readable = keys.is_some();
+        for keys in keys.unwrap_or_default().chunks(BATCH_KEYS) {
+            let found = store.read_each(keys.to_vec(), Details::default())?;
+            is_readable &= found.iter().all(|found| refusal(found).is_none());
+        }
+        if is_readable {
+            return Ok(());
+        }
+    }
+    run.stage("reading", Some(load.rows.rows));
+    let mut reader = RowReader::new(&load.rows, Details::default(), None).without_payloads();
+    while let Some(batch) = reader.next(store)? {
+        run.advance(batch.len() as u64);
+        if let Some(refusal) = batch.iter().find_map(|(found, _)| refusal(found)) {
+            return Err(refusal);
+        }
+    }
+    Ok(())
+}
+
+/// Makes a bad row of each one whose value `--reader` cannot read. It asks only once.
+pub fn reader(load: &mut Load, run: &Run) -> Result<(), Failure> {
+    let cache = load.cache;
+    let (Some(reader), Some(source), false) =
+        (&cache.reader, cache.origin.source()?, load.was_read_back)
+    else {
+        return Ok(());
+    };
+    run.stage("asking the reader", Some(load.rows.rows));
+    let mut refused = Vec::new();
+    let mut encoder = load.encoder();
+    let mut batch = Encoded::default();
+    let mut number = 0;
+    while !encoder.is_done() {
+        encoder.fill(&mut batch, BATCH_KEYS, time::now())?;
+        let values: Vec<&[u8]> = batch.each().map(|(write, _)| write.value).collect();
+        for ((write, _), objection) in batch.each().zip(reader.objections(&values, &run.cancel)?) {
+            if let Some(reason) = objection {
+                let failure = Deserializer::refused(&reason).at(printable(write.key));
+                refused.push((number, write.key.to_vec(), failure));
+            }
+            number += 1;
+        }
+        run.advance(batch.len() as u64);
+    }
+    load.was_read_back = true;
+    load.rows.reject(refused, source)
 }
 
 /// The memory guard.

@@ -72,6 +72,8 @@ pub struct Load<'a> {
     pub(super) layout: Layout,
     pub(super) only: Option<Only>,
     pub(super) baseline: Option<Baseline>,
+    /// `--reader` has been asked about every row.
+    pub(super) was_read_back: bool,
     /// Each batch's size and the time that it was encoded at, to encode the same bytes again.
     history: Vec<(usize, i64)>,
     /// The rows went out slot by slot, so that a cluster could take several in one command.
@@ -93,6 +95,7 @@ impl<'a> Load<'a> {
             layout: cache.format.layout.clone(),
             only,
             baseline,
+            was_read_back: false,
             history: Vec::new(),
             is_by_slot: false,
             progress: Progress::default(),

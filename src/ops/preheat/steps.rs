@@ -9,7 +9,7 @@ use crate::cache::{Cache, Caches};
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
-use crate::ops::sources::{BadRows, check_rows};
+use crate::ops::sources::{OnBadRows, check_rows, refuse_bad_rows};
 use crate::run::Run;
 use crate::store::{Server, Store};
 use crate::write::{Intent, LayoutGuard, MemoryGuard, Mode, Record, Servers, Writer};
@@ -31,7 +31,7 @@ pub struct Preheat<'a> {
     pub intent: Intent,
     pub only: Option<Only>,
     pub newer: Newer,
-    pub bad_rows: BadRows,
+    pub bad_rows: OnBadRows,
     pub layout_guard: LayoutGuard,
     pub memory_guard: MemoryGuard,
     pub run: &'a Run,
@@ -113,7 +113,14 @@ impl<'a> Preheat<'a> {
             }
         }
         let rows = check_rows(&cache.origin, self.bad_rows, self.run)?.without_keys();
-        let mut load = Load::new(cache, rows, self.only, baseline);
+        let mut only = self.only;
+        if cache.policy.only_missing && only.replace(Only::Missing) == Some(Only::Stale) {
+            self.run.emit(CacheEvent::NoEffect {
+                flag: "--only stale",
+                because: "the cache has only = \"missing\"",
+            });
+        }
+        let mut load = Load::new(cache, rows, only, baseline);
         checks::rows(&load, self.layout_guard, self.run)?;
         load.elapsed = started.elapsed();
         Ok(load)
@@ -141,6 +148,7 @@ impl<'a> Preheat<'a> {
                     self.run,
                 ))?;
             }
+            self.ask_reader(load)?;
         }
         let now = Servers::ask(&mut store)?;
         if self.memory_guard == MemoryGuard::On {
@@ -149,6 +157,12 @@ impl<'a> Preheat<'a> {
         let mode = self.intent.open(&store, self.run)?;
         let writer = Writer::filling(mode, early.unwrap_or(now), self.run);
         Ok(Ready { store, writer })
+    }
+
+    /// It comes after the guard, which settles the last details of the values.
+    fn ask_reader(&self, load: &mut Load) -> Result<(), Failure> {
+        checks::reader(load, self.run)?;
+        refuse_bad_rows(&load.cache.origin, &load.rows, self.bad_rows)
     }
 
     /// In a dry run, a guard's refusal is a warning.
@@ -164,12 +178,19 @@ impl<'a> Preheat<'a> {
 
     /// A dry run needs no Redis, and looks at it if it can.
     pub fn preview(&self, prepared: &mut Prepared) -> Result<(), Failure> {
-        let looked = self.guard(prepared).and_then(|ready| match self.only {
-            Some(_) => self.write(ready, &mut prepared.loads),
-            None => Ok(()),
+        let takes_some = prepared.loads.iter().any(|load| load.only.is_some());
+        let looked = self.guard(prepared).and_then(|ready| match takes_some {
+            true => self.write(ready, &mut prepared.loads),
+            false => Ok(()),
         });
         self.run.cancel.check()?;
-        if self.only.is_some() {
+        if looked.is_err() {
+            prepared
+                .loads
+                .iter_mut()
+                .try_for_each(|load| self.ask_reader(load))?;
+        }
+        if takes_some {
             if looked.is_ok() {
                 return Ok(());
             }

@@ -320,22 +320,27 @@ impl<'r, 'a> Reloader<'r, 'a> {
         keys: Vec<(Queued, Found, Entry)>,
         reports: &mut Vec<Report>,
     ) -> Result<(), Failure> {
-        let mut ended = Ok(());
         let mut plans = Vec::with_capacity(keys.len());
-        for (queued, found, entry) in keys {
-            match self.plan(&queued, found, entry) {
-                Ok(plan) => plans.push(plan),
-                Err(failure) => {
-                    reports.push(queued.failed(&failure));
-                    ended = Err(failure);
+        let (queued, loads): (Vec<_>, Vec<_>) = keys
+            .into_iter()
+            .map(|(queued, found, entry)| (queued, (found, entry)))
+            .unzip();
+        for (one, (found, entry)) in queued.iter().zip(loads) {
+            let plan = self.plan(one, found, entry).inspect_err(|failure| {
+                reports.extend(queued.iter().map(|queued| queued.failed(failure)));
+            });
+            plans.push(match plan? {
+                Plan::Leave(report) if matches!(report.reason, Some(Reason::ReaderRefused(_))) => {
+                    Plan::Leave(self.rule.bad_row(report))
                 }
-            }
+                plan => plan,
+            });
         }
         let Work { writer, store, .. } = &mut *self.work;
-        ended.and(writer.apply(store, plans, &mut |report| reports.push(report)))
+        writer.apply(store, plans, &mut |report| reports.push(report))
     }
 
-    /// Fails only when Redis does. The origin's failure is an outcome.
+    /// Fails only when Redis or `--reader` does. The origin's failure is an outcome.
     fn plan(&mut self, queued: &Queued, found: Found, entry: Entry) -> Result<Plan, Failure> {
         let loaded = match entry {
             Ok(loaded) => loaded,

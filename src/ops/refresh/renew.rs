@@ -58,6 +58,12 @@ impl Rule for Renew {
                     .because(Reason::DeletedSinceScan),
             );
         }
+        if value.is_some() && job.cache.policy.only_missing {
+            return Some(
+                job.report(Outcome::Skipped)
+                    .because(Reason::OwnedByApplication),
+            );
+        }
         if let (Some(value), Some(within)) = (&value, self.within)
             && let Some(skipped) = self.not_due(job, found, value, within)
         {

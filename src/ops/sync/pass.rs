@@ -76,7 +76,7 @@ impl<'a> Passing<'_, 'a> {
         for source in sources {
             match Survey::of(self.work, source) {
                 Ok(survey) => {
-                    self.findings.rejected += survey.rows().rejected;
+                    self.findings.rejected += survey.rows().bad.count;
                     let no_row = self.guard_removals(source, &survey);
                     surveys.push((source, survey, no_row.map_err(Failure::before_any_write)?));
                 }

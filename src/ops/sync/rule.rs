@@ -55,6 +55,19 @@ impl Equalize {
         wanted: &[u8],
         now: i64,
     ) -> (Mark, Need) {
+        match self.compare_values(cache, found, wanted, now) {
+            (state, _) if is_owned_by_application(cache, found) => (state, Need::Nothing),
+            compared => compared,
+        }
+    }
+
+    fn compare_values(
+        &self,
+        cache: &Cache,
+        found: &Found,
+        wanted: &[u8],
+        now: i64,
+    ) -> (Mark, Need) {
         let format = &cache.format;
         let value = cache.read(&found.stored);
         let (live, expires_at) = match &value {
@@ -94,6 +107,10 @@ impl Equalize {
     }
 }
 
+fn is_owned_by_application(cache: &Cache, found: &Found) -> bool {
+    cache.policy.only_missing && found.stored != Stored::Absent
+}
+
 impl Rule for Equalize {
     fn pass_over(&self, job: &Job, found: &Found) -> Option<Report> {
         if found.stored == Stored::Absent && !job.cache.creates_keys() {
@@ -101,6 +118,9 @@ impl Rule for Equalize {
         }
         if found.stored == Stored::Absent && !self.has_room {
             return Some(job.report(Outcome::Refused).because(Reason::NoRoom));
+        }
+        if is_owned_by_application(job.cache, found) && job.cache.payload(&found.stored).is_none() {
+            return Some(job.report(Outcome::Same));
         }
         let value = job.cache.read(&found.stored);
         let refusal = replace::may_replace(&job.cache.format, value.as_ref(), self.guard).err()?;

@@ -57,12 +57,14 @@ fn stream(origin: &Origin, run: &Run) -> Result<Checked, Failure> {
     let source = origin.source()?.ok_or(Problem::NoRows)?;
     let rows = source::check_even_if_empty(source, &origin.shape, run)?;
     require_rows(origin, source, rows.rows)?;
-    for (_, failure) in &rows.bad {
-        run.emit(CacheEvent::SkippedRow {
-            failure: failure.clone(),
-        });
+    for row in rows.bad.faulty() {
+        let failure = row.failure.clone();
+        run.emit(CacheEvent::SkippedRow { failure });
     }
-    let undescribed = rows.rejected - rows.bad.len() as u64;
+    if let Some(failure) = rows.bad.unsettled() {
+        run.emit(CacheEvent::SkippedUnproven { failure });
+    }
+    let undescribed = rows.bad.undescribed();
     if undescribed > 0 {
         run.emit(CacheEvent::SkippedMoreRows { rows: undescribed });
     }

@@ -21,21 +21,21 @@ pub fn promote(
 ) -> Result<(), Failure> {
     let run = work.run;
     let planner = &mut |_: &mut _, entries: Vec<Entry>| {
-        Ok(entries
+        entries
             .into_iter()
             .map(|entry| plan(entry, guard, run))
-            .collect())
+            .collect()
     };
     let ended = work.change_each(selection, Details::FOR_CHANGE, planner, sink);
     work.finish(ended)
 }
 
-fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Plan {
+fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Result<Plan, Failure> {
     if let Some(obstacle) = entry.obstacle() {
-        return Plan::Leave(obstacle);
+        return Ok(Plan::Leave(obstacle));
     }
     let Some(payload) = promotable(entry.cache, &entry.found.stored) else {
-        return Plan::Leave(match entry.cache.read(&entry.found.stored) {
+        return Ok(Plan::Leave(match entry.cache.read(&entry.found.stored) {
             Some(Value::Envelope(envelope)) if envelope.extra_members().len() > 0 => {
                 unsuitable(&entry, Reason::MayBeEnvelope)
             }
@@ -44,14 +44,16 @@ fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Plan {
                 .because(Reason::AlreadyEnvelope),
             Some(Value::Plain) => unsuitable(&entry, Reason::NotAnObject),
             other => unsuitable(&entry, Reason::Holds(describe(other.as_ref()))),
-        });
+        }));
     };
     let layout = &entry.cache.format.layout;
     if guard == LayoutGuard::On && envelope::suspected(payload).is_some() {
-        return Plan::Leave(unsuitable(&entry, Reason::MayBeEnvelope));
+        return Ok(Plan::Leave(unsuitable(&entry, Reason::MayBeEnvelope)));
     }
     if json::refers_to_root(payload) && !layout.has_data_string() {
-        return Plan::Leave(entry.report(Outcome::Refused).because(Reason::RefersToRoot));
+        return Ok(Plan::Leave(
+            entry.report(Outcome::Refused).because(Reason::RefersToRoot),
+        ));
     }
     let judge = Judge {
         cache: entry.cache,
@@ -64,8 +66,8 @@ fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Plan {
     };
     let promoted = entry.report(Outcome::Promoted);
     match replace::wrap(judge, layout, &entry.found.key, &loaded) {
-        Ok(new) => new.plan(entry.found, promoted),
-        Err(refusal) => Plan::Leave(promoted.turned(Outcome::Refused, refusal)),
+        Ok(new) => new.plan(judge, entry.found, promoted),
+        Err(refusal) => Ok(Plan::Leave(promoted.turned(Outcome::Refused, refusal))),
     }
 }
 

@@ -2,30 +2,69 @@
 
 use super::expire::mark_stale;
 use super::rebuilds::{Rebuilds, WITH_LOCKS};
+use super::set::Members;
 use crate::cache::{Entry, Outcome, Selection, Sink};
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::ops::Work;
 use crate::source::Loaded;
 use crate::store::{Action, Store, Stored};
 use crate::value::envelope::Value;
+use crate::write::drift::Judge;
 use crate::write::{LayoutGuard, Plan, Replacer};
+
+pub enum NewData {
+    Payload(Loaded),
+    /// `--set`.
+    Members(Members),
+}
+
+impl NewData {
+    fn is_in(&self, entry: &Entry) -> bool {
+        let Some(live) = entry.cache.payload(&entry.found.stored) else {
+            return false;
+        };
+        let wanted = match self {
+            NewData::Payload(loaded) => Some(loaded.payload.clone()),
+            NewData::Members(members) => members.applied_to(&live),
+        };
+        wanted.is_some_and(|wanted| entry.cache.format.differences(&live, &wanted).is_empty())
+    }
+}
 
 /// Wins over a refresh that is loading, whose compare-and-set then fails. If the refresh writes
 /// first, this tries again over it.
 pub fn put(
     work: &mut Work,
     key: &[u8],
-    loaded: &Loaded,
+    data: &NewData,
     guard: LayoutGuard,
     sink: &mut Sink,
 ) -> Result<(), Failure> {
     let run = work.run;
     let mut replacer = Replacer::new(work.caches, guard, run);
-    let mut write = |store: &mut Store, entry: Entry| match entry.obstacle() {
-        Some(obstacle) => Ok(Plan::Leave(obstacle)),
-        None => {
-            let written = entry.report(Outcome::Written);
-            replacer.plan(store, entry.cache, entry.found, loaded, written)
+    let mut write = |store: &mut Store, entry: Entry| {
+        if let Some(obstacle) = entry.obstacle() {
+            return Ok(Plan::Leave(obstacle));
+        }
+        let cache = entry.cache;
+        let judge = Judge { cache, guard, run };
+        let written = entry.report(Outcome::Written);
+        let refused = |refusal: Failure| {
+            let refused = written.clone().turned(Outcome::Refused, refusal);
+            Ok(Plan::Leave(refused.exiting(Exit::Usage)))
+        };
+        match data {
+            NewData::Payload(loaded) => match judge.fits_template(key, &loaded.payload, None) {
+                Ok(()) => replacer.plan(store, cache, entry.found, loaded, written),
+                Err(refusal) => refused(refusal),
+            },
+            NewData::Members(members) => match members.obstacle(&entry, guard) {
+                Some(obstacle) => Ok(Plan::Leave(obstacle)),
+                None => match members.new_value(judge, &entry.found) {
+                    Ok(new) => new.plan(judge, entry.found, written),
+                    Err(refusal) => refused(refusal),
+                },
+            },
         }
     };
     let mut rebuilds = Rebuilds::default();
@@ -37,15 +76,10 @@ pub fn put(
 
     // Other data may be older than ours or newer, so the application is made to load it again.
     let mut mend = |store: &mut Store, entry: Entry| {
-        let format = &entry.cache.format;
-        let now = entry.cache.payload(&entry.found.stored);
-        let is_right = now
-            .as_ref()
-            .is_some_and(|now| format.differences(now, &loaded.payload).is_empty());
         let is_null_marker = matches!(entry.cache.read(&entry.found.stored), Some(Value::Null));
-        if entry.found.stored == Stored::Absent || is_right {
+        if entry.found.stored == Stored::Absent || data.is_in(&entry) {
             Ok(Plan::Leave(entry.report(Outcome::Skipped)))
-        } else if format.layout.is_none() {
+        } else if entry.cache.format.layout.is_none() {
             let deleted = entry.report(Outcome::Deleted);
             Ok(Plan::change(entry.found, Action::Delete, deleted))
         } else if is_null_marker {

@@ -7,7 +7,7 @@ use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
 use crate::ops::refresh::MinRows;
-use crate::ops::sources::{BadRows, Loadable, check_rows};
+use crate::ops::sources::{Loadable, OnBadRows, check_rows};
 use crate::run::Run;
 use crate::source::Source;
 use crate::store::{Action, Details, Store};
@@ -37,7 +37,7 @@ impl<'a> Sweep<'a> {
         let mut sources = Vec::new();
         for cache in selection.caches(caches)? {
             if cache.origin.source()?.is_some_and(Source::lists_all) {
-                let keys = check_rows(&cache.origin, BadRows::Refuse, run)?.keys;
+                let keys = check_rows(&cache.origin, OnBadRows::Refuse, run)?.keys;
                 sources.push((cache, Rows::Listed(Box::new(keys))));
             } else if let Some(source) = Loadable::open(cache, run)? {
                 if min_rows.applies(&source, selection, true) {

@@ -3,6 +3,7 @@
 mod threads;
 mod typing;
 
+use super::bad_rows::{BadRow, BadRows};
 use super::block::Form;
 use super::prepare::{Lacking, Prepared};
 use super::spool::{self, Cursor, Rank, Row, Spool};
@@ -15,16 +16,13 @@ use crate::value::learn;
 use threads::Blocks;
 use typing::CellsSeen;
 
-/// Bad rows beyond these are counted but not described.
-const MOST_DESCRIBED: usize = 1000;
-
 pub struct Checked {
     pub(super) spool: Spool,
     /// Good rows.
     pub rows: u64,
-    pub rejected: u64,
-    /// The first bad rows, each with its line.
-    pub bad: Vec<(u64, Failure)>,
+    pub bad: BadRows,
+    /// For each run of good rows on consecutive lines, the number of its first row and its line.
+    lines: Vec<(u64, u64)>,
     /// The columns of a CSV payload.
     pub columns: Vec<(String, Type)>,
     /// The shortest and the longest of the rows' own lifetimes.
@@ -59,36 +57,42 @@ impl Checked {
 
     /// Refuses a source with bad rows. `can_skip` says whether the command has `--skip-bad`.
     pub fn all_good(&self, can_skip: bool) -> Result<(), Failure> {
-        let Some((_, first)) = self.bad.first() else {
+        let Some(refusal) = self.bad.refusal() else {
             return Ok(());
         };
-        let mut fix = first
-            .fix
-            .clone()
-            .unwrap_or_else(|| "fix the row".to_owned());
-        if self.rejected > 1 {
-            let lines: Vec<String> = self.bad[1..]
-                .iter()
-                .take(5)
-                .map(|bad| bad.0.to_string())
-                .collect();
-            let more = if self.rejected > 6 { ", ..." } else { "" };
-            fix += &format!(
-                "\n{} in all; the next are at {}{more}",
-                count(self.rejected, "bad row"),
-                lines.join(", ")
-            );
-        }
+        let mut fix = refusal.fix.clone().unwrap_or_default();
         if can_skip && self.rows > 0 {
             fix += &format!(
                 "\nor pass --skip-bad to write the other {}",
                 count(self.rows, "row")
             );
         }
-        Err(first.clone().fix(fix))
+        Err(refusal.fix(fix))
     }
 
-    fn count_row(&mut self, row: &Row) {
+    /// Makes bad rows of good ones, each given by its number, from 0, in order.
+    pub fn reject(
+        &mut self,
+        rows: Vec<(u64, Key, Failure)>,
+        source: &Source,
+    ) -> Result<(), Failure> {
+        let numbers: Vec<u64> = rows.iter().map(|row| row.0).collect();
+        self.spool.remove(&numbers)?;
+        self.rows -= numbers.len() as u64;
+        for (number, key, failure) in rows {
+            let run = self.lines.partition_point(|run| run.0 <= number) - 1;
+            let (first, line) = self.lines[run];
+            let row = BadRow::new(line + number - first, &key, failure);
+            self.bad.add(row, |line| source.place(line));
+        }
+        Ok(())
+    }
+
+    fn count_row(&mut self, row: &Row, line: u64) {
+        let follows = |(first, its_line): &(u64, u64)| its_line + (self.rows - first) == line;
+        if !self.lines.last().is_some_and(follows) {
+            self.lines.push((self.rows, line));
+        }
         let sample_every = (self.rows / 32).next_power_of_two();
         if self.rows & (sample_every - 1) == 0 {
             self.sample.push(row.key.to_vec());
@@ -117,8 +121,8 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     let mut checked = Checked {
         spool: Spool::new()?,
         rows: 0,
-        rejected: 0,
-        bad: Vec::new(),
+        bad: BadRows::default(),
+        lines: Vec::new(),
         columns: Vec::new(),
         own_ttls: None,
         rows_with_ttl: 0,
@@ -149,7 +153,7 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     }
     if let Some(key) = &shape.key
         && key.fields().is_empty()
-        && checked.rejected > 0
+        && checked.bad.count > 0
     {
         return Err(Failure::usage(format!(
             "--key {key} has no field, so every row gets the same key"
@@ -179,26 +183,23 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     for (row, is_first) in good.into_iter().zip(firsts) {
         let record = spool::read_record(&records[row.bytes.clone()]);
         if is_first {
-            checked.count_row(&record);
+            checked.count_row(&record, row.line);
         } else {
             let message = format!(
                 "the key {} is already used by an earlier row",
                 printable(record.key)
             );
-            bad.push((
-                row.line,
-                Failure::usage(message).fix("remove the duplicate, or add a field to --key"),
-            ));
+            let failure =
+                Failure::usage(message).fix("remove the duplicate, or add a field to --key");
+            bad.push(BadRow::new(row.line, record.key, failure));
             checked.spool.append(&records[kept_from..row.bytes.start])?;
             kept_from = row.bytes.end;
         }
     }
-    checked.rejected += bad.len() as u64;
-    bad.sort_by_key(|(line, _)| *line);
-    let described = bad.into_iter().take(MOST_DESCRIBED - checked.bad.len());
-    checked
-        .bad
-        .extend(described.map(|(line, failure)| (line, failure.at(source.place(line)))));
+    bad.sort_by_key(|row| row.line);
+    for row in bad {
+        checked.bad.add(row, |line| source.place(line));
+    }
     checked.spool.append(&records[kept_from..])
 }
 

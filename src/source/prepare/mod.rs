@@ -7,6 +7,7 @@ mod object;
 
 use std::ops::Range;
 
+use super::bad_rows::BadRow;
 use super::block::{Block, Form, Header};
 use super::cell::{self, Type};
 use super::columns::Tally;
@@ -16,7 +17,7 @@ use crate::error::Failure;
 use crate::json::MAX_DEPTH;
 use crate::key::Fingerprint;
 use crate::text::{excerpt, list, shell_word};
-use crate::value::payload::{Misfit, TakenAs};
+use crate::value::payload::{Misfit, TakenAs, Unsettled};
 use cells::{CsvRow, is_filler};
 
 pub struct Good {
@@ -30,7 +31,7 @@ pub struct Good {
 pub struct Prepared {
     pub spool: Vec<u8>,
     pub good: Vec<Good>,
-    pub bad: Vec<(u64, Failure)>,
+    pub bad: Vec<BadRow>,
     /// One for each payload slot of a CSV file.
     pub tallies: Vec<Tally>,
     /// Whether a CSV cell was spelled as text though it looks like null, as `""` is.
@@ -87,6 +88,8 @@ pub struct Preparer<'a> {
     payload: Vec<u8>,
     /// The last row failed for want of `--zone`, which is no fault of the row.
     needs_zone: bool,
+    /// What the template leaves open, if the last row failed for that.
+    unsettled: Option<Unsettled>,
 }
 
 /// The binding of a CSV file. A field that a flag names must be in its header.
@@ -127,6 +130,7 @@ impl<'a> Preparer<'a> {
             key: Vec::new(),
             payload: Vec::new(),
             needs_zone: false,
+            unsettled: None,
         }
     }
 
@@ -194,10 +198,15 @@ impl<'a> Preparer<'a> {
                     }
                 }
                 Err(failure) if self.needs_zone => return Err((line, failure)),
-                Err(failure) if self.names_keys && !self.key.is_empty() => {
-                    out.bad.push((line, failure.at(excerpt(&self.key, 200))));
+                Err(mut failure) => {
+                    if self.names_keys && !self.key.is_empty() {
+                        failure = failure.at(excerpt(&self.key, 200));
+                    }
+                    out.bad.push(BadRow {
+                        unsettled: self.unsettled.take(),
+                        ..BadRow::new(line, &self.key, failure)
+                    });
                 }
-                Err(failure) => out.bad.push((line, failure)),
             }
         }
         Ok(out)
@@ -238,7 +247,23 @@ impl<'a> Preparer<'a> {
 
     fn explain(&mut self, misfit: Misfit) -> Failure {
         self.needs_zone = misfit.needs_zone();
-        misfit.failure()
+        self.unsettled = misfit.unsettled();
+        let Some(unsettled) = &self.unsettled else {
+            return misfit.failure();
+        };
+        let message = format!(
+            "{} is unproven: {}",
+            unsettled.member, unsettled.explanation
+        );
+        Failure::usage(message).fix(format!(
+            "{}\nor let the application cache such a key, and {}",
+            unsettled.choice, self.shape.how_to_relearn
+        ))
+    }
+
+    /// Whether the last row failed on a part of the template that is unproven.
+    pub fn is_unsettled(&self) -> bool {
+        self.unsettled.is_some()
     }
 
     fn as_text<'b>(&self, block: &'b Block) -> Result<&'b str, (u64, Failure)> {

@@ -19,10 +19,14 @@ pub struct Table {
     pub name: String,
     /// In the order of `select *`.
     pub columns: Vec<String>,
+    /// The declared type of each column.
+    pub types: Vec<String>,
     /// Empty if there is none.
     pub primary_key: Vec<String>,
     /// The other unique keys, less those on an expression or on only some rows.
     pub unique_keys: Vec<Vec<String>>,
+    /// The same for its indexes that are not unique.
+    pub indexes: Vec<Vec<String>>,
     /// `select * from` it, quoted for its database.
     pub query: String,
 }
@@ -46,24 +50,26 @@ struct Part {
     key_name: Option<String>,
     /// None for an expression.
     column_name: Option<String>,
+    /// The type of a table's column, or `index` for a key that is not unique.
+    detail: Option<String>,
 }
 
 const MYSQL: [&str; 2] = [
-    "SELECT table_name AS table_name, column_name AS column_name \
-     FROM information_schema.columns \
+    "SELECT table_name AS table_name, column_name AS column_name, \
+         CAST(column_type AS CHAR) AS detail FROM information_schema.columns \
      WHERE table_schema = database() AND extra NOT LIKE '%INVISIBLE%' \
      AND table_name NOT IN (SELECT table_name FROM information_schema.tables \
          WHERE table_schema = database() AND table_type IN ('VIEW', 'SEQUENCE')) \
      ORDER BY ordinal_position",
     "SELECT table_name AS table_name, column_name AS column_name, \
-         IF(index_name = 'PRIMARY', '', index_name) AS key_name \
-     FROM information_schema.statistics \
-     WHERE table_schema = database() AND non_unique = 0 ORDER BY seq_in_index",
+         IF(index_name = 'PRIMARY', '', index_name) AS key_name, \
+         IF(non_unique, 'index', '') AS detail FROM information_schema.statistics \
+     WHERE table_schema = database() ORDER BY seq_in_index",
 ];
 
 const POSTGRES: [&str; 2] = [
     "SELECT CASE WHEN NOT pg_table_is_visible(c.oid) THEN nspname END AS schema_name, \
-         relname AS table_name, attname AS column_name \
+         relname AS table_name, attname AS column_name, format_type(atttypid, NULL) AS detail \
      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace \
      JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped \
      WHERE relkind IN ('r', 'p') AND NOT relispartition \
@@ -72,26 +78,28 @@ const POSTGRES: [&str; 2] = [
      ORDER BY attnum",
     "SELECT CASE WHEN NOT pg_table_is_visible(c.oid) THEN nspname END AS schema_name, \
          relname AS table_name, attname AS column_name, \
-         CASE WHEN indisprimary THEN '' ELSE indexrelid::regclass::text END AS key_name \
+         CASE WHEN indisprimary THEN '' ELSE indexrelid::regclass::text END AS key_name, \
+         CASE WHEN NOT indisunique THEN 'index' END AS detail \
      FROM pg_index JOIN pg_class c ON c.oid = indrelid JOIN pg_namespace n ON n.oid = relnamespace \
      CROSS JOIN unnest(indkey) WITH ORDINALITY AS part (number, place) \
      LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum = part.number \
-     WHERE indisunique AND indisvalid AND indpred IS NULL AND part.place <= indnkeyatts \
+     WHERE indisvalid AND indpred IS NULL AND part.place <= indnkeyatts \
      ORDER BY part.place",
 ];
 
 /// A virtual table has no root page, and cannot be described without its module.
 const SQLITE: [&str; 3] = [
-    "SELECT t.name AS table_name, c.name AS column_name \
+    "SELECT t.name AS table_name, c.name AS column_name, c.type AS detail \
      FROM sqlite_schema t, pragma_table_xinfo(t.name) c \
      WHERE t.type = 'table' AND t.rootpage > 0 AND t.name NOT GLOB 'sqlite_*' ORDER BY c.cid",
     "SELECT t.name AS table_name, c.name AS column_name, '' AS key_name \
      FROM sqlite_schema t, pragma_table_xinfo(t.name) c \
      WHERE t.type = 'table' AND t.rootpage > 0 AND c.pk > 0 ORDER BY c.pk",
-    "SELECT t.name AS table_name, c.name AS column_name, i.name AS key_name \
+    "SELECT t.name AS table_name, c.name AS column_name, i.name AS key_name, \
+         CASE WHEN NOT i.[unique] THEN 'index' END AS detail \
      FROM sqlite_schema t, pragma_index_list(t.name) i, pragma_index_info(i.name) c \
      WHERE t.type = 'table' AND t.rootpage > 0 \
-     AND i.[unique] AND NOT i.partial AND i.origin <> 'pk' ORDER BY c.seqno",
+     AND NOT i.partial AND i.origin <> 'pk' ORDER BY c.seqno",
 ];
 
 /// The tables that the user may read, by name. The source's own queries play no part.
@@ -142,7 +150,7 @@ fn assemble(parts: Vec<Part>, dialect: Dialect) -> Vec<Table> {
     for part in parts {
         let lists = grouped.entry((part.schema_name, part.table_name));
         let list = lists.or_default().entry(part.key_name).or_default();
-        list.push(part.column_name);
+        list.push((part.column_name, part.detail.unwrap_or_default()));
     }
     let mut tables = Vec::new();
     for ((schema, name), lists) in grouped {
@@ -152,13 +160,15 @@ fn assemble(parts: Vec<Part>, dialect: Dialect) -> Vec<Table> {
             name,
             ..Table::default()
         };
-        for (key_name, columns) in lists {
+        for (key_name, parts) in lists {
+            let (columns, details): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
             let Some(columns) = columns.into_iter().collect() else {
                 continue;
             };
             match key_name.as_deref() {
-                None => table.columns = columns,
+                None => (table.columns, table.types) = (columns, details),
                 Some("") => table.primary_key = columns,
+                Some(_) if details[0] == "index" => table.indexes.push(columns),
                 Some(_) => table.unique_keys.push(columns),
             }
         }

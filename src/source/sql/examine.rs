@@ -85,8 +85,8 @@ impl Examination<'_> {
         plan.fetch(session, &statement, self.run, tick, &mut |block| {
             let prepared = Preparer::new(self.shape, false).block(&block);
             let prepared = prepared.map_err(|(_, failure)| failure)?;
-            if let Some((_, failure)) = prepared.bad.first() {
-                return Err(failure.clone().at("the query's first row"));
+            if let Some(bad) = prepared.bad.first() {
+                return Err(bad.failure.clone().at("the query's first row"));
             }
             if let Some(good) = prepared.good.first() {
                 let row = spool::read_record(&prepared.spool[good.bytes.clone()]);

@@ -228,9 +228,14 @@ impl Lookup {
             prepared.push(preparer.block(block).map_err(|(_, failure)| failure)?);
         }
         let mut rows = HashMap::with_capacity(batch.len());
+        let mut bad_rows = HashMap::new();
         for block in &prepared {
-            if let Some((_, failure)) = block.bad.first() {
-                return Err(failure.clone().at("the query's row"));
+            for bad in &block.bad {
+                let failure = bad.failure.clone().at("the query's row");
+                if !batch.iter().any(|wanted| wanted.key == bad.key) {
+                    return Err(failure);
+                }
+                bad_rows.insert(&bad.key[..], failure);
             }
             for good in &block.good {
                 let row = spool::read_record(&block.spool[good.bytes.clone()]);
@@ -238,6 +243,7 @@ impl Lookup {
             }
         }
         let entry = |wanted: &Wanted| match rows.get(wanted.key).map(Vec::as_slice) {
+            _ if bad_rows.contains_key(wanted.key) => Err(bad_rows[wanted.key].clone()),
             None => Ok(None),
             Some([row]) => Ok(Some(Loaded::from(row))),
             Some(_) => Err(Failure::usage(format!(

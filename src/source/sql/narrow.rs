@@ -1,4 +1,4 @@
-//! The statements that fetch the rows of some keys.
+//! The statements that fetch the rows of some keys, or those that pass some filters.
 //!
 //! They may give more rows than were asked for, never fewer. The loader picks out the right ones.
 
@@ -10,6 +10,8 @@ use super::query::Query;
 use super::statement::{Statement, Value};
 use super::value::Kind;
 use crate::json;
+use crate::source::shape::Wish;
+use crate::value::learn::Filter;
 
 /// The value of each of a key's fields.
 pub type Fields<'a> = Vec<&'a str>;
@@ -47,6 +49,58 @@ pub fn narrowed(
     statement.push(" WHERE ");
     statement.append(&condition);
     Some(statement)
+}
+
+/// The whole query with a condition that lets the wished rows through.
+pub fn filtered(query: &Query, plan: &Plan, wish: &Wish, dialect: Dialect) -> Statement {
+    let conditions = wish
+        .filters
+        .iter()
+        .filter_map(|filter| condition(filter, plan, dialect));
+    let mut statement = query.unfilled().select("*");
+    statement.push(" WHERE ");
+    statement.append(&joined(conditions, " OR ").unwrap_or(Statement::new("1 = 0")));
+    statement.push(&format!(" LIMIT {}", wish.limit));
+    statement
+}
+
+/// `None` if no row can pass.
+fn condition(filter: &Filter, plan: &Plan, dialect: Dialect) -> Option<Statement> {
+    let kind = |name: &str| Some(&plan.columns.iter().find(|column| column.name == name)?.kind);
+    // PostgreSQL compares only values of one type, and some types not at all.
+    let comparable = |name: &str| match (dialect, kind(name)) {
+        (Dialect::Postgres, Some(Kind::Bool)) => format!("{}::int::text", dialect.quote(name)),
+        (Dialect::Postgres, _) => format!("{}::text", dialect.quote(name)),
+        _ => dialect.quote(name),
+    };
+    let among = |name: &str, texts: &[String]| {
+        let texts = texts.iter().map(String::as_str);
+        match kind(name)? {
+            Kind::Number => one_of(&dialect.quote(name), &Kind::Number, texts, dialect),
+            _ => one_of(&comparable(name), &Kind::Text, texts, dialect),
+        }
+    };
+    let sql = match (filter, dialect) {
+        (Filter::Null(name), _) => format!("{} IS NULL", dialect.quote(name)),
+        (Filter::NotNull(name), _) => format!("{} IS NOT NULL", dialect.quote(name)),
+        (Filter::Equal(name, text), _) => return among(name, std::slice::from_ref(text)),
+        (Filter::Outside(name, texts), _) => match among(name, texts) {
+            Some(among) => return Some(among.prefixed("NOT ")),
+            None => format!("{} IS NOT NULL", dialect.quote(name)),
+        },
+        (Filter::Differ(one, other), _) => {
+            let (one, other) = (comparable(one), comparable(other));
+            match dialect {
+                Dialect::MySql => format!("NOT (BINARY {one} <=> BINARY {other})"),
+                Dialect::Postgres => format!("{one} IS DISTINCT FROM {other}"),
+                Dialect::Sqlite => format!("{one} IS NOT {other}"),
+            }
+        }
+        // It gives every row of a column the same number of decimals.
+        (Filter::HasFraction(_), Dialect::MySql) => return None,
+        (Filter::HasFraction(name), _) => format!("{} LIKE '%.%'", comparable(name)),
+    };
+    Some(Statement::new(&sql))
 }
 
 /// `--query-one` for one key. The statements are to be tried in turn until one gives a row.

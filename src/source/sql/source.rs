@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::error::Error;
+use super::narrow;
 use super::plan::Plan;
 use super::query::Query;
 use super::runtime::Tick;
@@ -74,7 +75,11 @@ impl SqlSource {
         let mut attempt = || {
             let mut session = self.connect(Purpose::Stream, run, tick)?;
             let plan = Plan::new(&mut session, &query, shape, tick)?;
-            plan.fetch(&mut session, &query.unfilled(), run, tick, emit)
+            let statement = match &shape.wish {
+                Some(wish) => narrow::filtered(&query, &plan, wish, self.url.dialect()),
+                None => query.unfilled(),
+            };
+            plan.fetch(&mut session, &statement, run, tick, emit)
         };
         let streamed = match attempt() {
             // This is found before the first row.

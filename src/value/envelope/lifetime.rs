@@ -1,7 +1,9 @@
 //! When a new envelope goes stale, and whether Redis may ever delete it.
 
+use std::fmt;
+
 use crate::error::Failure;
-use crate::time::{YEAR, duration};
+use crate::time::{SECOND, YEAR, duration};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Expiry {
@@ -56,11 +58,70 @@ impl Jitter {
     }
 }
 
+/// The Redis TTL of an envelope, in milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HardTtl {
+    Fixed(i64),
+    /// `+5m`: Redis deletes the key this long after its logical expiry.
+    AfterExpiry(i64),
+}
+
+impl HardTtl {
+    pub fn parse(text: &str) -> Result<HardTtl, Failure> {
+        Ok(match text.strip_prefix('+') {
+            Some(margin) => HardTtl::AfterExpiry(duration::millis(duration::parse(margin)?)),
+            None => HardTtl::Fixed(duration::millis(duration::parse_positive(text)?)),
+        })
+    }
+
+    /// From how long after its expiry Redis deletes each live value, if nearly all agree on that.
+    pub fn shown_by(margins: impl Iterator<Item = Option<i64>>) -> Option<HardTtl> {
+        /// Libraries round a TTL to seconds, and clocks differ a little.
+        const SLACK: i64 = 3 * SECOND;
+        let mut margins: Vec<Option<i64>> = margins.collect();
+        margins.sort_unstable();
+        let median = (*margins.get(margins.len() / 2)?)?;
+        let near = margins
+            .iter()
+            .flatten()
+            .filter(|margin| margin.abs_diff(median) <= SLACK as u64);
+        if 10 * near.count() < 9 * margins.len() || !(-SLACK..YEAR).contains(&median) {
+            return None;
+        }
+        let step = if median < 20 * SECOND {
+            5 * SECOND
+        } else {
+            10 * SECOND
+        };
+        Some(HardTtl::AfterExpiry(
+            (median.max(0) + step / 2) / step * step,
+        ))
+    }
+
+    /// For a value that goes stale in `left`.
+    pub fn millis(self, left: i64) -> i64 {
+        match self {
+            HardTtl::Fixed(length) => length,
+            HardTtl::AfterExpiry(margin) => left.saturating_add(margin).max(1),
+        }
+    }
+}
+
+impl fmt::Display for HardTtl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            HardTtl::Fixed(length) => f.write_str(&duration::exact(length)),
+            HardTtl::AfterExpiry(0) => f.write_str("+0s"),
+            HardTtl::AfterExpiry(margin) => write!(f, "+{}", duration::exact(margin)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Lifetime {
     pub term: Term,
     pub jitter: Jitter,
-    pub hard_ttl: Option<i64>,
+    pub hard_ttl: Option<HardTtl>,
     /// A key's jitter follows from its name and this, so that writing it again gives the same bytes.
     pub seed: u64,
 }
@@ -94,7 +155,7 @@ impl Lifetime {
     pub fn check_hard_ttl(&self, length: i64) -> Result<(), Failure> {
         let longest = length + self.jitter.most(length);
         match self.hard_ttl {
-            Some(hard) if hard <= longest => Err(Failure::usage(format!(
+            Some(HardTtl::Fixed(hard)) if hard <= longest => Err(Failure::usage(format!(
                 "--hard-ttl {} does not outlast the logical lifetime of up to {}",
                 duration::show(hard),
                 duration::show(longest)

@@ -2,7 +2,6 @@
 
 use super::placeholder::{Placeholder, Role, Time};
 use super::spelling::{self, Spelled, Spelling};
-use super::splice::apply;
 use super::{Envelope, Layout, names};
 use crate::error::Failure;
 use crate::json;
@@ -73,7 +72,7 @@ impl Envelope<'_> {
         for ((_, time), placeholder) in times.iter().zip(placeholders.clone()) {
             edits.push((time.span.clone(), placeholder.to_string().into_bytes()));
         }
-        let template = apply(&self.text, edits);
+        let template = json::splice(&self.text, edits);
         let mut layout = Layout::parse(&String::from_utf8_lossy(&template))?;
 
         // A template has no words for some details of a spelling.

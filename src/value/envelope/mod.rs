@@ -14,7 +14,8 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub use foreign::FOREIGN_ADVICE;
 pub use layout::Layout;
-pub use lifetime::{Expiry, Jitter, Lifetime, Term};
-pub use read::{Value, read, suspected};
+pub use lifetime::{Expiry, HardTtl, Jitter, Lifetime, Term};
+pub use read::{LONGEST_NULL_MARKER, Value, discover, read, suspected};
 pub use stored::Envelope;

@@ -1,6 +1,7 @@
 //! Decides what a stored value is, and where an envelope's parts lie.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use super::placeholder::{Role, Time};
 use super::spelling::{self, Spelled};
@@ -8,7 +9,15 @@ use super::{Envelope, Layout, foreign, names};
 use crate::json::{self, Kind, Member, Span};
 use crate::text::{excerpt, list};
 
+/// An application's own "no such item" value is as short as `*` or `null`.
+pub const LONGEST_NULL_MARKER: usize = 16;
 const SPRING_NULL: &[u8] = b"org.springframework.cache.support.NullValue";
+
+/// Its expiry is a time of writing and a length, and both are one level down.
+static CACHIFIED: LazyLock<Option<Layout>> = LazyLock::new(|| {
+    let template = r#"{"value":<data>,"metadata":{"ttl":<ttl-millis>,"createdTime":<now:millis>}}"#;
+    Layout::parse(template).ok()
+});
 
 pub enum Value<'a> {
     Envelope(Envelope<'a>),
@@ -19,6 +28,19 @@ pub enum Value<'a> {
     Malformed(String),
     /// Binary, or another library's format, as named.
     Foreign(String),
+}
+
+impl Value<'_> {
+    /// What to do about a cache of such values, if they are another library's.
+    pub fn advice(&self) -> Option<&'static str> {
+        match self {
+            Value::Foreign(what) if what == foreign::KEYV => Some(
+                "to write as Keyv does, Redis TTL included, pass --learn, or --like with one of its keys",
+            ),
+            Value::Foreign(what) if !what.starts_with("a Redis ") => Some(foreign::FOREIGN_ADVICE),
+            _ => None,
+        }
+    }
 }
 
 /// How ready a reading is to take an object for an envelope.
@@ -41,6 +63,15 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     }
 }
 
+/// The same for finding a cache's format. A Keyv entry is then an envelope, whose Redis TTL is
+/// learned with it.
+pub fn discover<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
+    match read(raw, named) {
+        Value::Foreign(what) if what == foreign::KEYV => read_as(raw, None, Stance::Willing),
+        other => other,
+    }
+}
+
 /// `raw` as an envelope if it may be one, though its names alone do not prove it.
 pub fn suspected(raw: &[u8]) -> Option<Envelope<'_>> {
     match read_as(raw, None, Stance::Willing) {
@@ -51,7 +82,7 @@ pub fn suspected(raw: &[u8]) -> Option<Envelope<'_>> {
 
 fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'a> {
     let names_spring_null = |text: &[u8]| memchr::memmem::find(text, SPRING_NULL).is_some();
-    if let Some(name) = foreign::binary(raw) {
+    if let Some(name) = foreign::serialized(raw) {
         if raw.len() < 100 && names_spring_null(raw) {
             return Value::Null;
         }
@@ -79,6 +110,7 @@ fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'
         span,
         members,
     };
+    let named = named.or_else(|| CACHIFIED.as_ref().filter(|_| object.is_cachified()));
     match object.parts(named, stance) {
         Ok(parts) => Value::Envelope(Envelope {
             raw,
@@ -136,6 +168,19 @@ impl Object<'_> {
         locate(self.text, &self.members, path)
     }
 
+    fn is_cachified(&self) -> bool {
+        let is_named = |name: &[u8]| self.members.iter().any(|member| self.name(member) == name);
+        let is_number = |name: &str| {
+            let span = self.find(&["metadata".to_owned(), name.to_owned()]);
+            span.is_some_and(|span| json::is_number(&self.text[span]))
+        };
+        self.members.len() == 2
+            && is_named(b"metadata")
+            && is_named(b"value")
+            && is_number("ttl")
+            && is_number("createdTime")
+    }
+
     fn parts(&self, named: Option<&Layout>, stance: Stance) -> Result<Parts, Other> {
         let named_anchor = named
             .and_then(Layout::anchor)
@@ -145,7 +190,9 @@ impl Object<'_> {
         let anchor = match &named_anchor {
             Some((span, _)) => span.clone(),
             None => {
-                if let Some(library) = foreign::library(self.text, &self.members) {
+                if let Some(library) = foreign::library(self.text, &self.members)
+                    && (library != foreign::KEYV || stance == Stance::Careful)
+                {
                     return Err(Other::Foreign(library));
                 }
                 let expiry = self.expiry(stance)?;

@@ -3,10 +3,8 @@
 use super::placeholder::{Period, Role, Time};
 use super::spelling::{Spelled, Spelling};
 use super::{Envelope, Expiry, Layout};
-use crate::json::{self, Span};
+use crate::json::{self, Edit, Span};
 use crate::time::{self, Zone};
-
-pub(super) type Edit = (Span, Vec<u8>);
 
 impl Envelope<'_> {
     /// The moment that will be stored for `expiry` in this envelope's spelling.
@@ -83,18 +81,23 @@ impl Envelope<'_> {
         (close..close, member)
     }
 
+    /// The same envelope with `edits` made in its payload, whose spans they have.
+    pub fn with_payload_edits(&self, mut edits: Vec<Edit>) -> Vec<u8> {
+        let data = self.data.clone().unwrap_or_default();
+        if self.data_string().is_some() {
+            edits = json::edits_in_string(&self.text[data.clone()], edits);
+        }
+        for (span, _) in &mut edits {
+            *span = data.start + span.start..data.start + span.end;
+        }
+        self.splice(edits)
+    }
+
     fn splice(&self, mut edits: Vec<Edit>) -> Vec<u8> {
         if self.double {
-            // Encoding the whole again could respell escapes that are not ours to change.
-            let start = json::trim(self.raw).start;
-            let outer = |offset| start + json::raw_offset(&self.raw[start..], offset);
-            for (span, bytes) in &mut edits {
-                *span = outer(span.start)..outer(span.end);
-                let plain = std::mem::take(bytes);
-                json::escape(&plain, bytes);
-            }
+            edits = json::edits_in_string(self.raw, edits);
         }
-        apply(self.raw, edits)
+        json::splice(self.raw, edits)
     }
 }
 
@@ -102,20 +105,4 @@ fn offset_start(quoted: &[u8]) -> Option<usize> {
     const DATE: usize = r#""2030-01-02"#.len();
     let mut after_date = quoted.get(DATE..)?.iter();
     Some(DATE + after_date.position(|byte| b"Zz+-".contains(byte))?)
-}
-
-/// Where two edits overlap, as they can in a value that fits its layout badly, the first wins.
-pub(super) fn apply(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
-    edits.sort_by_key(|(span, _)| span.start);
-    let mut out = Vec::with_capacity(text.len());
-    let mut at = 0;
-    for (span, bytes) in edits {
-        if span.start >= at {
-            out.extend(&text[at..span.start]);
-            out.extend(bytes);
-            at = span.end;
-        }
-    }
-    out.extend(&text[at..]);
-    out
 }

@@ -2,84 +2,16 @@
 
 use std::cmp::Reverse;
 
-use super::structure::{Learner, Place};
+use super::candidates;
+use super::finding::Finding;
+use super::learner::{
+    CLEARLY_MORE_ALIKE, Candidate, ENOUGH_SAMPLES, Learner, Place, Score, is_telling, likeness,
+    rendered, same,
+};
 use super::table::{Sample, Table};
-use super::{Finding, candidates};
-use crate::json::{self, Tags};
-use crate::text::folded;
 use crate::time::Zone;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{DateFormat, Format, Slot};
-
-/// How many samples make it unlikely that small values agree by chance.
-const ENOUGH_SAMPLES: usize = 12;
-/// In percent. It tells `created_at` from `updated_at` for the member `createTime`.
-const CLEARLY_MORE_ALIKE: u32 = 20;
-
-/// How a placeholder does on the samples that have a live value. Better is greater.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Score {
-    /// It gives the live value, by meaning.
-    pub agrees: usize,
-    /// It gives the very bytes.
-    exact: usize,
-    /// The cell fits its format.
-    fits: usize,
-}
-
-pub struct Match {
-    pub slot: Slot,
-    pub column: usize,
-    pub score: Score,
-    pub findings: Vec<Finding>,
-}
-
-/// A name as Java's getters have it: the column `is_deleted` is the property `deleted`.
-pub fn property(name: &str) -> String {
-    let name = folded(name);
-    match name.strip_prefix("is") {
-        Some(rest) if rest.len() > 2 => rest.to_owned(),
-        _ => name,
-    }
-}
-
-impl Place<'_> {
-    /// The column that its name points at: for `brand.name`, `brand_name` before `name`.
-    pub fn namesake(&self, table: &Table) -> Option<usize> {
-        let find = |is_it: &dyn Fn(&str) -> bool| table.names.iter().position(|name| is_it(name));
-        let name = folded(self.name);
-        let qualified = folded(self.parent) + &name;
-        let mut found = None;
-        if !self.parent.is_empty() {
-            found = find(&|column| folded(column) == qualified);
-        }
-        found
-            .or_else(|| find(&|column| column == self.name))
-            .or_else(|| find(&|column| folded(column) == name))
-            .or_else(|| find(&|column| property(column) == property(self.name)))
-    }
-
-    /// Whether another member has that column's name.
-    pub fn is_taken(&self, column: &str) -> bool {
-        self.others.contains(&property(column))
-    }
-}
-
-/// What a placeholder makes of a cell, inside its quotes if it has any.
-pub fn rendered(slot: &Slot, cell: Cell, zone: &Zone) -> Option<Vec<u8>> {
-    let value = slot.sample(cell, zone).ok()??;
-    let wrapper = &slot.wrapper;
-    Some([wrapper.before.as_bytes(), &value, wrapper.after.as_bytes()].concat())
-}
-
-fn same(made: &[u8], live: &[u8]) -> bool {
-    if json::same_scalar(made, live) {
-        return true;
-    }
-    let both_start = |bracket: &[u8]| made.starts_with(bracket) && live.starts_with(bracket);
-    (both_start(b"{") || both_start(b"["))
-        && json::differences(made, live, &[], Tags::Required).is_empty()
-}
+use crate::value::payload::tree::{Condition, Format, Slot};
 
 impl Learner<'_> {
     pub fn score(&self, slot: &Slot, table: &Table, column: usize, samples: &[Sample]) -> Score {
@@ -100,15 +32,15 @@ impl Learner<'_> {
     }
 
     /// The best of `formats` for one column.
-    fn best_format(
+    pub fn best_format(
         &self,
         formats: &[Slot],
         table: &Table,
         column: usize,
         samples: &[Sample],
-    ) -> Option<Match> {
+    ) -> Option<Candidate> {
         let values = samples.iter().filter_map(Sample::value).count();
-        let mut best: Option<Match> = None;
+        let mut best: Option<Candidate> = None;
         for format in formats {
             for slot in self.variants(format, table, column, samples) {
                 let score = self.score(&slot, table, column, samples);
@@ -119,11 +51,12 @@ impl Learner<'_> {
                     continue;
                 }
                 if score > best.as_ref().map_or(Score::default(), |best| best.score) {
-                    best = Some(Match {
+                    best = Some(Candidate {
                         slot,
                         column,
                         score,
                         findings: Vec::new(),
+                        doubts: Vec::new(),
                     });
                 }
                 if score.exact == values {
@@ -158,7 +91,7 @@ impl Learner<'_> {
         formats: &[Slot],
         table: &Table,
         samples: &[Sample],
-    ) -> Option<Match> {
+    ) -> Option<Candidate> {
         let values = samples.iter().filter_map(Sample::value).count();
         let namesake = place.namesake(table);
         let named = namesake.and_then(|column| self.best_format(formats, table, column, samples));
@@ -170,10 +103,22 @@ impl Learner<'_> {
             match rival {
                 Some(rival) if rival.score.agrees > named_agrees => Some(rival),
                 _ if named_agrees > 0 => named,
-                _ => self.by_name(place, table, namesake?, named, samples),
+                _ => self.by_name(place, table, named, samples),
             }
         }?;
-        self.note_date_doubts(&mut found, place, formats, table, samples);
+        if found.score.agrees > 0 && !matches!(found.slot.format, Format::Enum(_)) {
+            self.weigh_other_columns(&mut found, place, table, samples);
+            self.follow_exceptions(&mut found, place, table, samples);
+            self.weigh_other_spellings(&mut found, place, table, samples);
+        }
+        if let Format::Date(date) = &found.slot.format
+            && let Some(zone) = date.from.as_ref().and_then(Zone::name)
+        {
+            found.findings.push(Finding::OtherZone {
+                path: place.path.clone(),
+                zone: zone.to_owned(),
+            });
+        }
         Some(found)
     }
 
@@ -185,12 +130,11 @@ impl Learner<'_> {
         table: &Table,
         namesake: Option<usize>,
         samples: &[Sample],
-    ) -> Option<Match> {
+    ) -> Option<Candidate> {
         let values: Vec<&[u8]> = samples.iter().filter_map(Sample::value).collect();
         let varies = values.iter().any(|value| *value != values[0]);
-        let is_telling = |value: &&[u8]| value.len() >= 4 && !matches!(*value, b"true" | b"false");
-        let telling = values.iter().all(is_telling);
-        let likeness = |name: &str| strsim::sorensen_dice(&folded(name), &folded(place.name));
+        let telling = values.iter().all(|value| is_telling(value));
+        let likeness = |name: &str| likeness(name, place.name);
 
         let mut matches = Vec::new();
         for column in table.columns().filter(|column| Some(*column) != namesake) {
@@ -207,11 +151,15 @@ impl Learner<'_> {
             } else {
                 !telling && likeness(name) < 0.3 && !place.name.is_empty()
             };
-            if enough && !is_second_use && !by_chance {
+            // A column with a 2 in it is no boolean.
+            let fits_all = table
+                .filled(column)
+                .all(|cell| found.slot.sample(cell, self.zone).is_ok());
+            if enough && fits_all && !is_second_use && !by_chance {
                 matches.push(found);
             }
         }
-        let rank = |found: &Match| {
+        let rank = |found: &Candidate| {
             let name = &found.slot.column;
             let alike = (likeness(name) * 100.0) as u32;
             (found.score.agrees, !place.is_taken(name), alike)
@@ -220,100 +168,53 @@ impl Learner<'_> {
         matches.retain(|found| found.score.agrees == most);
         let is_tied = matches.len() > 1;
         matches.sort_by_key(|found| Reverse(rank(found)));
-        let (_, is_free, alike) = rank(&matches[0]);
-        let is_as_likely = |found: &&Match| {
-            let (_, is_free_too, its_likeness) = rank(found);
-            is_free_too == is_free && its_likeness + CLEARLY_MORE_ALIKE > alike
-        };
-        let columns = matches.iter().filter(is_as_likely);
-        let columns: Vec<String> = columns.map(|found| found.slot.column.clone()).collect();
         let mut best = matches.swap_remove(0);
+        let name = best.slot.column.clone();
+        let is_clear = matches
+            .iter()
+            .all(|other| likeness(&other.slot.column) + CLEARLY_MORE_ALIKE <= likeness(&name));
+        if !varies {
+            // A constant would fit as well.
+            let cell = table.filled(best.column).next()?;
+            best.doubts.push(Condition::is_not(&name, &cell.literal()));
+        }
         let is_proven = varies && most >= if telling { 2 } else { ENOUGH_SAMPLES };
-        if columns.len() > 1 {
-            let path = place.path.clone();
-            best.findings.push(Finding::Tied { path, columns });
-        } else if is_tied || !is_proven {
+        if !is_proven || is_tied && is_clear {
             best.findings.push(Finding::ByValueOnly {
                 path: place.path.clone(),
-                column: best.slot.column.clone(),
+                column: name,
             });
         }
         Some(best)
     }
 
-    /// The column of the member's name, though no format gives a live value from it.
+    /// The column that the member's name points at, though no format gives a live value from it.
     fn by_name(
         &self,
         place: &Place,
         table: &Table,
-        column: usize,
-        named: Option<Match>,
+        named: Option<Candidate>,
         samples: &[Sample],
-    ) -> Option<Match> {
-        if place.is_taken(&table.names[column]) {
-            return None;
-        }
-        let path = place.path.clone();
+    ) -> Option<Candidate> {
+        let Some(column) = place.own_column(table) else {
+            return self.label_of_code(place, table, samples);
+        };
         if let Some(slot) = candidates::behind_address(table, column, samples) {
             return self.best_format(&[slot], table, column, samples);
-        }
-        if let Some(slot) = candidates::enumeration(table, column, samples) {
-            let mut found = self.best_format(&[slot], table, column, samples)?;
-            found.findings.push(Finding::Enum { path });
-            return Some(found);
         }
         if is_computed(table, column, samples) {
             return None;
         }
+        let is_date = matches!(&named, Some(named) if matches!(named.slot.format, Format::Date(_)));
+        if !is_date && let Some(found) = self.mapping(place, table, column, samples) {
+            return Some(found);
+        }
         let mut found = named?;
         let column = found.slot.column.clone();
+        found.doubts.push(Condition::is_not(&column, "null"));
+        let path = place.path.clone();
         found.findings.push(Finding::ByNameOnly { path, column });
         Some(found)
-    }
-
-    fn note_date_doubts(
-        &self,
-        found: &mut Match,
-        place: &Place,
-        formats: &[Slot],
-        table: &Table,
-        samples: &[Sample],
-    ) {
-        let Format::Date(chosen) = &found.slot.format else {
-            return;
-        };
-        if let Some(zone) = chosen.from.as_ref().and_then(Zone::name) {
-            found.findings.push(Finding::OtherZone {
-                path: place.path.clone(),
-                zone: zone.to_owned(),
-            });
-        }
-        let has_fraction = |cell: Cell| cell.text().get(19) == Some(&b'.');
-        if !table.filled(found.column).any(has_fraction) {
-            return;
-        }
-        let probe =
-            |slot: &Slot, text: &str| rendered(slot, Cell::Text(text.as_bytes()), self.zone);
-        for format in formats {
-            let Format::Date(other) = &format.format else {
-                continue;
-            };
-            let mut rival = found.slot.clone();
-            rival.format = Format::Date(DateFormat {
-                spelling: other.spelling.clone(),
-                ..chosen.clone()
-            });
-            let differs = |text| probe(&rival, text) != probe(&found.slot, text);
-            let only_in_fraction =
-                !differs("2024-11-12 10:11:12.123") || !differs("2024-11-12 10:11:12");
-            if only_in_fraction
-                && (differs("2024-11-12 10:11:12.5") || differs("2024-11-12 10:11:12"))
-                && self.score(&rival, table, found.column, samples) == found.score
-            {
-                let path = place.path.clone();
-                return found.findings.push(Finding::Fraction { path });
-            }
-        }
     }
 }
 

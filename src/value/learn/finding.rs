@@ -20,7 +20,12 @@ pub enum Finding {
     Tied { path: String, columns: Vec<String> },
     /// Its values stand for the column's, and only those in the samples are known.
     Enum { path: String },
-    /// The samples fit several ways of writing a fraction of a second.
+    /// Some rows differ from their live values by a rule that a template has no words for, or that
+    /// one update of the table would explain too.
+    Exception { path: String },
+    /// It is a list or an object, and no sample shows it for a column that is null or empty.
+    NeverEmpty { path: String },
+    /// The samples fit several ways of writing seconds, or their fraction.
     Fraction { path: String },
     /// Its column's times are in another zone than the application's.
     OtherZone { path: String, zone: String },
@@ -35,6 +40,14 @@ pub enum Finding {
 }
 
 impl Finding {
+    /// Whether the template has a mark for each row that it concerns.
+    pub fn is_marked(&self) -> bool {
+        !matches!(
+            self,
+            Finding::Unexplained { .. } | Finding::ByValueOnly { .. }
+        )
+    }
+
     /// Whether a reader may fail on, or miss something in, what is written all the same.
     pub fn is_risky(&self) -> bool {
         matches!(
@@ -46,6 +59,7 @@ impl Finding {
                 | Finding::ByNameOnly { .. }
                 | Finding::ByValueOnly { .. }
                 | Finding::Tied { .. }
+                | Finding::Exception { .. }
         )
     }
 }

@@ -1,7 +1,7 @@
 //! Learns a list: from a column of JSON arrays, from one of text with commas, or item by item.
 
-use super::Finding;
-use super::structure::{Fit, Learner, Place};
+use super::finding::Finding;
+use super::learner::{Fit, Learner, Place};
 use super::table::{Row, Sample, Table};
 use crate::json;
 use crate::value::payload::Cell;
@@ -64,9 +64,7 @@ impl Learner<'_> {
         let name = &table.names[column];
         let path = place.path.clone();
         if !has_items {
-            let slot = Slot::new(name, Format::Json);
-            let fit = self.placeholder(slot, table, column, samples);
-            return Some(fit.noting(Finding::NoValue { path }));
+            return Some(self.unseen(place, table, column, samples));
         }
         if rows.is_empty() {
             return None;
@@ -76,10 +74,16 @@ impl Learner<'_> {
         let mut inside = place.inside(if items.names == [ITEM] { ITEM } else { "" });
         inside.path += "[]";
         let mut fit = self.value(&inside, &items, &paired);
+        // A lone code stands for the whole list, and not for its first item.
+        let is_list = |cell: Cell| cell.text().iter().any(|byte| b",[".contains(byte));
+        let is_mapped = |finding: &Finding| matches!(finding, Finding::Enum { .. });
+        if fit.findings.iter().any(is_mapped) && !table.filled(column).any(is_list) {
+            return None;
+        }
         if items.names != [ITEM] {
             self.close_scope(&mut fit, &items, &paired);
         }
-        if let Node::Slot(item) = &mut fit.node {
+        if let Node::Slot(item) = fit.node.unmarked_mut() {
             item.on_null = OnNull::Keep;
         }
         if reordered {
@@ -87,6 +91,7 @@ impl Learner<'_> {
         }
         let slot = Slot::new(name, Format::Each(Scope::new(fit.node.clone())));
         fit.node = fit.absorb(self.placeholder(slot, table, column, samples));
+        self.doubt_unseen_null(&mut fit, place, table, column);
         Some(fit)
     }
 

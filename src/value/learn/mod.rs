@@ -1,17 +1,26 @@
 //! Works out an application's format from live values and the rows that they were made from.
 //!
 //! `reading` takes the envelopes off and `zone` finds the zone. `structure` then walks the payloads
-//! side by side; at each leaf, `column` finds the column and the format that give the live values,
-//! and `nulls` what becomes of null. Some values will be out of date, so everything goes by votes.
-//! The result is proved by making the live values again.
+//! side by side, with `lists`, `boxes` and `wrappers` for those shapes. At each leaf, `column` finds
+//! the column and the format that give the live values, and `nulls` what becomes of null. Some
+//! values will be out of date, so scattered differences are outvoted, but `mapping` keeps those that
+//! follow a rule. `rivals` and `guess` mark what the samples do not prove, and `probes` says which
+//! rows would. The result is checked by making the live values again.
 
+mod boxes;
 mod candidates;
 mod column;
 mod finding;
+mod guess;
+mod habits;
+mod learner;
 mod lists;
+mod mapping;
 mod nulls;
 mod order;
+mod probes;
 mod reading;
+mod rivals;
 mod structure;
 mod table;
 #[cfg(test)]
@@ -20,28 +29,30 @@ mod wrappers;
 mod zone;
 
 pub use finding::Finding;
-pub use table::Row;
+pub use guess::PAIRS_FOR_A_CONSTANT;
+pub use probes::{Filter, Probe, Purpose};
+pub use table::{Hints, LEAST_PAIRS, MOST_CODES, Pair, Row};
 
-use super::envelope::Layout;
+use super::envelope::{self, HardTtl, Layout, Value};
 use super::format::LiveLifetime;
 use super::payload::Payload;
 use crate::error::Failure;
 use crate::json::{self, Tags};
 use crate::text::{count, toml_string};
 use crate::time::Zone;
+use learner::Learner;
 use reading::Reading;
-use structure::Learner;
 use table::Table;
 
-pub const LEAST_PAIRS: usize = 2;
-
-/// A live value, and its row as it is now.
-pub struct Pair {
-    pub key: Vec<u8>,
-    pub row: Row,
-    pub live: Vec<u8>,
-    /// What is left of its Redis TTL.
-    pub ttl: Option<i64>,
+/// What is known before learning.
+#[derive(Clone, Default)]
+pub struct Given {
+    /// The layout, if the user named one.
+    pub layout: Option<Layout>,
+    pub zone: Zone,
+    /// Members that a comparison leaves out.
+    pub ignored_fields: Vec<String>,
+    pub hints: Hints,
 }
 
 pub struct Learned {
@@ -51,6 +62,8 @@ pub struct Learned {
     pub zone: Option<Zone>,
     /// For values with no envelope.
     pub lifetime: Option<LiveLifetime>,
+    /// For envelopes that Redis deletes a fixed time after their expiry.
+    pub hard_ttl: Option<HardTtl>,
     /// How many pairs had the layout, and were learned from.
     pub pairs: usize,
     /// How many of their live values the format makes again from their rows.
@@ -62,13 +75,13 @@ pub struct Learned {
     /// The columns that no live value has.
     pub left_out: Vec<String>,
     pub findings: Vec<Finding>,
+    pub probes: Vec<Probe>,
 }
 
-/// `named` is the layout, if the user gave one, and `zone` is `--zone`.
-pub fn learn(pairs: &[Pair], named: Option<&Layout>, zone: &Zone) -> Result<Learned, Failure> {
+pub fn learn(pairs: &[Pair], given: &Given) -> Result<Learned, Failure> {
     let mut best: Option<Learned> = None;
-    for reading in reading::all(pairs, named) {
-        let learned = learn_from(&reading, zone);
+    for reading in reading::all(pairs, given.layout.as_ref()) {
+        let learned = learn_from(&reading, given);
         let is_better = |best: &Learned| {
             let fewer_gaps = best.unexplained().len().cmp(&learned.unexplained().len());
             fewer_gaps
@@ -79,25 +92,40 @@ pub fn learn(pairs: &[Pair], named: Option<&Layout>, zone: &Zone) -> Result<Lear
             best = Some(learned);
         }
     }
-    best.ok_or_else(|| {
-        let found = match pairs.len() {
-            few @ ..LEAST_PAIRS => format!("found {}", count(few as u64, "live value")),
-            _ => "the live values are not JSON or text in one layout".to_owned(),
-        };
-        Failure::usage(format!(
-            "--learn needs {LEAST_PAIRS} live values that have rows in the source, but {found}"
-        ))
-        .fix("let the application cache a few, or give the format with --envelope and --payload")
-    })
+    best.ok_or_else(|| too_few(pairs))
 }
 
-fn learn_from(reading: &Reading, given: &Zone) -> Learned {
-    let table = Table::of(reading.values.iter().map(|(pair, _)| &pair.row));
+fn too_few(pairs: &[Pair]) -> Failure {
+    let foreign = pairs
+        .iter()
+        .find_map(|pair| match envelope::discover(&pair.live, None) {
+            Value::Foreign(what) => Some(what),
+            _ => None,
+        });
+    if let Some(what) = foreign {
+        return Failure::usage(format!(
+            "--learn cannot read the live values: one is {what}"
+        ))
+        .fix(envelope::FOREIGN_ADVICE);
+    }
+    let found = match pairs.len() {
+        few @ ..LEAST_PAIRS => format!("found {}", count(few as u64, "live value")),
+        _ => "the live values are not JSON or text in one layout".to_owned(),
+    };
+    Failure::usage(format!(
+        "--learn needs {LEAST_PAIRS} live values that have rows in the source, but {found}"
+    ))
+    .fix("let the application cache a few, or give the format with --envelope and --payload")
+}
+
+fn learn_from(reading: &Reading, given: &Given) -> Learned {
+    let mut table = Table::of(reading.values.iter().map(|(pair, _)| &pair.row));
+    table.hints = given.hints.clone();
     let payloads: Vec<&[u8]> = reading.values.iter().map(|value| &*value.1).collect();
     let shown = zone::shown_by(&table, &payloads);
     let mut findings = reading.findings.clone();
-    let mut zone = given.clone();
-    if given.name().is_none()
+    let mut zone = given.zone.clone();
+    if zone.name().is_none()
         && let Some(shown) = &shown
     {
         findings.push(Finding::ZoneGuessed {
@@ -108,13 +136,22 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
 
     let fit = Learner::run(&table, &payloads, &zone, shown.as_ref());
     findings.extend(fit.findings);
+    let used = fit.node.columns();
+    let left_out = table
+        .names
+        .iter()
+        .filter(|name| !used.contains(name))
+        .cloned()
+        .collect();
     let payload = Payload::new(fit.node);
-    let is_unused = |name: &&String| !payload.takes(name);
-    let left_out = table.names.iter().filter(is_unused).cloned().collect();
+    let has_constants = findings
+        .iter()
+        .any(|finding| matches!(finding, Finding::Constant { .. }));
 
+    let best_guess = payload.accepting_guesses();
     let mut out_of_date = Vec::new();
-    for (index, (pair, live)) in reading.values.iter().enumerate() {
-        let members = differing(&payload, &table, index, live, &zone);
+    for (pair, live) in &reading.values {
+        let members = differing(&best_guess, &pair.row, live, &zone, &given.ignored_fields);
         if !members.is_empty() {
             out_of_date.push((pair.key.clone(), members));
         }
@@ -123,7 +160,14 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
     let layout = reading.layout.clone().stating_details(&zone);
     Learned {
         lifetime: layout.is_none().then(|| LiveLifetime::of(ttls)),
+        hard_ttl: HardTtl::shown_by(reading.values.iter().map(|(pair, _)| {
+            let Value::Envelope(live) = envelope::read(&pair.live, Some(&layout)) else {
+                return None;
+            };
+            Some(pair.read_at + pair.ttl? - live.expires_at(&zone))
+        })),
         layout,
+        probes: probes::all(&payload, &table, has_constants),
         payload,
         zone: zone.name().is_some().then_some(zone),
         pairs: payloads.len(),
@@ -138,19 +182,19 @@ fn learn_from(reading: &Reading, given: &Zone) -> Learned {
 /// The members in which the payload of a row differs from its `live` one.
 fn differing(
     payload: &Payload,
-    table: &Table,
-    row: usize,
+    row: &Row,
     live: &[u8],
     zone: &Zone,
+    ignored: &[String],
 ) -> Vec<String> {
-    let cells = table.cells_for(payload, row);
+    let cells = row.cells_for(payload);
     let mut made = Vec::new();
     if let Err(misfit) = payload.render(&cells, zone, &mut made) {
         return vec![misfit.column().to_owned()];
     }
-    let mut found = json::differences(live, &made, &[], Tags::Required);
+    let mut found = json::differences(live, &made, ignored, Tags::Required);
     if found.is_empty() {
-        found = json::differences(&made, live, &[], Tags::Required);
+        found = json::differences(&made, live, ignored, Tags::Required);
     }
     found.into_iter().map(|found| found.path).collect()
 }
@@ -182,6 +226,15 @@ impl Learned {
         self.confirmed > 0 && self.confirmed >= self.findings.iter().filter(is_unmatched).count()
     }
 
+    /// The members in which some live value differs from what its row makes.
+    pub fn differing_members(&self) -> Vec<String> {
+        let members = self.out_of_date.iter().flat_map(|(_, members)| members);
+        let mut members: Vec<String> = members.cloned().collect();
+        members.sort();
+        members.dedup();
+        members
+    }
+
     /// The settings that keep this format, as lines of TOML.
     pub fn config_lines(&self) -> Vec<String> {
         let line = |name: &str, text: String| format!("{name} = {}", toml_string(&text));
@@ -195,6 +248,7 @@ impl Learned {
         if self.lifetime == Some(LiveLifetime::Never) {
             lines.push(line("ttl", "never".to_owned()));
         }
+        lines.extend(self.hard_ttl.map(|ttl| line("hard-ttl", ttl.to_string())));
         lines
     }
 }

@@ -1,98 +1,56 @@
-//! What the application does with null: keeps it, omits it, or writes something in its place.
+//! What the application does with null and with an empty text: keeps it, omits it, or writes
+//! something in its place.
 
-use super::column::rendered;
-use super::structure::Learner;
-use super::table::{Sample, Table, commonest};
+use super::habits::{Habits, Votes};
+use super::learner::{Fit, Learner, literal, rendered, same};
+use super::table::{LEAST_FOR_A_RULE, Sample, Table, commonest};
 use crate::json;
+use crate::value::date::DateSpelling;
 use crate::value::payload::Cell;
 use crate::value::payload::tree::{Format, OnNull, Slot};
 
-/// A serializer treats all members alike, so what some show holds for those that show nothing.
-#[derive(Clone, Default)]
-pub struct Habits {
-    kept: usize,
-    omitted: usize,
-    /// `""` and `[]`.
-    empties: Votes,
-    /// `0` and `false`.
-    zeros: Votes,
-    /// The texts that a file has where a live text is null.
-    null_texts: Vec<String>,
-    /// The texts that could mean null, and that a live value has as they are.
-    real_texts: Vec<String>,
-    /// Jackson keeps nulls unless it is told otherwise, and the other libraries omit them.
-    pub is_jackson: bool,
-    /// A placeholder of a date and time, as a model for one that no sample shows.
-    pub date: Option<Slot>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Votes {
-    written: usize,
-    omitted: usize,
-}
-
-impl Votes {
-    /// One sample proves nothing: its value may have been null when it was cached.
-    fn are_omitted(self) -> bool {
-        self.omitted >= 2 && self.written == 0
-    }
-}
-
-impl Habits {
-    pub fn add(&mut self, other: Habits) {
-        self.kept += other.kept;
-        self.omitted += other.omitted;
-        for (own, other) in [
-            (&mut self.empties, other.empties),
-            (&mut self.zeros, other.zeros),
-        ] {
-            own.written += other.written;
-            own.omitted += other.omitted;
-        }
-        self.null_texts.extend(other.null_texts);
-        self.real_texts.extend(other.real_texts);
-        self.is_jackson |= other.is_jackson;
-        self.date = self.date.take().or(other.date);
-    }
-
-    pub fn saw_null_member(&mut self) {
-        self.kept += 1;
-    }
-
-    pub fn show_nulls(&self) -> bool {
-        self.kept + self.omitted > 0
-    }
-
-    pub fn omit_nulls(&self) -> bool {
-        if self.show_nulls() {
-            self.omitted > self.kept
-        } else {
-            !self.is_jackson
-        }
-    }
-
-    /// Whether a member that is null in every sample would be there to see.
-    pub fn surely_keep_nulls(&self) -> bool {
-        self.kept > 0 && self.omitted == 0
-    }
-
-    fn null_text(&self) -> Option<String> {
-        let (text, _) = commonest(&self.null_texts)?;
-        (!self.real_texts.contains(text)).then(|| text.clone())
-    }
-
-    fn votes(&mut self, format: &Format) -> &mut Votes {
-        match format {
-            Format::Number(_) | Format::Bool => &mut self.zeros,
-            _ => &mut self.empties,
-        }
-    }
-}
-
 impl Learner<'_> {
+    /// Completes `slot` with what it does for null and for an empty text.
+    pub fn placeholder(
+        &self,
+        mut slot: Slot,
+        table: &Table,
+        column: usize,
+        samples: &[Sample],
+    ) -> Fit {
+        self.learn_empty_text(&mut slot, table, column, samples);
+        let mut habits = self.learn_nulls(&mut slot, table, column, samples);
+        if let Format::Date(date) = &slot.format {
+            habits.is_jackson = matches!(date.spelling, DateSpelling::Array(_));
+        }
+        Fit {
+            habits,
+            ..Fit::of(slot)
+        }
+    }
+
+    /// An empty text may be cached as an empty list, or as null.
+    fn learn_empty_text(&self, slot: &mut Slot, table: &Table, column: usize, samples: &[Sample]) {
+        let is_empty = |sample: &&Sample| table.cell(sample.row, column).is_empty_text();
+        let lives: Vec<_> = samples.iter().filter(is_empty).map(Sample::value).collect();
+        let Some((live, votes)) = commonest(lives.iter().copied()) else {
+            return;
+        };
+        let is_rule = votes == lives.len() && votes >= LEAST_FOR_A_RULE;
+        let usual = rendered(slot, Cell::Json(b"\"\""), self.zone);
+        slot.for_empty = match (live, usual) {
+            (Some(live), Some(usual)) if same(&usual, live) => None,
+            (Some(live), None) if json::is_empty(live) || live == b"[\"\"]" => Some(literal(live)),
+            (Some(live), _) if is_rule => Some(literal(live)),
+            (None, Some(_)) if is_rule && !self.habits.empties.are_omitted() => {
+                Some("null".to_owned())
+            }
+            _ => slot.for_empty.take(),
+        };
+    }
+
     /// Sets what `slot` does with null, and returns what its samples show.
-    pub fn learn_nulls(
+    fn learn_nulls(
         &self,
         slot: &mut Slot,
         table: &Table,
@@ -106,17 +64,20 @@ impl Learner<'_> {
                 slot.null_text = own.null_text().or_else(|| self.habits.null_text());
             }
         }
-        let mut fallbacks = Vec::new();
+        let mut stand_ins = Vec::new();
+        let mut real_values = Vec::new();
         for sample in samples {
             let cell = table.cell(sample.row, column);
             if slot.is_null(cell) {
                 match sample.live {
                     None => own.omitted += 1,
                     Some(b"null") => own.kept += 1,
-                    Some(live) if json::is_empty(live) => fallbacks.push(live),
-                    Some(_) => {}
+                    Some(live) => stand_ins.push(live),
                 }
-            } else if !matches!(slot.format, Format::If(_))
+                continue;
+            }
+            real_values.extend(sample.value());
+            if !matches!(slot.format, Format::If(_))
                 && rendered(slot, cell, self.zone).is_some_and(|made| json::is_empty(&made))
             {
                 let votes = own.votes(&slot.format);
@@ -131,10 +92,19 @@ impl Learner<'_> {
             Format::String | Format::Each(_) | Format::Json => self.habits.empties,
             _ => Votes::default(),
         };
-        slot.on_null = match commonest(fallbacks) {
-            Some((value, count)) if count > own.kept + own.omitted => {
-                OnNull::Write(String::from_utf8_lossy(value).into_owned())
-            }
+        // Any other value in place of null may be what the row had when it was cached.
+        let is_default = |value: &[u8], count: usize| {
+            count == stand_ins.len() && count >= LEAST_FOR_A_RULE && !real_values.contains(&value)
+        };
+        let empty_ones = stand_ins
+            .iter()
+            .copied()
+            .filter(|live| json::is_empty(live));
+        let stand_in = commonest(empty_ones).or_else(|| {
+            commonest(stand_ins.iter().copied()).filter(|(value, count)| is_default(value, *count))
+        });
+        slot.on_null = match stand_in {
+            Some((value, count)) if count > own.kept + own.omitted => OnNull::Write(literal(value)),
             _ if empties.are_omitted() => OnNull::OmitEmpty,
             _ if shown.omit_nulls() => OnNull::Omit,
             _ => OnNull::Keep,

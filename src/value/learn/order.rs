@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::column::property;
+use super::learner::property;
 use super::table::Table;
 use crate::json::Field;
 

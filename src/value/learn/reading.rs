@@ -1,7 +1,8 @@
 //! The ways to take the live values apart. Names cannot always tell an envelope from an entity
 //! with an expiry of its own, so each way is tried, and the rows decide.
 
-use super::{Finding, LEAST_PAIRS, Pair};
+use super::finding::Finding;
+use super::table::{LEAST_PAIRS, Pair};
 use crate::json;
 use crate::value::envelope::{self, Envelope, Layout, Value};
 
@@ -17,12 +18,14 @@ pub fn all<'a>(pairs: &'a [Pair], named: Option<&Layout>) -> Vec<Reading<'a>> {
     let mut readings = Vec::new();
     if !named.is_some_and(Layout::is_none) {
         let fallback = named.cloned().unwrap_or_default();
-        readings.extend(enveloped(pairs, &fallback, |live| {
-            match envelope::read(live, named) {
+        readings.extend(enveloped(
+            pairs,
+            &fallback,
+            |live| match envelope::discover(live, named) {
                 Value::Envelope(envelope) => Some(envelope),
                 _ => None,
-            }
-        }));
+            },
+        ));
         if readings.is_empty()
             && named.is_none()
             && let Some(mut reading) = enveloped(pairs, &fallback, envelope::suspected)

@@ -1,76 +1,17 @@
 //! Walks the live payloads side by side, and builds the template of each place in them.
 
-use super::column::{Match, property};
-use super::nulls::Habits;
+use super::finding::Finding;
+use super::habits::Habits;
+use super::learner::{Candidate, Fit, Learner, Place, literal};
 use super::table::{Row, Sample, Table, commonest};
-use super::{Finding, candidates, order, wrappers};
+use super::{candidates, order, wrappers};
 use crate::json::{self, Kind};
-use crate::text::excerpt;
 use crate::time::{Parts, Zone};
-use crate::value::date::DateSpelling;
+use crate::value::payload::Cell;
 use crate::value::payload::tree::{Format, Member, Node, Object, OnNull, Scope, Slot};
 
 /// Below this, a value is matched only as a whole.
 const DEEPEST: usize = 8;
-
-pub struct Learner<'a> {
-    pub zone: &'a Zone,
-    /// The zone that the samples show, which `--zone` may contradict.
-    pub shown_zone: Option<&'a Zone>,
-    pub habits: &'a Habits,
-}
-
-#[derive(Clone)]
-pub struct Place<'a> {
-    pub path: String,
-    pub name: &'a str,
-    /// The name of the member that holds it, if both draw on one row.
-    pub parent: &'a str,
-    /// The properties of the other members that draw on that row.
-    pub others: Vec<String>,
-    pub depth: usize,
-}
-
-/// The template of a place, and how well it is founded.
-pub struct Fit {
-    pub node: Node,
-    pub confirmed: usize,
-    pub findings: Vec<Finding>,
-    pub habits: Habits,
-}
-
-impl Fit {
-    pub fn of(node: Node) -> Fit {
-        Fit {
-            node,
-            confirmed: 0,
-            findings: Vec::new(),
-            habits: Habits::default(),
-        }
-    }
-
-    fn null() -> Fit {
-        Fit::of(Node::Literal("null".to_owned()))
-    }
-
-    pub fn noting(mut self, finding: Finding) -> Fit {
-        self.findings.push(finding);
-        self
-    }
-
-    /// Takes over what is known about a part, and gives back its template.
-    pub fn absorb(&mut self, part: Fit) -> Node {
-        self.confirmed += part.confirmed;
-        self.findings.extend(part.findings);
-        self.habits.add(part.habits);
-        part.node
-    }
-
-    pub fn is_complete(&self) -> bool {
-        let is_gap = |finding: &Finding| matches!(finding, Finding::Unexplained { .. });
-        !self.findings.iter().any(is_gap)
-    }
-}
 
 impl Learner<'_> {
     /// The first walk finds the serializer's habits, and the second applies them.
@@ -78,26 +19,19 @@ impl Learner<'_> {
         let lives = payloads.iter().map(|payload| Some(*payload));
         let samples = lives.enumerate().map(|(row, live)| Sample { row, live });
         let samples: Vec<Sample> = samples.collect();
-        let root = Place {
-            path: String::new(),
-            name: "",
-            parent: "",
-            others: Vec::new(),
-            depth: 0,
-        };
         let walk = |habits: &Habits| {
             let learner = Learner {
                 zone,
                 shown_zone,
                 habits,
             };
-            let mut fit = learner.value(&root, table, &samples);
-            learner.note_unseen_columns(&mut fit, table);
+            let mut fit = learner.value(&Place::default(), table, &samples);
+            learner.add_unseen_members(&mut fit, table);
             fit
         };
         let habits = walk(&Habits::default()).habits;
         let mut fit = walk(&habits);
-        match &mut fit.node {
+        match fit.node.unmarked_mut() {
             Node::Slot(slot) => slot.on_null = OnNull::Keep,
             _ if habits.show_nulls() => {}
             _ => fit.findings.push(Finding::NoNulls {
@@ -110,7 +44,7 @@ impl Learner<'_> {
     pub fn value(&self, place: &Place, table: &Table, samples: &[Sample]) -> Fit {
         let values: Vec<&[u8]> = samples.iter().filter_map(Sample::value).collect();
         if values.is_empty() {
-            return self.always_null(place, table, samples);
+            return self.always_null(place, table, samples).marked();
         }
         let unwrap = |sample: &Sample<'_>| sample.live.map(wrappers::inside);
         let mut insides = samples.to_vec();
@@ -121,14 +55,13 @@ impl Learner<'_> {
                 .map(|(live, span)| &live[span]);
         }
         if let Some(fit) = self.unwrapped(place, table, &insides) {
-            return wrappers::around(fit, &values);
+            return wrappers::around(fit, &values).marked();
         }
         let path = place.path.clone();
         if values.len() < samples.len().max(2) || values.iter().any(|value| *value != values[0]) {
             return Fit::null().noting(Finding::Unexplained { path });
         }
-        let value = excerpt(values[0], 40);
-        Fit::of(literal(values[0])).noting(Finding::Constant { path, value })
+        self.constant(place, table, values[0]).marked()
     }
 
     fn unwrapped(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
@@ -137,8 +70,30 @@ impl Learner<'_> {
         let mut formats = candidates::for_values(kind, &values);
         let is_whole_date = |slot: &Slot| matches!(&slot.format, Format::Date(date) if date.spelling.parts() != Parts::Time);
         let is_container = matches!(kind, Kind::Object | Kind::Array);
+        if kind == Kind::Object
+            && place.depth < DEEPEST
+            && !formats.iter().any(is_whole_date)
+            && let Some(fit) = self.boxed(place, table, samples)
+        {
+            return Some(fit);
+        }
+        let is_empty = |cell: Cell| cell.is_blank() || matches!(&*cell.text(), b"[]" | b"{}");
+        if let Some(column) = place.own_column(table)
+            && table.cells(column).all(is_empty)
+            && values.iter().all(|value| *value == values[0])
+        {
+            return Some(self.unseen(place, table, column, samples));
+        }
+        if place.is_in_json && !is_container && table.is_json() {
+            formats.insert(0, Slot::new("", Format::Own));
+        }
+        // A list or an object is mapped as a whole only if its parts cannot be learned.
+        let is_as_a_whole = |found: &Candidate| {
+            let is_mapped = matches!(found.slot.format, Format::Enum(_));
+            !is_mapped && (found.score.agrees > 0 || is_whole_date(&found.slot))
+        };
         if let Some(found) = self.best_column(place, &formats, table, samples)
-            && (!is_container || found.score.agrees > 0 || is_whole_date(&found.slot))
+            && (!is_container || is_as_a_whole(&found))
         {
             return Some(self.leaf(found, table, samples));
         }
@@ -155,58 +110,25 @@ impl Learner<'_> {
         }
         formats = vec![Slot::new("", Format::Json)];
         match self.best_column(place, &formats, table, samples) {
-            Some(found) if found.score.agrees > 0 => Some(self.leaf(found, table, samples)),
+            Some(found) if found.score.agrees > 0 => {
+                let column = found.column;
+                let mut fit = self.leaf(found, table, samples);
+                if kind == Kind::Array {
+                    self.doubt_unseen_null(&mut fit, place, table, column);
+                }
+                Some(fit)
+            }
             _ => parts,
         }
     }
 
-    fn leaf(&self, found: Match, table: &Table, samples: &[Sample]) -> Fit {
-        let mut fit = self.placeholder(found.slot, table, found.column, samples);
-        fit.confirmed = usize::from(found.score.agrees > 0);
-        fit.findings = found.findings;
-        fit
-    }
-
-    pub fn placeholder(
-        &self,
-        mut slot: Slot,
-        table: &Table,
-        column: usize,
-        samples: &[Sample],
-    ) -> Fit {
-        let mut habits = self.learn_nulls(&mut slot, table, column, samples);
-        if let Format::Date(date) = &slot.format {
-            habits.is_jackson = matches!(date.spelling, DateSpelling::Array(_));
-        }
+    fn leaf(&self, found: Candidate, table: &Table, samples: &[Sample]) -> Fit {
         Fit {
-            habits,
-            ..Fit::of(Node::Slot(Box::new(slot)))
+            confirmed: usize::from(found.score.agrees > 0),
+            findings: found.findings,
+            doubts: found.doubts,
+            ..self.placeholder(found.slot, table, found.column, samples)
         }
-    }
-
-    fn always_null(&self, place: &Place, table: &Table, samples: &[Sample]) -> Fit {
-        let path = place.path.clone();
-        let namesake = place.namesake(table);
-        let mut fit = match namesake.filter(|column| !place.is_taken(&table.names[*column])) {
-            None => Fit::null(),
-            Some(column) if table.filled(column).next().is_some() => {
-                Fit::null().noting(Finding::NeverFilled { path })
-            }
-            Some(column) => {
-                let name = &table.names[column];
-                let mut slot = Slot::new(name, Format::Own);
-                if let Some(model) = &self.habits.date
-                    && sounds_like_time(name)
-                {
-                    slot.format = model.format.clone();
-                    slot.wrapper = model.wrapper.clone();
-                }
-                self.placeholder(slot, table, column, samples)
-                    .noting(Finding::NoValue { path })
-            }
-        };
-        fit.habits.saw_null_member();
-        fit
     }
 
     /// An object comes from a column of JSON objects, or from several columns of the row.
@@ -227,10 +149,16 @@ impl Learner<'_> {
     /// An object of the row's own columns, which a left join can make null as a whole.
     fn members_of_row(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
         let mut fit = self.members(place, table, samples)?;
-        if samples.iter().all(|sample| sample.value().is_some()) {
+        let used = fit.node.columns();
+        let is_ever_null = samples.iter().any(|sample| sample.value().is_none());
+        // An object that holds most of the row is the row itself, inside a wrapper.
+        let is_part = place.depth > 0 && 2 * used.len() <= table.names.len();
+        let is_seen_empty = table.columns().any(|column| {
+            used.first() == Some(&table.names[column]) && table.cells(column).any(Cell::is_null)
+        });
+        if !is_ever_null && (!is_part || is_seen_empty || used.is_empty()) {
             return Some(fit);
         }
-        let used = Scope::new(fit.node.clone()).names;
         let agreement = |column: &usize| {
             let agrees = |sample: &&Sample| {
                 table.cell(sample.row, *column).is_blank() == sample.value().is_none()
@@ -243,6 +171,9 @@ impl Learner<'_> {
         let column = columns.rev().max_by_key(agreement)?;
         let slot = Slot::new(&table.names[column], Format::If(fit.node.clone()));
         fit.node = fit.absorb(self.placeholder(slot, table, column, samples));
+        if !is_ever_null {
+            self.doubt_unseen_null(&mut fit, place, table, column);
+        }
         Some(fit)
     }
 
@@ -266,16 +197,16 @@ impl Learner<'_> {
                 });
             }
             let inner = place.member(name, &names);
-            let part = if json::is_class_tag(name.as_bytes()) {
+            let mut part = if json::is_class_tag(name.as_bytes()) {
                 class_tag(&inner, &values)
             } else {
                 self.value(&inner, table, &values)
             };
+            self.note_model(&mut part, table);
             let is_gap = matches!(part.node, Node::Literal(_)) && !part.is_complete();
             let value = fit.absorb(part);
             if !is_gap || !self.habits.omit_nulls() {
-                let label = format!("{}:", serde_json::Value::from(name.as_str()));
-                object.members.push(Member { label, value });
+                object.members.push(Member::new(name, value));
             }
         }
         fit.node = Node::Object(object);
@@ -330,16 +261,15 @@ impl Learner<'_> {
     /// Finishes the template of a JSON cell. If it takes every member under its own name, the
     /// application may well keep a map there, so members that no sample has go through as well.
     pub fn close_scope(&self, fit: &mut Fit, table: &Table, samples: &[Sample]) {
-        self.note_unseen_columns(fit, table);
+        self.add_unseen_members(fit, table);
         let Node::Object(object) = &mut fit.node else {
             return;
         };
         let is_copied = |column: usize| {
             let name = &table.names[column];
-            let label = format!("{}:", serde_json::Value::from(name.as_str()));
             let has_slot = |member: &Member| {
-                member.label == label
-                    && matches!(&member.value, Node::Slot(slot) if slot.column == *name)
+                member.name() == *name
+                    && matches!(member.value.unmarked(), Node::Slot(slot) if slot.column == *name)
             };
             let is_added = |sample: &Sample| {
                 let live = sample.value().map(|live| &live[wrappers::inside(live)]);
@@ -350,56 +280,6 @@ impl Learner<'_> {
         };
         object.takes_rest = table.columns().all(is_copied);
     }
-
-    fn note_unseen_columns(&self, fit: &mut Fit, table: &Table) {
-        if self.habits.surely_keep_nulls() || matches!(fit.node, Node::Slot(_)) {
-            return;
-        }
-        let used = Scope::new(fit.node.clone()).names;
-        for column in table.columns() {
-            let name = &table.names[column];
-            if !used.contains(name) && table.filled(column).next().is_none() {
-                let column = name.clone();
-                fit.findings.push(Finding::AlwaysNull { column });
-            }
-        }
-    }
-}
-
-impl<'a> Place<'a> {
-    fn member<'b>(&'b self, name: &'b str, siblings: &[String]) -> Place<'b> {
-        let mut others = self.others.clone();
-        let siblings = siblings.iter().filter(|sibling| *sibling != name);
-        others.extend(siblings.map(|sibling| property(sibling)));
-        let dot = if self.path.is_empty() { "" } else { "." };
-        Place {
-            path: format!("{}{dot}{name}", self.path),
-            name,
-            parent: self.name,
-            others,
-            depth: self.depth + 1,
-        }
-    }
-
-    /// The same place, drawing on a JSON cell in place of the row.
-    pub fn inside(&self, name: &'a str) -> Place<'a> {
-        Place {
-            path: self.path.clone(),
-            name,
-            parent: "",
-            others: Vec::new(),
-            depth: self.depth + 1,
-        }
-    }
-}
-
-fn literal(value: &[u8]) -> Node {
-    Node::Literal(String::from_utf8_lossy(value).into_owned())
-}
-
-fn sounds_like_time(column: &str) -> bool {
-    let name = column.to_lowercase();
-    name.ends_with("time") || name.ends_with("_at") || column.ends_with("At")
 }
 
 /// A class that differs between values takes more than a template: a subclass has other members.
@@ -408,8 +288,9 @@ fn class_tag(place: &Place, samples: &[Sample]) -> Fit {
     let Some((class, count)) = commonest(classes.iter().copied()) else {
         return Fit::null();
     };
-    let mut fit = Fit::of(literal(class));
+    let mut fit = Fit::of(Node::Literal(literal(class)));
     fit.habits.is_jackson = place.name == "@class";
+    fit.habits.has_wrappers = fit.habits.is_jackson;
     if count < classes.len() && !class.starts_with(b"\"java.util.") {
         let path = place.path.clone();
         return fit.noting(Finding::Unexplained { path });
@@ -422,8 +303,7 @@ fn as_map(node: &Node, table: &Table) -> Option<Format> {
     let Node::Object(object) = node else {
         return None;
     };
-    let is_tag =
-        |member: &&Member| json::is_class_tag(member.label.trim_matches(['"', ':']).as_bytes());
+    let is_tag = |member: &&Member| json::is_class_tag(member.name().as_bytes());
     let tags: Vec<Member> = object.members.iter().filter(is_tag).cloned().collect();
     let is_map_class = |tag: &Member| tag.value.to_string().contains("Map");
     let names_vary = (0..table.len()).any(|row| table.columns().any(|c| table.lacks(row, c)));

@@ -3,7 +3,34 @@
 use std::collections::HashMap;
 
 use crate::json;
-use crate::value::payload::{Cell, Input, Payload};
+use crate::value::payload::tree::place_of;
+use crate::value::payload::{Cell, DataType, Input, Payload};
+
+pub const LEAST_PAIRS: usize = 2;
+/// So many samples that differ from their rows in one way show a rule. Fewer may be out of date.
+pub const LEAST_FOR_A_RULE: usize = 3;
+/// A column with more different values than this holds no codes.
+pub const MOST_CODES: usize = 64;
+
+/// A live value, and its row as it is now.
+#[derive(Clone)]
+pub struct Pair {
+    pub key: Vec<u8>,
+    pub row: Row,
+    pub live: Vec<u8>,
+    /// What was left of its Redis TTL at `read_at`.
+    pub ttl: Option<i64>,
+    pub read_at: i64,
+}
+
+/// What is known of the source beyond the pairs. It makes guesses better, and proves nothing.
+#[derive(Clone, Default)]
+pub struct Hints {
+    /// Rows that would have settled a doubt, if their keys were cached.
+    pub rows: Vec<Row>,
+    /// The types that the database declares.
+    pub types: Vec<(String, DataType)>,
+}
 
 /// A source's row, with every column as the source gives it.
 #[derive(Clone, Debug, Default)]
@@ -43,6 +70,16 @@ impl Row {
         Some(row)
     }
 
+    fn cell(&self, name: &str) -> Cell<'_> {
+        let field = self.fields.iter().find(|field| field.0 == name);
+        field.map_or(Cell::Null, |field| field.1.cell())
+    }
+
+    pub fn cells_for(&self, payload: &Payload) -> Vec<Cell<'_>> {
+        let cell = |input: &Input| self.cell(&input.column);
+        payload.inputs().iter().map(cell).collect()
+    }
+
     pub fn push(&mut self, name: &str, cell: Cell) {
         let held = match cell {
             Cell::Null => Held::Null,
@@ -57,6 +94,7 @@ impl Row {
 pub struct Table {
     pub names: Vec<String>,
     rows: Vec<Vec<Held>>,
+    pub hints: Hints,
 }
 
 /// What one live value has at some place, with the row that it was made from.
@@ -79,6 +117,7 @@ impl Table {
         let mut table = Table {
             names: Vec::new(),
             rows: Vec::new(),
+            hints: Hints::default(),
         };
         let mut places: HashMap<&str, usize> = HashMap::new();
         for row in rows {
@@ -108,12 +147,44 @@ impl Table {
         self.rows[row].get(column).map_or(Cell::Null, Held::cell)
     }
 
-    pub fn cells_for(&self, payload: &Payload, row: usize) -> Vec<Cell<'_>> {
-        let cell = |input: &Input| match self.names.iter().position(|name| *name == input.column) {
-            Some(column) => self.cell(row, column),
-            None => Cell::Null,
-        };
-        payload.inputs().iter().map(cell).collect()
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
+        (0..self.len()).map(move |row| self.cell(row, column))
+    }
+
+    /// The column's cells in rows that have no live value.
+    pub fn uncached(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
+        let rows = self.hints.rows.iter();
+        rows.map(move |row| row.cell(&self.names[column]))
+    }
+
+    pub fn data_type(&self, column: usize) -> Option<DataType> {
+        let mut declared = self.hints.types.iter();
+        if let Some((_, declared)) = declared.find(|known| known.0 == self.names[column]) {
+            return Some(*declared);
+        }
+        let mut cells = self.cells(column).chain(self.uncached(column));
+        cells.find(|cell| !cell.is_blank()).map(DataType::of)
+    }
+
+    /// The different values of a column, if they are short and repeat as codes do.
+    pub fn codes(&self, column: usize) -> Option<Vec<String>> {
+        let mut codes: Vec<String> = Vec::new();
+        let mut cells = 0;
+        for cell in self.filled(column) {
+            let code = String::from_utf8_lossy(&cell.code()).into_owned();
+            if code.len() > 40 || codes.len() > MOST_CODES {
+                return None;
+            }
+            cells += 1;
+            place_of(code, &mut codes);
+        }
+        (cells > 0 && 2 * codes.len() <= cells).then_some(codes)
+    }
+
+    /// Whether its cells are JSON values, and not pieces of a text.
+    pub fn is_json(&self) -> bool {
+        let mut cells = self.rows.iter().flatten();
+        cells.all(|held| !matches!(held, Held::Untyped(_) | Held::Regional(_)))
     }
 
     pub fn lacks(&self, row: usize, column: usize) -> bool {
@@ -122,8 +193,7 @@ impl Table {
 
     /// The cells of a column that hold something.
     pub fn filled(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
-        let cells = (0..self.len()).map(move |row| self.cell(row, column));
-        cells.filter(|cell| !cell.is_blank())
+        self.cells(column).filter(|cell| !cell.is_blank())
     }
 }
 

@@ -31,12 +31,22 @@ fn csv_row(header: &Value, cells: &Value) -> Row {
     row
 }
 
+fn learn(pairs: &[Pair], layout: Option<&Layout>, zone: &Zone) -> Result<Learned, Failure> {
+    let given = Given {
+        layout: layout.cloned(),
+        zone: zone.clone(),
+        ..Given::default()
+    };
+    super::learn(pairs, &given)
+}
+
 fn pair(row: Row, live: &str) -> Pair {
     Pair {
         key: b"key".to_vec(),
         row,
         live: live.into(),
         ttl: None,
+        read_at: 0,
     }
 }
 
@@ -45,8 +55,8 @@ fn render(learned: &Learned, row: &Row) -> String {
     let printed = learned.payload.to_string();
     let payload = Payload::parse(&printed).unwrap_or_else(|e| panic!("{printed}: {e}"));
     assert_eq!(payload.to_string(), printed);
-    let table = Table::of([row]);
-    let cells = table.cells_for(&payload, 0);
+    let payload = payload.accepting_guesses();
+    let cells = row.cells_for(&payload);
     let mut out = Vec::new();
     let zone = learned.zone.clone().unwrap_or_default();
     if let Err(misfit) = payload.render(&cells, &zone, &mut out) {
@@ -139,7 +149,7 @@ fn nested_objects_lists_and_maps_are_learned() {
         concat!(
             r#"{"id":<id:number>,"title":<name:string>,"#,
             r#""brand":<brand_id:if {"id":<brand_id:number>,"name":<brand_name:string>}>,"#,
-            r#""at":[<lng:number>,<lat:number>],"tags":<tags:[<.:string>]|[]>,"#,
+            r#""at":[<lng:number>,<lat:number>],"tags":unproven(tags="") <tags:[<.:string>] empty=[]|[]>,"#,
             r#""attrs":<attrs:{"@class":"java.util.HashMap",...}>,"#,
             r#""state":<state:enum(1="OPEN",2="SHUT")>,"photo":"https://cdn/<photo:string>"}"#
         )
@@ -189,7 +199,7 @@ fn what_the_samples_cannot_decide_is_said() {
             "NoNulls { omitted: true }",
         ]
     );
-    assert_eq!(learned.left_out, ["note", "phone", "password"]);
+    assert_eq!(learned.left_out, ["phone", "password"]);
     assert_eq!(learned.reproduced, 0);
 }
 
@@ -227,7 +237,7 @@ fn an_old_time_is_not_taken_for_another_column_or_zone() {
         learned
             .payload
             .to_string()
-            .ends_with(r#""updated":<updated:local?>}"#)
+            .ends_with(r#""updated":unproven <updated:local?>}"#)
     );
 }
 

@@ -1,10 +1,9 @@
 //! What a serializer puts around a value to name its class, taken off and put on again.
 
-use super::structure::Fit;
+use super::learner::Fit;
 use super::table::commonest;
 use crate::json::{self, Span};
-use crate::time::Parts;
-use crate::value::payload::tree::{Format, Member, Node, Object};
+use crate::value::payload::tree::{Member, Node, Object};
 
 /// The value inside any wrapper, even Jackson's `{"java.util.Date":..}`, which only rows can tell
 /// from an object of one member.
@@ -27,22 +26,14 @@ pub fn around(mut fit: Fit, values: &[&[u8]]) -> Fit {
     let (before, after) = wrapper.unwrap_or_default();
     let class = before.split('"').nth(1).map(|name| format!("\"{name}\""));
     fit.habits.is_jackson |= class.is_some();
+    fit.habits.has_wrappers |= class.is_some();
     match (&mut fit.node, class) {
-        (Node::Slot(slot), _) => {
-            slot.wrapper.surround(before, after);
-            if matches!(&slot.format, Format::Date(date) if date.spelling.parts() == Parts::DateAndTime)
-            {
-                fit.habits.date = Some((**slot).clone());
-            }
-        }
+        (Node::Slot(slot), _) => slot.wrapper.surround(before, after),
         (node, Some(class)) if before.starts_with('[') => {
             *node = Node::Array(vec![Node::Literal(class), node.clone()]);
         }
         (node, Some(class)) => {
-            let member = Member {
-                label: class + ":",
-                value: node.clone(),
-            };
+            let member = Member::new(class.trim_matches('"'), node.clone());
             *node = Node::Object(Object {
                 members: vec![member],
                 takes_rest: false,

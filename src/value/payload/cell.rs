@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::tree::Decimals;
 use crate::json;
+use crate::time::{DayOrder, Moment, Parts};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cell<'a> {
@@ -46,6 +47,37 @@ impl<'a> Cell<'a> {
                 text.is_empty() || text.eq_ignore_ascii_case(b"null")
             }
             Cell::Json(value) => value == b"\"\"",
+        }
+    }
+
+    /// Whether it is a database's or a JSON row's empty text, which is known not to be null.
+    pub fn is_empty_text(self) -> bool {
+        self == Cell::Json(b"\"\"")
+    }
+
+    /// Whether it is null, or what a file writes for null.
+    pub fn is_null(self) -> bool {
+        self.is_blank() && !self.is_empty_text()
+    }
+
+    /// Its text as a code. A database gives 0 and 1 in a `TINYINT(1)` as booleans, and a file gives
+    /// them as they are.
+    pub fn code(self) -> Cow<'a, [u8]> {
+        match self.text() {
+            text if *text == *b"true" => Cow::Borrowed(b"1"),
+            text if *text == *b"false" => Cow::Borrowed(b"0"),
+            text => text,
+        }
+    }
+
+    /// As a condition in a template has it.
+    pub fn literal(self) -> String {
+        let code = String::from_utf8_lossy(&self.code()).into_owned();
+        match code.as_str() {
+            _ if self.is_null() => "null".to_owned(),
+            "[]" | "{}" => code,
+            number if json::is_number(number.as_bytes()) => code,
+            _ => serde_json::Value::from(code).to_string(),
         }
     }
 
@@ -109,5 +141,59 @@ fn set_decimals(start: usize, least: usize, out: &mut Vec<u8>) {
     out.resize(out.len().max(point + 1 + least), b'0');
     if out.ends_with(b".") {
         out.pop();
+    }
+}
+
+/// What a column holds, as far as that decides how applications write it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DataType {
+    Integer,
+    Long,
+    Decimal,
+    Float,
+    Bool,
+    Date(Parts),
+    Json,
+    Text,
+}
+
+impl DataType {
+    pub fn of(cell: Cell) -> DataType {
+        let text = cell.text();
+        let is_quoted = matches!(cell, Cell::Json([b'"', ..]));
+        match &*text {
+            b"true" | b"false" if !is_quoted => DataType::Bool,
+            [b'{' | b'[', ..] if cell.json().is_some() => DataType::Json,
+            number if json::is_number(number) => match number.len() {
+                _ if is_quoted => DataType::Text,
+                _ if number.contains(&b'.') => DataType::Decimal,
+                ..10 => DataType::Integer,
+                _ => DataType::Long,
+            },
+            text => match Moment::parse(text, DayOrder::DayFirst) {
+                Ok(moment) => DataType::Date(moment.parts),
+                Err(_) => DataType::Text,
+            },
+        }
+    }
+
+    /// `None` for text, which may hold anything.
+    pub fn of_sql(declared: &str) -> Option<DataType> {
+        let declared = declared.to_lowercase();
+        let mut words = declared.split(['(', ' ']);
+        Some(match words.next()? {
+            _ if declared.ends_with("[]") => DataType::Json,
+            _ if declared == "tinyint(1)" || declared == "bit(1)" => DataType::Bool,
+            "bool" | "boolean" => DataType::Bool,
+            "bigint" => DataType::Long,
+            "int" | "integer" | "tinyint" | "smallint" | "mediumint" => DataType::Integer,
+            "decimal" | "numeric" => DataType::Decimal,
+            "double" | "float" | "real" => DataType::Float,
+            "date" => DataType::Date(Parts::Date),
+            "time" => DataType::Date(Parts::Time),
+            "datetime" | "timestamp" => DataType::Date(Parts::DateAndTime),
+            "json" | "jsonb" => DataType::Json,
+            _ => return None,
+        })
     }
 }

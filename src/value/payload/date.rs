@@ -33,7 +33,16 @@ impl DateFormat {
         if self.keeps_clock_of(&moment) {
             return moment;
         }
+        let is_old_java_date = moment.fields[0] <= 1900 && self.spelling.is_of_java_date();
+        let mut old_zone = None;
+        if is_old_java_date && zone.name().is_some() {
+            old_zone = zone.for_java_date(moment.wall());
+        }
+        let zone = old_zone.as_ref().unwrap_or(zone);
         if moment.offset.is_none() {
+            if is_old_java_date && self.spelling.is_epoch() {
+                moment = moment.read_as_julian();
+            }
             moment = moment.placed_in(self.from.as_ref().unwrap_or(zone));
         }
         let clock = self.shown_in.as_ref().unwrap_or(zone);

@@ -1,5 +1,7 @@
 //! A cell that does not fit its placeholder, and the cure.
 
+use std::sync::Arc;
+
 use crate::error::Failure;
 use crate::json::MAX_DEPTH;
 use crate::text::excerpt;
@@ -12,6 +14,8 @@ pub struct Misfit(Box<Details>);
 struct Details {
     /// Such as `skus.price`.
     column: String,
+    /// Such as `skus.salePrice`.
+    member: String,
     cell: String,
     cause: Cause,
 }
@@ -26,13 +30,31 @@ pub enum Cause {
     NotInEnum,
     Date(BadDate),
     NoZone,
-    NoMember { wanted: String, nearest: String },
+    NoMember {
+        wanted: String,
+        nearest: String,
+    },
+    /// The row needs a guess, which this explains.
+    Unproven(Arc<str>),
+}
+
+/// A part of a template that the user or a live value must settle, before a row can be written.
+#[derive(Clone, Debug)]
+pub struct Unsettled {
+    pub member: String,
+    /// What is not known, and the likely spellings.
+    pub explanation: Arc<str>,
+    /// How to settle it by hand.
+    pub choice: &'static str,
+    /// The cell, if it is a code that a mapping lacks.
+    pub code: Option<String>,
 }
 
 impl Misfit {
     pub(super) fn new(cell: &[u8], cause: Cause) -> Misfit {
         Misfit(Box::new(Details {
             column: String::new(),
+            member: String::new(),
             cell: excerpt(cell, 40),
             cause,
         }))
@@ -40,14 +62,49 @@ impl Misfit {
 
     /// Puts the column that holds the place in front of it.
     pub(super) fn within(mut self, column: &str) -> Misfit {
-        let place = &mut self.0.column;
         if column != super::tree::ITEM {
-            if !place.is_empty() {
-                place.insert(0, '.');
-            }
-            place.insert_str(0, column);
+            prepend(column, &mut self.0.column);
         }
         self
+    }
+
+    pub(super) fn in_member(mut self, name: &str) -> Misfit {
+        prepend(name, &mut self.0.member);
+        self
+    }
+
+    /// `None` if the fault is the cell's.
+    pub fn unsettled(&self) -> Option<Unsettled> {
+        let Details {
+            column,
+            member,
+            cell,
+            cause,
+        } = &*self.0;
+        let member = match member.as_str() {
+            "" => "the payload".to_owned(),
+            path => excerpt(path, 80),
+        };
+        match cause {
+            Cause::Unproven(explanation) => Some(Unsettled {
+                member,
+                explanation: explanation.clone(),
+                choice: "to choose, put the right spelling in the payload's template and delete the \
+                         word unproven, with any brackets that follow it",
+                code: None,
+            }),
+            Cause::NotInEnum => Some(Unsettled {
+                member,
+                explanation: format!(
+                    "column {} holds {cell}, which its enum(..) does not list",
+                    excerpt(column, 80)
+                )
+                .into(),
+                choice: "to choose, add it there in the payload's template, as in enum(CODE=\"NAME\")",
+                code: Some(cell.clone()),
+            }),
+            _ => None,
+        }
     }
 
     pub fn column(&self) -> &str {
@@ -64,6 +121,7 @@ impl Misfit {
             column,
             cell,
             cause,
+            ..
         } = *self.0;
         let mend = "mend it, or change its format in the payload's template";
         let (problem, fix) = match &cause {
@@ -72,10 +130,9 @@ impl Misfit {
             Cause::NotJson => (format!("is not JSON of at most {MAX_DEPTH} levels"), mend),
             Cause::NotList => ("is not a JSON array".to_owned(), mend),
             Cause::NotObject => ("is not a JSON object".to_owned(), mend),
-            Cause::NotInEnum => (
-                "its enum(..) does not list".to_owned(),
-                "add it there, in the payload's template",
-            ),
+            Cause::NotInEnum | Cause::Unproven(_) => {
+                ("the template does not settle".to_owned(), mend)
+            }
             Cause::Date(BadDate::Unreadable) => (
                 "is not a date".to_owned(),
                 "write it as 2024-03-15 or 2024-03-15 10:20:31",
@@ -108,4 +165,11 @@ impl Misfit {
         let column = excerpt(column, 80);
         Failure::usage(format!("column {column} holds {cell}, which {problem}")).fix(fix)
     }
+}
+
+fn prepend(name: &str, path: &mut String) {
+    if !path.is_empty() {
+        path.insert(0, '.');
+    }
+    path.insert_str(0, name);
 }

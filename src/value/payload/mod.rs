@@ -4,6 +4,7 @@
 
 mod cell;
 mod date;
+mod given;
 mod misfit;
 mod parse;
 mod print;
@@ -11,12 +12,16 @@ mod render;
 #[cfg(test)]
 mod tests;
 pub(super) mod tree;
+mod unproven;
+mod update;
 
 use std::fmt;
 
-pub use cell::Cell;
-pub use misfit::Misfit;
-use tree::{Format, Node, OnNull, Slot};
+pub use cell::{Cell, DataType};
+pub use misfit::{Misfit, Unsettled};
+use tree::{Format, Node, OnNull};
+pub(super) use unproven::usual_formats;
+pub use update::Update;
 
 use crate::error::Failure;
 use crate::time::Zone;
@@ -25,8 +30,8 @@ use crate::time::Zone;
 pub struct Payload {
     root: Node,
     inputs: Vec<Input>,
-    /// The placeholders that a cell may not fit.
-    fallible: Vec<Slot>,
+    /// The placeholders and marks that a row may fail on.
+    fallible: Vec<Node>,
 }
 
 /// A cell that a template takes from each row.
@@ -65,9 +70,9 @@ impl Payload {
             };
             tree::place_of(input, &mut inputs)
         });
-        let mut fallible = Vec::new();
-        root.add_outer_slots(&mut fallible);
-        fallible.retain(Slot::can_fail);
+        let takes_all = |node: &Node| matches!(node, Node::Slot(slot) if matches!(slot.format, Format::Own | Format::String));
+        let outermost = root.outermost().into_iter();
+        let fallible = outermost.filter(|node| !takes_all(node)).cloned().collect();
         Payload {
             root,
             inputs,
@@ -84,9 +89,23 @@ impl Payload {
         self.inputs.iter().any(|input| input.column == column)
     }
 
+    pub(super) fn root(&self) -> &Node {
+        &self.root
+    }
+
     /// Whether it writes a member of that name, at any depth.
     pub fn has_member(&self, name: &str) -> bool {
-        self.root.has_label(&format!("\"{name}\":"))
+        self.root.any(&|node| match node {
+            Node::Object(object) => object.members.iter().any(|member| member.name() == name),
+            _ => false,
+        })
+    }
+
+    /// The same template with every guess taken for a fact.
+    pub fn accepting_guesses(&self) -> Payload {
+        let mut root = self.root.clone();
+        root.accept_guesses();
+        Payload::new(root)
     }
 
     /// Appends the payload of a row. `zone` is that of its dates, where they name none.
@@ -96,8 +115,15 @@ impl Payload {
 
     /// Fails where [`Payload::render`] would, and is quicker. What it adds to `scratch` is of no use.
     pub fn check(&self, cells: &[Cell], zone: &Zone, scratch: &mut Vec<u8>) -> Result<(), Misfit> {
-        let mut slots = self.fallible.iter();
-        slots.try_for_each(|slot| slot.check(cells, zone, scratch))
+        let passes = |node: &Node| match node {
+            Node::Slot(slot) if slot.surely_takes(cells[slot.index], zone) => true,
+            _ => node.write_or_null(cells, zone, scratch).is_ok(),
+        };
+        if self.fallible.iter().all(passes) {
+            return Ok(());
+        }
+        // Only the whole template can say which member is at fault.
+        self.render(cells, zone, scratch)
     }
 }
 

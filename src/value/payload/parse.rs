@@ -1,7 +1,8 @@
 //! Reads a template, and marks the place where a bad one goes wrong.
 
 use super::tree::{
-    DateFormat, Decimals, Format, Member, Node, Object, OnNull, Scope, Slot, Wrapper,
+    Condition, DateFormat, Decimals, Format, Member, Node, Object, OnNull, Scope, Slot, Test,
+    Wrapper,
 };
 use crate::error::Failure;
 use crate::json::{self, MAX_DEPTH};
@@ -104,10 +105,46 @@ impl<'a> Parser<'a> {
             Some('[') => self.array(),
             Some('"') => self.string(),
             Some('<') => self.slot_with_suffix(),
+            _ if self.take("unproven") => self.unproven(),
             _ => self.word(),
         };
         self.depth -= 1;
         node
+    }
+
+    /// What follows the word `unproven`: any conditions, and the guess.
+    fn unproven(&mut self) -> Result<Node, Failure> {
+        let mut when = Vec::new();
+        if self.take("(") {
+            self.entries(")", |parser| {
+                when.push(parser.condition()?);
+                Ok(())
+            })?;
+        }
+        let guess = self.value()?;
+        let has_rival = when.iter().any(|when| when.test == Test::Rival);
+        if has_rival && !matches!(guess, Node::Slot(_)) {
+            let failure =
+                self.error("only a placeholder can have another beside it in unproven(..)");
+            return Err(failure.fix("to settle it, delete unproven(..) as well"));
+        }
+        Ok(Node::unproven(when, guess))
+    }
+
+    fn condition(&mut self) -> Result<Condition, Failure> {
+        self.skip_space();
+        if self.take("<") {
+            self.at -= 1;
+            return self.slot().map(Condition::rival);
+        }
+        let column = self.name("a condition such as stock=0")?;
+        let is_negated = self.take("!");
+        self.expect("=")?;
+        let value = self.constant_value()?;
+        Ok(match is_negated {
+            true => Condition::is_not(&column, &value),
+            false => Condition::is(&column, &value),
+        })
     }
 
     /// Reads entries with commas between them, up to `close`.
@@ -141,12 +178,20 @@ impl<'a> Parser<'a> {
                 object.takes_rest = true;
                 return Ok(());
             }
+            let start = parser.at;
             let label = parser.label()?;
             if object.members.iter().any(|member| member.label == label) {
                 return Err(parser.error("this member is there twice"));
             }
+            parser.skip_space();
+            let value_start = parser.at;
             let value = parser.value()?;
-            object.members.push(Member { label, value });
+            object.members.push(Member {
+                label,
+                value,
+                span: value_start..parser.at,
+                start,
+            });
             Ok(())
         })?;
         Ok(object)
@@ -270,12 +315,15 @@ impl<'a> Parser<'a> {
 
     /// The JSON of a node that may hold no placeholder.
     fn constant(&self, node: &Node) -> Result<String, Failure> {
-        let mut slots = 0;
-        node.visit_slots(&mut |_| slots += 1);
-        if slots > 0 {
+        if !node.outermost().is_empty() {
             return Err(self.error("a placeholder cannot stand here"));
         }
         Ok(node.to_string())
+    }
+
+    fn constant_value(&mut self) -> Result<String, Failure> {
+        let value = self.value()?;
+        self.constant(&value)
     }
 
     fn slot_with_suffix(&mut self) -> Result<Node, Failure> {
@@ -300,8 +348,7 @@ impl<'a> Parser<'a> {
         } else if self.take("?") {
             slot.on_null = OnNull::Omit;
         } else if self.take("|") {
-            let fallback = self.value()?;
-            slot.on_null = OnNull::Write(self.constant(&fallback)?);
+            slot.on_null = OnNull::Write(self.constant_value()?);
         }
         self.expect(">")?;
         Ok(slot)
@@ -393,8 +440,7 @@ impl<'a> Parser<'a> {
         self.entries(")", |parser| {
             let cell = parser.name("a cell's text")?;
             parser.expect("=")?;
-            let value = parser.value()?;
-            entries.push((cell, parser.constant(&value)?));
+            entries.push((cell, parser.constant_value()?));
             Ok(())
         })?;
         Ok(entries)
@@ -408,6 +454,10 @@ impl<'a> Parser<'a> {
             ("null", _) => {
                 self.expect("=")?;
                 slot.null_text = Some(self.name("the text that means null")?);
+            }
+            ("empty", _) => {
+                self.expect("=")?;
+                slot.for_empty = Some(self.constant_value()?);
             }
             ("from", Format::Date(format)) => format.from = Some(self.zone()?),
             ("in", Format::Date(format)) => format.shown_in = Some(self.zone()?),
@@ -439,6 +489,7 @@ fn object_or_wrapper(mut object: Object) -> Node {
         Member {
             label,
             value: Node::Slot(slot),
+            ..
         },
     ] = &mut object.members[..]
         && json::is_class_name(label.trim_matches(['"', ':']).as_bytes())

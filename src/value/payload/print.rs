@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::parse::is_bare;
-use super::tree::{DateFormat, Decimals, Format, Node, OnNull, Slot};
+use super::tree::{Condition, DateFormat, Decimals, Format, Node, OnNull, Slot, Test};
 use crate::time::{DayOrder, Zone};
 
 /// A word as it is, or as a JSON string if it holds punctuation.
@@ -35,6 +35,22 @@ impl Display for Node {
             }
             Node::Array(items) => write!(f, "[{}]", joined(items.iter().map(Node::to_string))),
             Node::Slot(slot) => slot.fmt(f),
+            Node::Unproven(mark) if mark.when.is_empty() => write!(f, "unproven {}", mark.guess),
+            Node::Unproven(mark) => {
+                let when = joined(mark.when.iter().map(Condition::to_string));
+                write!(f, "unproven({when}) {}", mark.guess)
+            }
+        }
+    }
+}
+
+impl Display for Condition {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let column = word(&self.slot.column);
+        match &self.test {
+            Test::Is(value) => write!(f, "{column}={}", literal(value)),
+            Test::IsNot(value) => write!(f, "{column}!={}", literal(value)),
+            Test::Rival => self.slot.fmt(f),
         }
     }
 }
@@ -52,6 +68,9 @@ impl Display for Slot {
         }
         if let Some(text) = &self.null_text {
             write!(f, " null={}", word(text))?;
+        }
+        if let Some(value) = &self.for_empty {
+            write!(f, " empty={}", literal(value))?;
         }
         match &self.on_null {
             OnNull::Keep => {}

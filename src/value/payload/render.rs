@@ -62,6 +62,10 @@ impl Node {
                 close(b']', out);
             }
             Node::Slot(slot) => return slot.write(row, out),
+            Node::Unproven(mark) => {
+                mark.refuse_if_needed(row.cells, row.zone)?;
+                return mark.guess.write(row, out);
+            }
         }
         Ok(Wrote::Value)
     }
@@ -78,7 +82,7 @@ impl Object {
         out.push(b'{');
         for member in &self.members {
             if self.takes_rest
-                && let Node::Slot(slot) = &member.value
+                && let Node::Slot(slot) = member.value.unmarked()
                 && row.absent.contains(&slot.index)
             {
                 continue;
@@ -86,10 +90,10 @@ impl Object {
             let start = out.len();
             out.extend_from_slice(member.label.as_bytes());
             let wrote = match &member.value {
-                Node::Slot(slot) => slot.write(row, out)?,
-                other => other.write(row, out)?,
+                Node::Slot(slot) => slot.write(row, out),
+                other => other.write(row, out),
             };
-            match wrote {
+            match wrote.map_err(|misfit| misfit.in_member(&member.name()))? {
                 Wrote::Value => out.push(b','),
                 Wrote::Nothing => out.truncate(start),
             }
@@ -116,39 +120,21 @@ fn append(text: &str, out: &mut Vec<u8>) {
 }
 
 impl Slot {
-    /// Whether some cell does not fit it.
-    pub(super) fn can_fail(&self) -> bool {
-        !matches!(self.format, Format::Own | Format::String)
-    }
-
-    /// Finds what writing would fail on, mostly without writing.
-    pub(super) fn check(
-        &self,
-        cells: &[Cell],
-        zone: &Zone,
-        scratch: &mut Vec<u8>,
-    ) -> Result<(), Misfit> {
-        let cell = cells[self.index];
-        let text = cell.text();
-        let surely_fits = match &self.format {
-            Format::Number(_) => json::is_number(&text),
-            Format::Bool => json::from_boolean_word(&text).is_some(),
-            Format::Date(format) => format.read(&text, zone).is_ok(),
+    /// Whether a cell surely fits it, where that is quicker to tell than by writing.
+    #[inline]
+    pub(super) fn surely_takes(&self, cell: Cell, zone: &Zone) -> bool {
+        match &self.format {
+            Format::Own | Format::String => true,
+            _ if cell == Cell::Null => true,
+            Format::Number(_) => json::is_number(&cell.text()),
+            Format::Bool => json::from_boolean_word(&cell.text()).is_some(),
+            Format::Date(format) => format.read(&cell.text(), zone).is_ok(),
             _ => false,
-        };
-        if surely_fits {
-            return Ok(());
         }
-        let row = Row {
-            cells,
-            rest: &[],
-            absent: &[],
-            zone,
-        };
-        self.write(&row, scratch).map(drop)
     }
 
-    /// What this placeholder alone makes of `cell`, without its wrapper. `None` for null.
+    /// What this placeholder alone makes of `cell`, without its wrapper. `None` for null. An `if`
+    /// is taken to draw on no other cell.
     pub(in crate::value) fn sample(
         &self,
         cell: Cell,
@@ -157,8 +143,13 @@ impl Slot {
         if self.is_null(cell) {
             return Ok(None);
         }
+        let mut cells = Vec::new();
+        if let Format::If(node) = &self.format {
+            let mut add = |slot: &mut Slot| cells.resize(cells.len().max(slot.index + 1), cell);
+            node.clone().visit_slots_mut(&mut add);
+        }
         let row = Row {
-            cells: &[],
+            cells: &cells,
             rest: &[],
             absent: &[],
             zone,
@@ -175,6 +166,11 @@ impl Slot {
             && text == null_text.as_bytes()
         {
             return true;
+        }
+        if let Some(value) = &self.for_empty
+            && cell.is_empty_text()
+        {
+            return value == "null";
         }
         match self.format {
             Format::Own | Format::String => cell == Cell::Null,
@@ -239,6 +235,12 @@ impl Slot {
 
     fn write_value(&self, cell: Cell, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
         let misfit = |cause| Misfit::new(&cell.text(), cause);
+        if let Some(value) = &self.for_empty
+            && cell.is_empty_text()
+        {
+            self.write_literal(value, out);
+            return Ok(());
+        }
         match (&self.format, cell) {
             (Format::Own, Cell::Json(value)) if !self.wrapper.in_string => write_json(value, out)?,
             (Format::Own, Cell::Untyped(text)) if json::is_number(text) => {
@@ -267,7 +269,7 @@ impl Slot {
                 self.write_date(format, &format.shown(moment, row.zone), row.zone, out);
             }
             (Format::Enum(entries), _) => {
-                let found = enum_value(entries, &cell.text());
+                let found = enum_value(entries, cell);
                 self.write_literal(found.ok_or_else(|| misfit(Cause::NotInEnum))?, out);
             }
             (Format::Each(scope), _) => scope.write_each(cell, row.zone, out)?,
@@ -313,14 +315,10 @@ fn write_json(value: &[u8], out: &mut Vec<u8>) -> Result<(), Misfit> {
     Ok(())
 }
 
-fn enum_value<'a>(entries: &'a [(String, String)], text: &[u8]) -> Option<&'a str> {
-    // A database gives 0 and 1 in a TINYINT(1) as booleans, and a file gives them as they are.
-    let as_digit: &[u8] = match text {
-        b"true" => b"1",
-        b"false" => b"0",
-        other => other,
-    };
-    let is_entry = |key: &[u8]| key == text || key == as_digit;
+fn enum_value<'a>(entries: &'a [(String, String)], cell: Cell) -> Option<&'a str> {
+    let text = cell.text();
+    let code = cell.code();
+    let is_entry = |key: &[u8]| *key == *text || *key == *code;
     let entry = entries.iter().find(|entry| is_entry(entry.0.as_bytes()))?;
     Some(&entry.1)
 }
@@ -387,22 +385,18 @@ impl Scope {
         if absent.is_empty() || takes_rest {
             return None;
         }
-        let mut cause = None;
-        self.node.visit_slots(&mut |slot| {
-            let unused = rest
-                .iter()
-                .filter_map(|field| str::from_utf8(&field.0).ok());
-            if absent.contains(&slot.index)
-                && slot.on_null == OnNull::Keep
-                && let Some(nearest) = nearest(&slot.column, unused)
-            {
-                cause = Some(Cause::NoMember {
+        let lacking = self.node.slots().into_iter();
+        lacking
+            .filter(|slot| absent.contains(&slot.index) && slot.on_null == OnNull::Keep)
+            .find_map(|slot| {
+                let unused = rest
+                    .iter()
+                    .filter_map(|field| str::from_utf8(&field.0).ok());
+                Some(Cause::NoMember {
                     wanted: slot.column.clone(),
-                    nearest: nearest.to_owned(),
-                });
-            }
-        });
-        cause
+                    nearest: nearest(&slot.column, unused)?.to_owned(),
+                })
+            })
     }
 }
 

@@ -1,5 +1,8 @@
 //! The parts of a parsed template.
 
+use std::sync::{Arc, OnceLock};
+
+use crate::json::Span;
 use crate::time::{DayOrder, Zone};
 use crate::value::date::DateSpelling;
 
@@ -13,6 +16,34 @@ pub enum Node {
     Object(Object),
     Array(Vec<Node>),
     Slot(Box<Slot>),
+    Unproven(Box<Unproven>),
+}
+
+/// A guess behind the word `unproven`. A row that needs it is not written.
+#[derive(Clone, Debug)]
+pub struct Unproven {
+    /// A row needs it if any of these holds or, with none, if it has a value for the guess.
+    pub when: Vec<Condition>,
+    pub guess: Node,
+    /// What to tell the user, worded for the first row that needs it.
+    pub(super) explanation: OnceLock<Arc<str>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    /// It names the column. Only a rival's format counts.
+    pub slot: Slot,
+    pub test: Test,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Test {
+    /// `stock=0`, with the value as JSON.
+    Is(String),
+    /// `stock!=0`, which a null or empty cell never is, as in SQL. `stock!=null` is any value.
+    IsNot(String),
+    /// `<list_price>`: this placeholder fits the live values too, and would write something else.
+    Rival,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,6 +58,10 @@ pub struct Member {
     /// As it is written, with its quotes and its colon.
     pub label: String,
     pub value: Node,
+    /// Where its value is in the text that was parsed.
+    pub span: Span,
+    /// Where its label starts there.
+    pub start: usize,
 }
 
 /// A placeholder.
@@ -40,6 +75,8 @@ pub struct Slot {
     pub on_null: OnNull,
     /// A file's cell with this text is null.
     pub null_text: Option<String>,
+    /// The JSON for a database's empty text, in place of what the format makes of it.
+    pub for_empty: Option<String>,
 }
 
 /// What stands around a value and not around null: `["java.util.Date",` and `]`, fastjson's `L`,
@@ -133,6 +170,48 @@ impl Slot {
             wrapper: Wrapper::default(),
             on_null: OnNull::Keep,
             null_text: None,
+            for_empty: None,
+        }
+    }
+}
+
+impl Member {
+    pub fn new(name: &str, value: Node) -> Member {
+        Member {
+            label: format!("{}:", serde_json::Value::from(name)),
+            value,
+            span: 0..0,
+            start: 0,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        let label = self.label.trim_end_matches(':');
+        serde_json::from_str(label).unwrap_or_else(|_| label.to_owned())
+    }
+}
+
+impl Condition {
+    pub fn new(column: &str, test: Test) -> Condition {
+        let slot = Slot {
+            on_null: OnNull::Omit,
+            ..Slot::new(column, Format::String)
+        };
+        Condition { slot, test }
+    }
+
+    pub fn is(column: &str, value: &str) -> Condition {
+        Condition::new(column, Test::Is(value.to_owned()))
+    }
+
+    pub fn is_not(column: &str, value: &str) -> Condition {
+        Condition::new(column, Test::IsNot(value.to_owned()))
+    }
+
+    pub fn rival(slot: Slot) -> Condition {
+        Condition {
+            slot,
+            test: Test::Rival,
         }
     }
 }
@@ -163,74 +242,132 @@ impl DateFormat {
     }
 }
 
+impl From<Slot> for Node {
+    fn from(slot: Slot) -> Node {
+        Node::Slot(Box::new(slot))
+    }
+}
+
 impl Node {
-    pub fn number_slots(&mut self, index_of: &mut impl FnMut(&Slot) -> usize) {
+    pub fn unproven(when: Vec<Condition>, guess: Node) -> Node {
+        Node::Unproven(Box::new(Unproven {
+            when,
+            guess,
+            explanation: OnceLock::new(),
+        }))
+    }
+
+    /// Itself, without the word `unproven`.
+    pub fn unmarked(&self) -> &Node {
         match self {
-            Node::Literal(_) => {}
-            Node::Object(object) => {
-                for member in &mut object.members {
-                    member.value.number_slots(index_of);
-                }
-            }
-            Node::Array(items) => items
-                .iter_mut()
-                .for_each(|item| item.number_slots(index_of)),
-            Node::Slot(slot) => {
-                slot.index = index_of(slot);
-                if let Format::If(node) = &mut slot.format {
-                    node.number_slots(index_of);
-                }
-            }
+            Node::Unproven(mark) => mark.guess.unmarked(),
+            other => other,
         }
     }
 
-    pub fn has_label(&self, label: &str) -> bool {
+    pub fn unmarked_mut(&mut self) -> &mut Node {
         match self {
-            Node::Literal(_) => false,
-            Node::Object(object) => {
-                let has_it =
-                    |member: &Member| member.label == label || member.value.has_label(label);
-                object.members.iter().any(has_it)
-            }
-            Node::Array(items) => items.iter().any(|item| item.has_label(label)),
+            Node::Unproven(mark) => mark.guess.unmarked_mut(),
+            other => other,
+        }
+    }
+
+    /// The nodes right inside it that draw on the same row.
+    pub fn parts(&self) -> Vec<&Node> {
+        match self {
+            Node::Literal(_) => Vec::new(),
+            Node::Object(object) => object.members.iter().map(|m| &m.value).collect(),
+            Node::Array(items) => items.iter().collect(),
             Node::Slot(slot) => match &slot.format {
-                Format::Each(scope) | Format::Within(scope) => scope.node.has_label(label),
-                Format::If(node) => node.has_label(label),
-                _ => false,
+                Format::If(node) => vec![node],
+                _ => Vec::new(),
             },
+            Node::Unproven(mark) => vec![&mark.guess],
         }
     }
 
-    /// Adds the placeholders that are inside no other.
-    pub fn add_outer_slots(&self, found: &mut Vec<Slot>) {
+    pub fn parts_mut(&mut self) -> Vec<&mut Node> {
         match self {
-            Node::Literal(_) => {}
-            Node::Object(object) => {
-                for member in &object.members {
-                    member.value.add_outer_slots(found);
-                }
-            }
-            Node::Array(items) => items.iter().for_each(|item| item.add_outer_slots(found)),
-            Node::Slot(slot) => found.push((**slot).clone()),
+            Node::Literal(_) => Vec::new(),
+            Node::Object(object) => object.members.iter_mut().map(|m| &mut m.value).collect(),
+            Node::Array(items) => items.iter_mut().collect(),
+            Node::Slot(slot) => match &mut slot.format {
+                Format::If(node) => vec![node],
+                _ => Vec::new(),
+            },
+            Node::Unproven(mark) => vec![&mut mark.guess],
         }
     }
 
-    /// Visits the placeholders of this node's own scope.
-    pub fn visit_slots(&self, visit: &mut impl FnMut(&Slot)) {
+    /// The template of its JSON cell or of that cell's items, if it is such a placeholder.
+    pub fn inner(&self) -> Option<&Node> {
         match self {
-            Node::Literal(_) => {}
-            Node::Object(object) => {
-                for member in &object.members {
-                    member.value.visit_slots(visit);
-                }
-            }
-            Node::Array(items) => items.iter().for_each(|item| item.visit_slots(visit)),
-            Node::Slot(slot) => {
-                visit(slot);
-                if let Format::If(node) = &slot.format {
-                    node.visit_slots(visit);
-                }
-            }
+            Node::Slot(slot) => match &slot.format {
+                Format::Each(scope) | Format::Within(scope) => Some(&scope.node),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether it, or a node at any depth inside it, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        let mut inside = self.parts().into_iter().chain(self.inner());
+        test(self) || inside.any(|node| node.any(test))
+    }
+
+    /// Visits all that names a column of this node's own scope, conditions too.
+    pub fn visit_slots_mut(&mut self, visit: &mut impl FnMut(&mut Slot)) {
+        match self {
+            Node::Slot(slot) => visit(slot),
+            Node::Unproven(mark) => mark.when.iter_mut().for_each(|when| visit(&mut when.slot)),
+            _ => {}
+        }
+        for part in self.parts_mut() {
+            part.visit_slots_mut(visit);
+        }
+    }
+
+    pub fn number_slots(&mut self, index_of: &mut impl FnMut(&Slot) -> usize) {
+        self.visit_slots_mut(&mut |slot| slot.index = index_of(slot));
+    }
+
+    /// The placeholders of this node's own scope.
+    pub fn slots(&self) -> Vec<&Slot> {
+        let mut slots = Vec::new();
+        if let Node::Slot(slot) = self {
+            slots.push(&**slot);
+        }
+        slots.extend(self.parts().into_iter().flat_map(Node::slots));
+        slots
+    }
+
+    /// The columns that it writes, each once.
+    pub fn columns(&self) -> Vec<String> {
+        let mut columns = Vec::new();
+        for slot in self.slots() {
+            place_of(slot.column.clone(), &mut columns);
+        }
+        columns
+    }
+
+    /// Takes off every mark, at any depth.
+    pub fn accept_guesses(&mut self) {
+        *self = self.unmarked().clone();
+        if let Node::Slot(slot) = self
+            && let Format::Each(scope) | Format::Within(scope) = &mut slot.format
+        {
+            scope.node.accept_guesses();
+            *scope = Scope::new(scope.node.clone());
+        }
+        self.parts_mut().into_iter().for_each(Node::accept_guesses);
+    }
+
+    /// The placeholders and marks that are inside no other.
+    pub fn outermost(&self) -> Vec<&Node> {
+        match self {
+            Node::Slot(_) | Node::Unproven(_) => vec![self],
+            _ => self.parts().into_iter().flat_map(Node::outermost).collect(),
         }
     }
 }

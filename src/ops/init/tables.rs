@@ -10,12 +10,14 @@ use crate::event::init::InitEvent;
 use crate::json;
 use crate::key::{Template, words};
 use crate::ops::families::Sampled;
+use crate::ops::learn::Search;
 use crate::run::Run;
 use crate::source::catalog::Table;
 use crate::source::{LoadTimer, Loader, Shape, Source, SqlSource};
+use crate::store::Store;
 use crate::time::Zone;
-use crate::value::envelope::{self, Value};
-use crate::value::learn::{self, Finding, Learned, Pair, Row};
+use crate::value::learn::{self, Finding, Given, Learned, Pair, Row};
+use crate::value::payload::DataType;
 
 /// Joins the values of a table's key into one name to load by. No key's field is likely to hold it.
 const JOINER: &str = "\u{1f}";
@@ -29,6 +31,8 @@ pub struct Match<'a> {
     pub rowless: usize,
     /// The other tables that make as many values again.
     pub rivals: Vec<&'a Table>,
+    pairs: Vec<Pair>,
+    given: Given,
 }
 
 pub enum Field {
@@ -64,6 +68,46 @@ struct Live<'a> {
 }
 
 impl Match<'_> {
+    /// With the live values that settle what its first samples leave open.
+    pub fn settled(
+        mut self,
+        store: &mut Store,
+        sampled: &Sampled,
+        has_all_values: bool,
+        database: &SqlSource,
+        run: &Run,
+    ) -> Result<Self, Failure> {
+        if self
+            .fields
+            .iter()
+            .any(|field| matches!(field, Field::Unknown(_)))
+        {
+            return Ok(self);
+        }
+        let fields: Vec<String> = self.fields.iter().map(Field::spelled).collect();
+        let shape = Shape {
+            key: Some(Template::parse(&sampled.family.spell(&fields))?),
+            ..Shape::default()
+        };
+        let marker = sampled.null_marker();
+        let search = Search {
+            source: &source_of(self.table, database),
+            shape: shape.verbatim(),
+            is_thorough: true,
+            has_all_values,
+            holds_data: &|found| {
+                found
+                    .stored
+                    .bytes()
+                    .is_some_and(|value| Sampled::is_data(value, marker))
+            },
+            run,
+        };
+        let pairs = std::mem::take(&mut self.pairs);
+        self.learned = search.settle(store, pairs, self.given.clone(), self.learned)?;
+        Ok(self)
+    }
+
     /// More is better.
     fn strength(&self) -> impl Ord + use<> {
         let learned = &self.learned;
@@ -99,6 +143,13 @@ impl Match<'_> {
         let by_chance = learned.findings.iter().filter(is_by_chance).count();
         learned.is_convincing() && learned.confirmed > key_members + by_chance
     }
+}
+
+fn source_of(table: &Table, database: &SqlSource) -> Source {
+    Source::Sql(SqlSource {
+        query: Some(table.query.clone()),
+        ..database.clone()
+    })
 }
 
 pub fn find<'a>(
@@ -147,10 +198,11 @@ fn live_values(sampled: &Sampled) -> Vec<Live<'_>> {
     let Some(template) = sampled.family.numbered_template() else {
         return Vec::new();
     };
+    let marker = sampled.null_marker();
     let mut live = Vec::new();
     for found in &sampled.values {
         if let Some(value) = found.stored.bytes()
-            && !matches!(envelope::read(value, None), Value::Null)
+            && Sampled::is_data(value, marker)
             && let Some(fields) = template.read(&found.key)
         {
             live.push(Live {
@@ -195,10 +247,19 @@ impl Trial<'_> {
                 row: Row::from_json(row)?,
                 live: live.value.to_vec(),
                 ttl: live.ttl,
+                read_at: self.sampled.read_at,
             })
         };
         let pairs: Vec<Pair> = joined.iter().filter_map(pair).collect();
-        let Ok(learned) = learn::learn(&pairs, None, self.zone) else {
+        let declared = candidate.table.columns.iter().zip(&candidate.table.types);
+        let types = declared
+            .filter_map(|(name, declared)| Some((name.clone(), DataType::of_sql(declared)?)));
+        let mut given = Given {
+            zone: self.zone.clone(),
+            ..Given::default()
+        };
+        given.hints.types = types.collect();
+        let Ok(learned) = learn::learn(&pairs, &given) else {
             return Ok(None);
         };
         let found = Match {
@@ -207,6 +268,8 @@ impl Trial<'_> {
             learned,
             rowless: self.live.len() - joined.len(),
             rivals: Vec::new(),
+            pairs,
+            given,
         };
         Ok(found.is_convincing().then_some(found))
     }
@@ -228,10 +291,7 @@ impl Trial<'_> {
             key: Some(Template::parse(&fields.join(JOINER))?),
             ..Shape::default()
         };
-        let source = Source::Sql(SqlSource {
-            query: Some(candidate.table.query.clone()),
-            ..self.source.clone()
-        });
+        let source = source_of(candidate.table, self.source);
         let name_of = |live: &Live| {
             let values: Vec<&[u8]> = candidate
                 .fields
