@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cancel::Cancel;
-use crate::event::{Event, Listener};
+use crate::event::{Event, Level, Listener};
 
 #[derive(Clone)]
 pub struct Run {
@@ -42,6 +42,21 @@ impl Run {
 
     pub fn advance(&self, steps: u64) {
         self.listener.advance(steps);
+    }
+
+    /// Probably a mistake: the cause, and what to try.
+    pub fn warn(&self, text: impl Into<String>) {
+        self.emit((Level::Warning, text.into()));
+    }
+
+    /// Worth knowing. `--quiet` hides it.
+    pub fn note(&self, text: impl Into<String>) {
+        self.emit((Level::Note, text.into()));
+    }
+
+    /// What the run is doing. `--quiet` hides it.
+    pub fn status(&self, text: impl Into<String>) {
+        self.emit((Level::Status, text.into()));
     }
 
     pub fn emit(&self, event: impl Event) {

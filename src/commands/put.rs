@@ -1,7 +1,8 @@
 //! `cachectl put`
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::Read;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -9,12 +10,12 @@ use super::shared::{AllowFlag, Context, WriteFlags, one_key};
 use crate::cache::Outcome;
 use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, ReaderFlag, WaitFlag, parse};
 use crate::error::{Exit, Failure};
-use crate::json;
 use crate::ops::Work;
 use crate::ops::upkeep::{self, Assignment, Members, NewData};
-use crate::source::{Loaded, decoded};
+use crate::source::Loaded;
 use crate::text::size;
 use crate::value::envelope::Layout;
+use crate::{input, json};
 
 const EXAMPLES: &str =
     "It keeps the stored layout, takes no lock, and wins over a refresh that is already loading. \
@@ -101,9 +102,11 @@ impl Args {
         let mut text = given.to_owned();
         if text == "-" {
             let mut bytes = Vec::new();
-            let read = decoded(io::stdin(), None)
-                .take(self.max_row_size as u64 + 1)
-                .read_to_end(&mut bytes);
+            let read = input::open(Path::new("-")).and_then(|stdin| {
+                stdin
+                    .take(self.max_row_size as u64 + 1)
+                    .read_to_end(&mut bytes)
+            });
             if read.map_err(|error| Failure::usage(format!("cannot read stdin: {error}")))?
                 > self.max_row_size
             {

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::error::Failure;
-use crate::source::decoded;
+use crate::input;
 
 const LARGEST_FILE: u64 = 1 << 20;
 
@@ -36,11 +36,8 @@ pub fn expand(option: &str, text: &str) -> Result<String, Failure> {
 /// A small text file, in whatever Unicode encoding its byte-order mark declares.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
     let mut text = String::new();
-    let read = std::fs::File::open(path).and_then(|file| {
-        decoded(file, None)
-            .take(LARGEST_FILE + 1)
-            .read_to_string(&mut text)
-    });
+    let read =
+        input::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_string(&mut text));
     match read {
         Ok(length) if length as u64 <= LARGEST_FILE => Ok(text),
         Ok(_) => Err(

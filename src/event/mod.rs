@@ -34,3 +34,13 @@ pub trait Listener: Send + Sync {
     fn advance(&self, steps: u64);
     fn event(&self, event: &dyn Event);
 }
+
+impl Event for (Level, String) {
+    fn level(&self) -> Level {
+        self.0
+    }
+
+    fn text(&self) -> String {
+        self.1.clone()
+    }
+}

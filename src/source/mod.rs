@@ -30,7 +30,7 @@ pub use cell::Type;
 pub use check::{Checked, check, check_even_if_empty};
 pub use examine::examine;
 pub use feed::{Feed, FeedStatus, Followed, Polled, TableRule};
-pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
+pub use file::{Dialect, Escape, FileSource, Format, Quote};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::{Entry, Loaded};
 pub use loader::Loader;

@@ -221,12 +221,9 @@ fn unreadable(path: &Path, error: io::Error) -> Failure {
 }
 
 impl Reader {
-    /// A pipe is copied to a temporary file, since a backup is read more than once.
+    /// A backup is read more than once, so it is first copied: it may be a pipe, or packed.
     pub fn open(path: &Path) -> Result<Reader, Failure> {
         let open = || {
-            if path.is_file() {
-                return File::open(path);
-            }
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut input::open(path)?, &mut copy)?;
             Ok(copy)

@@ -8,7 +8,6 @@ use crate::cache::{Caches, Names, Selection};
 use crate::error::Failure;
 use crate::input;
 use crate::key::{self, Fingerprint, MAX_KEY_BYTES, Seen, Template};
-use crate::source::decoded;
 use crate::text::{excerpt, printable};
 
 #[derive(clap::Args)]
@@ -125,7 +124,7 @@ fn read_keys(
         Failure::usage(format!("cannot read {name}: {error}")).fix("check --keys-from")
     };
     let raw = input::open(path).map_err(unreadable)?;
-    let (mut reader, mut line) = (BufReader::new(decoded(raw, None)), Vec::new());
+    let (mut reader, mut line) = (BufReader::new(raw), Vec::new());
     for number in 1.. {
         line.clear();
         if reader

@@ -3,16 +3,12 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use flate2::bufread::MultiGzDecoder;
-
 use crate::error::Failure;
 use crate::input;
-use crate::source::decoded;
 
 /// The rest of a longer line is dropped. In `monitor` output that is a value being written.
 const LONGEST_LINE: usize = 256 * 1024;
 const BUFFER: usize = 64 * 1024;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 #[derive(Clone, Default)]
 pub struct Line {
@@ -27,14 +23,6 @@ pub struct Lines {
     after_cr: bool,
 }
 
-fn open(path: &Path) -> io::Result<Box<dyn Read>> {
-    let mut raw = BufReader::with_capacity(BUFFER, input::open(path)?);
-    if raw.fill_buf()?.starts_with(&GZIP_MAGIC) {
-        return Ok(Box::new(decoded(MultiGzDecoder::new(raw), None)));
-    }
-    Ok(Box::new(decoded(raw, None)))
-}
-
 fn unreadable(name: &str, error: &io::Error) -> Failure {
     Failure::usage(format!("cannot read {name}: {error}"))
         .fix("check the path given to --trace, and that the file is whole")
@@ -43,7 +31,7 @@ fn unreadable(name: &str, error: &io::Error) -> Failure {
 impl Lines {
     pub fn open(path: &Path) -> Result<Lines, Failure> {
         let name = input::name(path);
-        let reader = open(path).map_err(|error| unreadable(&name, &error))?;
+        let reader = input::open(path).map_err(|error| unreadable(&name, &error))?;
         Ok(Lines {
             name,
             reader: BufReader::with_capacity(BUFFER, reader),

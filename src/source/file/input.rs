@@ -5,29 +5,14 @@ use std::io::{self, Read, Seek};
 use std::sync::{Arc, mpsc};
 use std::thread;
 
-use encoding_rs::Encoding;
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
-
 use super::FileSource;
 use crate::error::Failure;
+use crate::input;
 use crate::run::Run;
 use crate::source::spool;
 use crate::text::size;
 
 const CHUNK: usize = 256 * 1024;
-const GZIP_MARK: [u8; 2] = [0x1f, 0x8b];
-
-/// Bytes as UTF-8. A byte-order mark outranks `encoding`; with neither, they pass unchecked.
-pub fn decoded<R: Read>(raw: R, encoding: Option<&'static Encoding>) -> impl Read + use<R> {
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    decoder
-        .encoding(encoding)
-        .bom_override(true)
-        .strip_bom(true)
-        .utf8_passthru(true)
-        .build(raw)
-}
 
 fn open_raw(source: &FileSource) -> io::Result<Box<dyn Read>> {
     if let Some(copy) = &source.copy {
@@ -35,7 +20,7 @@ fn open_raw(source: &FileSource) -> io::Result<Box<dyn Read>> {
         copy.rewind()?;
         Ok(Box::new(copy))
     } else {
-        crate::input::open(&source.path)
+        input::open_raw(&source.path)
     }
 }
 
@@ -58,22 +43,6 @@ pub fn copy(source: &FileSource, run: &Run) -> Result<File, Failure> {
     }
 }
 
-/// The bytes of the file or of stdin, unpacked if they are gzip.
-fn open_bytes(source: &FileSource) -> io::Result<Box<dyn Read>> {
-    let mut raw = open_raw(source)?;
-    let mut mark = Vec::new();
-    raw.by_ref()
-        .take(GZIP_MARK.len() as u64)
-        .read_to_end(&mut mark)?;
-    let is_gzip = mark == GZIP_MARK;
-    let whole = io::Cursor::new(mark).chain(raw);
-    if is_gzip {
-        Ok(Box::new(MultiGzDecoder::new(whole)))
-    } else {
-        Ok(Box::new(whole))
-    }
-}
-
 pub struct Input<'a> {
     pub source: &'a FileSource,
     reader: Option<Box<dyn Read + 'a>>,
@@ -85,9 +54,10 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn open(source: &'a FileSource) -> Result<Input<'a>, Failure> {
-        let raw = open_bytes(source).map_err(|error| unreadable(source, &error))?;
+        let text = open_raw(source).and_then(|raw| input::text(raw, source.encoding));
+        let text = text.map_err(|error| unreadable(source, &error))?;
         // The final newline spares the readers a special case for the last row.
-        let mut input = Input::over(source, decoded(raw, source.encoding).chain(&b"\n"[..]), 1);
+        let mut input = Input::over(source, text.chain(&b"\n"[..]), 1);
         input.more()?;
         Ok(input)
     }

@@ -27,7 +27,6 @@ use crate::event::file::FileEvent;
 use crate::run::Run;
 pub use dialect::{Dialect, Escape, Quote};
 use input::Input;
-pub use input::decoded;
 use json::Objects;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -15,7 +15,6 @@ use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
 use crate::input;
 use crate::run::Run;
-use crate::source::file::decoded;
 use crate::source::sql::TableName;
 use crate::time;
 use message::{Message, Row};
@@ -56,7 +55,7 @@ impl Lines {
 
     pub fn read_to_end(&self) -> Result<(), Failure> {
         let raw = input::open(&self.path).map_err(|error| self.unreadable(&error))?;
-        let mut input = BufReader::with_capacity(1 << 16, decoded(raw, None));
+        let mut input = BufReader::with_capacity(1 << 16, raw);
         let mut line = Vec::new();
         for number in 1.. {
             while self.backlog.is_long() {
