@@ -21,6 +21,12 @@ impl Cancel {
         self.signal.store(signal, Ordering::Relaxed);
     }
 
+    /// The same from inside the program.
+    pub fn stop(&self) {
+        const SIGTERM: u8 = 15;
+        self.request(SIGTERM);
+    }
+
     pub fn check(&self) -> Result<(), Failure> {
         match self.signal.load(Ordering::Relaxed) {
             0 => Ok(()),

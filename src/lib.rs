@@ -16,8 +16,9 @@
 //! | `store` | The only code that speaks to Redis |
 //! | `run`, `event` | Where operations send their events, and the words for those |
 //! | `value` | Pure: envelopes, payloads, and learning them from samples |
-//! | `key`, `json`, `time`, `input`, `text`, `unix`, `cancel`, `error` | Small things that all may use |
+//! | `key`, `json`, `time`, `input`, `text`, `unix`, `backoff`, `cancel`, `error` | Small things that all may use |
 
+mod backoff;
 mod cache;
 mod cancel;
 mod commands;

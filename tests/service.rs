@@ -55,7 +55,8 @@ fn failing_keys_and_stuck_locks_are_named_and_do_not_hold_up_the_others() {
         redis.set("cache:shop:140", envelope("1", PAST));
     }
     wait_until("some rounds are done", || rounds(&running).len() >= 8);
-    let rounds = stop(running).lines();
+    let mut rounds = stop(running).lines();
+    rounds.retain(|round| round["kind"] == "pass");
     assert_eq!(
         (
             &rounds[0]["summary"]["failed"],

@@ -1,5 +1,6 @@
 //! `cachectl refresh`
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -17,6 +18,7 @@ use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
 use crate::ops::learn_only;
+use crate::ops::queue::Queues;
 use crate::ops::refresh::{Refresh, Renew};
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
@@ -134,12 +136,21 @@ impl Args {
 
         if let Some(every) = self.every {
             let server = context.settings.server()?;
-            let monitor = Monitor::start(&self.listen, &OUTCOMES, &in_play, context)?;
-            let service = Service::start(server, &caches, &refresh.sources, intent, &monitor, run)?;
-            service.repeat(every, &mut |work, setbacks, round| {
-                refresh.round(work, Some(setbacks), &mut |report| round.tally.add(&report))
-            })?;
-            return Ok(Exit::Done);
+            let served: Vec<&Cache> = refresh.sources.iter().map(|source| source.cache).collect();
+            let queues = Arc::new(Queues::new(&served, |_| (Some(every), None)));
+            let monitor = Monitor::start(&self.listen, &OUTCOMES, &queues, context)?;
+            let service = Service {
+                server,
+                caches: &caches,
+                served: &served,
+                queues: &queues,
+                sources: &refresh.sources,
+                intent,
+                duty: &refresh,
+                observe: &|round| monitor.observe(round),
+                run,
+            };
+            return Ok(service.run(None, monitor.health())?);
         }
         self.listen.warn_if_given(run);
         refresh
@@ -147,9 +158,7 @@ impl Args {
             .iter()
             .try_for_each(|source| source.rehearse(run))?;
         let mut work = context.work(context.store()?, &caches, &selection, &intent)?;
-        Ok(context.report(&OUTCOMES, &intent, |sink| {
-            refresh.round(&mut work, None, sink)
-        })?)
+        Ok(context.report(&OUTCOMES, &intent, |sink| refresh.once(&mut work, sink))?)
     }
 
     fn within(&self) -> Option<Duration> {

@@ -18,7 +18,7 @@ pub struct ServerFlags {
     /// HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME
     ///
     /// Else CACHECTL_URL, the config file, REDIS_URL, then redis://127.0.0.1:6379. Any one node of
-    /// a cluster will do.
+    /// a cluster will do, and H1:P1,H2:P2 lists several, in case one is down.
     #[arg(long, global = true)]
     pub url: Option<String>,
     /// A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH

@@ -10,6 +10,11 @@ use crate::text::{excerpt, list};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PassReason {
     Reconnected,
+    /// Passes stand in for the feed.
+    Unfollowed,
+    FollowedAgain,
+    /// A key that only a pass had named has lost its row.
+    RowsGone,
     Backlog,
     /// Each of these four has the table's name.
     NoKey(String),
@@ -30,8 +35,12 @@ impl PassReason {
         use PassReason::*;
         !matches!(
             self,
-            Reconnected | NotApplied | RedisFlushed | RedisReplaced
+            Reconnected | Unfollowed | NotApplied | RedisFlushed | RedisReplaced
         )
+    }
+
+    pub fn is_a_loss_of_data(&self) -> bool {
+        matches!(self, PassReason::RedisFlushed | PassReason::RedisReplaced)
     }
 }
 
@@ -39,6 +48,9 @@ impl fmt::Display for PassReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             PassReason::Reconnected => write!(f, "the connection to the database was lost"),
+            PassReason::Unfollowed => write!(f, "its changes cannot be read"),
+            PassReason::FollowedAgain => write!(f, "its changes could not be read for a while"),
+            PassReason::RowsGone => write!(f, "rows have gone that no change announced"),
             PassReason::Backlog => write!(f, "more keys changed than can be held"),
             PassReason::NoKey(table) => write!(f, "a change in {table} does not name its key"),
             PassReason::Statement(table) => write!(f, "a statement may have changed {table}"),
@@ -59,6 +71,7 @@ impl fmt::Display for PassReason {
 pub enum FeedEvent {
     /// A connection was lost, or could not be made again.
     Lost(Failure),
+    Restored,
     /// `key` has the names of the table's columns in place of its fields.
     FollowedByKey {
         table: String,
@@ -90,15 +103,21 @@ pub enum FeedEvent {
 impl Event for FeedEvent {
     fn level(&self) -> Level {
         match self {
-            FeedEvent::FollowedByKey { .. }
+            FeedEvent::Restored
+            | FeedEvent::FollowedByKey { .. }
             | FeedEvent::FollowedByPasses { .. }
             | FeedEvent::NotFollowed { .. } => Level::Note,
             _ => Level::Warning,
         }
     }
 
+    fn recurs(&self) -> bool {
+        matches!(self, FeedEvent::Lost(_) | FeedEvent::Restored)
+    }
+
     fn text(&self) -> String {
         match self {
+            FeedEvent::Restored => "changes can be read again".to_owned(),
             FeedEvent::Lost(failure) if failure.exit == Exit::Usage => {
                 format!("changes cannot be read: {failure}")
             }

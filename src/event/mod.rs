@@ -26,9 +26,13 @@ pub trait Event {
     fn level(&self) -> Level;
     /// The cause, and the flag to try.
     fn text(&self) -> String;
+    /// Whether it tells of something that can happen again in a service, and is then news again.
+    fn recurs(&self) -> bool {
+        false
+    }
 }
 
-/// Shows progress and events. Each distinct event is shown once.
+/// Shows progress and events. Each distinct event is shown once, unless it recurs.
 pub trait Listener: Send + Sync {
     fn stage(&self, name: &str, total: Option<u64>);
     fn advance(&self, steps: u64);

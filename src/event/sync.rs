@@ -30,6 +30,13 @@ impl Event for SyncEvent {
         }
     }
 
+    fn recurs(&self) -> bool {
+        matches!(
+            self,
+            SyncEvent::Refused(_) | SyncEvent::Missed(_) | SyncEvent::Drift
+        )
+    }
+
     fn text(&self) -> String {
         match self {
             SyncEvent::CannotFindGone => {

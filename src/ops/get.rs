@@ -93,7 +93,7 @@ impl Get<'_> {
         };
         let mut rebuilt = None;
         let sink = &mut |report| rebuilt = Some(report);
-        let mut reloader = Reloader::new(&mut work, &sources, &rule, None, sink);
+        let mut reloader = Reloader::new(&mut work, &sources, &rule, sink);
         reloader.add(Job {
             key: self.key.to_vec(),
             cache,

@@ -8,15 +8,15 @@ pub mod init;
 pub mod inspect;
 pub mod learn;
 pub mod preheat;
+pub mod queue;
 pub mod refresh;
-mod requests;
-pub mod round;
 mod rows;
 pub mod service;
 pub mod sources;
 pub mod sync;
 #[cfg(test)]
 mod tests;
+mod turns;
 pub mod upkeep;
 pub mod verify;
 mod work;

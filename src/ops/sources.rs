@@ -1,6 +1,7 @@
 //! Getting from caches to their checked rows, or to loaders by key.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::cache::{Cache, Caches, Origin, Selected, Selection};
 use crate::error::Failure;
@@ -94,11 +95,30 @@ impl<'a> Loadable<'a> {
         opened.flatten().collect()
     }
 
+    /// Of these sources, just the cache's own.
+    pub fn only<'s>(sources: &'s [Loadable<'a>], cache: &Cache) -> &'s [Loadable<'a>] {
+        let own = sources.iter().find(|source| source.cache.is(cache));
+        own.map_or(&[], std::slice::from_ref)
+    }
+
     /// Finds a bad query or login before any lock is taken.
     pub fn rehearse(&self, run: &Run) -> Result<(), Failure> {
-        let limit = self.cache.origin.load_timeout;
-        self.loader
-            .rehearse(&mut LoadTimer::new(limit, &run.cancel, &mut || Ok(())))
+        self.rehearse_unless_slow(None, run)
+    }
+
+    /// The same, but a source that has not answered within `patience` passes.
+    pub fn rehearse_unless_slow(
+        &self,
+        patience: Option<Duration>,
+        run: &Run,
+    ) -> Result<(), Failure> {
+        let limit = patience.unwrap_or(self.cache.origin.load_timeout);
+        let no_chores = &mut || Ok(());
+        let mut timer = LoadTimer::new(limit, &run.cancel, no_chores);
+        match self.loader.rehearse(&mut timer) {
+            Err(_) if patience.is_some() && timer.has_run_out() => Ok(()),
+            rehearsed => rehearsed,
+        }
     }
 
     /// Loads any number of keys, under no lock: for asking whether their rows exist.

@@ -127,6 +127,6 @@ fn sync_writes_only_what_the_application_would_see_as_different() {
     };
     assert_eq!(
         verdict(&in_doubt, deleting, envelope(ROW, HOUR), None),
-        (Gone, "nothing")
+        (Refused, "nothing")
     );
 }

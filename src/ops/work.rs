@@ -1,5 +1,9 @@
 //! What an operation that changes keys works with, and the loop that most of them share.
 
+use std::sync::Arc;
+
+use super::queue::Queue;
+use super::turns::Turns;
 use crate::cache::{Caches, Entry, Outcome, Report, Selection, Sink, Walk};
 use crate::error::Failure;
 use crate::event::reason::Reason;
@@ -20,6 +24,10 @@ pub struct Work<'a> {
     /// Made at the first reload, and kept with what it has sampled.
     pub replacer: Option<Replacer<'a>>,
     pub pace: Pace,
+    /// A service's caches share these.
+    pub(super) loads: Turns,
+    /// In a service's pass, the queue of its cache.
+    pub(super) queue: Option<Arc<Queue>>,
     pub run: &'a Run,
 }
 
@@ -37,6 +45,8 @@ impl<'a> Work<'a> {
             writer: Writer::new(mode, run),
             replacer: None,
             pace: Pace::new(rate),
+            loads: Turns::new(usize::MAX),
+            queue: None,
             run,
         }
     }

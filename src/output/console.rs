@@ -1,6 +1,6 @@
 //! stderr: the progress bar, notes, warnings and the final error.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -16,12 +16,15 @@ use crate::text::{count, number, printable, without_credentials};
 const BAR_DELAY: Duration = Duration::from_millis(150);
 /// Distinct notes and warnings that are shown in a run, or in a service's round.
 const MOST_SHOWN: usize = 50;
+/// An event that recurs is shown no more often.
+const REPEAT_AFTER: Duration = Duration::from_secs(1);
 /// Beyond these, one that comes again is counted again.
 const MOST_REMEMBERED: usize = 100_000;
 
 struct State {
     out: Box<dyn Write + Send>,
-    said: HashSet<Fingerprint>,
+    /// When each text was last admitted.
+    said: HashMap<Fingerprint, Instant>,
     shown: usize,
     hidden: u64,
     /// With when it is to appear, until it has.
@@ -40,7 +43,7 @@ impl Console {
     pub fn new(out: Box<dyn Write + Send>, is_terminal: bool, quiet: bool) -> Console {
         let state = Mutex::new(State {
             out,
-            said: HashSet::new(),
+            said: HashMap::new(),
             shown: 0,
             hidden: 0,
             bar: None,
@@ -109,14 +112,15 @@ impl Console {
     }
 
     /// Whether an event is new, and there is room to show it.
-    fn admits(&self, text: &str, level: Level) -> bool {
+    fn admits(&self, text: &str, level: Level, recurs: bool) -> bool {
         let state = &mut *self.state();
         let text = Fingerprint::of(text.as_bytes());
-        if state.said.contains(&text) {
+        let is_old = |at: &Instant| !recurs || at.elapsed() < REPEAT_AFTER;
+        if state.said.get(&text).is_some_and(is_old) {
             return false;
         }
-        if state.said.len() < MOST_REMEMBERED {
-            state.said.insert(text);
+        if state.said.len() < MOST_REMEMBERED || state.said.contains_key(&text) {
+            state.said.insert(text, Instant::now());
         }
         if level == Level::Status {
             return true;
@@ -203,7 +207,7 @@ impl Listener for Console {
             return;
         }
         let text = event.text();
-        if !self.admits(&text, level) {
+        if !self.admits(&text, level, event.recurs()) {
             return;
         }
         match level {

@@ -11,7 +11,6 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use super::Metrics;
 use crate::error::Failure;
 use crate::text::printable;
 
@@ -20,8 +19,16 @@ const LONGEST_REQUEST: usize = 16 * 1024;
 /// Beyond these the oldest is dropped, so that idle clients cannot use up the process's files.
 const MOST_CLIENTS: usize = 64;
 
+/// What is served. It is asked at each request.
+pub trait Site: Send + Sync {
+    fn metrics(&self) -> String;
+
+    /// The error says why not.
+    fn readiness(&self) -> Result<(), &'static str>;
+}
+
 /// Serves until the process ends. `:9100` listens on every interface.
-pub fn listen(address: &str, metrics: Arc<Metrics>) -> Result<SocketAddr, Failure> {
+pub fn listen(address: &str, site: Arc<dyn Site>) -> Result<SocketAddr, Failure> {
     let start = || {
         let listener = match address
             .strip_prefix(':')
@@ -36,7 +43,7 @@ pub fn listen(address: &str, metrics: Arc<Metrics>) -> Result<SocketAddr, Failur
             .enable_all()
             .build()?;
         let listener = runtime.block_on(async { TcpListener::from_std(listener) })?;
-        std::thread::spawn(move || runtime.block_on(accept(listener, metrics)));
+        std::thread::spawn(move || runtime.block_on(accept(listener, site)));
         Ok(bound)
     };
     start().map_err(|error: io::Error| {
@@ -45,7 +52,7 @@ pub fn listen(address: &str, metrics: Arc<Metrics>) -> Result<SocketAddr, Failur
     })
 }
 
-async fn accept(listener: TcpListener, metrics: Arc<Metrics>) {
+async fn accept(listener: TcpListener, site: Arc<dyn Site>) {
     let mut clients: Vec<JoinHandle<_>> = Vec::new();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -58,12 +65,12 @@ async fn accept(listener: TcpListener, metrics: Arc<Metrics>) {
         }
         clients.push(tokio::spawn(timeout(
             LONGEST_EXCHANGE,
-            serve(stream, metrics.clone()),
+            serve(stream, site.clone()),
         )));
     }
 }
 
-async fn serve(mut stream: TcpStream, metrics: Arc<Metrics>) -> io::Result<()> {
+async fn serve(mut stream: TcpStream, site: Arc<dyn Site>) -> io::Result<()> {
     let mut bytes = vec![0; LONGEST_REQUEST];
     let mut length = 0;
     let response = loop {
@@ -72,7 +79,7 @@ async fn serve(mut stream: TcpStream, metrics: Arc<Metrics>) -> io::Result<()> {
         let mut headers = [httparse::EMPTY_HEADER; 64];
         let mut request = httparse::Request::new(&mut headers);
         match request.parse(&bytes[..length]) {
-            Ok(status) if status.is_complete() => break respond(&request, &metrics),
+            Ok(status) if status.is_complete() => break respond(&request, &*site),
             Ok(_) if read > 0 => {}
             _ => break head("400 Bad Request", ""),
         }
@@ -81,12 +88,12 @@ async fn serve(mut stream: TcpStream, metrics: Arc<Metrics>) -> io::Result<()> {
     stream.shutdown().await
 }
 
-fn respond(request: &httparse::Request, metrics: &Metrics) -> String {
+fn respond(request: &httparse::Request, site: &dyn Site) -> String {
     let path = request.path.and_then(|path| path.split('?').next());
     let (status, body) = match (request.method, path) {
-        (Some("GET" | "HEAD"), Some("/metrics")) => ("200 OK", metrics.page()),
+        (Some("GET" | "HEAD"), Some("/metrics")) => ("200 OK", site.metrics()),
         (Some("GET" | "HEAD"), Some("/healthz")) => ("200 OK", "ok\n".to_owned()),
-        (Some("GET" | "HEAD"), Some("/readyz")) => match metrics.readiness() {
+        (Some("GET" | "HEAD"), Some("/readyz")) => match site.readiness() {
             Ok(()) => ("200 OK", "ready\n".to_owned()),
             Err(why) => ("503 Service Unavailable", format!("{why}\n")),
         },

@@ -10,8 +10,8 @@ pub mod table;
 
 pub use console::Console;
 pub use document::{Format, Output};
-pub use listen::listen;
-pub use metrics::Metrics;
+pub use listen::{Site, listen};
+pub use metrics::{Metrics, cache_label};
 
 /// Whether a stream that is a terminal may be coloured.
 fn colour_is_welcome() -> bool {

@@ -29,7 +29,7 @@ use std::path::PathBuf;
 pub use cell::Type;
 pub use check::{Checked, check, check_even_if_empty};
 pub use examine::examine;
-pub use feed::{Feed, FeedStatus, Followed, Polled, TableRule};
+pub use feed::{Feed, Followed, Inbox, News, Polled, TableRule};
 pub use file::{Dialect, Escape, FileSource, Format, Quote, decoded};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::{Entry, Loaded};

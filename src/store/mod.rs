@@ -38,6 +38,7 @@ pub use server::{Address, Node, Server, Tls};
 pub use topology::{Deployment, Shard};
 pub use write::{Action, Answers, Overwrite, Swap, Ttl, Writing};
 
+use crate::backoff::Backoff;
 use crate::cancel::Cancel;
 use crate::error::Failure;
 use crate::text::{count, printable};
@@ -54,6 +55,7 @@ pub struct Store {
     lines: Lines,
     round_trip: Duration,
     faults: u64,
+    disconnections: u64,
     cancel: Cancel,
     /// Nodes for which retrying has run out, so that no later command waits for them again.
     gave_up: HashMap<Node, Failure>,
@@ -71,6 +73,7 @@ impl Store {
             lines: Lines::default(),
             round_trip,
             faults: 0,
+            disconnections: 0,
             cancel: cancel.clone(),
             gave_up: HashMap::new(),
         };
@@ -104,6 +107,11 @@ impl Store {
         self.faults
     }
 
+    /// Of those, the lost connections alone. Slots that move do not count.
+    pub fn disconnections(&self) -> u64 {
+        self.disconnections
+    }
+
     pub fn round_trip(&self) -> Duration {
         self.round_trip
     }
@@ -129,6 +137,7 @@ impl Store {
     /// accepting writes for a while, so only this shows that they were lost.
     pub fn settle(&mut self) -> Result<(), Failure> {
         let deadline = Instant::now() + self.server.retry_for;
+        let mut tries = 0;
         loop {
             let failure = match self.rediscover(None, deadline) {
                 Ok(true) => return Ok(()),
@@ -139,7 +148,8 @@ impl Store {
             if Instant::now() >= deadline {
                 return Err(failure);
             }
-            self.cancel.sleep(Duration::from_millis(100))?;
+            tries += 1;
+            self.cancel.sleep(Backoff::BUSY.pause(tries))?;
         }
     }
 

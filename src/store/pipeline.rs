@@ -5,12 +5,13 @@
 //! for in any order.
 
 use std::collections::{HashMap, VecDeque};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::batch::{Batch, Reply, Resend};
 use super::fault::Fault;
 use super::link::Link;
 use super::{Deployment, Node, Store};
+use crate::backoff::Backoff;
 use crate::error::Failure;
 
 const ASKING: &[u8] = b"*1\r\n$6\r\nASKING\r\n";
@@ -210,6 +211,7 @@ impl Store {
         self.lines.open.remove(node);
         self.lines.broken.get_or_insert((node.clone(), fault));
         self.faults += 1;
+        self.disconnections += 1;
     }
 
     /// The replies to a part. There are too few if its connection was lost.
@@ -353,7 +355,7 @@ impl Store {
             return Ok(());
         };
         self.faults += 1;
-        let pause = Duration::from_millis(10 << round.min(5));
+        let pause = Backoff::BUSY.pause(round + 1);
         let mut worth_trying = fault.passing && Instant::now() + pause < deadline;
         if worth_trying {
             // The first retry is never cut short, so that Ctrl-C can still release its locks.

@@ -3,6 +3,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -55,8 +56,10 @@ impl fmt::Display for Node {
 /// A parsed `--url`.
 #[derive(Clone, Default)]
 pub struct Address {
-    /// The server, or the sentinels when `service` is set.
+    /// The server, some nodes of a cluster, or the sentinels when `service` is set.
     pub(super) nodes: Vec<Node>,
+    /// A cluster's nodes as they were last seen, the one that told of them first. Clones share it.
+    members: Arc<Mutex<Vec<Node>>>,
     pub(super) service: Option<String>,
     pub(super) db: u32,
     pub tls: bool,
@@ -145,12 +148,20 @@ impl Address {
         this.nodes = match (unix, hosts) {
             (true, "") => return Err(bad("has no path")),
             (true, path) => vec![Node::Unix(decoded(path).into())],
-            (false, hosts) if hosts.contains(',') && !sentinel => {
-                return Err(bad("lists several hosts").fix("for a cluster, give any one node"));
-            }
             (false, hosts) => hosts.split(',').map(node).collect::<Result<_, _>>()?,
         };
         Ok(this)
+    }
+
+    /// Whom to ask, so that no one node of a cluster is needed.
+    pub(super) fn known_nodes(&self) -> Vec<Node> {
+        let members = self.members.lock().unwrap_or_else(PoisonError::into_inner);
+        let others = self.nodes.iter().filter(|node| !members.contains(node));
+        members.iter().chain(others).cloned().collect()
+    }
+
+    pub(super) fn remember(&self, members: Vec<Node>) {
+        *self.members.lock().unwrap_or_else(PoisonError::into_inner) = members;
     }
 }
 
@@ -188,6 +199,7 @@ mod tests {
     #[test]
     fn urls_are_read() {
         assert_eq!(parts("cache:7000"), "cache:7000 0 |||");
+        assert_eq!(parts("redis://a:1,b"), "a:1,b:6379 0 |||");
         assert_eq!(
             parts("redis://u:123#s/s@x%21@h?db=2"),
             "h:6379 2 |u|123#s/s@x!|"

@@ -6,6 +6,7 @@ use super::batch::{Reply, SLOTS};
 use super::fault::Fault;
 use super::link::Link;
 use super::{Node, Server, sentinel};
+use crate::error::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deployment {
@@ -22,8 +23,6 @@ pub(super) struct Topology {
     pub primaries: Vec<Node>,
     /// An index into `primaries` for each slot. Empty when there is no cluster.
     owners: Vec<u16>,
-    /// Whom to ask again: every node of a cluster.
-    members: Vec<Node>,
 }
 
 /// A primary, addressed by one of its slots so that a failover is followed.
@@ -39,7 +38,6 @@ impl Topology {
             deployment,
             primaries: vec![node.clone()],
             owners: vec![],
-            members: vec![],
         }
     }
 
@@ -59,43 +57,62 @@ impl Topology {
     }
 
     fn ask(server: &Server) -> Result<(Topology, Link, Duration), Fault> {
-        let node = match &server.address.service {
-            Some(service) => sentinel::ask_first(server, service)?.primary,
-            None => server.address.nodes[0].clone(),
-        };
+        if let Some(service) = &server.address.service {
+            return Topology::ask_node(server, &sentinel::ask_first(server, service)?.primary);
+        }
+        let nodes = server.address.known_nodes();
+        let mut answer = Topology::ask_node(server, &nodes[0]);
+        for node in &nodes[1..] {
+            if answer.as_ref().is_err_and(|fault| fault.passing) {
+                answer = Topology::ask_node(server, node);
+            }
+        }
+        let (topology, link, round_trip) = answer?;
+        if server.address.nodes.len() > 1 && topology.deployment != Deployment::Cluster {
+            let node = link.node();
+            let message =
+                format!("the Redis URL lists several hosts, and {node} is not in a cluster");
+            let fix = "give one host; for sentinels, write redis+sentinel://H1:P1,H2:P2/NAME";
+            return Err(Failure::usage(message).fix(fix).into());
+        }
+        Ok((topology, link, round_trip))
+    }
+
+    fn ask_node(server: &Server, node: &Node) -> Result<(Topology, Link, Duration), Fault> {
         // One hang-up can be a killed connection; two in a row are a proxy's way of refusing.
         for _ in 0..2 {
-            let mut link = Link::open(server, &node, server.timeout)?;
+            let mut link = Link::open(server, node, server.timeout)?;
             let asked = Instant::now();
             let slots = link.ask(&["CLUSTER", "SLOTS"]);
             let round_trip = asked.elapsed();
             let topology = match slots {
-                Ok(slots @ Reply::List(_)) => Topology::from_slots(&slots, &node)?,
+                Ok(slots @ Reply::List(_)) => Topology::from_slots(&slots, node, server)?,
                 Ok(_) if server.address.service.is_some() => {
-                    Topology::of_one(Deployment::Sentinel, &node)
+                    Topology::of_one(Deployment::Sentinel, node)
                 }
                 Ok(Reply::Error(refusal)) => {
-                    refuse_hidden_cluster(server, &node, &refusal)?;
-                    Topology::of_one(Deployment::Single, &node)
+                    refuse_hidden_cluster(server, node, &refusal)?;
+                    Topology::of_one(Deployment::Single, node)
                 }
-                Ok(_) => Topology::of_one(Deployment::Single, &node),
+                Ok(_) => Topology::of_one(Deployment::Single, node),
                 Err(fault) if fault.hung_up => continue,
                 Err(fault) => return Err(fault),
             };
             return Ok((topology, link, round_trip));
         }
-        let mut link = Link::open(server, &node, server.timeout)?;
+        let mut link = Link::open(server, node, server.timeout)?;
         let asked = Instant::now();
         link.ask(&["PING"])?;
         Ok((
-            Topology::of_one(Deployment::Proxy, &node),
+            Topology::of_one(Deployment::Proxy, node),
             link,
             asked.elapsed(),
         ))
     }
 
-    fn from_slots(reply: &Reply, asked: &Node) -> Result<Topology, Fault> {
-        let (mut primaries, mut members) = (Vec::new(), Vec::new());
+    fn from_slots(reply: &Reply, asked: &Node, server: &Server) -> Result<Topology, Fault> {
+        let mut primaries = Vec::new();
+        let mut members = vec![asked.clone()];
         let mut owners = vec![0; SLOTS];
         let node = |entry: &Reply| match entry.list() {
             [host, Reply::Int(port), ..] => {
@@ -122,11 +139,11 @@ impl Topology {
             let message = format!("the cluster at {asked} has no slots assigned");
             return Err(Fault::passing(message, "finish creating the cluster"));
         }
+        server.address.remember(members);
         Ok(Topology {
             deployment: Deployment::Cluster,
             primaries,
             owners,
-            members,
         })
     }
 
@@ -145,10 +162,11 @@ impl Topology {
                 !view.failing_over,
             ));
         }
-        let mut members: Vec<&Node> = self.members.iter().collect();
-        members.sort_by_key(|member| Some(*member) == suspect);
         let mut answer = Ok(self.clone());
-        for member in members {
+        let mut members = server.address.known_nodes();
+        members.retain(|_| self.deployment == Deployment::Cluster);
+        members.sort_by_key(|member| Some(member) == suspect);
+        for member in &members {
             let timeout = deadline
                 .saturating_duration_since(Instant::now())
                 .min(server.timeout);
@@ -158,7 +176,7 @@ impl Topology {
             let timeout = timeout.max(server.timeout / 4);
             let slots = Link::open(server, member, timeout)
                 .and_then(|mut link| link.ask(&["CLUSTER", "SLOTS"]));
-            answer = slots.and_then(|slots| Topology::from_slots(&slots, member));
+            answer = slots.and_then(|slots| Topology::from_slots(&slots, member, server));
             if answer.is_ok() {
                 break;
             }

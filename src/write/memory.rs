@@ -48,16 +48,38 @@ pub fn check(
     demands: &[Demand],
     run: &Run,
 ) -> Result<(), Failure> {
+    check_beside(store, servers, demands, 0, run).map(drop)
+}
+
+/// The same while other loads are about to add the `promised` bytes to a server. Gives the most that
+/// this one adds.
+pub fn check_beside(
+    store: &mut Store,
+    servers: &Servers,
+    demands: &[Demand],
+    promised: u64,
+    run: &Run,
+) -> Result<u64, Failure> {
     let mut infos = servers.infos().filter_map(|(_, info)| info).peekable();
     if infos.peek().is_none() {
         run.emit(CacheEvent::MemoryUnseen);
     }
-    let is_limited = infos.any(|info| info.memory_limit().is_some());
-    // Measuring is needed only if the rows would not fit as all new.
-    if !is_limited || fits(&growth(store, demands, Existing::Ignored, run)?, servers).is_ok() {
-        return Ok(());
+    if !infos.any(|info| info.memory_limit().is_some()) {
+        return Ok(0);
     }
-    fits(&growth(store, demands, Existing::Measured, run)?, servers)
+    // Measuring is needed only if the rows would not fit as all new.
+    fits(
+        &growth(store, demands, Existing::Ignored, run)?,
+        promised,
+        servers,
+    )
+    .or_else(|_| {
+        fits(
+            &growth(store, demands, Existing::Measured, run)?,
+            promised,
+            servers,
+        )
+    })
 }
 
 /// The bytes that are added to each shard.
@@ -123,14 +145,14 @@ fn growth(
     Ok(growth)
 }
 
-fn fits(growth: &[i64], servers: &Servers) -> Result<(), Failure> {
+fn fits(growth: &[i64], promised: u64, servers: &Servers) -> Result<u64, Failure> {
     for ((shard, info), growth) in servers.infos().zip(growth) {
         let Some(info) = info else { continue };
         let Some(limit) = info.memory_limit() else {
             continue;
         };
         let needed = (*growth).max(0).unsigned_abs();
-        let free = limit.saturating_sub(info.memory_used());
+        let free = limit.saturating_sub(info.memory_used().saturating_add(promised));
         if needed > free {
             let node = shard.node.to_string();
             let policy = info.eviction_policy().to_owned();
@@ -144,5 +166,5 @@ fn fits(growth: &[i64], servers: &Servers) -> Result<(), Failure> {
             .into());
         }
     }
-    Ok(())
+    Ok(growth.iter().copied().fold(0, i64::max).unsigned_abs())
 }

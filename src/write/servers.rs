@@ -10,6 +10,7 @@ pub struct Servers {
     shards: Vec<(Shard, Option<Info>)>,
     all_shards: Vec<Shard>,
     pub(super) faults: u64,
+    disconnections: u64,
 }
 
 impl Servers {
@@ -18,6 +19,7 @@ impl Servers {
             shards: Vec::new(),
             all_shards: store.shards(),
             faults: store.faults(),
+            disconnections: store.disconnections(),
         }
     }
 
@@ -26,9 +28,11 @@ impl Servers {
         Servers::ask_these(store, store.shards())
     }
 
-    /// The same shards as they are now.
+    /// Those of the same servers that are still primaries, and any new primary.
     pub(super) fn ask_again(&self, store: &mut Store) -> Result<Servers, Failure> {
-        Servers::ask_these(store, self.shards().cloned().collect())
+        let mut shards = store.shards();
+        shards.retain(|shard| self.info(shard).is_some() || !self.has_primary(shard));
+        Servers::ask_these(store, shards)
     }
 
     fn ask_these(store: &mut Store, shards: Vec<Shard>) -> Result<Servers, Failure> {
@@ -73,35 +77,50 @@ impl Servers {
             .map(|(shard, info)| (shard, info.as_ref()))
     }
 
-    /// One field from every primary, if they all show it.
-    fn all(&self, field: &str) -> Option<Vec<&str>> {
-        let values = self.infos().map(|(_, info)| info?.text(field));
-        values.collect()
+    fn has_primary(&self, shard: &Shard) -> bool {
+        self.all_shards.iter().any(|own| own.node == shard.node)
     }
 
-    fn changed(&self, earlier: &Servers, field: &str) -> Option<bool> {
-        Some(self.all(field)? != earlier.all(field)?)
+    /// By its server, whose slots may have moved. `None` if that was not asked.
+    fn info(&self, shard: &Shard) -> Option<&Option<Info>> {
+        let mut shards = self.shards.iter();
+        shards.find_map(|(own, info)| (own.node == shard.node).then_some(info))
+    }
+
+    fn field(&self, shard: &Shard, field: &str) -> Option<&str> {
+        self.info(shard)?.as_ref()?.text(field)
     }
 
     /// Whether a primary may have restarted or been replaced, and so have lost acknowledged writes.
     pub fn may_have_rolled_back(&self, earlier: &Servers) -> bool {
-        let restarted = self.changed(earlier, "run_id");
-        if self.faults == earlier.faults {
-            return restarted == Some(true);
-        }
-        if self.all_shards != earlier.all_shards {
-            return true;
-        }
-        // A primary that was a replica for a while has another history under the same process.
-        restarted != Some(false) || self.changed(earlier, "master_replid") == Some(true)
+        let is_disturbed = self.faults != earlier.faults;
+        // A reshard adds a primary or takes one away. A failover does both at once.
+        let has_new_primary = self.all_shards.iter().any(|one| !earlier.has_primary(one));
+        let was_cut_off = self.disconnections != earlier.disconnections;
+        let has_lost_primary = earlier.all_shards.iter().any(|one| !self.has_primary(one));
+        let has_restarted = |shard: &Shard| {
+            let changed = |field| Some(self.field(shard, field)? != earlier.field(shard, field)?);
+            // A primary that was a replica for a while has another history under the same process.
+            changed("run_id").unwrap_or(is_disturbed)
+                || is_disturbed && changed("master_replid") == Some(true)
+        };
+        let mut remaining = earlier.shards().filter(|shard| self.has_primary(shard));
+        has_lost_primary && (has_new_primary || was_cut_off) || remaining.any(has_restarted)
     }
 
     /// `None` where the servers do not say.
     pub(super) fn have_evicted(&self, earlier: &Servers) -> Option<bool> {
-        if self.changed(earlier, "run_id")? {
+        let mut have_evicted = false;
+        for shard in self.shards() {
+            let is_same = earlier.field(shard, "run_id") == Some(self.field(shard, "run_id")?);
             // A new process counts from zero.
-            return Some(self.all("evicted_keys")?.iter().any(|count| *count != "0"));
+            let before = if is_same {
+                earlier.field(shard, "evicted_keys")?
+            } else {
+                "0"
+            };
+            have_evicted |= self.field(shard, "evicted_keys")? != before;
         }
-        self.changed(earlier, "evicted_keys")
+        Some(have_evicted)
     }
 }

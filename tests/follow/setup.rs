@@ -122,7 +122,8 @@ fn postgres() {
     });
     shop.database
         .run("select pg_create_physical_replication_slot(name) from unnest('{a,b}'::name[]) name");
-    sync("").says("max_replication_slots");
+    let crowded = shop.cli.run("sync --follow --yes");
+    crowded.exits(3).says("max_replication_slots");
 }
 
 #[test]

@@ -7,14 +7,14 @@ use serde_json::json;
 
 use super::outcomes::sentence;
 use super::{Context, records};
-use crate::cache::{Cache, Outcome};
+use crate::cache::Outcome;
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::key::Key;
-use crate::ops::round::{Observer, Round, Trigger};
-use crate::output::{Console, Metrics, Output, listen};
+use crate::ops::queue::Queues;
+use crate::ops::service::{Health, Round, Trigger};
+use crate::output::{Console, Metrics, Output, Site, cache_label, listen};
 use crate::run::Run;
-use crate::source::FeedStatus;
 use crate::text::{count, list, printable};
 use crate::time::{self, SECOND, Zone, duration};
 
@@ -42,26 +42,44 @@ pub struct Monitor<'a> {
     usual: &'a [Outcome],
     output: Mutex<&'a mut Output>,
     console: &'a Console,
-    metrics: Option<Arc<Metrics>>,
+    dashboard: Option<Arc<Dashboard>>,
+}
+
+/// What `--listen` serves.
+struct Dashboard {
+    metrics: Metrics,
+    queues: Arc<Queues>,
+    health: Health,
+    /// Whether keys that fail make it unready. For `refresh` they may be one item's fault.
+    fills: bool,
 }
 
 impl<'a> Monitor<'a> {
     pub fn start(
         flag: &ListenFlag,
         usual: &'a [Outcome],
-        caches: &[&Cache],
+        queues: &Arc<Queues>,
         context: &'a mut Context,
     ) -> Result<Monitor<'a>, Failure> {
-        let mut metrics = None;
+        let mut dashboard = None;
         if let Some(address) = &flag.listen {
-            let metrics = metrics.insert(Arc::new(Metrics::new()));
+            let metrics = Metrics::new(queues.each.iter().any(|queue| queue.has_passes));
             // An alert on a rate sees the first failure only if the count began at zero.
-            for cache in caches {
-                usual.iter().for_each(|outcome| {
-                    metrics.add_outcomes(cache.name.as_deref(), outcome.name(), 0)
-                });
+            for queue in &queues.each {
+                let cache = cache_label(queue.cache.as_deref());
+                drop(metrics.missed.get_or_create(std::array::from_ref(&cache)));
+                for outcome in usual {
+                    let outcome = ("outcome", outcome.name().to_owned());
+                    drop(metrics.outcomes.get_or_create(&[cache.clone(), outcome]));
+                }
             }
-            let address = listen(address, metrics.clone())?.to_string();
+            let dashboard = dashboard.insert(Arc::new(Dashboard {
+                metrics,
+                queues: queues.clone(),
+                health: Health::default(),
+                fills: usual.contains(&Outcome::Created),
+            }));
+            let address = listen(address, dashboard.clone())?.to_string();
             context.run.emit(CacheEvent::Listening { address });
         }
         context.output.list("rounds");
@@ -69,8 +87,20 @@ impl<'a> Monitor<'a> {
             usual,
             output: Mutex::new(context.output),
             console: context.console,
-            metrics,
+            dashboard,
         })
+    }
+
+    pub fn health(&self) -> Option<&Health> {
+        self.dashboard.as_ref().map(|dashboard| &dashboard.health)
+    }
+
+    pub fn observe(&self, round: &Round) {
+        if let Some(dashboard) = &self.dashboard {
+            measure(round, &dashboard.metrics);
+        }
+        self.console.conclude();
+        self.log(round);
     }
 
     /// A service goes on when nobody reads this any more.
@@ -87,6 +117,7 @@ impl<'a> Monitor<'a> {
         let (kind, cause) = match &round.trigger {
             Trigger::Pass(cause) => ("pass", cause.as_ref().map(ToString::to_string)),
             Trigger::Changes => ("changes", round.missed.as_ref().map(ToString::to_string)),
+            Trigger::Retries => ("retries", None),
         };
         let troubled = tally
             .troubled
@@ -95,6 +126,7 @@ impl<'a> Monitor<'a> {
         let mut output = self.output.lock().unwrap_or_else(PoisonError::into_inner);
         output.record(&json!({
             "round": round.number,
+            "cache": round.cache,
             "kind": kind,
             "cause": cause,
             "at": time::rfc3339(time::now()),
@@ -113,12 +145,17 @@ impl<'a> Monitor<'a> {
     fn line(&self, round: &Round, error: Option<String>) -> String {
         let tally = &round.tally;
         let mut line = Zone::default().show_wall(time::now()) + "  ";
+        if let Some(cache) = &round.cache {
+            line += &format!("{}: ", printable(cache));
+        }
         if round.is_preview {
             line += "dry run, ";
         }
-        if matches!(round.trigger, Trigger::Changes) {
-            line += "changes to ";
-        }
+        line += match round.trigger {
+            Trigger::Pass(_) => "",
+            Trigger::Changes => "changes to ",
+            Trigger::Retries => "another try at ",
+        };
         let elapsed = duration::show_length(round.elapsed);
         line += &format!("{} in {elapsed}", sentence(tally, self.usual));
         if let Trigger::Pass(Some(cause)) = &round.trigger {
@@ -149,61 +186,75 @@ impl<'a> Monitor<'a> {
 
 fn measure(round: &Round, metrics: &Metrics) {
     for (cache, outcome, keys) in round.tally.by_cache() {
-        metrics.add_outcomes(cache, outcome.name(), keys);
+        let labels = [cache_label(cache), ("outcome", outcome.name().to_owned())];
+        metrics.outcomes.get_or_create(&labels).inc_by(keys);
     }
     for lag in &round.lags {
-        metrics
-            .lag_seconds
-            .observe((*lag).max(0) as f64 / SECOND as f64);
+        metrics.lag_seconds.observe(seconds((*lag).max(0)));
     }
-    if round.is_complete && matches!(round.trigger, Trigger::Pass(_)) {
-        for count in &round.states {
-            metrics.set_state(count.cache.as_deref(), count.state.name(), count.keys);
-        }
-        metrics.last_pass.set(time::now() / SECOND);
-        metrics.set_started();
+    metrics.drift.inc_by(round.drift);
+    let cache = cache_label(round.cache.as_deref());
+    for (state, keys) in round.states.iter().filter(|_| round.is_complete) {
+        let labels = [cache.clone(), ("state", state.name().to_owned())];
+        metrics.states.get_or_create(&labels).set(*keys as i64);
+    }
+    if round.missed.is_some() {
+        metrics.missed.get_or_create(&[cache]).inc();
     }
 }
 
-impl Observer for Monitor<'_> {
-    fn round(&self, round: &Round) {
-        if let Some(metrics) = &self.metrics {
-            measure(round, metrics);
+fn seconds(millis: i64) -> f64 {
+    millis as f64 / SECOND as f64
+}
+
+impl Site for Dashboard {
+    fn metrics(&self) -> String {
+        let metrics = &self.metrics;
+        let mut backlog = 0;
+        let mut last_pass_at = i64::MAX;
+        for queue in &self.queues.each {
+            let standing = queue.standing();
+            let cache = [cache_label(queue.cache.as_deref())];
+            metrics
+                .behind_keys
+                .get_or_create(&cache)
+                .set(standing.behind_keys as i64);
+            metrics
+                .behind_seconds
+                .get_or_create(&cache)
+                .set(seconds(standing.behind_millis));
+            if let Some(is_up) = standing.is_feed_up {
+                metrics.feed_up.get_or_create(&cache).set(is_up.into());
+            }
+            backlog += standing.backlog;
+            last_pass_at = standing
+                .last_pass_at
+                .map_or(last_pass_at, |at| at.min(last_pass_at));
         }
-        if matches!(round.trigger, Trigger::Pass(_)) {
-            self.console.conclude();
-        }
-        self.log(round);
+        metrics.backlog.set(backlog as i64);
+        metrics.last_pass.set(last_pass_at / SECOND);
+        let lines = &metrics.unreadable_lines;
+        lines.inc_by(self.queues.unreadable_lines() - lines.get());
+        metrics.page()
     }
 
-    fn watches_health(&self) -> bool {
-        self.metrics.is_some()
-    }
-
-    fn reachable(&self, both_ends: bool) {
-        if let Some(metrics) = &self.metrics {
-            metrics.set_reachable(both_ends);
+    fn readiness(&self) -> Result<(), &'static str> {
+        if self.health.redis.is_unwell() {
+            return Err("Redis cannot be reached, or refuses writes");
         }
-    }
-
-    fn ready(&self) {
-        if let Some(metrics) = &self.metrics {
-            metrics.set_started();
+        if self.health.sources.is_unwell() {
+            return Err("a source cannot be read");
         }
-    }
-
-    fn feed(&self, status: FeedStatus) {
-        if let Some(metrics) = &self.metrics {
-            metrics.backlog.set(status.backlog as i64);
-            metrics.set_following(status.lost_connections == 0);
-            metrics.set_unreadable_lines(status.unreadable_lines);
+        for standing in self.queues.each.iter().map(|queue| queue.standing()) {
+            if standing.is_refilling {
+                return Err("a cache has not been filled yet");
+            } else if standing.is_feed_up == Some(false) {
+                return Err("changes cannot be read");
+            } else if standing.has_failed_keys && self.fills {
+                return Err("some keys cannot be loaded or written");
+            }
         }
-    }
-
-    fn drift(&self, keys: u64) {
-        if let Some(metrics) = &self.metrics {
-            metrics.add_drift(keys);
-        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,7 @@
 //! The flags that give `sync` a feed of changes.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cache::{Cache, OnChange, OnGone};
@@ -8,13 +9,15 @@ use crate::config::SyncFlags;
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::sync::SyncEvent;
-use crate::ops::sync::Following;
+use crate::ops::queue::{FeedTimes, Queues};
 use crate::run::Run;
-use crate::source::{Feed, Followed, Polled, Source};
+use crate::source::{Feed, Polled, Source};
 use crate::time::duration;
 
 const USUAL_POLL: Duration = Duration::from_secs(1);
 const USUAL_RECHECK: Duration = Duration::from_secs(2);
+/// A feed that is well announces a change within this time.
+const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct FeedFlags {
@@ -64,53 +67,67 @@ impl FeedFlags {
         }
     }
 
-    pub fn open<'a>(&self, caches: Vec<&'a Cache>, run: &Run) -> Result<Following<'a>, Failure> {
-        let mut delay = Duration::ZERO;
-        let feed = if self.follow {
-            Feed::following(&followed(&caches)?, run)?
-        } else if let Some(path) = &self.changes {
-            Feed::of_lines(&followed(&caches)?, path, run)?
+    /// `None` for a cache that has no feed.
+    pub fn times(&self, cache: &Cache) -> Option<FeedTimes> {
+        let delay = if self.reads_tables() {
+            Duration::ZERO
         } else {
-            delay = self.poll.unwrap_or(USUAL_POLL);
-            Feed::polling(polled(&caches)?, delay, run)?
+            self.poll()
         };
-        for Cache { policy, .. } in &caches {
+        self.covers(cache).then_some(FeedTimes {
+            recheck: duration::millis(self.recheck.unwrap_or(USUAL_RECHECK)),
+            grace: duration::millis(GRACE.saturating_add(delay)),
+        })
+    }
+
+    fn poll(&self) -> Duration {
+        self.poll.unwrap_or(USUAL_POLL)
+    }
+
+    /// It is opened before the first pass, so that no change falls between the two.
+    pub fn open(&self, caches: &[&Cache], queues: Arc<Queues>, run: &Run) -> Result<Feed, Failure> {
+        let fed = || {
+            caches
+                .iter()
+                .enumerate()
+                .filter(|(_, cache)| self.covers(cache))
+        };
+        let followed = || {
+            fed()
+                .map(|(number, cache)| cache.followed(number))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let mut feed = Feed::new(queues);
+        if self.follow {
+            feed.follow(&followed()?, run)?;
+        } else if let Some(path) = &self.changes {
+            feed.read_lines(&followed()?, path, run)?;
+        } else {
+            for (number, cache) in fed() {
+                feed.poll(polled(number, cache)?, self.poll(), run)?;
+            }
+        }
+        for (_, Cache { policy, .. }) in fed() {
             if policy.on_change != OnChange::Reload {
                 run.emit(SyncEvent::NoPasses);
             } else if policy.on_gone == OnGone::Keep {
                 run.emit(SyncEvent::DeletesAreKept);
             }
         }
-        Ok(Following {
-            feed,
-            caches,
-            recheck: self.recheck.unwrap_or(USUAL_RECHECK),
-            delay,
-        })
+        Ok(feed)
     }
 }
 
-fn followed(caches: &[&Cache]) -> Result<Vec<Followed>, Failure> {
-    let numbered = caches.iter().enumerate();
-    numbered
-        .map(|(number, cache)| cache.followed(number))
-        .collect()
-}
-
-fn polled(caches: &[&Cache]) -> Result<Vec<Polled>, Failure> {
-    let mut polled = Vec::new();
-    for (number, cache) in caches.iter().enumerate() {
-        let Some(Source::Sql(source)) = cache.origin.source()? else {
-            return Err(
-                Failure::usage("--changed-column needs a query").fix("give --sql-url and --query")
-            );
-        };
-        polled.push(Polled {
-            cache: number,
-            source: source.clone(),
-            shape: cache.origin.shape.clone(),
-            column: cache.policy.changed_column.clone().unwrap_or_default(),
-        });
-    }
-    Ok(polled)
+fn polled(number: usize, cache: &Cache) -> Result<Polled, Failure> {
+    let Some(Source::Sql(source)) = cache.origin.source()? else {
+        return Err(
+            Failure::usage("--changed-column needs a query").fix("give --sql-url and --query")
+        );
+    };
+    Ok(Polled {
+        cache: number,
+        source: source.clone(),
+        shape: cache.origin.shape.clone(),
+        column: cache.policy.changed_column.clone().unwrap_or_default(),
+    })
 }

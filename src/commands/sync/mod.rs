@@ -4,6 +4,7 @@ mod checks;
 mod feed;
 mod plan;
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -18,10 +19,10 @@ use crate::config::{
 };
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
+use crate::ops::queue::Queues;
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
-use crate::ops::sync::{Equalize, Findings, NoRow, Pass, Serve};
-use crate::store::Pace;
+use crate::ops::sync::{Equalize, Findings, NoRow, Pass};
 use crate::text::count;
 use crate::time::duration;
 use feed::FeedFlags;
@@ -144,39 +145,38 @@ impl Args {
             no_row: NoRow::Gone,
             has_room: true,
         };
+        let pass = Pass {
+            sources: &sources,
+            rule,
+            promised: &Mutex::default(),
+        };
 
         if let Some(every) = self.every() {
-            let fed = self.fed(&in_play);
-            let mut following = None;
-            if !fed.is_empty() {
-                following = Some(self.feed.open(fed, run)?);
-            }
-            let monitor = Monitor::start(&self.listen, &OUTCOMES, &in_play, context)?;
-            let mut service = Service::start(server, &caches, &sources, intent, &monitor, run)?;
-            service.pace = Pace::new(Cache::slowest(in_play));
-            let serve = Serve {
-                service: &service,
-                rule,
-                every,
+            let queues = Arc::new(Queues::new(&in_play, |cache| {
+                let has_passes = cache.policy.on_change == OnChange::Reload;
+                (has_passes.then_some(every), self.feed.times(cache))
+            }));
+            let feed = self.feed.open(&in_play, queues.clone(), run)?;
+            let monitor = Monitor::start(&self.listen, &OUTCOMES, &queues, context)?;
+            let service = Service {
+                server,
+                caches: &caches,
+                served: &in_play,
+                queues: &queues,
+                sources: &sources,
+                intent,
+                duty: &pass,
+                observe: &|round| monitor.observe(round),
+                run,
             };
-            return Ok(match &following {
-                Some(following) => serve.follow(following)?,
-                None => serve.passes_alone().map(|()| Exit::Done)?,
-            });
+            return Ok(service.run(Some(&feed), monitor.health())?);
         }
         self.listen.warn_if_given(run);
         sources.iter().try_for_each(|source| source.rehearse(run))?;
         let store = context.store()?;
         let mode = intent.open(&store, run)?;
         let mut work = Work::new(store, &caches, mode, Cache::slowest(in_play), run);
-        let exit = self.once(
-            &Pass {
-                sources: &sources,
-                rule,
-            },
-            &mut work,
-            context,
-        );
+        let exit = self.once(&pass, &mut work, context);
         let exit = exit.inspect_err(|failure| intent.withdraw(failure))?;
         Ok(exit.worse(caches.exit()))
     }
@@ -191,7 +191,7 @@ impl Args {
         let mut outcomes = Outcomes::listed(&OUTCOMES, output);
         let mut plan = Plan::default();
         let mut findings = Findings::default();
-        let ended = pass.run(work, None, &mut findings, &mut |report: Report| {
+        let ended = pass.run(work, &mut findings, &mut |report: Report| {
             plan.add(&report);
             match report.outcome {
                 Outcome::Same => outcomes.tally.add(&report),

@@ -59,8 +59,8 @@ pub fn examine_logs(
             name: None,
             ..followed
         };
-        let check = match Feed::following(&[followed], run) {
-            Ok(_) => SourceCheck::new("follow", CheckLevel::Ok, "the database's log can be read"),
+        let check = match Feed::unheard().follow(&[followed], run) {
+            Ok(()) => SourceCheck::new("follow", CheckLevel::Ok, "the database's log can be read"),
             Err(failure) => SourceCheck::failed("follow", CheckLevel::Problem, failure),
         };
         run.cancel.check()?;

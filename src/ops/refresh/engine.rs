@@ -3,13 +3,12 @@
 //! Each load has a thread, and all talk with Redis stays on the caller's. A key whose lock is held
 //! waits on its own, and a bad row fails on its own, so neither holds up its batch.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::batches::{Batches, Queued};
 use super::loads::{Loaded, Loads};
 use super::locks::HeldLocks;
-use super::queue::{Queued, Queues};
 use super::rule::{Decision, Job, Rule};
-use super::setbacks::Setbacks;
 use crate::cache::{Outcome, Report, Sink};
 use crate::cancel::POLL;
 use crate::error::{Exit, Failure};
@@ -18,6 +17,7 @@ use crate::event::reason::Reason;
 use crate::key::Key;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
+use crate::ops::turns::Turn;
 use crate::source::Entry;
 use crate::store::{Details, Found, Store};
 use crate::write::{Plan, Replacer};
@@ -26,14 +26,11 @@ pub struct Reloader<'r, 'a> {
     work: &'r mut Work<'a>,
     sources: &'r [Loadable<'a>],
     rule: &'r dyn Rule,
-    setbacks: Option<&'r mut Setbacks>,
     sink: &'r mut Sink<'r>,
-    queues: Queues<'a>,
+    batches: Batches<'a>,
     loads: Loads<'a>,
     locks: HeldLocks,
-    batches: u64,
-    /// Keys that have failed or stayed locked.
-    troubles: usize,
+    last_batch: u64,
 }
 
 impl<'r, 'a> Reloader<'r, 'a> {
@@ -41,20 +38,17 @@ impl<'r, 'a> Reloader<'r, 'a> {
         work: &'r mut Work<'a>,
         sources: &'r [Loadable<'a>],
         rule: &'r dyn Rule,
-        setbacks: Option<&'r mut Setbacks>,
         sink: &'r mut Sink<'_>,
     ) -> Reloader<'r, 'a> {
         let batch_keys = |source: &Loadable| source.loader.batch_keys().min(work.pace.batch_keys());
         Reloader {
-            queues: Queues::new(sources.iter().map(batch_keys)),
+            batches: Batches::new(sources.iter().map(batch_keys)),
             loads: Loads::new(),
             locks: HeldLocks::default(),
-            batches: 0,
-            troubles: 0,
+            last_batch: 0,
             work,
             sources,
             rule,
-            setbacks,
             sink,
         }
     }
@@ -64,11 +58,28 @@ impl<'r, 'a> Reloader<'r, 'a> {
     }
 
     pub fn report(&mut self, report: Report) {
-        self.troubles += usize::from(matches!(report.outcome, Outcome::Failed | Outcome::Locked));
-        if let Some(setbacks) = &mut self.setbacks {
-            setbacks.note(&report);
+        if let Some(queue) = &self.work.queue {
+            queue.release(&report);
         }
         (self.sink)(report);
+    }
+
+    /// Reports a key that is wrong and cannot be reloaded. A service tries it again.
+    pub fn give_up(&mut self, job: &Job, report: Report) {
+        if self.claim(job) {
+            self.report(report);
+        }
+    }
+
+    /// In a service, a pass leaves a key that is in the queue to the queue.
+    fn claim(&mut self, job: &Job) -> bool {
+        let Some(Err(setback)) = self.work.queue.as_ref().map(|queue| queue.claim(&job.key)) else {
+            return true;
+        };
+        if let Some(setback) = setback {
+            (self.sink)(job.report(setback.outcome).because(Reason::BackedOff));
+        }
+        false
     }
 
     /// Reports a key that is not to be loaded.
@@ -87,17 +98,9 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     /// Queues a key, for [`Self::advance`] or [`Self::finish`]. It gets one report.
     pub fn add(&mut self, job: Job<'a>) {
-        let queued = match self.source_and_lock(&job) {
-            Ok((source, lock)) => Queued::new(job, source, lock),
-            Err(refusal) => return self.report(job.report(Outcome::Refused).because(refusal)),
-        };
-        match self
-            .setbacks
-            .as_ref()
-            .and_then(|setbacks| setbacks.of(&queued.job.key))
-        {
-            Some(setback) => self.queues.postpone(queued, setback),
-            None => self.queues.push(queued),
+        match self.source_and_lock(&job) {
+            Ok((source, lock)) => self.batches.push(Queued::new(job, source, lock)),
+            Err(refusal) => self.report(job.report(Outcome::Refused).because(refusal)),
         }
     }
 
@@ -114,7 +117,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
     /// Starts the batches that are full, and sees to those that have been loaded.
     pub fn advance(&mut self) -> Result<(), Failure> {
         self.attend(Duration::ZERO)?;
-        while let Some(source) = self.queues.source_with_full_batch() {
+        while let Some(source) = self.batches.source_with_full_batch() {
             self.start(source)?;
         }
         Ok(())
@@ -122,19 +125,17 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     /// Sees every key through if the work has `ended` well, and else only those being loaded.
     pub fn finish(mut self, ended: Result<(), Failure>) -> Result<(), Failure> {
-        let ended = ended
-            .and_then(|()| self.drain())
-            .and_then(|()| self.retry_postponed());
+        let ended = ended.and_then(|()| self.drain());
         while self.loads.count() > 0 {
             let _ = self.attend(POLL);
         }
         // A service that is stopped has nothing to tell of the rest.
         let tells_of_the_rest = ended.as_ref().is_err_and(|failure| match failure.exit {
-            Exit::Signal(_) => self.setbacks.is_none(),
+            Exit::Signal(_) => self.work.queue.is_none(),
             exit => exit == Exit::Failed,
         });
         if tells_of_the_rest {
-            for queued in self.queues.take_all() {
+            for queued in self.batches.take_all() {
                 (self.sink)(
                     queued
                         .job
@@ -148,41 +149,17 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     fn drain(&mut self) -> Result<(), Failure> {
         loop {
-            while let Some(source) = self.queues.source_with_any() {
+            while let Some(source) = self.batches.source_with_any() {
                 self.start(source)?;
             }
-            if self.loads.count() == 0 && !self.queues.has_locked_out() {
+            if self.loads.count() == 0 && !self.batches.has_locked_out() {
                 return Ok(());
             }
             self.attend(POLL)?;
         }
     }
 
-    /// Once the next round is due, these go on only for as long as they succeed.
-    fn retry_postponed(&mut self) -> Result<(), Failure> {
-        self.queues.sort_postponed();
-        self.troubles = 0;
-        while let Some((setback, queued)) = self.queues.next_postponed() {
-            let is_late = self
-                .setbacks
-                .as_ref()
-                .is_some_and(|setbacks| setbacks.next_round_is_due());
-            if setback.retry_at > Instant::now() || is_late && self.troubles > 0 {
-                (self.sink)(
-                    queued
-                        .job
-                        .report(setback.outcome)
-                        .because(Reason::BackedOff),
-                );
-            } else {
-                self.queues.push(queued);
-                self.advance()?;
-            }
-        }
-        self.drain()
-    }
-
-    fn wait_for_turn(&mut self) -> Result<(), Failure> {
+    fn wait_for_turn(&mut self) -> Result<Turn, Failure> {
         let limits = self
             .sources
             .iter()
@@ -194,15 +171,25 @@ impl<'r, 'a> Reloader<'r, 'a> {
         while !self.work.pace.delay().is_zero() {
             self.attend(self.work.pace.delay().min(POLL))?;
         }
-        self.work.run.cancel.check()
+        loop {
+            self.work.run.cancel.check()?;
+            match self.work.loads.try_take(self.loads.count() > 0) {
+                Some(turn) => return Ok(turn),
+                None => self.attend(POLL / 4)?,
+            }
+        }
     }
 
     /// Locks and reads a batch, and starts to load those of its keys that are due.
     fn start(&mut self, source: usize) -> Result<(), Failure> {
-        self.wait_for_turn()?;
-        let queued = self.queues.take_batch(source);
-        self.batches += 1;
-        let batch = self.batches;
+        let turn = self.wait_for_turn()?;
+        let mut queued = self.batches.take_batch(source);
+        queued.retain_mut(|queued| {
+            queued.is_claimed = queued.is_claimed || self.claim(&queued.job);
+            queued.is_claimed
+        });
+        self.last_batch += 1;
+        let batch = self.last_batch;
         let (held, found) = match self.lock_and_read(batch, source, &queued) {
             Ok(read) => read,
             Err(failure) => {
@@ -237,6 +224,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
                 batch,
                 &self.sources[source],
                 due,
+                turn,
                 self.work.run.cancel.clone(),
             );
         }
@@ -263,7 +251,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     fn wait_for_lock(&mut self, queued: Queued<'a>) {
         let wait = queued.job.cache.lock.wait.min(self.rule.longest_wait());
-        let Some(queued) = self.queues.wait_for_lock(queued, wait) else {
+        let Some(queued) = self.batches.wait_for_lock(queued, wait) else {
             return;
         };
         let lock = queued.lock.clone();
@@ -286,7 +274,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
             ended = ended.and(self.renew_locks());
             timeout = Duration::ZERO;
         }
-        self.queues.retry_locks();
+        self.batches.retry_locks();
         ended
             .and(self.renew_locks())
             .and(self.work.run.cancel.check())
@@ -301,15 +289,17 @@ impl<'r, 'a> Reloader<'r, 'a> {
         let mut reports = Vec::new();
         let mut ended = self.work.run.cancel.check();
         match loaded {
-            Loaded::TooSlow(keys) => self.queues.split(keys),
+            Loaded::TooSlow(keys) => self.batches.split(keys),
             Loaded::Failed(keys, failure) if ended.is_ok() => {
                 reports.extend(keys.iter().map(|queued| queued.failed(&failure)))
             }
-            Loaded::Failed(keys, _) => keys.into_iter().for_each(|queued| self.queues.push(queued)),
+            Loaded::Failed(keys, _) => keys
+                .into_iter()
+                .for_each(|queued| self.batches.push(queued)),
             Loaded::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
             Loaded::Each(keys) => keys
                 .into_iter()
-                .for_each(|(queued, ..)| self.queues.push(queued)),
+                .for_each(|(queued, ..)| self.batches.push(queued)),
         }
         self.release(batch, reports);
         ended

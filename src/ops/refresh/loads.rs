@@ -6,11 +6,12 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::queue::Queued;
+use super::batches::Queued;
 use crate::cancel::Cancel;
 use crate::error::Failure;
 use crate::key::Key;
 use crate::ops::sources::Loadable;
+use crate::ops::turns::Turn;
 use crate::source::{Entry, LoadTimer};
 use crate::store::Found;
 
@@ -18,6 +19,7 @@ struct Load<'a> {
     keys: Vec<(Queued<'a>, Found)>,
     /// Set to make the load end early.
     stop: Arc<OnceLock<Failure>>,
+    _turn: Turn,
 }
 
 pub(super) enum Loaded<'a> {
@@ -60,6 +62,7 @@ impl<'a> Loads<'a> {
         batch: u64,
         source: &Loadable,
         keys: Vec<(Queued<'a>, Found)>,
+        turn: Turn,
         cancel: Cancel,
     ) {
         let names: Vec<Key> = keys.iter().map(|(_, found)| found.key.clone()).collect();
@@ -72,6 +75,7 @@ impl<'a> Loads<'a> {
             Load {
                 keys,
                 stop: stop.clone(),
+                _turn: turn,
             },
         );
         std::thread::spawn(move || {

@@ -31,6 +31,16 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// For a key that a row or a change has named, and that has not been read.
+    pub fn named(key: &[u8], cache: &'a Cache) -> Job<'a> {
+        Job {
+            key: key.to_vec(),
+            cache,
+            named: true,
+            bytes: 0,
+        }
+    }
+
     pub fn report(&self, outcome: Outcome) -> Report {
         Report::new(&self.key, Some(self.cache), outcome)
     }

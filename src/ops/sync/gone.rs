@@ -51,7 +51,16 @@ impl Rowless {
 
     /// The refusal, if more of them are really gone than may be removed.
     pub fn excess(&self, work: &Work, source: &Loadable) -> Result<Option<Failure>, Failure> {
-        let most = source.cache.policy.max_gone.of(self.among);
+        let announced = work
+            .queue
+            .as_ref()
+            .map_or(0, |queue| queue.announced_deletions());
+        let most = source
+            .cache
+            .policy
+            .max_gone
+            .of(self.among)
+            .saturating_add(announced);
         let keys: Vec<&[u8]> = self.keys.iter().collect();
         let mut gone = 0;
         let mut undecided = keys.len() as u64;

@@ -1,6 +1,7 @@
 //! One pass: every row against its key, and every key against the rows.
 
 use std::slice;
+use std::sync::{Mutex, PoisonError};
 
 use super::rule::{Equalize, Need, NoRow};
 use super::survey::Survey;
@@ -11,13 +12,12 @@ use crate::event::reason::Reason;
 use crate::event::sync::SyncEvent;
 use crate::ops::Work;
 use crate::ops::inspect::Mark;
-use crate::ops::refresh::{Job, Reloader, Setbacks};
-use crate::ops::round::StateCount;
+use crate::ops::refresh::{Job, Reloader};
 use crate::ops::rows::RowReader;
 use crate::ops::sources::Loadable;
 use crate::run::Run;
 use crate::source::Checked;
-use crate::store::{BATCH_KEYS, Details};
+use crate::store::{BATCH_KEYS, Details, Stored};
 use crate::time;
 use crate::write::memory::{self, Demand};
 use crate::write::{MemoryGuard, Servers};
@@ -27,23 +27,24 @@ use crate::write::{MemoryGuard, Servers};
 pub struct Findings {
     /// For each cache, how many keys were equal at first sight.
     pub same: Vec<(Option<String>, u64)>,
-    pub states: Vec<StateCount>,
+    pub states: Vec<(Mark, u64)>,
     /// Rows that could not be made into values.
     pub rejected: u64,
-    /// Why a service could not read some cache's source, and went on with the others.
-    pub unread: Option<Failure>,
 }
 
 pub struct Pass<'p, 'a> {
     pub sources: &'p [Loadable<'a>],
     pub rule: Equalize,
+    /// The bytes that passes under way, of other caches, are about to add to a server.
+    pub promised: &'p Mutex<u64>,
 }
 
 /// A pass under way.
 struct Passing<'p, 'a> {
     work: &'p mut Work<'a>,
-    /// A service has these. It goes on with what it can do, where a single run refuses.
-    setbacks: Option<&'p mut Setbacks>,
+    promised: &'p Mutex<u64>,
+    /// This pass's part of that.
+    own_promise: u64,
     findings: &'p mut Findings,
     sink: &'p mut Sink<'p>,
 }
@@ -52,20 +53,25 @@ impl<'a> Pass<'_, 'a> {
     pub fn run(
         &self,
         work: &mut Work<'a>,
-        setbacks: Option<&mut Setbacks>,
         findings: &mut Findings,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         work.writer.watch(&mut work.store)?;
         let ended = Passing {
             work,
-            setbacks,
+            promised: self.promised,
+            own_promise: 0,
             findings,
             sink,
         }
         .all(self.sources, self.rule);
-        work.finish(ended)?;
-        findings.unread.clone().map_or(Ok(()), Err)
+        work.finish(ended)
+    }
+}
+
+impl Drop for Passing<'_, '_> {
+    fn drop(&mut self) {
+        *self.promised.lock().unwrap_or_else(PoisonError::into_inner) -= self.own_promise;
     }
 }
 
@@ -74,20 +80,10 @@ impl<'a> Passing<'_, 'a> {
     fn all(&mut self, sources: &[Loadable<'a>], mut rule: Equalize) -> Result<(), Failure> {
         let mut surveys = Vec::new();
         for source in sources {
-            match Survey::of(self.work, source) {
-                Ok(survey) => {
-                    self.findings.rejected += survey.rows().bad.count;
-                    let no_row = self.guard_removals(source, &survey);
-                    surveys.push((source, survey, no_row.map_err(Failure::before_any_write)?));
-                }
-                Err(failure) if self.setbacks.is_some() && sources.len() > 1 => {
-                    self.work.run.cancel.check()?;
-                    self.findings
-                        .unread
-                        .get_or_insert(failure.in_cache(source.cache.name.as_deref()));
-                }
-                Err(failure) => return Err(failure),
-            }
+            let survey = Survey::of(self.work, source)?;
+            self.findings.rejected += survey.rows().bad.count;
+            let no_row = self.guard_removals(source, &survey);
+            surveys.push((source, survey, no_row.map_err(Failure::before_any_write)?));
         }
         let creating = surveys
             .iter()
@@ -114,9 +110,15 @@ impl<'a> Passing<'_, 'a> {
             if !vanished.is_empty() && no_row == NoRow::Gone {
                 no_row = self.guard_removals(source, &survey)?;
             }
-            self.rowless(source, &survey.rowless.keys, Equalize { no_row, ..rule })?;
+            self.reload(source, &survey.rowless.keys, Equalize { no_row, ..rule })?;
+            self.reload(source, &survey.bad_keys, Equalize { no_row, ..rule })?;
         }
         Ok(())
+    }
+
+    /// A service goes on with what it can do, where a single run refuses.
+    fn is_service(&self) -> bool {
+        self.work.queue.is_some()
     }
 
     /// Whether the work goes on as planned in spite of a guard's refusal, or without that part.
@@ -124,7 +126,7 @@ impl<'a> Passing<'_, 'a> {
         if self.work.is_preview() {
             self.work.run.emit(CacheEvent::WouldBeRefused { failure });
             Ok(true)
-        } else if self.setbacks.is_some() {
+        } else if self.is_service() {
             self.work.run.emit(SyncEvent::Refused(failure));
             Ok(false)
         } else {
@@ -152,9 +154,20 @@ impl<'a> Passing<'_, 'a> {
             return Ok(true);
         }
         let servers = Servers::ask(&mut self.work.store)?;
-        match memory::check(&mut self.work.store, &servers, demands, self.work.run) {
+        let mut promised = self.promised.lock().unwrap_or_else(PoisonError::into_inner);
+        match memory::check_beside(
+            &mut self.work.store,
+            &servers,
+            demands,
+            *promised,
+            self.work.run,
+        ) {
             Err(refusal) if refusal.exit == Exit::Usage => self.overrules(refusal),
-            checked => checked.map(|()| true),
+            checked => {
+                self.own_promise = checked?;
+                *promised += self.own_promise;
+                Ok(true)
+            }
         }
     }
 
@@ -171,33 +184,22 @@ impl<'a> Passing<'_, 'a> {
             Some(Reason::RowVanished) => vanished.push(&report.key),
             _ => (self.sink)(report),
         };
-        let setbacks = self.setbacks.as_deref_mut();
-        let mut reloader = Reloader::new(
-            self.work,
-            slice::from_ref(source),
-            &rule,
-            setbacks,
-            &mut sink,
-        );
+        let mut reloader = Reloader::new(self.work, slice::from_ref(source), &rule, &mut sink);
         let mut seen = Sighted::default();
         let ended = compare(&mut reloader, source.cache, rows, &rule, &mut seen, run);
         let ended = reloader.finish(ended);
 
         let keys = seen.states[Mark::Missing as usize];
-        if keys > 0 && !source.cache.creates_keys() && self.setbacks.is_none() {
+        if keys > 0 && !source.cache.creates_keys() && !self.is_service() {
             run.emit(CacheEvent::AbsentNotCreated { keys });
         }
         let name = &source.cache.name;
         self.findings.same.push((name.clone(), seen.same));
-        for state in Mark::all().filter(|mark| mark.is_state()) {
-            let keys = seen.states[state as usize];
-            self.findings.states.push(StateCount {
-                cache: name.clone(),
-                state,
-                keys,
-            });
-        }
-        if self.setbacks.is_none()
+        let states = Mark::all().filter(|mark| mark.is_state());
+        self.findings.states = states
+            .map(|state| (state, seen.states[state as usize]))
+            .collect();
+        if !self.is_service()
             && ended
                 .as_ref()
                 .is_err_and(|failure| failure.exit == Exit::Failed)
@@ -225,28 +227,16 @@ impl<'a> Passing<'_, 'a> {
         Ok(())
     }
 
-    fn rowless(
+    fn reload(
         &mut self,
         source: &Loadable<'a>,
         keys: &Names,
         rule: Equalize,
     ) -> Result<(), Failure> {
-        let setbacks = self.setbacks.as_deref_mut();
-        let mut reloader = Reloader::new(
-            self.work,
-            slice::from_ref(source),
-            &rule,
-            setbacks,
-            self.sink,
-        );
+        let mut reloader = Reloader::new(self.work, slice::from_ref(source), &rule, self.sink);
         let mut ended = Ok(());
         for (index, key) in keys.iter().enumerate() {
-            reloader.add(Job {
-                key: key.to_vec(),
-                cache: source.cache,
-                named: true,
-                bytes: 0,
-            });
+            reloader.add(Job::named(key, source.cache));
             if index % BATCH_KEYS == 0 && ended.is_ok() {
                 ended = reloader.advance();
             }
@@ -286,8 +276,8 @@ fn compare<'a>(
         let now = time::now();
         for (found, payload) in batch {
             if let Err(failure) = found.stored.readable() {
-                reloader
-                    .report(Report::new(&found.key, Some(cache), Outcome::Failed).because(failure));
+                let job = Job::named(&found.key, cache);
+                reloader.give_up(&job, job.report(Outcome::Failed).because(failure));
                 continue;
             }
             let (state, need) = rule.compare(cache, &found, &payload, now);
@@ -295,6 +285,9 @@ fn compare<'a>(
             if matches!(need, Need::Nothing) {
                 seen.same += 1;
                 reloader.rely_on(&found.key);
+            } else if found.stored == Stored::Absent && !rule.has_room {
+                let refused = Report::new(&found.key, Some(cache), Outcome::Refused);
+                reloader.report(refused.because(Reason::NoRoom));
             } else {
                 reloader.add(Job {
                     key: found.key,

@@ -47,6 +47,14 @@ pub(super) enum Need {
 }
 
 impl Equalize {
+    /// For a service, whose queue tries a locked key again.
+    pub(super) fn without_waiting(self) -> Equalize {
+        Equalize {
+            longest_wait: Duration::ZERO,
+            ..self
+        }
+    }
+
     /// Also gives the state that the key is in.
     pub(super) fn compare(
         &self,
@@ -134,7 +142,9 @@ impl Rule for Equalize {
                 (None, NoRow::Unexpected) => gone(Reason::NeverInSource),
                 (None, _) => Decision::Leave(job.report(Outcome::Same)),
                 (Some(_), NoRow::Unexpected) => gone(Reason::RowVanished),
-                (Some(_), NoRow::TooMany) => gone(Reason::TooManyGone),
+                (Some(_), NoRow::TooMany) => {
+                    Decision::Leave(job.report(Outcome::Refused).because(Reason::TooManyGone))
+                }
                 (Some(_), NoRow::Gone) => when_gone(job, found, job.cache.policy.on_gone),
             };
         };

@@ -1,128 +1,115 @@
-//! `sync` as a service: passes on one thread and, with a feed, its changes on another.
+//! What `sync` does as a service: its passes, and a reload, a stale mark or a deletion for each key
+//! that the queue gives it.
 
-use std::sync::mpsc::{Sender, channel};
-use std::thread;
-use std::time::Duration;
-
-use super::follower::{Applier, Follower, Following, Notice};
-use super::watch::RedisWatch;
-use super::{Equalize, Findings, Pass};
-use crate::cache::{Effect, Outcome, Report};
+use super::{Findings, NoRow, Pass};
+use crate::cache::{Cache, Entry, OnChange, OnGone, Outcome, Report, Selection};
 use crate::error::{Exit, Failure};
-use crate::key::Fingerprint;
+use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
-use crate::ops::refresh::Setbacks;
-use crate::ops::round::{Round, Trigger};
-use crate::ops::service::{Ending, Service};
+use crate::ops::queue::{DueKey, Setback};
+use crate::ops::refresh::{Job, Reloader};
+use crate::ops::service::{Duty, Round, Settle};
+use crate::ops::sources::Loadable;
+use crate::ops::upkeep::{WITH_LOCKS, mark_stale, removal};
+use crate::value::envelope::Value;
 
-pub struct Serve<'s, 'a> {
-    pub service: &'s Service<'a>,
-    pub rule: Equalize,
-    pub every: Duration,
-}
-
-impl<'a> Serve<'_, 'a> {
-    pub fn passes_alone(&self) -> Result<(), Failure> {
-        self.service
-            .repeat(self.every, &mut |work, setbacks, round| {
-                self.pass(self.rule, work, setbacks, round, &mut |_| {})
-            })
-    }
-
-    /// The feed was opened before the first pass, so that no change falls between the two.
-    pub fn follow(&self, following: &Following<'a>) -> Result<Exit, Failure> {
-        let service = self.service;
-        let (tell, notices) = channel();
-        let watch = RedisWatch::start(service)?;
-        // The follower tries a locked key again, so nobody waits for one.
-        let rule = Equalize {
-            longest_wait: Duration::ZERO,
-            ..self.rule
-        };
-        let applier = Applier {
-            caches: &following.caches,
-            sources: service.sources,
-            rule,
-        };
-        thread::scope(|scope| {
-            let follower = scope.spawn(|| {
-                let _ending = Ending(service);
-                Follower::new(service, following, applier, notices).run()
-            });
-            scope.spawn(|| watch.run(|reason| _ = tell.send(Notice::Redis(reason))));
-            let passes = if service.sources.is_empty() {
-                service.stand_by();
-                Ok(())
-            } else {
-                self.passes_beside(following, rule, &tell)
-            };
-            let followed = follower.join();
-            passes.and(followed.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-    }
-
-    fn passes_beside(
-        &self,
-        following: &Following,
-        rule: Equalize,
-        tell: &Sender<Notice>,
-    ) -> Result<(), Failure> {
-        let mut was_equal = false;
-        self.service
-            .repeat(self.every, &mut |work, setbacks, round| {
-                let expects_no_difference =
-                    was_equal && matches!(round.trigger, Trigger::Pass(None));
-                let mut exit = Exit::Done;
-                let ended = self.pass(rule, work, setbacks, round, &mut |report| {
-                    let mut caches = following.caches.iter();
-                    let Some(cache) = caches.position(|cache| cache.name == report.cache) else {
-                        return;
-                    };
-                    if matches!(report.outcome, Outcome::Locked | Outcome::Superseded) {
-                        let _ = tell.send(Notice::Undone(cache, report.key.clone()));
-                        return;
-                    }
-                    exit = exit.worse(report.exit);
-                    let was_wrong =
-                        report.effect == Effect::Written && report.outcome != Outcome::Renewed;
-                    if was_wrong && expects_no_difference && !self.service.is_round_wanted() {
-                        let _ = tell.send(Notice::Mended(cache, Fingerprint::of(&report.key)));
-                    }
-                });
-                was_equal = ended.is_ok();
-                if round.rejected > 0 {
-                    exit = exit.worse(Exit::No);
-                }
-                let _ = tell.send(Notice::PassEnded(if was_equal {
-                    exit
-                } else {
-                    Exit::Failed
-                }));
-                ended
-            })
-    }
-
+impl<'a> Duty<'a> for Pass<'_, 'a> {
     fn pass(
         &self,
-        rule: Equalize,
+        cache: &'a Cache,
         work: &mut Work<'a>,
-        setbacks: &mut Setbacks,
         round: &mut Round,
-        overhear: &mut dyn FnMut(&Report),
     ) -> Result<(), Failure> {
-        let sources = self.service.sources;
+        let mut own = Pass {
+            sources: Loadable::only(self.sources, cache),
+            ..*self
+        };
+        if work
+            .queue
+            .as_ref()
+            .is_some_and(|queue| queue.feed.is_some())
+        {
+            own.rule = own.rule.without_waiting();
+        }
         let mut findings = Findings::default();
-        let ended =
-            Pass { sources, rule }.run(work, Some(setbacks), &mut findings, &mut |report| {
-                round.tally.add(&report);
-                overhear(&report);
-            });
+        let ended = own.run(work, &mut findings, &mut |report| round.add(&report));
         for (cache, keys) in &findings.same {
             round.tally.add_many(cache.as_deref(), Outcome::Same, *keys);
         }
-        round.is_partial = findings.unread.is_some() && round.tally.total() > 0;
         round.states = findings.states;
         round.rejected = findings.rejected;
         ended
     }
+
+    fn look(
+        &self,
+        cache: &'a Cache,
+        work: &mut Work<'a>,
+        keys: &[DueKey],
+        settle: &mut Settle,
+    ) -> Result<(), Failure> {
+        if cache.policy.on_change != OnChange::Reload {
+            return invalidate(work, cache.policy.on_change, keys, settle);
+        }
+        for is_announced in [true, false] {
+            let mut rule = self.rule.without_waiting();
+            if !is_announced && cache.policy.on_gone != OnGone::Keep {
+                // Only a pass, under `--max-gone`, removes a key that no change has named.
+                rule.no_row = NoRow::Unexpected;
+            }
+            let sink = &mut |report: Report| {
+                let setback = Setback::of(&report);
+                settle(report, setback);
+            };
+            let mut reloader =
+                Reloader::new(work, Loadable::only(self.sources, cache), &rule, sink);
+            for due in keys.iter().filter(|due| due.is_announced == is_announced) {
+                reloader.add(Job::named(&due.key, cache));
+            }
+            reloader.finish(Ok(()))?;
+        }
+        Ok(())
+    }
+}
+
+fn invalidate(
+    work: &mut Work,
+    action: OnChange,
+    keys: &[DueKey],
+    settle: &mut Settle,
+) -> Result<(), Failure> {
+    let run = work.run;
+    let mut being_rebuilt = Seen::default();
+    let mut plan = |entry: Entry| {
+        if entry.found.lock.is_some() {
+            being_rebuilt.insert(Fingerprint::of(&entry.found.key));
+        }
+        // A null marker has no expiry, and would hide a new row.
+        let is_null = matches!(entry.cache.read(&entry.found.stored), Some(Value::Null));
+        if action == OnChange::Delete || is_null {
+            removal(entry)
+        } else {
+            mark_stale(entry, run)
+        }
+    };
+    let mut planner =
+        |_: &mut _, entries: Vec<Entry>| Ok(entries.into_iter().map(&mut plan).collect());
+    let mut reports = Vec::new();
+    let selection = Selection::of_keys(keys.iter().map(|due| &due.key[..]));
+    let ended = work.change_each(&selection, WITH_LOCKS, &mut planner, &mut |report| {
+        reports.push(report);
+    });
+    for mut report in reports {
+        if report.outcome == Outcome::Missing {
+            report.exit = Exit::Done;
+        }
+        // Such a rebuild may have read the old row, and writes it after us.
+        let is_locked = being_rebuilt.contains(Fingerprint::of(&report.key));
+        let setback = Setback::of(&report).or(is_locked.then_some(Setback {
+            outcome: Outcome::Locked,
+            exit: report.exit,
+        }));
+        settle(report, setback);
+    }
+    ended
 }

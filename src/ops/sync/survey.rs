@@ -1,7 +1,7 @@
 //! What a pass learns of one cache before it writes: its rows, and the keys that have none.
 
 use super::gone::Rowless;
-use crate::cache::Origin;
+use crate::cache::{Names, Origin};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
@@ -19,20 +19,30 @@ enum Rows<'s> {
 pub struct Survey<'s> {
     rows: Rows<'s>,
     pub rowless: Rowless,
+    /// In a service, the keys of the rows that could not be made into values.
+    pub bad_keys: Names,
 }
 
 impl<'s> Survey<'s> {
     pub fn of(work: &mut Work, source: &'s Loadable) -> Result<Survey<'s>, Failure> {
+        let mut bad_keys = Names::default();
         let (rows, keys) = match source.loader.file_rows() {
             Some(rows) => (Rows::OfFile(rows), keys_of(rows)?),
             None => {
                 let mut rows = stream(&source.cache.origin, work.run)?;
-                let keys = std::mem::take(&mut rows.keys);
+                let mut keys = std::mem::take(&mut rows.keys);
+                if rows.rejected > 0 && work.queue.is_some() {
+                    bad_keys = other_keys(&source.cache.origin, &mut keys, work.run)?;
+                }
                 (Rows::Streamed(Box::new(rows)), keys)
             }
         };
         let rowless = Rowless::find(work, source, keys)?;
-        Ok(Survey { rows, rowless })
+        Ok(Survey {
+            rows,
+            rowless,
+            bad_keys,
+        })
     }
 
     pub fn rows(&self) -> &Checked {
@@ -50,6 +60,20 @@ fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
         keys.insert(Fingerprint::of(row.key));
     }
     Ok(keys)
+}
+
+/// Reads the source again for its keys alone, and adds to `known` those that it gives.
+fn other_keys(origin: &Origin, known: &mut Seen, run: &Run) -> Result<Names, Failure> {
+    let source = origin.source()?.ok_or(Problem::NoRows)?;
+    let rows = source::check_even_if_empty(source, &origin.shape.keys_only(), &run.muted())?;
+    let mut others = Names::default();
+    let mut cursor = rows.cursor();
+    while let Some(row) = cursor.next_key()? {
+        if known.insert(Fingerprint::of(row.key)) {
+            others.push(row.key);
+        }
+    }
+    Ok(others)
 }
 
 /// A live table may be empty, and one bad row in it does not stop the others.

@@ -47,7 +47,20 @@ impl Log {
             && self.publication == other.publication
     }
 
-    pub fn silent_for(&self, waited: Duration) -> Failure {
+    /// The numbers of its caches, each once.
+    pub fn caches(&self) -> Vec<usize> {
+        let mut caches: Vec<usize> = self.routes.iter().map(|route| route.cache).collect();
+        caches.dedup();
+        caches
+    }
+
+    /// What silenced the log has probably silenced the connections of queries too.
+    pub fn fell_silent(&self) -> Failure {
+        self.source.shared.give_up(&self.source.url);
+        self.silent_for(LONGEST_SILENCE)
+    }
+
+    fn silent_for(&self, waited: Duration) -> Failure {
         let waited = duration::show_length(waited);
         Failure::failed(format!("{} has not answered for {waited}", self.source.url))
             .fix("check it, and the network on the way")

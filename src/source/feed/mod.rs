@@ -4,12 +4,12 @@
 //! starts at the present, and asks for a pass whenever it may have missed something.
 //!
 //! Changes come from a `poll`, from the `log` of `mysql` or `postgres`, or as JSON `lines`. Each
-//! `reader` has a thread, turns rows into keys by its `route`s, and adds them to the one `backlog`.
+//! `reader` has a thread, turns rows into keys by its `route`s, and tells an [`Inbox`] its `news`.
 
-mod backlog;
 mod lines;
 mod log;
 mod mysql;
+mod news;
 mod poll;
 mod postgres;
 mod reader;
@@ -17,8 +17,9 @@ mod route;
 #[cfg(test)]
 mod tests;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -26,44 +27,15 @@ use super::sql::Dialect;
 use super::{Shape, SqlSource};
 use crate::cancel::Cancel;
 use crate::error::Failure;
-use crate::event::feed::PassReason;
-use crate::key::Key;
 use crate::run::Run;
-use backlog::Backlog;
 use log::Log;
 use mysql::BinlogReader;
 use poll::Poller;
 use postgres::DecodingReader;
+use reader::{Opening, Reader, Supervisor};
 
+pub use news::{Inbox, News};
 pub use route::TableRule;
-
-/// A key whose row may have changed, appeared or gone.
-pub struct Change {
-    pub key: Key,
-    /// When, in milliseconds since the epoch. Of several changes to a key, it is the first.
-    pub at: i64,
-}
-
-/// What a feed has for one cache.
-pub struct News {
-    /// The number that the cache was given when the feed was opened.
-    pub cache: usize,
-    /// Each key once, oldest first.
-    pub changes: Vec<Change>,
-    /// Something happened that cannot be mapped to keys.
-    pub pass: Option<PassReason>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct FeedStatus {
-    /// Keys that wait to be taken.
-    pub backlog: usize,
-    /// Connections that are lost, and are being made again.
-    pub lost_connections: usize,
-    pub unreadable_lines: u64,
-    /// The input has ended, and all its news has been taken.
-    pub has_ended: bool,
-}
 
 /// A cache whose query has a column that grows with each change, such as `update_time`.
 #[derive(Clone)]
@@ -90,24 +62,35 @@ pub struct Followed {
 ///
 /// Opening fails at a wrong setting. Later faults are warnings, and are ridden out.
 pub struct Feed {
-    backlog: Arc<Backlog>,
+    inbox: Arc<dyn Inbox>,
+    end: Arc<OnceLock<Result<(), Failure>>>,
     stop: Cancel,
     threads: Vec<JoinHandle<()>>,
 }
 
 impl Feed {
-    /// Asks each cache's database for its changed rows, `every` so often.
-    pub fn polling(caches: Vec<Polled>, every: Duration, run: &Run) -> Result<Feed, Failure> {
-        let mut feed = Feed::new();
-        for polled in caches {
-            let caches = vec![polled.cache];
-            feed.start(move |run| Poller::open(&polled, every, run), caches, run)?;
+    pub fn new(inbox: Arc<dyn Inbox>) -> Feed {
+        Feed {
+            inbox,
+            end: Arc::default(),
+            stop: Cancel::default(),
+            threads: Vec::new(),
         }
-        Ok(feed)
+    }
+
+    /// For finding out whether it can be opened.
+    pub fn unheard() -> Feed {
+        Feed::new(Arc::new(|_, _| {}))
+    }
+
+    /// Asks a cache's database for its changed rows, `every` so often.
+    pub fn poll(&mut self, polled: Polled, every: Duration, run: &Run) -> Result<(), Failure> {
+        let caches = vec![polled.cache];
+        self.start(move |_, run| Poller::open(&polled, every, run), caches, run)
     }
 
     /// Reads each database's log, once for all its caches.
-    pub fn following(caches: &[Followed], run: &Run) -> Result<Feed, Failure> {
+    pub fn follow(&mut self, caches: &[Followed], run: &Run) -> Result<(), Failure> {
         let mut logs: Vec<Log> = Vec::new();
         for followed in caches {
             let log =
@@ -117,26 +100,32 @@ impl Feed {
                 None => logs.push(log),
             }
         }
-        let mut feed = Feed::new();
         for log in logs {
-            let caches = log.routes.iter().map(|route| route.cache).collect();
+            let caches = log.caches();
             if log.server.dialect == Dialect::MySql {
-                feed.start(move |run| BinlogReader::open(&log, run), caches, run)?;
+                self.start(
+                    move |time, run| BinlogReader::open(&log, time, run),
+                    caches,
+                    run,
+                )?;
             } else {
-                feed.start(move |run| DecodingReader::open(&log, run), caches, run)?;
+                self.start(
+                    move |time, run| DecodingReader::open(&log, time, run),
+                    caches,
+                    run,
+                )?;
             }
         }
-        Ok(feed)
+        Ok(())
     }
 
     /// Reads a file, or stdin for `-`, to its end.
-    pub fn of_lines(caches: &[Followed], path: &Path, run: &Run) -> Result<Feed, Failure> {
-        let feed = Feed::new();
+    pub fn read_lines(&self, caches: &[Followed], path: &Path, run: &Run) -> Result<(), Failure> {
         let mut lines = lines::Lines {
             path: path.to_owned(),
             routes: Vec::new(),
-            backlog: feed.backlog.clone(),
-            run: feed.own_run(run),
+            inbox: self.inbox.clone(),
+            run: self.own_run(run),
         };
         for followed in caches {
             let routes = route::routes(followed)
@@ -145,33 +134,53 @@ impl Feed {
         }
         lines.check_path()?;
         // It is not waited for, since nothing can wake it from reading a pipe.
-        feed.spawn(move || lines.read_to_end());
-        Ok(feed)
+        self.spawn(move || lines.read_to_end());
+        Ok(())
     }
 
-    fn new() -> Feed {
-        Feed {
-            backlog: Arc::default(),
-            stop: Cancel::default(),
-            threads: Vec::new(),
-        }
+    /// How it has ended, if no more news will come.
+    pub fn end(&self) -> Option<Result<(), Failure>> {
+        self.end.get().cloned()
     }
 
-    /// Takes up to `most` changes of each cache. With none, it waits for some, up to `wait`.
-    pub fn next(&self, wait: Duration, most: usize) -> Result<Vec<News>, Failure> {
-        self.backlog.take(wait, most)
+    /// `open` gives a reader for these `caches` that starts at the present.
+    fn start<R: Reader>(
+        &mut self,
+        open: impl Fn(Opening, &Run) -> Result<R, Failure> + Send + 'static,
+        caches: Vec<usize>,
+        run: &Run,
+    ) -> Result<(), Failure> {
+        let reader = open(Opening::First, run)?;
+        let supervisor = Supervisor::new(caches, self.inbox.clone(), self.own_run(run));
+        let thread = self.spawn(move || supervisor.read_until_stopped(reader, open));
+        self.threads.push(thread);
+        Ok(())
     }
 
-    pub fn status(&self) -> FeedStatus {
-        self.backlog.status()
+    /// A reader stops when the feed is dropped, and no sooner.
+    fn own_run(&self, run: &Run) -> Run {
+        let mut run = run.clone();
+        run.cancel = self.stop.clone();
+        run
+    }
+
+    /// The feed ends with `work`, so that a dead reader cannot pass for a quiet database.
+    fn spawn(&self, work: impl FnOnce() -> Result<(), Failure> + Send + 'static) -> JoinHandle<()> {
+        let end = self.end.clone();
+        std::thread::spawn(move || {
+            let panicked = |_| {
+                let failure = Failure::failed("reading changes stopped unexpectedly");
+                Err(failure.fix("start sync again"))
+            };
+            let _ = end.set(catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked));
+        })
     }
 }
 
 impl Drop for Feed {
     /// Lets each reader close its connection.
     fn drop(&mut self) {
-        const SIGTERM: u8 = 15;
-        self.stop.request(SIGTERM);
+        self.stop.stop();
         for thread in self.threads.drain(..) {
             let _ = thread.join();
         }

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::Polled;
-use super::backlog::Backlog;
+use super::news::{Inbox, News};
 use super::reader::Reader;
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
@@ -81,13 +81,21 @@ impl Poller {
 }
 
 impl Reader for Poller {
-    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+    fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
         let pause = self.every.saturating_sub(self.last_poll.elapsed());
         run.cancel.sleep(pause)?;
         let cache = self.polled.cache;
         match self.poll(run)? {
-            Some(keys) => backlog.add(cache, keys, time::now()),
-            None => backlog.ask_for_pass(cache, PassReason::Backlog),
+            Some(keys) if keys.is_empty() => {}
+            Some(keys) => inbox.tell(
+                cache,
+                News::Changed {
+                    keys,
+                    at: time::now(),
+                    are_deleted: false,
+                },
+            ),
+            None => inbox.tell(cache, News::Missed(PassReason::Backlog)),
         }
         Ok(())
     }

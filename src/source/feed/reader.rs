@@ -1,112 +1,104 @@
-//! Keeps a reader of a database's changes running, through lost connections and restarts.
+//! Keeps a reader of a database's changes running, and tells each cache when it is not followed.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
-use super::Feed;
-use super::backlog::Backlog;
-use crate::cancel::Cancel;
+use super::news::{Inbox, News};
+use crate::backoff::Backoff;
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
 use crate::run::Run;
 
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+/// Caches whose tables cannot be followed, each with why.
+pub type Unfollowed = Vec<(usize, Failure)>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Opening {
+    /// A table that cannot be followed is a wrong setting.
+    First,
+    /// It is only its own caches' trouble.
+    Again,
+}
 
 pub trait Reader: Send + 'static {
-    /// Adds the next changes, if any come soon. After a failure the reader is dropped.
-    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure>;
-}
+    /// Tells of the next changes, if any come soon. After a failure the reader is dropped.
+    fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure>;
 
-impl Feed {
-    /// `open` gives a reader that starts at the present. `caches` are those that miss changes while
-    /// its connection is lost.
-    pub(super) fn start<R: Reader>(
-        &mut self,
-        open: impl Fn(&Run) -> Result<R, Failure> + Send + 'static,
-        caches: Vec<usize>,
-        run: &Run,
-    ) -> Result<(), Failure> {
-        let reader = open(run)?;
-        let supervisor = Supervisor {
-            open: Box::new(open),
-            caches,
-            backlog: self.backlog.clone(),
-            run: self.own_run(run),
-        };
-        let thread = self.spawn(move || supervisor.read_until_stopped(reader));
-        self.threads.push(thread);
-        Ok(())
-    }
-
-    /// A reader stops when the feed is dropped, and no sooner.
-    pub(super) fn own_run(&self, run: &Run) -> Run {
-        let mut run = run.clone();
-        run.cancel = self.stop.clone();
-        run
-    }
-
-    /// The feed ends with `work`, so that a dead reader cannot pass for a quiet database.
-    pub(super) fn spawn(
-        &self,
-        work: impl FnOnce() -> Result<(), Failure> + Send + 'static,
-    ) -> JoinHandle<()> {
-        let backlog = self.backlog.clone();
-        std::thread::spawn(move || {
-            let panicked = |_| {
-                let failure = Failure::failed("reading changes stopped unexpectedly");
-                Err(failure.fix("start sync again"))
-            };
-            backlog.end(catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(panicked));
-        })
+    fn unfollowed(&self) -> &[(usize, Failure)] {
+        &[]
     }
 }
 
-type Open<R> = dyn Fn(&Run) -> Result<R, Failure> + Send;
-
-struct Supervisor<R> {
-    open: Box<Open<R>>,
+pub struct Supervisor {
     caches: Vec<usize>,
-    backlog: Arc<Backlog>,
+    /// Those that have been told that their changes cannot be read.
+    lost: BTreeSet<usize>,
+    inbox: Arc<dyn Inbox>,
     run: Run,
 }
 
-impl<R: Reader> Supervisor<R> {
-    fn stop(&self) -> &Cancel {
-        &self.run.cancel
-    }
-
-    fn read_until_stopped(&self, mut reader: R) -> Result<(), Failure> {
-        loop {
-            self.stop().check()?;
-            if let Err(failure) = reader.read(&self.backlog, &self.run) {
-                self.stop().check()?;
-                self.backlog.connection_lost();
-                self.run.emit(FeedEvent::Lost(failure));
-                drop(reader);
-                reader = self.reopen()?;
-                for cache in &self.caches {
-                    self.backlog.ask_for_pass(*cache, PassReason::Reconnected);
-                }
-                self.backlog.connection_restored();
-            }
+impl Supervisor {
+    pub fn new(caches: Vec<usize>, inbox: Arc<dyn Inbox>, run: Run) -> Supervisor {
+        Supervisor {
+            caches,
+            lost: BTreeSet::new(),
+            inbox,
+            run,
         }
     }
 
-    fn reopen(&self) -> Result<R, Failure> {
-        let mut pause = FIRST_PAUSE;
+    pub fn read_until_stopped<R: Reader>(
+        mut self,
+        mut reader: R,
+        open: impl Fn(Opening, &Run) -> Result<R, Failure>,
+    ) -> Result<(), Failure> {
         loop {
-            self.stop().sleep(pause)?;
-            match (self.open)(&self.run) {
-                Ok(reader) => return Ok(reader),
-                Err(failure) => {
-                    self.stop().check()?;
-                    self.run.emit(FeedEvent::Lost(failure));
+            self.run.cancel.check()?;
+            let Err(failure) = reader.read(&*self.inbox, &self.run) else {
+                self.review(reader.unfollowed(), &PassReason::FollowedAgain);
+                continue;
+            };
+            self.lose_all(failure)?;
+            drop(reader);
+            let mut failures = 1;
+            reader = loop {
+                self.run.cancel.sleep(Backoff::FAILURE.pause(failures))?;
+                match open(Opening::Again, &self.run) {
+                    Ok(reader) => break reader,
+                    Err(failure) => self.lose_all(failure)?,
                 }
+                failures = failures.saturating_add(1);
+            };
+            for (_, failure) in reader.unfollowed() {
+                self.run.emit(FeedEvent::Lost(failure.clone()));
             }
-            pause = LONGEST_PAUSE.min(pause * 2);
+            self.review(reader.unfollowed(), &PassReason::Reconnected);
+        }
+    }
+
+    fn lose_all(&mut self, failure: Failure) -> Result<(), Failure> {
+        self.run.cancel.check()?;
+        self.run.emit(FeedEvent::Lost(failure));
+        for cache in &self.caches {
+            if self.lost.insert(*cache) {
+                self.inbox.tell(*cache, News::Lost);
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the caches for which anything is new. `reason` is for those that are followed again.
+    fn review(&mut self, unfollowed: &[(usize, Failure)], reason: &PassReason) {
+        for (cache, failure) in unfollowed {
+            if self.lost.insert(*cache) {
+                self.run.emit(FeedEvent::Lost(failure.clone()));
+                self.inbox.tell(*cache, News::Lost);
+            }
+        }
+        let is_followed = |cache: &usize| unfollowed.iter().all(|(other, _)| other != cache);
+        for cache in self.lost.extract_if(.., is_followed) {
+            self.run.emit(FeedEvent::Restored);
+            self.inbox.tell(cache, News::Restored(reason.clone()));
         }
     }
 }

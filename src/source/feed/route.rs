@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use super::Followed;
-use super::backlog::Backlog;
+use super::news::{Inbox, News};
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
 use crate::key::{Key, MAX_KEY_BYTES};
@@ -97,6 +97,7 @@ pub enum Cell<'a> {
 pub struct Touched {
     keys: Vec<Key>,
     has_unknown: bool,
+    are_deleted: bool,
 }
 
 /// The tables of the rules, and the query's other tables.
@@ -311,25 +312,44 @@ impl Route {
         }
     }
 
-    pub fn announce(&self, touched: Touched, at: i64, backlog: &Backlog) {
-        backlog.add(self.cache, touched.keys, at);
-        if touched.has_unknown {
-            self.ask_for_pass(PassReason::NoKey, backlog);
+    pub fn announce(&self, touched: Touched, at: i64, inbox: &dyn Inbox) {
+        let Touched {
+            keys,
+            has_unknown,
+            are_deleted,
+        } = touched;
+        inbox.tell(
+            self.cache,
+            News::Changed {
+                keys,
+                at,
+                are_deleted,
+            },
+        );
+        if has_unknown {
+            self.ask_for_pass(PassReason::NoKey, inbox);
         }
     }
 
     /// `reason` takes the table's name.
-    pub fn ask_for_pass(&self, reason: fn(String) -> PassReason, backlog: &Backlog) {
-        backlog.ask_for_pass(self.cache, reason(self.table.to_string()));
+    pub fn ask_for_pass(&self, reason: fn(String) -> PassReason, inbox: &dyn Inbox) {
+        inbox.tell(self.cache, News::Missed(reason(self.table.to_string())));
     }
 }
 
 impl Touched {
+    pub fn new(are_deleted: bool) -> Touched {
+        Touched {
+            are_deleted,
+            ..Touched::default()
+        }
+    }
+
     /// Rows that cannot be told as keys.
     pub fn unknown() -> Touched {
         Touched {
-            keys: Vec::new(),
             has_unknown: true,
+            ..Touched::default()
         }
     }
 }

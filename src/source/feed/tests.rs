@@ -1,8 +1,10 @@
 //! Which keys a change reaches, shown with JSON lines, since they need no server.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use super::{Feed, Followed};
+use super::{Feed, Followed, News};
 use crate::error::Failure;
 use crate::key::Template;
 use crate::run::Run;
@@ -37,13 +39,17 @@ fn reached(query: &str, rules: &[&str], lines: &str) -> Result<String, Failure> 
             .collect::<Result<_, _>>()?,
         publication: String::new(),
     };
-    let feed = Feed::of_lines(&[followed], file.path(), &Run::silent())?;
-    let mut reached = std::collections::BTreeSet::new();
-    while !feed.status().has_ended {
-        for news in feed.next(LIMIT, 100)? {
-            let keys = news.changes.into_iter().map(|change| change.key);
-            reached.extend(keys.map(|key| String::from_utf8(key).unwrap()));
-            reached.extend(news.pass.map(|_| "pass".to_owned()));
+    let (tell, hear) = mpsc::channel();
+    let feed = Feed::new(Arc::new(move |_, news| tell.send(news).unwrap()));
+    feed.read_lines(&[followed], file.path(), &Run::silent())?;
+    drop(feed);
+    let mut reached = BTreeSet::new();
+    for news in hear {
+        match news {
+            News::Changed { keys, .. } => {
+                reached.extend(keys.into_iter().map(|key| String::from_utf8(key).unwrap()));
+            }
+            _ => _ = reached.insert("pass".to_owned()),
         }
     }
     Ok(Vec::from_iter(reached).join(" "))

@@ -262,7 +262,8 @@ impl Lookup {
         mut work: impl FnMut(&mut Session, &mut Tick) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let databases = &self.source.shared;
-        let idle = databases.take(&self.target);
+        let tick = &mut databases.unless_given_up(&self.target.url, tick);
+        let idle = databases.take(&self.target, tick);
         let was_idle = idle.is_some();
         let mut attempt = |session: Option<Session>, tick: &mut Tick| {
             let mut session = match session {
@@ -270,8 +271,10 @@ impl Lookup {
                 None => self.source.connect(Purpose::Loads, &self.run, tick)?,
             };
             let done = work(&mut session, tick);
-            if !matches!(done, Err(Error::Broken(_) | Error::Changed)) {
-                databases.keep(session);
+            match done {
+                Err(Error::Broken(_)) => _ = databases.close_idle(&self.target.url),
+                Err(Error::Changed) => {}
+                _ => databases.give_back(session),
             }
             done
         };

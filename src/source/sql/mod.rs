@@ -16,6 +16,7 @@ mod lookup;
 mod mysql;
 mod narrow;
 mod plan;
+mod pool;
 mod postgres;
 mod query;
 mod rows;
@@ -35,7 +36,8 @@ mod value;
 
 pub use examine::examine;
 pub use lookup::Lookup;
-pub use source::{Databases, SqlSource};
+pub use pool::Databases;
+pub use source::SqlSource;
 pub use url::SqlUrl;
 
 // What change feeds are built from.

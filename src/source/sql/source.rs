@@ -1,11 +1,12 @@
 //! A database and its queries, as a source of rows.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::error::Error;
 use super::narrow;
 use super::plan::Plan;
+use super::pool::Databases;
 use super::query::Query;
 use super::runtime::Tick;
 use super::session::Session;
@@ -16,38 +17,6 @@ use crate::event::sql::SqlEvent;
 use crate::run::Run;
 use crate::source::block::Emit;
 use crate::source::shape::Shape;
-
-/// The idle connections of all the SQL sources of a run.
-#[derive(Default)]
-pub struct Databases {
-    idle: Mutex<Vec<Session>>,
-}
-
-impl Databases {
-    /// If none is to `target`, another is closed to make room, so that there are never more
-    /// connections than there are loads at once.
-    pub(super) fn take(&self, target: &Target) -> Option<Session> {
-        let mut idle = self.idle();
-        if let Some(index) = idle.iter().rposition(|session| session.target == *target) {
-            return Some(idle.remove(index));
-        }
-        let other = idle.pop();
-        // Closing takes a round trip, for which no other load should wait.
-        drop(idle);
-        drop(other);
-        None
-    }
-
-    pub(super) fn keep(&self, session: Session) {
-        if session.is_reusable() {
-            self.idle().push(session);
-        }
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Session>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
 
 #[derive(Clone)]
 pub struct SqlSource {
@@ -71,7 +40,8 @@ impl SqlSource {
         emit: &mut Emit,
     ) -> Result<(), Failure> {
         let query = self.whole_query()?;
-        let tick = &mut || run.cancel.check();
+        let cancelled = &mut || run.cancel.check();
+        let tick = &mut self.shared.unless_given_up(&self.url, cancelled);
         let mut attempt = || {
             let mut session = self.connect(Purpose::Stream, run, tick)?;
             let plan = Plan::new(&mut session, &query, shape, tick)?;
@@ -124,6 +94,11 @@ impl SqlSource {
                 run.emit(SqlEvent::UnusedUrlOption { name });
             }
         }
-        Session::open(&self.target(purpose), tick)
+        let target = self.target(purpose);
+        match Session::open(&target, tick) {
+            // The server may limit this user's connections, and our idle ones may be in the way.
+            Err(_) if self.shared.close_idle(&self.url) => Session::open(&target, tick),
+            opened => opened,
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::cancel::POLL;
 use crate::error::Exit;
 use crate::key::Template;
 use crate::run::Run;
-use crate::source::{CheckLevel, Feed, LoadTimer, Loader, Polled, Shape, Source, examine};
+use crate::source::{CheckLevel, Feed, LoadTimer, Loader, News, Polled, Shape, Source, examine};
 
 const LIMIT: Duration = Duration::from_secs(90);
 
@@ -156,10 +156,14 @@ fn a_poll_reports_each_changed_row_once() {
         shape: shape("k:{id}"),
         column: column.to_owned(),
     };
-    let open = |column| Feed::polling(vec![polled(column)], POLL, &Run::silent());
+    let (tell, hear) = std::sync::mpsc::channel();
+    let mut feed = Feed::new(std::sync::Arc::new(move |cache, news| {
+        _ = tell.send((cache, news))
+    }));
+    let mut open = |column| feed.poll(polled(column), POLL, &Run::silent());
     assert_eq!(open("chagned").err().unwrap().exit, Exit::Usage);
 
-    let feed = open("changed").unwrap();
+    open("changed").unwrap();
     let file = rusqlite::Connection::open(folder.path().join("db")).unwrap();
     for (change, key) in [
         ("update t set changed = 1001 where id = 5", "k:5"),
@@ -169,9 +173,9 @@ fn a_poll_reports_each_changed_row_once() {
         ("insert into t values (2000, 0, 990)", "k:2000"),
     ] {
         file.execute_batch(change).unwrap();
-        let news = feed.next(LIMIT, 100).unwrap();
-        assert_eq!(news[0].cache, 7);
-        let keys: Vec<&[u8]> = news[0].changes.iter().map(|c| &c.key[..]).collect();
+        let (7, News::Changed { keys, .. }) = hear.recv_timeout(LIMIT).unwrap() else {
+            panic!("{change}");
+        };
         assert_eq!(keys, [key.as_bytes()], "{change}");
     }
 }

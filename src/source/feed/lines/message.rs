@@ -15,7 +15,8 @@ pub enum Message<'a> {
     Nothing,
     Rows {
         table: TableName,
-        rows: Vec<Row<'a>>,
+        rows: ChangedRows<'a>,
+        are_deleted: bool,
         /// Milliseconds since the epoch.
         at: Option<i64>,
     },
@@ -28,6 +29,9 @@ pub struct Row<'a> {
     pub names: Vec<String>,
     pub cells: Vec<Cell<'a>>,
 }
+
+/// Each is parsed only when its turn comes, since one line may hold a million.
+pub type ChangedRows<'a> = Box<dyn Iterator<Item = Result<Row<'a>, &'static str>> + 'a>;
 
 type Members<'a> = BTreeMap<String, &'a RawValue>;
 
@@ -125,8 +129,9 @@ fn debezium(line: Line<'_>) -> Result<Message<'_>, &'static str> {
             *cell = Cell::Unknown;
         }
     }
-    let rows = before.into_iter().chain(line.after.map(Row::of)).collect();
-    changed_rows(table, rows, source.ts_ms.or(line.ts_ms))
+    let are_deleted = line.op.as_deref() == Some("d");
+    let rows = before.into_iter().chain(line.after.map(Row::of)).map(Ok);
+    changed_rows(table, rows, are_deleted, source.ts_ms.or(line.ts_ms))
 }
 
 fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
@@ -151,41 +156,56 @@ fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
         }
         _ => return Err(UNKNOWN),
     }
-    let mut rows = Vec::new();
     let mut old = row_list(line.old)?.into_iter();
-    for row in row_list(line.data)? {
-        if let Some(changed) = old.next() {
-            let mut before = row.clone();
-            before.extend(changed);
-            rows.push(Row::of(before));
-        }
-        rows.push(Row::of(row));
-    }
+    let rows = row_list(line.data)?.into_iter().flat_map(move |row| {
+        let before = old.next().map(|changed| {
+            let mut before = members(row)?;
+            before.extend(members(changed)?);
+            Ok(before)
+        });
+        before
+            .into_iter()
+            .chain([members(row)])
+            .map(|row| row.map(Row::of))
+    });
     let seconds = line
         .ts
         .map(|seconds| seconds.saturating_mul(1000).saturating_add(999));
-    changed_rows(table, rows, line.es.or(seconds))
+    changed_rows(table, rows, action == "delete", line.es.or(seconds))
 }
 
-fn row_list(value: Option<&RawValue>) -> Result<Vec<Members<'_>>, &'static str> {
-    let list = match value.map(RawValue::get) {
-        None => Ok(Vec::new()),
-        Some(text) if text.starts_with('[') => serde_json::from_str(text),
-        Some(text) => serde_json::from_str(text).map(|row| vec![row]),
-    };
-    list.map_err(|_| "its rows are not JSON objects")
+const NO_OBJECTS: &str = "its rows are not JSON objects";
+
+fn row_list(value: Option<&RawValue>) -> Result<Vec<&RawValue>, &'static str> {
+    match value {
+        Some(list) if list.get().starts_with('[') => {
+            serde_json::from_str(list.get()).or(Err(NO_OBJECTS))
+        }
+        row => Ok(Vec::from_iter(row)),
+    }
 }
 
-fn changed_rows(
+fn members(row: &RawValue) -> Result<Members<'_>, &'static str> {
+    serde_json::from_str(row.get()).or(Err(NO_OBJECTS))
+}
+
+fn changed_rows<'a>(
     table: Option<TableName>,
-    rows: Vec<Row<'_>>,
+    rows: impl Iterator<Item = Result<Row<'a>, &'static str>> + 'a,
+    are_deleted: bool,
     at: Option<i64>,
-) -> Result<Message<'_>, &'static str> {
+) -> Result<Message<'a>, &'static str> {
     let table = table.ok_or("it names no table")?;
-    if rows.is_empty() {
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() {
         return Ok(Message::Statement(Some(table)));
     }
-    Ok(Message::Rows { table, rows, at })
+    Ok(Message::Rows {
+        table,
+        rows: Box::new(rows),
+        are_deleted,
+        at,
+    })
 }
 
 impl<'a> Row<'a> {

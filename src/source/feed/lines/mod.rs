@@ -1,14 +1,15 @@
 //! Changes as JSON lines from a file or a pipe.
 //!
-//! Unlike a database, the writer can wait, so reading stops while the backlog is long.
+//! Unlike a database, the writer can wait, so reading stops while a queue is long.
 
 mod message;
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::backlog::Backlog;
+use super::news::{Inbox, News};
 use super::route::{Route, Touched};
 use crate::cancel::POLL;
 use crate::error::Failure;
@@ -18,16 +19,18 @@ use crate::run::Run;
 use crate::source::file::decoded;
 use crate::source::sql::TableName;
 use crate::time;
-use message::{Message, Row};
+use message::{ChangedRows, Message, Row};
 
 const LONGEST_LINE: u64 = 16 << 20;
-/// Later unreadable lines are only counted.
+/// Beyond these in a minute, unreadable lines are only counted.
 const MOST_NAMED: u64 = 20;
+const MINUTE: Duration = Duration::from_secs(60);
+const ROWS_AT_ONCE: usize = 1000;
 
 pub struct Lines {
     pub path: PathBuf,
     pub routes: Vec<Route>,
-    pub backlog: Arc<Backlog>,
+    pub inbox: Arc<dyn Inbox>,
     pub run: Run,
 }
 
@@ -58,10 +61,9 @@ impl Lines {
         let raw = input::open(&self.path).map_err(|error| self.unreadable(&error))?;
         let mut input = BufReader::with_capacity(1 << 16, decoded(raw, None));
         let mut line = Vec::new();
-        for number in 1.. {
-            while self.backlog.is_long() {
-                self.run.cancel.sleep(POLL)?;
-            }
+        let mut minute_began = Instant::now();
+        let mut unreadable = 0;
+        for number in 1_u64.. {
             let is_whole = read_line(&mut input, &mut line).map_err(|e| self.unreadable(&e))?;
             if line.is_empty() {
                 break;
@@ -70,20 +72,34 @@ impl Lines {
                 true => message::parse(&line),
                 false => Err("it is longer than 16 MiB"),
             };
-            match message {
-                Ok(message) => self.take(message),
-                Err(reason) => self.pass_over(number, reason),
+            let Err(reason) = message.and_then(|message| self.take(message)) else {
+                continue;
+            };
+            if minute_began.elapsed() > MINUTE {
+                minute_began = Instant::now();
+                unreadable = 0;
             }
+            unreadable += 1;
+            if unreadable <= MOST_NAMED {
+                let place = format!("{} line {number}", self.name());
+                self.run.emit(FeedEvent::UnreadableLine { place, reason });
+            }
+            self.pass_over();
         }
         Ok(())
     }
 
-    fn take(&self, message: Message) {
+    fn take(&self, message: Message) -> Result<(), &'static str> {
         match message {
             Message::Nothing => {}
-            Message::Rows { table, rows, at } => {
+            Message::Rows {
+                table,
+                rows,
+                are_deleted,
+                at,
+            } => {
                 let at = at.unwrap_or(i64::MAX).clamp(0, time::now());
-                self.announce(&table, &rows, at);
+                self.announce(&table, rows, are_deleted, at)?;
             }
             Message::Statement(table) => {
                 for route in &self.routes {
@@ -91,41 +107,52 @@ impl Lines {
                         .as_ref()
                         .is_none_or(|table| route.table.matches(table))
                     {
-                        route.ask_for_pass(PassReason::Statement, &self.backlog);
+                        route.ask_for_pass(PassReason::Statement, &*self.inbox);
                     }
                 }
             }
         }
+        Ok(())
     }
 
-    fn announce(&self, table: &TableName, rows: &[Row], at: i64) {
-        let mut is_followed = false;
-        for route in self.routes.iter().filter(|one| one.table.matches(table)) {
-            is_followed = true;
-            let touched = touched_by(rows, route).unwrap_or_else(Touched::unknown);
-            route.announce(touched, at, &self.backlog);
-        }
-        if !is_followed {
+    fn announce(
+        &self,
+        table: &TableName,
+        mut rows: ChangedRows,
+        are_deleted: bool,
+        at: i64,
+    ) -> Result<(), &'static str> {
+        let routes = || self.routes.iter().filter(|one| one.table.matches(table));
+        if routes().next().is_none() {
             let table = table.to_string();
             self.run.emit(FeedEvent::NotFollowed { table });
+            return Ok(());
+        }
+        loop {
+            let some: Vec<Row> = rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>()?;
+            if some.is_empty() {
+                return Ok(());
+            }
+            while self.inbox.is_long() && self.run.cancel.sleep(POLL).is_ok() {}
+            for route in routes() {
+                let touched = touched_by(&some, route, are_deleted);
+                route.announce(touched.unwrap_or_else(Touched::unknown), at, &*self.inbox);
+            }
         }
     }
 
     /// It may have been a change to any key.
-    fn pass_over(&self, line: u64, reason: &'static str) {
-        if self.backlog.count_unreadable_line() <= MOST_NAMED {
-            let place = format!("{} line {line}", self.name());
-            self.run.emit(FeedEvent::UnreadableLine { place, reason });
-        }
+    fn pass_over(&self) {
+        self.inbox.count_unreadable_line();
         for route in &self.routes {
-            self.backlog
-                .ask_for_pass(route.cache, PassReason::UnreadableLine);
+            self.inbox
+                .tell(route.cache, News::Missed(PassReason::UnreadableLine));
         }
     }
 }
 
-fn touched_by(rows: &[Row], route: &Route) -> Option<Touched> {
-    let mut touched = Touched::default();
+fn touched_by(rows: &[Row], route: &Route, are_deleted: bool) -> Option<Touched> {
+    let mut touched = Touched::new(are_deleted);
     for row in rows {
         let columns = route.positions(&row.names)?;
         route.touch(&mut touched, |field| row.cells[columns[field]].clone());

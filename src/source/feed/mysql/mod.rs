@@ -16,9 +16,10 @@ use mysql_async::binlog::events::{Event, QueryEvent, TableMapEvent};
 use mysql_async::prelude::Queryable;
 use mysql_async::{BinlogStream, BinlogStreamRequest};
 
-use super::backlog::Backlog;
 use super::log::{HEARTBEAT, LONGEST_SILENCE, Log};
-use super::reader::Reader;
+use super::news::{Inbox, News};
+use super::reader::{Opening, Reader};
+use crate::backoff::Backoff;
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::event::feed::PassReason;
@@ -51,10 +52,12 @@ pub struct BinlogReader {
     last_heard: Instant,
     /// When the present transaction was committed.
     committed: i64,
+    /// When to read the catalog, since a table may have gone or come back, and how often it has been.
+    catalog_due: Option<(Instant, u32)>,
 }
 
 impl BinlogReader {
-    pub fn open(log: &Log, run: &Run) -> Result<BinlogReader, Failure> {
+    pub fn open(log: &Log, opening: Opening, run: &Run) -> Result<BinlogReader, Failure> {
         let url = &log.source.url;
         let tick = &mut || run.cancel.check();
         let mut session = log.source.connect(Purpose::Loads, run, tick)?;
@@ -63,6 +66,9 @@ impl BinlogReader {
         let tables = Tables::read(&log.routes, &mut session, run);
         let tables = tables.map_err(|error| error.during_query(url))?;
         drop(session);
+        if let (Opening::First, Some((_, failure))) = (opening, tables.unfollowed.first()) {
+            return Err(failure.clone());
+        }
         let position = server.check(log, &tables, run)?;
 
         let runtime = Runtime::new().map_err(|error| error.during_login(url))?;
@@ -75,6 +81,7 @@ impl BinlogReader {
         };
         Ok(BinlogReader {
             log: log.clone(),
+            catalog_due: tables.unfollowed.first().map(|_| catalog_due(1)),
             tables,
             stream: Some(stream),
             runtime,
@@ -82,6 +89,10 @@ impl BinlogReader {
             committed: time::now(),
         })
     }
+}
+
+fn catalog_due(reads: u32) -> (Instant, u32) {
+    (Instant::now() + Backoff::FAILURE.pause(reads), reads)
 }
 
 async fn request(log: &Log, position: Position) -> Result<BinlogStream, Error> {
@@ -112,74 +123,99 @@ async fn next_event(stream: &mut BinlogStream) -> Result<Event, Error> {
 }
 
 impl Reader for BinlogReader {
-    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+    fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
+        if let Some((_, reads)) = self.catalog_due.take_if(|(at, _)| *at <= Instant::now()) {
+            let read = self.read_catalog(None, reads, run);
+            read.map_err(|error| error.during_log(&self.log.source.url))?;
+        }
         let stream = self.stream.as_mut().expect("taken only when dropped");
         let Some(event) = self.runtime.run_for(POLL, next_event(stream)) else {
             if self.last_heard.elapsed() > LONGEST_SILENCE {
-                return Err(self.log.silent_for(LONGEST_SILENCE));
+                return Err(self.log.fell_silent());
             }
             return Ok(());
         };
-        let taken = event.and_then(|event| self.take(&event, backlog, run));
+        let taken = event.and_then(|event| self.take(&event, inbox, run));
         self.last_heard = Instant::now();
         taken.map_err(|error| error.during_log(&self.log.source.url))
+    }
+
+    fn unfollowed(&self) -> &[(usize, Failure)] {
+        &self.tables.unfollowed
     }
 }
 
 impl BinlogReader {
-    fn take(&mut self, event: &Event, backlog: &Backlog, run: &Run) -> Result<(), Error> {
+    fn take(&mut self, event: &Event, inbox: &dyn Inbox, run: &Run) -> Result<(), Error> {
         let kind = event.header().event_type_raw();
         if let Some(form) = Form::of(kind) {
             match Rows::parse(form, event.data()) {
-                Some(rows) => self.tables.announce(&rows, self.committed, backlog),
-                None => self.ask_all(&PassReason::UnknownEvent(kind), backlog),
+                Some(rows) => self.tables.announce(&rows, self.committed, inbox),
+                None => self.ask_all(&PassReason::UnknownEvent(kind), inbox),
             }
         } else if kind == TABLE_MAP {
-            self.take_map(&event.read_event()?, backlog, run)?;
+            self.take_map(&event.read_event()?, inbox, run)?;
         } else if [QUERY, LOAD_QUERY, MARIADB_COMPRESSED_QUERY].contains(&kind) {
             match statement_text(event) {
-                Some(text) => self.take_statement(&text, backlog),
-                None => self.ask_all(&PassReason::UnknownEvent(kind), backlog),
+                Some(text) => self.take_statement(&text, inbox),
+                None => self.ask_all(&PassReason::UnknownEvent(kind), inbox),
             }
         } else if GTIDS.contains(&kind) {
             // The log has whole seconds, so a change that arrives within its second is new.
             let end_of_second = i64::from(event.header().timestamp()) * 1000 + 999;
             self.committed = end_of_second.min(time::now());
         } else if !HARMLESS.contains(&kind) {
-            self.ask_all(&PassReason::UnknownEvent(kind), backlog);
+            self.ask_all(&PassReason::UnknownEvent(kind), inbox);
         }
         Ok(())
     }
 
     /// The catalog is read only now, when a change of the table is sure to be visible in it.
-    fn take_map(&mut self, map: &TableMapEvent, backlog: &Backlog, run: &Run) -> Result<(), Error> {
-        if self.tables.is_outdated_for(map, backlog) {
-            let tick = &mut || run.cancel.check();
-            let mut session = self.log.source.connect(Purpose::Loads, run, tick)?;
-            let tables = Tables::read(&self.log.routes, &mut session, run)?;
-            self.tables.replace_with(tables, map);
+    fn take_map(&mut self, map: &TableMapEvent, inbox: &dyn Inbox, run: &Run) -> Result<(), Error> {
+        if self.tables.is_outdated_for(map, inbox) {
+            self.read_catalog(Some(map), 0, run)?;
         }
         self.tables.take_map(map);
         Ok(())
     }
 
-    fn take_statement(&mut self, text: &[u8], backlog: &Backlog) {
+    fn read_catalog(
+        &mut self,
+        map: Option<&TableMapEvent>,
+        reads: u32,
+        run: &Run,
+    ) -> Result<(), Error> {
+        let tick = &mut || run.cancel.check();
+        let mut session = self.log.source.connect(Purpose::Loads, run, tick)?;
+        let tables = Tables::read(&self.log.routes, &mut session, run)?;
+        self.tables.replace_with(tables, map);
+        if !self.tables.unfollowed.is_empty() {
+            self.catalog_due = Some(catalog_due(reads.saturating_add(1)));
+        }
+        Ok(())
+    }
+
+    fn take_statement(&mut self, text: &[u8], inbox: &dyn Inbox) {
         let text = String::from_utf8_lossy(text);
-        match statement::effect(&text) {
-            Effect::Nothing => {}
-            Effect::CommitsPrepared => self.ask_all(&PassReason::TwoPhaseCommit, backlog),
-            Effect::DropsDatabase => self.tables.take_statement(|_| true, backlog),
+        let names_a_table = match statement::effect(&text) {
+            Effect::Nothing => return,
+            Effect::CommitsPrepared => return self.ask_all(&PassReason::TwoPhaseCommit, inbox),
+            Effect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
             Effect::MayChangeTables => {
                 let text = text.to_lowercase();
                 let is_named = |table: &str| statement::names(&text, &table.to_lowercase());
-                self.tables.take_statement(is_named, backlog);
+                self.tables.take_statement(is_named, inbox)
             }
+        };
+        if names_a_table || !self.tables.unfollowed.is_empty() {
+            let soon = catalog_due(1);
+            self.catalog_due = Some(self.catalog_due.map_or(soon, |due| due.min(soon)));
         }
     }
 
-    fn ask_all(&self, reason: &PassReason, backlog: &Backlog) {
-        for route in &self.log.routes {
-            backlog.ask_for_pass(route.cache, reason.clone());
+    fn ask_all(&self, reason: &PassReason, inbox: &dyn Inbox) {
+        for cache in self.log.caches() {
+            inbox.tell(cache, News::Missed(reason.clone()));
         }
     }
 }

@@ -6,15 +6,18 @@ use mysql_async::binlog::events::TableMapEvent;
 
 use super::catalog::{self, Cascade, Definition};
 use super::rows::{Action, Image, Rows, Storage};
+use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::run::Run;
-use crate::source::feed::backlog::Backlog;
+use crate::source::feed::news::Inbox;
+use crate::source::feed::reader::Unfollowed;
 use crate::source::feed::route::{Cell, Route, Touched};
 use crate::source::sql::{Error, Session, TableName};
 
 pub struct Tables {
     /// One for each route, so a table may be here several times.
     followed: Vec<Table>,
+    pub unfollowed: Unfollowed,
     /// What the log last said of each followed table and each parent, by the id that rows name.
     maps: HashMap<u64, Map>,
     /// A statement may have changed a table since the catalog was read.
@@ -40,28 +43,19 @@ struct Map {
 impl Tables {
     pub fn read(routes: &[Route], session: &mut Session, run: &Run) -> Result<Tables, Error> {
         let mut followed = Vec::new();
+        let mut unfollowed = Vec::new();
         for route in routes {
-            let definition = catalog::definition(&route.table, session, run)?;
-            let definition = definition.ok_or_else(|| route.no_such_table())?;
-            let names: Vec<String> = definition.columns.iter().map(|c| c.name.clone()).collect();
-            let mut key_columns = None;
-            if definition.is_view {
-                route.check_view()?;
-            } else {
-                key_columns = route.check(&names, run)?;
+            match Table::new(route, catalog::definition(&route.table, session, run)?, run) {
+                Ok(table) => followed.push(table),
+                Err(failure) => unfollowed.push((route.cache, failure)),
             }
-            followed.push(Table {
-                route: route.clone(),
-                definition,
-                key_columns,
-                parents: Vec::new(),
-            });
         }
         for index in 0..followed.len() {
             followed[index].parents = parents(&followed[index], &followed, session, run)?;
         }
         Ok(Tables {
             followed,
+            unfollowed,
             maps: HashMap::new(),
             is_outdated: false,
             may_lack_parents: false,
@@ -70,11 +64,13 @@ impl Tables {
 
     /// A statement maps all its tables before its first row, so the earlier maps still count.
     /// Only the `event` of a followed table proves that the catalog showed its latest change.
-    pub fn replace_with(&mut self, newer: Tables, event: &TableMapEvent) {
+    pub fn replace_with(&mut self, newer: Tables, event: Option<&TableMapEvent>) {
         self.followed = newer.followed;
-        self.may_lack_parents = false;
-        if self.named(&name_in(event)).next().is_some() {
-            self.is_outdated = false;
+        self.unfollowed = newer.unfollowed;
+        if let Some(event) = event {
+            self.may_lack_parents = false;
+            let is_followed = self.named(&name_in(event)).next().is_some();
+            self.is_outdated &= !is_followed;
         }
     }
 
@@ -91,18 +87,24 @@ impl Tables {
         tables.map(|table| table.route.table.to_string())
     }
 
-    pub fn take_statement(&mut self, is_named: impl Fn(&str) -> bool, backlog: &Backlog) {
+    /// Whether it may have changed a followed table.
+    pub fn take_statement(&mut self, is_named: impl Fn(&str) -> bool, inbox: &dyn Inbox) -> bool {
+        let mut names_any = false;
         for table in &self.followed {
             if is_named(&table.definition.name.name) {
-                table.route.ask_for_pass(PassReason::Statement, backlog);
-                self.is_outdated = true;
-                self.maps.clear();
+                table.route.ask_for_pass(PassReason::Statement, inbox);
+                names_any = true;
             }
             let mut family = table.parents.iter().chain([&table.definition.name]);
             if is_named("references") && family.any(|member| is_named(&member.name)) {
                 self.may_lack_parents = true;
             }
         }
+        if names_any {
+            self.is_outdated = true;
+            self.maps.clear();
+        }
+        names_any
     }
 
     fn named<'a>(&'a self, name: &'a TableName) -> impl Iterator<Item = &'a Table> {
@@ -111,14 +113,14 @@ impl Tables {
     }
 
     /// Also notices a table that was altered by a session that does not log.
-    pub fn is_outdated_for(&self, event: &TableMapEvent, backlog: &Backlog) -> bool {
+    pub fn is_outdated_for(&self, event: &TableMapEvent, inbox: &dyn Inbox) -> bool {
         let name = name_in(event);
         let mut is_outdated = self.may_lack_parents;
         for table in self.named(&name) {
             let earlier = self.maps.values().find(|map| map.table == name);
             let is_altered = earlier.is_some_and(|map| map.columns != storage(event, table));
             if is_altered {
-                table.route.ask_for_pass(PassReason::Altered, backlog);
+                table.route.ask_for_pass(PassReason::Altered, inbox);
             }
             is_outdated |= is_altered || self.is_outdated;
         }
@@ -137,18 +139,18 @@ impl Tables {
         }
     }
 
-    pub fn announce(&self, rows: &Rows, at: i64, backlog: &Backlog) {
+    pub fn announce(&self, rows: &Rows, at: i64, inbox: &dyn Inbox) {
         let Some(map) = self.maps.get(&rows.table_id) else {
             return;
         };
         for table in self.named(&map.table) {
             let touched = table.touched_by(rows, map).unwrap_or_else(Touched::unknown);
-            table.route.announce(touched, at, backlog);
+            table.route.announce(touched, at, inbox);
         }
         if rows.action() == Action::Delete {
             for child in &self.followed {
                 if child.parents.contains(&map.table) {
-                    child.route.ask_for_pass(PassReason::Cascade, backlog);
+                    child.route.ask_for_pass(PassReason::Cascade, inbox);
                 }
             }
         }
@@ -156,9 +158,26 @@ impl Tables {
 }
 
 impl Table {
+    fn new(route: &Route, definition: Option<Definition>, run: &Run) -> Result<Table, Failure> {
+        let definition = definition.ok_or_else(|| route.no_such_table())?;
+        let names: Vec<String> = definition.columns.iter().map(|c| c.name.clone()).collect();
+        let mut key_columns = None;
+        if definition.is_view {
+            route.check_view()?;
+        } else {
+            key_columns = route.check(&names, run)?;
+        }
+        Ok(Table {
+            route: route.clone(),
+            definition,
+            key_columns,
+            parents: Vec::new(),
+        })
+    }
+
     fn touched_by(&self, rows: &Rows, map: &Map) -> Option<Touched> {
         let key_columns = self.key_columns.as_ref()?;
-        let mut touched = Touched::default();
+        let mut touched = Touched::new(rows.action() == Action::Delete);
         rows.each(map.columns.as_ref()?, |row, after| {
             self.route
                 .touch(&mut touched, |field| self.cell(row, key_columns[field]));

@@ -10,9 +10,9 @@ use std::time::{Duration, Instant};
 
 use pg_walstream::{LogicalReplicationMessage as Message, TupleData};
 
-use super::backlog::Backlog;
 use super::log::{LONGEST_SILENCE, Log};
-use super::reader::Reader;
+use super::news::Inbox;
+use super::reader::{Opening, Reader, Unfollowed};
 use super::route::{Cell, Route, Touched};
 use crate::error::Failure;
 use crate::event::feed::PassReason;
@@ -32,6 +32,7 @@ pub struct DecodingReader {
     session: Session,
     /// For each route, its table with the partitions.
     families: Vec<Family>,
+    unfollowed: Unfollowed,
     catalog_read: Instant,
     /// By object id.
     relations: HashMap<u32, Relation>,
@@ -48,19 +49,21 @@ struct Relation {
 }
 
 impl DecodingReader {
-    pub fn open(log: &Log, run: &Run) -> Result<DecodingReader, Failure> {
+    pub fn open(log: &Log, opening: Opening, run: &Run) -> Result<DecodingReader, Failure> {
         let tick = &mut || run.cancel.check();
         let mut session = log.source.connect(Purpose::Loads, run, tick)?;
         let checked = setup::families(log, &mut session, tick).and_then(|families| {
-            setup::check(log, &families, &mut session, run)?;
-            Ok(families)
+            let unfollowed = setup::check(log, &families, opening, &mut session, run)?;
+            Ok((families, unfollowed))
         });
-        let families = checked.map_err(|error| error.during_query(&log.source.url))?;
+        let (families, unfollowed) =
+            checked.map_err(|error| error.during_query(&log.source.url))?;
         Ok(DecodingReader {
             log: log.clone(),
             slot: Slot::open(log, run)?,
             session,
             families,
+            unfollowed,
             catalog_read: Instant::now(),
             relations: HashMap::new(),
             committed: time::now(),
@@ -69,41 +72,49 @@ impl DecodingReader {
 }
 
 impl Reader for DecodingReader {
-    fn read(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Failure> {
+    fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
         let read = self
-            .read_stream(backlog)
-            .and_then(|()| self.read_catalog(backlog, run));
+            .read_stream(inbox)
+            .and_then(|()| self.read_catalog(inbox, run));
         read.map_err(|error| error.during_log(&self.log.source.url))
+    }
+
+    fn unfollowed(&self) -> &[(usize, Failure)] {
+        &self.unfollowed
     }
 }
 
 impl DecodingReader {
-    fn read_stream(&mut self, backlog: &Backlog) -> Result<(), Error> {
+    fn read_stream(&mut self, inbox: &dyn Inbox) -> Result<(), Error> {
         match self.slot.next()? {
-            Some(message) => self.take(message, backlog),
+            Some(message) => self.take(message, inbox),
             None if self.slot.silence() > LONGEST_SILENCE => {
-                return Err(self.log.silent_for(LONGEST_SILENCE).into());
+                return Err(self.log.fell_silent().into());
             }
             None => {}
         }
         Ok(())
     }
 
-    fn read_catalog(&mut self, backlog: &Backlog, run: &Run) -> Result<(), Error> {
+    fn read_catalog(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Error> {
         if self.catalog_read.elapsed() < CATALOG_INTERVAL {
             return Ok(());
         }
         let limit = LONGEST_SILENCE.saturating_sub(self.slot.silence());
         let tick = &mut self.log.within(limit.max(CATALOG_INTERVAL), run);
-        let families = setup::families(&self.log, &mut self.session, tick)?;
+        let families = match setup::families(&self.log, &mut self.session, tick) {
+            Err(_) if self.slot.silence() >= LONGEST_SILENCE => Err(self.log.fell_silent().into()),
+            families => families,
+        }?;
         self.catalog_read = Instant::now();
-        if families == self.families {
+        if families == self.families && self.unfollowed.is_empty() {
             return Ok(());
         }
-        setup::check(&self.log, &families, &mut self.session, run)?;
+        self.unfollowed =
+            setup::check(&self.log, &families, Opening::Again, &mut self.session, run)?;
         for (index, route) in self.log.routes.iter().enumerate() {
             if families[index] != self.families[index] {
-                route.ask_for_pass(PassReason::Altered, backlog);
+                route.ask_for_pass(PassReason::Altered, inbox);
             }
         }
         self.families = families;
@@ -113,7 +124,7 @@ impl DecodingReader {
         Ok(())
     }
 
-    fn take(&mut self, message: Message, backlog: &Backlog) {
+    fn take(&mut self, message: Message, inbox: &dyn Inbox) {
         match message {
             Message::Begin { timestamp, .. } => {
                 self.committed = (EPOCH + timestamp / 1000).min(time::now());
@@ -138,22 +149,22 @@ impl DecodingReader {
                 self.relations.insert(relation_id, relation);
             }
             Message::Insert { relation_id, tuple } => {
-                self.announce(relation_id, None, &tuple, backlog);
+                self.announce(relation_id, None, &tuple, false, inbox);
             }
             Message::Update {
                 relation_id,
                 old_tuple,
                 new_tuple,
                 ..
-            } => self.announce(relation_id, old_tuple.as_ref(), &new_tuple, backlog),
+            } => self.announce(relation_id, old_tuple.as_ref(), &new_tuple, false, inbox),
             Message::Delete {
                 relation_id,
                 old_tuple,
                 ..
-            } => self.announce(relation_id, None, &old_tuple, backlog),
+            } => self.announce(relation_id, None, &old_tuple, true, inbox),
             Message::Truncate { relation_ids, .. } => {
                 for (route, _) in relation_ids.iter().flat_map(|id| self.routes_of(*id)) {
-                    route.ask_for_pass(PassReason::Statement, backlog);
+                    route.ask_for_pass(PassReason::Statement, inbox);
                 }
             }
             _ => {}
@@ -172,14 +183,15 @@ impl DecodingReader {
         relation: u32,
         before: Option<&TupleData>,
         row: &TupleData,
-        backlog: &Backlog,
+        is_deleted: bool,
+        inbox: &dyn Inbox,
     ) {
         for (route, columns) in self.routes_of(relation) {
             let Some(columns) = columns else {
-                route.announce(Touched::unknown(), self.committed, backlog);
+                route.announce(Touched::unknown(), self.committed, inbox);
                 continue;
             };
-            let mut touched = Touched::default();
+            let mut touched = Touched::new(is_deleted);
             if let Some(before) = before {
                 route.touch(&mut touched, |field| cell(before, columns[field]));
             }
@@ -190,7 +202,7 @@ impl DecodingReader {
                     (cell, _) => cell,
                 }
             });
-            route.announce(touched, self.committed, backlog);
+            route.announce(touched, self.committed, inbox);
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::error::Failure;
 use crate::event::feed::FeedEvent;
 use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
+use crate::source::feed::reader::{Opening, Unfollowed};
 use crate::source::feed::route::Route;
 use crate::source::sql::{Dialect, Error, Session, Statement, Tick, Value};
 use crate::text::{list, printable};
@@ -140,18 +141,50 @@ fn ask<T: DeserializeOwned>(
 pub fn check(
     log: &Log,
     families: &[Family],
+    opening: Opening,
     session: &mut Session,
     run: &Run,
-) -> Result<(), Error> {
+) -> Result<Unfollowed, Error> {
     let mut question = Statement::new("WITH wanted (publication) AS (SELECT ");
     question.push_value(Value::Text(log.publication.clone()));
     question.push(&format!("::text), {LISTED}{SERVER}"));
     let server: Server = ask(&question, session, &mut || run.cancel.check())?;
 
+    let tables = || log.routes.iter().zip(families);
+    if opening == Opening::First {
+        check_tables(log, tables(), &server, run)?;
+    }
+    let mut unfollowed = Vec::new();
+    for cache in log.caches() {
+        let own = tables().filter(|(route, _)| route.cache == cache);
+        unfollowed.extend(
+            check_tables(log, own, &server, run)
+                .err()
+                .map(|failure| (cache, failure)),
+        );
+    }
+    for member in families.iter().flat_map(|family| &family.0) {
+        if server.filtered.contains(&member.id) {
+            let table = printable(&member.name);
+            run.emit(FeedEvent::RowFilter { table });
+        }
+    }
+    if server.standbys.contains('*') {
+        run.emit(FeedEvent::MayCountAsStandby);
+    }
+    Ok(unfollowed)
+}
+
+fn check_tables<'t>(
+    log: &Log,
+    tables: impl Iterator<Item = (&'t Route, &'t Family)>,
+    server: &Server,
+    run: &Run,
+) -> Result<(), Failure> {
     let mut lacks = Lacks::default();
     server.check_settings(&mut lacks);
     let mut unpublished = Vec::new();
-    for (route, family) in log.routes.iter().zip(families) {
+    for (route, family) in tables {
         let root = family.0.first().ok_or_else(|| route.no_such_table())?;
         if !matches!(root.kind, 'r' | 'p') {
             route.check_view()?;
@@ -170,17 +203,7 @@ pub fn check(
         }
     }
     server.check_publication(&unpublished, &mut lacks);
-    lacks.refuse(log)?;
-    for member in families.iter().flat_map(|family| &family.0) {
-        if server.filtered.contains(&member.id) {
-            let table = printable(&member.name);
-            run.emit(FeedEvent::RowFilter { table });
-        }
-    }
-    if server.standbys.contains('*') {
-        run.emit(FeedEvent::MayCountAsStandby);
-    }
-    Ok(())
+    lacks.refuse(log)
 }
 
 /// Otherwise the key that a row leaves, by a delete or an update, would not be known.

@@ -8,7 +8,7 @@ use postgres_protocol::message::backend::Message;
 use postgres_protocol::message::frontend;
 
 use crate::cancel::POLL;
-use crate::error::Failure;
+use crate::error::{Exit, Failure};
 use crate::run::Run;
 use crate::source::feed::log::{HEARTBEAT, Lacks, Log};
 use crate::source::sql::{
@@ -45,7 +45,7 @@ pub struct Slot {
 impl Slot {
     pub fn open(log: &Log, run: &Run) -> Result<Slot, Failure> {
         let url = &log.source.url;
-        let lacking = |error: &Error| lack_in(error).map(|lacks| lacks.failure(log));
+        let lacking = |error: &Error| lack_in(error, log);
         let connected = Slot::connect(log, run);
         let mut slot = connected.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_login(url)))?;
         let started = slot.start(log, run);
@@ -168,23 +168,28 @@ async fn command(wire: &mut Wire, text: &str) -> Result<(), Error> {
 }
 
 /// What only trying shows.
-fn lack_in(error: &Error) -> Option<Lacks> {
+fn lack_in(error: &Error, log: &Log) -> Option<Failure> {
     let Error::Broken(reason) = error else {
         return None;
     };
     let mut lacks = Lacks::default();
     if reason.contains("unsupported startup parameter") {
         lacks.add("it is a pooler", "name PostgreSQL itself in --sql-url");
+        Some(lacks.failure(log))
     } else if reason.contains("replication slots are in use") || reason.contains("max_wal_senders")
     {
         lacks.add(
             "it has no room for another reader of its log",
-            "raise max_replication_slots and max_wal_senders, and restart it",
+            "wait for one to end, or raise max_replication_slots and max_wal_senders, and restart it",
         );
+        // This may pass, as when an old copy is still stopping.
+        Some(Failure {
+            exit: Exit::Failed,
+            ..lacks.failure(log)
+        })
     } else {
-        return None;
+        None
     }
-    Some(lacks)
 }
 
 fn slot_took_too_long(limit: Duration) -> Failure {

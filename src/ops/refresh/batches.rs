@@ -1,12 +1,9 @@
-//! The keys that wait for their batch: ready ones, those whose locks others hold, and those with a
-//! setback.
+//! The keys that wait for their batch: ready ones, and those whose locks others hold.
 
-use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::rule::Job;
-use super::setbacks::Setback;
 use crate::cache::{Outcome, Report};
 use crate::error::Failure;
 use crate::key::Key;
@@ -21,6 +18,8 @@ pub(super) struct Queued<'a> {
     /// The number of its source.
     pub source: usize,
     pub lock: Key,
+    /// A service's queue has let the pass have it.
+    pub is_claimed: bool,
     /// Set once its lock has been found held.
     gives_up_at: Option<Instant>,
     /// It was in a batch that timed out, so it gets a load and a time limit of its own.
@@ -33,6 +32,7 @@ impl<'a> Queued<'a> {
             job,
             source,
             lock,
+            is_claimed: false,
             gives_up_at: None,
             goes_alone: false,
         }
@@ -51,21 +51,19 @@ impl<'a> Queued<'a> {
     }
 }
 
-pub(super) struct Queues<'a> {
+pub(super) struct Batches<'a> {
     /// One for each source, with the most keys that a batch of it takes.
     ready: Vec<(VecDeque<Queued<'a>>, usize)>,
     locked_out: Vec<Queued<'a>>,
     retry_at: Instant,
-    postponed: Vec<(Setback, Queued<'a>)>,
 }
 
-impl<'a> Queues<'a> {
-    pub fn new(batch_keys: impl Iterator<Item = usize>) -> Queues<'a> {
-        Queues {
+impl<'a> Batches<'a> {
+    pub fn new(batch_keys: impl Iterator<Item = usize>) -> Batches<'a> {
+        Batches {
             ready: batch_keys.map(|most| (VecDeque::new(), most)).collect(),
             locked_out: Vec::new(),
             retry_at: Instant::now(),
-            postponed: Vec::new(),
         }
     }
 
@@ -84,21 +82,6 @@ impl<'a> Queues<'a> {
                 ..queued
             });
         }
-    }
-
-    /// Its turn comes when all others have had theirs.
-    pub fn postpone(&mut self, queued: Queued<'a>, setback: Setback) {
-        self.postponed.push((setback, queued));
-    }
-
-    /// Puts the postponed keys in order for [`Self::next_postponed`]: the longest waiting first.
-    pub fn sort_postponed(&mut self) {
-        self.postponed
-            .sort_by_key(|(setback, _)| Reverse(setback.retry_at));
-    }
-
-    pub fn next_postponed(&mut self) -> Option<(Setback, Queued<'a>)> {
-        self.postponed.pop()
     }
 
     /// Keeps a key for another try at its lock, or gives it back once it has waited that long.
@@ -160,7 +143,6 @@ impl<'a> Queues<'a> {
 
     pub fn take_all(&mut self) -> impl Iterator<Item = Queued<'a>> {
         let ready = self.ready.iter_mut().flat_map(|(queue, _)| queue.drain(..));
-        let postponed = self.postponed.drain(..).map(|(_, queued)| queued);
-        ready.chain(self.locked_out.drain(..)).chain(postponed)
+        ready.chain(self.locked_out.drain(..))
     }
 }

@@ -1,0 +1,475 @@
+//! One cache's queue, as its feed, its worker and its passes share it.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::keys::{DueKey, KeyQueue, Setback};
+use super::passes::{PassEnd, PassTimer};
+use crate::cache::{Effect, Outcome, Report};
+use crate::cancel::Cancel;
+use crate::error::Exit;
+use crate::event::feed::PassReason;
+use crate::event::reason::Reason;
+use crate::key::Key;
+use crate::source::News;
+use crate::time::{self, duration};
+
+/// For all queues together: about 300,000 short keys. For more, a pass is no slower.
+const MOST_BYTES: usize = 48 << 20;
+/// What a queue may hold however long the others are.
+const OWN_BYTES: usize = 1 << 20;
+/// Repeats that fall due within this many milliseconds share a batch.
+const SHORTEST_WAIT: i64 = 10;
+/// A worker that has been at one batch for this long is held up.
+const STALLED: i64 = 5000;
+/// Once the changes have ended, a key or a pass is tried for this long.
+const PATIENCE: i64 = 30_000;
+
+const UNANSWERED: Setback = Setback {
+    outcome: Outcome::Failed,
+    exit: Exit::Failed,
+};
+
+/// How a cache's changes arrive. Both are in milliseconds.
+#[derive(Clone, Copy)]
+pub struct FeedTimes {
+    /// The wait for a second look.
+    pub recheck: i64,
+    /// A feed that is well announces a change within this time.
+    pub grace: i64,
+}
+
+/// How far a cache is from being right.
+pub struct Standing {
+    pub behind_keys: u64,
+    pub behind_millis: i64,
+    pub backlog: usize,
+    /// `None` with no feed.
+    pub is_feed_up: Option<bool>,
+    pub is_refilling: bool,
+    pub has_failed_keys: bool,
+    /// When a pass last got through, since the epoch, or 0. `None` with no passes.
+    pub last_pass_at: Option<i64>,
+}
+
+#[derive(Default)]
+struct Contents {
+    keys: KeyQueue,
+    /// `None` for a cache that has nothing to compare.
+    passes: Option<PassTimer>,
+    /// Why changes were lost to such a cache, until that is logged.
+    missed: Option<PassReason>,
+    feed_lost_at: Option<i64>,
+    redis_lost_at: Option<i64>,
+    /// The time of the transaction that overflowed it, whose other keys are not worth holding.
+    overflowed_at: Option<i64>,
+    /// Announced deletions whose keys were dropped, and are left to a pass.
+    dropped_deletions: u64,
+    /// The same when the present pass began, and all the deletions that it may meet.
+    dropped_before_pass: u64,
+    expected_deletions: u64,
+    /// Keys that the present pass left wrong, and that had no room here.
+    unheld: u64,
+    /// When the worker took its batch, until it has settled it.
+    taken_at: Option<i64>,
+    last_batch_had_setbacks: bool,
+    /// The worker has writes that it has not yet audited.
+    is_unaudited: bool,
+    last_pass_at: i64,
+    /// What the keys that have left add up to.
+    exit: Exit,
+}
+
+pub struct Queue {
+    pub cache: Option<String>,
+    pub has_passes: bool,
+    pub feed: Option<FeedTimes>,
+    contents: Mutex<Contents>,
+    keys_due: Condvar,
+    pass_due: Condvar,
+    /// The bytes in every cache's queue.
+    all_bytes: Arc<AtomicUsize>,
+    started: Instant,
+}
+
+impl Setback {
+    /// `None` if the key is right, or only a pass may see to it.
+    pub fn of(report: &Report) -> Option<Setback> {
+        use Outcome::*;
+        let is_wrong = matches!(report.outcome, Locked | Superseded | Failed | Refused);
+        (is_wrong && !is_held_by_guard(report)).then_some(Setback {
+            outcome: report.outcome,
+            exit: report.exit,
+        })
+    }
+}
+
+/// Whether a guard that judges a whole pass has kept the key wrong.
+pub fn is_held_by_guard(report: &Report) -> bool {
+    matches!(report.reason, Some(Reason::NoRoom | Reason::TooManyGone))
+}
+
+impl Queue {
+    /// `every` is the time between passes, if the cache has any.
+    pub(super) fn new(
+        cache: Option<String>,
+        every: Option<Duration>,
+        feed: Option<FeedTimes>,
+        all_bytes: Arc<AtomicUsize>,
+    ) -> Queue {
+        Queue {
+            cache,
+            has_passes: every.is_some(),
+            feed,
+            contents: Mutex::new(Contents {
+                keys: KeyQueue::new(feed.map_or(0, |feed| feed.recheck)),
+                passes: every.map(|every| PassTimer::new(duration::millis(every))),
+                ..Contents::default()
+            }),
+            keys_due: Condvar::new(),
+            pass_due: Condvar::new(),
+            all_bytes,
+            started: Instant::now(),
+        }
+    }
+
+    fn now(&self) -> i64 {
+        duration::millis(self.started.elapsed())
+    }
+
+    fn contents(&self) -> MutexGuard<'_, Contents> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Keeps the count of bytes, and wakes whoever now has work sooner.
+    fn update<T>(&self, change: impl FnOnce(&mut Contents, i64) -> T) -> T {
+        let contents = &mut *self.contents();
+        let dues = |contents: &Contents| {
+            let pass = contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
+            (contents.worker_due(), pass)
+        };
+        let (worker_due, pass_due) = dues(contents);
+        let bytes = contents.keys.bytes();
+        let result = change(contents, self.now());
+        let growth = contents.keys.bytes().wrapping_sub(bytes);
+        self.all_bytes.fetch_add(growth, Ordering::Relaxed);
+        let now_due = dues(contents);
+        if now_due.0 < worker_due {
+            self.keys_due.notify_all();
+        }
+        if now_due.1 < pass_due {
+            self.pass_due.notify_all();
+        }
+        result
+    }
+
+    fn is_full(&self, contents: &Contents) -> bool {
+        contents.keys.bytes() > OWN_BYTES && self.all_bytes.load(Ordering::Relaxed) > MOST_BYTES
+    }
+
+    /// Whether a reader that can wait should. It does not wait for a cache that is held up.
+    pub(super) fn is_long(&self) -> bool {
+        if self.all_bytes.load(Ordering::Relaxed) < MOST_BYTES / 2 {
+            return false;
+        }
+        let contents = self.contents();
+        let is_stalled = contents
+            .taken_at
+            .is_some_and(|at| self.now() - at > STALLED);
+        let is_held_up = self.has_passes && (is_stalled || contents.last_batch_had_setbacks);
+        contents.keys.bytes() > OWN_BYTES / 2 && !is_held_up
+    }
+
+    /// Never waits, because a server does not wait long for a reader of its log.
+    pub(super) fn hear(&self, news: News) {
+        self.update(|contents, now| match news {
+            News::Changed {
+                keys,
+                at,
+                are_deleted,
+            } => {
+                let deletions = if are_deleted { keys.len() as u64 } else { 0 };
+                contents.expected_deletions += deletions;
+                if contents.overflowed_at == Some(at) || self.is_full(contents) {
+                    return self.overflow(contents, at, deletions, now);
+                }
+                for key in keys {
+                    contents.keys.announce(&key, at, are_deleted, now);
+                }
+            }
+            News::Missed(reason) => self.miss(contents, reason, now),
+            News::Lost => {
+                contents.feed_lost_at = Some(now);
+                if self.has_passes {
+                    self.miss(contents, PassReason::Unfollowed, now);
+                }
+            }
+            News::Restored(reason) => {
+                contents.feed_lost_at = None;
+                self.miss(contents, reason, now);
+            }
+        });
+    }
+
+    fn overflow(&self, contents: &mut Contents, at: i64, deletions: u64, now: i64) {
+        contents.dropped_deletions += deletions;
+        if self.has_passes && contents.overflowed_at != Some(at) {
+            contents.overflowed_at = Some(at);
+            contents.dropped_deletions += contents.keys.clear();
+        }
+        self.miss(contents, PassReason::Backlog, now);
+    }
+
+    /// Something has happened to the cache that is not known by its keys.
+    pub fn ask_for_pass(&self, reason: PassReason) {
+        self.hear(News::Missed(reason));
+    }
+
+    /// While Redis does not answer, every key is in doubt.
+    pub fn note_redis(&self, answers: bool) {
+        let lost_at = &mut self.contents().redis_lost_at;
+        *lost_at = (!answers).then(|| lost_at.unwrap_or_else(|| self.now()));
+    }
+
+    fn miss(&self, contents: &mut Contents, reason: PassReason, now: i64) {
+        match &mut contents.passes {
+            Some(passes) => passes.ask(reason, self.feed.map_or(0, |feed| feed.recheck), now),
+            // An empty cache holds nothing old.
+            None if reason == PassReason::RedisFlushed => {}
+            None => {
+                contents.missed = Some(reason);
+                contents.exit = contents.exit.worse(Exit::No);
+            }
+        }
+    }
+
+    fn wait(&self, alarm: &Condvar, due: impl Fn(&Contents) -> i64, cancel: &Cancel) {
+        let mut contents = self.contents();
+        while cancel.check().is_ok()
+            && let left @ 1.. = due(&contents).saturating_sub(self.now())
+        {
+            let left = Duration::from_millis(left.max(SHORTEST_WAIT).unsigned_abs());
+            let waited = alarm.wait_timeout(contents, left);
+            contents = waited.unwrap_or_else(PoisonError::into_inner).0;
+        }
+    }
+
+    /// Makes those who wait look at their `cancel`.
+    pub fn wake(&self) {
+        let _contents = self.contents();
+        self.keys_due.notify_all();
+        self.pass_due.notify_all();
+    }
+
+    pub fn standing(&self) -> Standing {
+        let contents = self.contents();
+        let now = self.now();
+        let passes = contents.passes.as_ref();
+        let unfollowed = contents.feed_lost_at.map(|since| (1, since));
+        let owed = passes.map_or(unfollowed, |passes| passes.owed);
+        let all_keys = passes.map_or(0, |passes| passes.keys);
+        let (mut suspects, mut oldest) = owed.unwrap_or((0, now));
+        if let Some(since) = contents.redis_lost_at {
+            suspects = all_keys.max(1);
+            oldest = oldest.min(since);
+        }
+        let mut queued = 0;
+        let mut has_failed_keys = false;
+        for (since, setback) in contents.keys.waiting() {
+            queued += 1;
+            oldest = oldest.min(since);
+            has_failed_keys |= setback.is_some_and(|setback| setback.outcome == Outcome::Failed);
+        }
+        Standing {
+            // A key may be both suspected and queued.
+            behind_keys: (suspects + queued).min(all_keys.max(suspects).max(queued)),
+            behind_millis: now - oldest,
+            backlog: contents.keys.backlog(),
+            is_feed_up: self.feed.map(|_| contents.feed_lost_at.is_none()),
+            is_refilling: passes.is_some_and(|passes| passes.emptied_at.is_some()),
+            has_failed_keys,
+            last_pass_at: passes.map(|_| contents.last_pass_at),
+        }
+    }
+
+    /// For when the changes have ended. `None` while anything is still worth trying.
+    pub fn exit(&self) -> Option<Exit> {
+        let contents = self.contents();
+        let is_lost_cause = |since: i64| self.now() - since > PATIENCE;
+        let mut exit = contents.exit;
+        if contents.is_unaudited || contents.missed.is_some() {
+            return None;
+        }
+        if let Some(passes) = &contents.passes {
+            match passes.owed {
+                _ if passes.is_busy() => return None,
+                Some(_) if passes.got_through => exit = exit.worse(Exit::No),
+                Some((_, since)) if is_lost_cause(since) => exit = Exit::Failed,
+                Some(_) => return None,
+                None => {}
+            }
+        }
+        for (since, setback) in contents.keys.waiting() {
+            let setback =
+                setback.filter(|one| one.outcome == Outcome::Refused || is_lost_cause(since))?;
+            exit = exit.worse(setback.exit);
+        }
+        // Exit 2 would promise that nothing was written.
+        Some(if exit == Exit::Usage { Exit::No } else { exit })
+    }
+}
+
+impl Contents {
+    fn worker_due(&self) -> i64 {
+        match self.missed {
+            Some(_) => 0,
+            None => self.keys.next_due().unwrap_or(i64::MAX),
+        }
+    }
+}
+
+/// What a cache's worker is given to do.
+pub struct DueWork {
+    pub keys: Vec<DueKey>,
+    pub missed: Option<PassReason>,
+    /// How many of the keys a pass had to mend, with no change to explain it.
+    pub drift: u64,
+}
+
+/// The worker's side.
+impl Queue {
+    /// Takes up to `most` keys, waiting up to `patience` for some to be due.
+    pub fn take(&self, most: usize, patience: Duration, cancel: &Cancel) -> DueWork {
+        let deadline = self.now().saturating_add(duration::millis(patience));
+        let due = |contents: &Contents| contents.worker_due().min(deadline);
+        self.wait(&self.keys_due, due, cancel);
+        self.update(|contents, now| {
+            let keys = contents.keys.take_due(now, most);
+            let missed = contents.missed.take();
+            if !keys.is_empty() || missed.is_some() {
+                contents.is_unaudited = true;
+                contents.last_batch_had_setbacks = false;
+            }
+            contents.taken_at = (!keys.is_empty()).then_some(now);
+            let excused = contents.passes.as_ref().map(|passes| passes.last_wish_at);
+            let drift = keys.iter().filter(|key| key.mended_at > excused).count() as u64;
+            DueWork {
+                keys,
+                missed,
+                drift,
+            }
+        })
+    }
+
+    /// With no `report`, the work failed before it reached the key.
+    pub fn settle(&self, due: &DueKey, report: Option<(&Report, Option<Setback>)>) {
+        self.update(|contents, now| {
+            let setback = report.map_or(Some(UNANSWERED), |(_, setback)| setback);
+            if let Some((report, None)) = report {
+                contents.exit = contents.exit.worse(report.exit);
+            }
+            contents.last_batch_had_setbacks |= setback.is_some();
+            contents.keys.settle(&due.key, due.changed_at, setback, now);
+        });
+    }
+
+    pub fn note_audited(&self) {
+        self.contents().is_unaudited = false;
+    }
+
+    /// How long it is until the worker's next keys are due.
+    pub fn next_keys_in(&self) -> Duration {
+        let due = self.contents().keys.next_due().unwrap_or(0);
+        self.until(due)
+    }
+
+    fn until(&self, due: i64) -> Duration {
+        Duration::from_millis((due - self.now()).max(0).unsigned_abs())
+    }
+}
+
+/// The side of the passes.
+impl Queue {
+    pub fn wait_for_pass(&self, cancel: &Cancel) {
+        let due = |contents: &Contents| contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
+        self.wait(&self.pass_due, due, cancel);
+    }
+
+    /// Gives the reason, unless the pass is a timed one.
+    pub fn begin_pass(&self) -> Option<PassReason> {
+        self.update(|contents, now| {
+            contents.dropped_before_pass = contents.dropped_deletions;
+            contents.expected_deletions = contents.dropped_deletions + contents.keys.deletions();
+            contents.passes.as_mut()?.begin(now)
+        })
+    }
+
+    /// How many of the keys that the present pass finds with no row may have been announced so.
+    pub fn announced_deletions(&self) -> u64 {
+        self.contents().expected_deletions
+    }
+
+    /// See [`KeyQueue::claim`].
+    pub fn claim(&self, key: &Key) -> Result<(), Option<Setback>> {
+        self.update(|contents, now| contents.keys.claim(key, now))
+    }
+
+    /// Takes a pass's word on a key that it has claimed.
+    pub fn release(&self, report: &Report) {
+        self.update(|contents, now| {
+            let key = &report.key;
+            if !contents.keys.is_claimed(key) {
+                return;
+            }
+            let mut setback = Setback::of(report);
+            if setback.is_some() && self.is_full(contents) {
+                contents.unheld += 1;
+                setback = None;
+            }
+            contents.keys.settle(key, None, setback, now);
+            if setback.is_none() && report.reason != Some(Reason::RowVanished) {
+                contents.exit = contents.exit.worse(report.exit);
+            }
+            let was_wrong = report.effect == Effect::Written && report.outcome != Outcome::Renewed;
+            let was_owed = contents
+                .passes
+                .as_ref()
+                .is_none_or(|passes| passes.owed.is_some());
+            if let Some(feed) = self.feed
+                && was_wrong
+                && !was_owed
+                && !self.is_full(contents)
+            {
+                contents
+                    .keys
+                    .await_change(key, now, now.saturating_add(feed.grace));
+            }
+        });
+    }
+
+    /// Gives the time until the next pass, and whether that is to try this one again.
+    pub fn end_pass(&self, mut end: PassEnd, has_bad_rows: bool) -> (Duration, bool) {
+        self.update(|contents, now| {
+            for key in contents.keys.claimed() {
+                contents.keys.settle(&key, None, Some(UNANSWERED), now);
+            }
+            let unheld = std::mem::take(&mut contents.unheld);
+            if let PassEnd::Through { left, .. } = &mut end {
+                contents.last_pass_at = time::now();
+                *left += unheld;
+                if *left == 0 {
+                    contents.dropped_deletions -= contents.dropped_before_pass;
+                }
+            }
+            if has_bad_rows {
+                contents.exit = contents.exit.worse(Exit::No);
+            }
+            let Some(passes) = &mut contents.passes else {
+                return (Duration::ZERO, false);
+            };
+            passes.end(end, contents.feed_lost_at.is_some(), now);
+            (self.until(passes.due()), passes.failures > 0)
+        })
+    }
+}
