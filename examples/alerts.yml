@@ -1,4 +1,4 @@
-# Prometheus alert rules for `cachectl sync --every 10m --listen ...`, scraped as the job cachectl.
+# Prometheus alert rules for `cachectl sync --listen ...`, scraped as the job cachectl.
 groups:
   - name: cachectl
     rules:
@@ -7,21 +7,28 @@ groups:
         for: 2m
         annotations:
           summary: cachectl is not running, so changed rows stay wrong until their keys expire.
+      # The one to page on. If a pass over a cache takes longer than a minute, raise the 60.
+      - alert: CachectlBehind
+        expr: cachectl_behind_seconds > 60
+        for: 1m
+        annotations:
+          summary: Keys of {{ $labels.cache }} have been wrong for over a minute. See cachectl's log.
+      - alert: CachectlFeedDown
+        expr: cachectl_feed_up == 0
+        for: 5m
+        annotations:
+          summary: Changes to {{ $labels.cache }} cannot be read. See cachectl's log.
+      # Only a cache under --on-change expire or delete can miss changes.
+      - alert: CachectlMissedChanges
+        expr: increase(cachectl_missed_total[30m]) > 0
+        annotations:
+          summary: Changes to {{ $labels.cache }} were missed, so keys may be wrong until they expire.
+      # This suits --every 10m. A service that makes no passes does not have the metric.
       - alert: CachectlPassOverdue
-        expr: time() - cachectl_last_pass_timestamp_seconds > 1800
+        expr: time() - (cachectl_last_pass_timestamp_seconds > 0) > 1800
         for: 5m
         annotations:
-          summary: No pass has got through for 30 minutes. Its log says why.
-      - alert: CachectlKeysFailing
-        expr: sum by (cache) (increase(cachectl_keys_total{outcome=~"failed|refused"}[30m])) > 0
-        for: 15m
-        annotations:
-          summary: Keys of {{ $labels.cache }} cannot be reloaded. The log names them.
-      - alert: CachectlLagging
-        expr: histogram_quantile(0.99, sum by (le) (rate(cachectl_lag_seconds_bucket[5m]))) > 5
-        for: 5m
-        annotations:
-          summary: Changes take over 5 seconds to reach the cache.
+          summary: A cache has had no whole pass for 30 minutes. See cachectl's log.
       - alert: CachectlDrift
         expr: increase(cachectl_drift_total[1h]) > 0
         annotations:

@@ -74,3 +74,13 @@ fn the_job_the_services_and_the_workflow_work() {
     let image = format!("cachectl:{}", env!("CARGO_PKG_VERSION"));
     assert!(dockerfile.contains(&image) && deployment.contains(&image));
 }
+
+#[test]
+fn each_alert_fires_in_its_fault_and_no_other() {
+    let mut promtool = std::process::Command::new(program("promtool"));
+    succeed(promtool.args([
+        "test",
+        "rules",
+        &format!("{ROOT}/tests/data/alerts-test.yml"),
+    ]));
+}

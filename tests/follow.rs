@@ -1,6 +1,8 @@
 //! `sync` with a feed of changes. The cases for one kind of database share a server.
 
 mod faults;
+mod healing;
+mod isolation;
 mod lines;
 mod logs;
 mod setup;
@@ -31,6 +33,43 @@ struct Shop {
 struct Service {
     running: Running,
     port: u16,
+}
+
+/// The caches `aa` and `bb`, each of its own table.
+struct Pair {
+    redis: Redis,
+    cli: Cli,
+    database: Database,
+}
+
+impl Pair {
+    fn new(database: Database, rows: u32) -> Pair {
+        let (redis, cli) = setup();
+        database.add_table("aa", rows);
+        database.add_table("bb", rows);
+        cli.write("cachectl.toml", caches_of(&["aa", "bb"]));
+        Pair {
+            redis,
+            cli: cli.with("CACHECTL_SQL_URL", &database.url),
+            database,
+        }
+    }
+
+    fn all_have(&self, cache: &str, rows: u32, v: u32) -> bool {
+        let member = format!(r#""v":{v}}}"#);
+        let mut values = self.redis.values(&format!("{cache}:"), rows).into_iter();
+        values.all(|value| value.is_some_and(|value| value.contains(&member)))
+    }
+
+    #[track_caller]
+    fn wait_for(&self, key: &str, v: u32) {
+        let member = format!(r#""v":{v}}}"#);
+        wait_until(&format!("{key} has {v}"), || {
+            self.redis
+                .get(key)
+                .is_some_and(|value| value.contains(&member))
+        });
+    }
 }
 
 impl Shop {
@@ -124,6 +163,26 @@ impl Service {
         });
     }
 
+    /// How often it has logged the text.
+    fn count(&self, text: &str) -> usize {
+        (self.running.stdout() + &self.running.stderr())
+            .matches(text)
+            .count()
+    }
+
+    /// Of one cache, or of all for "".
+    fn behind(&self, cache: &str) -> f64 {
+        metric(self.port, &format!("behind_keys{{cache=\"{cache}"))
+    }
+
+    #[track_caller]
+    fn is_unready(&self, because: &str) {
+        wait_until(because, || {
+            let answer = http(self.port, "/readyz");
+            answer.starts_with("HTTP/1.1 503") && answer.contains(because)
+        });
+    }
+
     #[track_caller]
     fn stop(self) -> Ran {
         signal(&self.running.child, Signal::TERM);
@@ -131,12 +190,21 @@ impl Service {
     }
 }
 
+/// Shows what the services said, which a failed wait does not.
+fn show_logs_of_failure(cli: &Cli) {
+    if std::thread::panicking() {
+        eprintln!("{}", cli.shell("tail -n 12 .*.out .*.err").stdout);
+    }
+}
+
 impl Drop for Shop {
-    /// Shows what the services said, which a failed wait does not.
     fn drop(&mut self) {
-        if std::thread::panicking() {
-            let logs = self.cli.shell("tail -n 12 .*.out .*.err");
-            eprintln!("{}", logs.stdout);
-        }
+        show_logs_of_failure(&self.cli);
+    }
+}
+
+impl Drop for Pair {
+    fn drop(&mut self) {
+        show_logs_of_failure(&self.cli);
     }
 }

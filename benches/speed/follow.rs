@@ -113,7 +113,7 @@ impl Bench {
         timed(self.command("verify").arg("--compare-data"), None);
         Sample {
             seconds,
-            peak_kib: peak_kib(&service),
+            peak_kib: memory_kib(&service, "VmHWM"),
         }
     }
 
@@ -170,7 +170,7 @@ impl Bench {
 }
 
 /// It is more patient than the tests' wait, since millions of rows take minutes.
-fn wait_on(service: &mut Daemon, mut done: impl FnMut() -> bool) {
+pub fn wait_on(service: &mut Daemon, mut done: impl FnMut() -> bool) {
     let started = Instant::now();
     while !done() {
         assert!(service.0.try_wait().unwrap().is_none(), "sync has ended");
@@ -182,10 +182,11 @@ fn wait_on(service: &mut Daemon, mut done: impl FnMut() -> bool) {
     }
 }
 
-fn peak_kib(service: &Daemon) -> Option<u64> {
+/// `field` is one of those in the process's status.
+pub fn memory_kib(service: &Daemon, field: &str) -> Option<u64> {
     let status = std::fs::read_to_string(format!("/proc/{}/status", service.0.id())).ok()?;
     let line = status
         .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?;
+        .find_map(|line| line.strip_prefix(field)?.strip_prefix(':'))?;
     line.trim_end_matches("kB").trim().parse().ok()
 }

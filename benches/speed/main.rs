@@ -1,5 +1,5 @@
-//! `cargo bench` runs every part but `scale` and `transaction`; `cargo bench -- preheat scale` runs
-//! those named.
+//! `cargo bench` runs every part but `scale`, `transaction`, `deletion` and `faults`;
+//! `cargo bench -- preheat scale` runs those named.
 //!
 //! Each part starts its own servers, alternates cachectl with its peer, and prints the median of
 //! the ratios. docs/performance.md has the method.
@@ -7,6 +7,7 @@
 mod changes;
 mod data;
 mod follow;
+mod healing;
 mod limits;
 mod measure;
 mod neighbours;
@@ -30,7 +31,7 @@ use support::{BINARY, Cluster, Redis, Relay};
 
 const ROWS: u64 = 1_000_000;
 const ROUNDS: usize = 7;
-const ONLY_IF_NAMED: [&str; 2] = ["scale", "transaction"];
+const ONLY_IF_NAMED: [&str; 4] = ["scale", "transaction", "deletion", "faults"];
 
 type Part = (&'static str, fn(&Files));
 
@@ -47,6 +48,8 @@ fn main() {
         ("delay", delay),
         ("sql", sql),
         ("follow", follow::run),
+        ("isolation", healing::isolation),
+        ("caches", healing::many_caches),
         ("changes", changes::run),
         ("limits", limits::run),
         ("other", other_build),
@@ -56,6 +59,8 @@ fn main() {
         ("agreement", simulation::agreement),
         ("scale", scale),
         ("transaction", follow::huge_transaction),
+        ("deletion", healing::huge_deletion),
+        ("faults", healing::faults),
     ];
     assert!(
         named

@@ -102,7 +102,7 @@ impl Servers {
             let changed = |field| Some(self.field(shard, field)? != earlier.field(shard, field)?);
             // A primary that was a replica for a while has another history under the same process.
             changed("run_id").unwrap_or(is_disturbed)
-                || is_disturbed && changed("master_replid") == Some(true)
+                || is_disturbed && changed("master_replid2") == Some(true)
         };
         let mut remaining = earlier.shards().filter(|shard| self.has_primary(shard));
         has_lost_primary && (has_new_primary || was_cut_off) || remaining.any(has_restarted)

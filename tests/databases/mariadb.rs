@@ -1,4 +1,4 @@
-//! MariaDB's settings, types and logins.
+//! MariaDB's and MySQL's settings, types and logins.
 
 use super::*;
 
@@ -6,6 +6,25 @@ use super::*;
 fn mariadb_settings() {
     let options = "--group-concat-max-len=1024 --plugin-load-add=auth_ed25519";
     let bench = Bench::new(Database::mariadb_with(options));
+    shared_settings(&bench, &["group_concat", "json_arrayagg"]);
+    bench.a_row_outside_a_limit_is_not_gone();
+    json_through_a_view_is_nested_or_named(&bench);
+    logins(&bench, "via ed25519 using password('edward')");
+}
+
+#[test]
+#[ignore = "tests/run-mysql runs it"]
+fn mysql_settings() {
+    let bench = Bench::new(Database::mysql_with(""));
+    shared_settings(&bench, &["group_concat"]);
+    logins(&bench, "with caching_sha2_password by 'edward'");
+}
+
+/// `cutting` are the functions that `group_concat_max_len` limits.
+fn shared_settings(bench: &Bench, cutting: &[&str]) {
+    bench
+        .database
+        .run("create user ro identified by 'p@ss'; grant select on shop.* to ro");
     // This way they do not hold for the administrator.
     let settings = "set global init_connect = 'set autocommit = 0, sql_select_limit = 2'";
     bench.database.run(settings);
@@ -22,7 +41,6 @@ fn mariadb_settings() {
             r#"{"price":"11","id":1,"stock":5}"#,
         ),
     ]);
-    bench.a_row_outside_a_limit_is_not_gone();
     bench.a_float_key_is_found("float");
     let by_one = "--key f:{size} --query-one 'select * from sizes where size = {size}'";
     let ran = bench
@@ -33,10 +51,8 @@ fn mariadb_settings() {
 
     let failing = "(select id from shop where item.id = 2)";
     bench.each_key_of_a_batch_has_its_own_outcome("varchar(9) character set latin1", "茶", failing);
-    a_cut_value_is_not_cached(&bench);
-    computed_bits_keep_their_value(&bench);
-    json_through_a_view_is_nested_or_named(&bench);
-    mariadb_logins(&bench);
+    a_cut_value_is_not_cached(bench, cutting);
+    computed_bits_keep_their_value(bench);
     bench.doctor_tries_the_source();
     bench.a_named_authority_is_checked("ssl-ca", "ssl-mode=VERIFY_CA", "sslMode=VERIFY_IDENTITY");
     bench.loads_that_time_out_leave_no_connection_behind(
@@ -46,8 +62,8 @@ fn mariadb_settings() {
     );
 }
 
-fn a_cut_value_is_not_cached(bench: &Bench) {
-    for function in ["group_concat", "json_arrayagg"] {
+fn a_cut_value_is_not_cached(bench: &Bench, functions: &[&str]) {
+    for function in functions {
         bench.redis.tell("FLUSHALL");
         let query = format!(
             "select id, {function}(repeat(name, if(id = 1, 400, 1))) as names from shop group by id"
@@ -90,8 +106,7 @@ fn computed_bits_keep_their_value(bench: &Bench) {
 fn json_through_a_view_is_nested_or_named(bench: &Bench) {
     bench.database.run(
         "create table docs (id int primary key, doc json); insert into docs values (1, '[1]'); \
-         create view shown as select * from docs; \
-         create user ro identified by 'p@ss'; grant select on shop.* to ro",
+         create view shown as select * from docs",
     );
     let nested = r#"{"id":1,"doc":[1]}"#;
     let read_only = format!(
@@ -111,7 +126,8 @@ fn json_through_a_view_is_nested_or_named(bench: &Bench) {
     }
 }
 
-fn mariadb_logins(bench: &Bench) {
+/// `own_way` is the kind of login that only this server has.
+fn logins(bench: &Bench, own_way: &str) {
     let address = format!("127.0.0.1:{}/shop", bench.database.port);
     let spring = format!(
         "jdbc:mysql://{address}?user=ro&password=p@ss&useUnicode=true&characterEncoding=utf8\
@@ -128,9 +144,9 @@ fn mariadb_logins(bench: &Bench) {
         .ok()
         .says("colour");
 
-    bench.database.run(
-        "create user ed identified via ed25519 using password('edward'); grant select on shop.* to ed",
-    );
+    bench.database.run(&format!(
+        "create user ed identified {own_way}; grant select on shop.* to ed"
+    ));
     bench
         .try_url(&format!("mariadb://ed:edward@{address}"))
         .ok();

@@ -78,7 +78,17 @@ impl Workload {
 
 #[test]
 fn mariadb() {
-    let mut shop = Shop::new(Database::mariadb_with_log(""));
+    mysql_family(Database::mariadb_with_log(""));
+}
+
+#[test]
+#[ignore = "tests/run-mysql runs it"]
+fn mysql() {
+    mysql_family(Database::mysql_with_log());
+}
+
+fn mysql_family(database: Database) {
+    let mut shop = Shop::new(database);
     let mut workload = Workload::new(1, &shop);
     without_faults_nothing_drifts(&shop, &mut workload);
     let alter = "alter table product add extra bigint default 7 first";

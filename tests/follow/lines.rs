@@ -154,3 +154,48 @@ fn a_change_that_leaves_its_key_stale_names_the_key_and_the_cause() {
     pass.says("row 1 of the query: e:1: column price")
         .prints("1 bad row rejected");
 }
+
+#[test]
+fn warnings_go_on_in_a_service_that_makes_no_passes() {
+    let (_redis, cli) = setup();
+    let tables: Vec<String> = (0..60).map(|number| format!("--table t{number}")).collect();
+    cli.shell("mkfifo changes").ok();
+    let flags = format!(
+        "--changes changes --key k:{{id}} --on-change delete {}",
+        tables.join(" ")
+    );
+    let service = Service::start(&cli, &flags);
+    let mut pipe = File::options()
+        .write(true)
+        .open(cli.path("changes"))
+        .unwrap();
+    for number in 0..60 {
+        writeln!(pipe, r#"{{"table":"t{number}","type":"table-alter"}}"#).unwrap();
+        service.logs(&format!("may have changed t{number}; their keys"));
+        if number % 20 == 19 {
+            let logged = format!("missed, because a statement may have changed t{number}\n");
+            service.logs(&logged);
+        }
+    }
+    wait_until("they are counted", || {
+        metric(service.port, "missed_total") > 0.0
+    });
+    assert!(!http(service.port, "/metrics").contains("last_pass"));
+}
+
+#[test]
+fn a_line_of_many_rows_needs_memory_in_proportion() {
+    let (redis, cli) = setup();
+    redis.fill("k:", 9, |_| "cached".to_owned());
+    let rows: Vec<String> = (0..1_400_000)
+        .map(|row| format!(r#"{{"id":{}}}"#, row % 9 + 1))
+        .collect();
+    cli.write("changes", maxwell("t", &format!("[{}]", rows.join(","))));
+    let time = program("time").display().to_string();
+    cli.shell(&format!(
+        "{time} -f %M -o peak cachectl sync --changes changes --key k:{{id}} --table t --on-change delete --recheck 0s"
+    )).ok();
+    assert_eq!(redis.size(), 0);
+    let peak_kib: u32 = cli.read("peak").trim().parse().unwrap();
+    assert!(peak_kib < 120_000, "{peak_kib} KiB");
+}

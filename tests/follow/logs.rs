@@ -7,10 +7,21 @@ use crate::support::*;
 
 #[test]
 fn mariadb() {
-    let shop = Shop::new(Database::mariadb_with_log(""));
+    let compress = "set global log_bin_compress = 1, log_bin_compress_min_len = 10";
+    mysql_family(Database::mariadb_with_log(""), compress, "uuid");
+}
+
+#[test]
+#[ignore = "tests/run-mysql runs it"]
+fn mysql() {
+    let compress = "set global binlog_transaction_compression = 1";
+    mysql_family(Database::mysql_with_log(), compress, "char(36)");
+}
+
+fn mysql_family(database: Database, compress: &str, uuid: &str) {
+    let shop = Shop::new(database);
     each_change_reaches_its_keys(&shop);
-    shop.database
-        .run("set global log_bin_compress = 1, log_bin_compress_min_len = 10");
+    shop.database.run(compress);
     each_change_reaches_its_keys(&shop);
     a_hot_row_costs_few_loads(&shop);
     what_names_no_key_leads_to_a_pass(
@@ -37,9 +48,11 @@ fn mariadb() {
     the_limit_on_a_row_is_not_for_the_catalog(&shop);
     keys_are_spelled_as_the_query_spells_them(
         &shop,
-        "t0 timestamp(3) null, t1 time(1), t2 bit(11), t3 set('x'), t4 blob, t5 json, t6 double, \
+        &format!(
+            "t0 timestamp(3) null, t1 time(1), t2 bit(11), t3 set('x'), t4 blob, t5 json, t6 double, \
          a bigint unsigned, b mediumint, c decimal(9,2), d varchar(300) character set gbk, \
-         e enum('x', 'it''s'), f date, g datetime(2), h uuid",
+         e enum('x', 'it''s'), f date, g datetime(2), h {uuid}"
+        ),
         "now(), '-00:00:01.1', 5, 'x', 'blob', '[1]', 1.5, 18446744073709551615, -8000000, -0.5, \
          '茶馆', 'it''s', '2024-02-03', '2024-02-03 04:05:06.7', '123e4567-e89b-12d3-a456-426655440000'",
     );

@@ -56,7 +56,23 @@ fn is_followed(shop: &Shop) {
 
 #[test]
 fn mariadb() {
-    let shop = Shop::new(Database::mariadb_with("--log-bin=log --server-id=1"));
+    mysql_family(
+        Database::mariadb_with("--log-bin=log --server-id=1"),
+        Database::mariadb(),
+    );
+}
+
+#[test]
+#[ignore = "tests/run-mysql runs it"]
+fn mysql() {
+    mysql_family(
+        Database::mysql_with("--binlog-format=MIXED"),
+        Database::mysql_with("--skip-log-bin"),
+    );
+}
+
+fn mysql_family(mixed: Database, unlogged: Database) {
+    let shop = Shop::new(mixed);
     let grant = "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO 'app'@'%'";
     assert_eq!(
         statements_given(&shop),
@@ -67,7 +83,7 @@ fn mariadb() {
     assert_eq!(statements_given(&shop), [grant]);
     is_followed(&shop);
 
-    let unlogged = Shop::new(Database::mariadb());
+    let unlogged = Shop::new(unlogged);
     unlogged
         .cli
         .run("sync --follow --yes")

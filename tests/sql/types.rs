@@ -4,7 +4,18 @@ use super::*;
 
 #[test]
 fn mariadb() {
-    let mut bench = Bench::new(Database::mariadb());
+    mysql_family(Database::mariadb(), r#"{"b":[19.90],"a":null}"#);
+}
+
+#[test]
+#[ignore = "tests/run-mysql runs it"]
+fn mysql() {
+    mysql_family(Database::mysql_with(""), r#"{"a":null,"b":[19.9]}"#);
+}
+
+/// `json` is what the server keeps of a document.
+fn mysql_family(database: Database, json: &'static str) {
+    let mut bench = Bench::new(database);
     bench.types(&[
         (
             "decimal(30,4)",
@@ -20,11 +31,7 @@ fn mariadb() {
         ("int(5) zerofill", "42", "42"),
         ("double", "0.1", "0.1"),
         ("float", "19.9", "19.9"),
-        (
-            "json",
-            r#"'{"b": [19.90], "a": null}'"#,
-            r#"{"b":[19.90],"a":null}"#,
-        ),
+        ("json", r#"'{"b": [19.90], "a": null}'"#, json),
         ("longtext collate utf8mb4_bin", "'[1]'", r#""[1]""#),
         ("boolean", "true", "true"),
         ("tinyint(1)", "2", "2"),
@@ -65,9 +72,10 @@ fn mariadb() {
     bench.keys_are_only_values();
     bench.mistakes_change_nothing();
 
+    bench.database.add_table("numbers", 20_000);
     bench
         .database
-        .run("insert into shop select seq, 'x', 0 from seq_10_to_20000");
+        .run("insert into shop select id, 'x', 0 from numbers where id >= 10");
     let scanned = || {
         bench
             .database

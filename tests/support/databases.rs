@@ -1,4 +1,4 @@
-//! MariaDB, PostgreSQL and SQLite, each with a database `shop`. The servers offer TLS, and have a
+//! MariaDB, MySQL, PostgreSQL and SQLite, each with a database `shop`. The servers offer TLS, and have a
 //! user `app` with the password [`SQL_PASSWORD`].
 
 use std::io::{BufRead, BufReader, Write};
@@ -99,21 +99,58 @@ impl Database {
              --character-set-server=utf8mb4 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem {options}"
         )));
         let server = Server::start(server, "ready for connections", Signal::KILL, &folder);
+        Database::of_mysql_family(server, program("mariadb"), folder, port)
+    }
+
+    /// MySQL itself, from the folder that `CACHECTL_TEST_MYSQL` names. Its zone is +08:00.
+    pub fn mysql_with(options: &str) -> Database {
+        let programs = std::env::var_os("CACHECTL_TEST_MYSQL").expect("tests/run-mysql sets it");
+        let programs = PathBuf::from(programs);
+        let (folder, port) = (TempDir::new().unwrap(), free_port());
+        certificates(folder.path());
+        let home = folder.path().display();
+        let user = if geteuid().is_root() {
+            "--user=root"
+        } else {
+            ""
+        };
+        let common = words(&format!(
+            "--no-defaults --datadir={home}/data --tmpdir={home} {user}"
+        ));
+        succeed(
+            Command::new(programs.join("mysqld"))
+                .args(&common)
+                .arg("--initialize-insecure"),
+        );
+        let mut server = Command::new(programs.join("mysqld"));
+        server.args(common).args(words(&format!(
+            "--bind-address=127.0.0.1 --port={port} --socket={home}/socket --mysqlx=0 --skip-name-resolve \
+             --default-time-zone=+08:00 --ssl-cert={home}/cert.pem --ssl-key={home}/key.pem {options}"
+        )));
+        let server = Server::start(server, "ready for connections", Signal::KILL, &folder);
+        Database::of_mysql_family(server, programs.join("mysql"), folder, port)
+    }
+
+    /// With its default log, which `app` may read.
+    pub fn mysql_with_log() -> Database {
+        let database = Database::mysql_with("");
+        database.run("grant replication slave, replication client on *.* to app");
+        database
+    }
+
+    fn of_mysql_family(server: Server, program: PathBuf, folder: TempDir, port: u16) -> Database {
+        let home = folder.path().display();
         let client = words(&format!(
             "--no-defaults --socket={home}/socket -uroot --default-character-set=utf8mb4 -BN --quick"
         ));
         let setup = format!(
             "create database shop; create user app identified by '{SQL_PASSWORD}'; grant all on shop.* to app"
         );
-        succeed(
-            Command::new(program("mariadb"))
-                .args(&client)
-                .args(["-e", &setup]),
-        );
+        succeed(Command::new(&program).args(&client).args(["-e", &setup]));
         Database {
             url: format!("mysql://app:{SQL_PASSWORD}@127.0.0.1:{port}/shop"),
             port,
-            client: (program("mariadb"), [client, words("shop -e")].concat()),
+            client: (program, [client, words("shop -e")].concat()),
             server: Some(server),
             folder,
         }

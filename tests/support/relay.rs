@@ -1,13 +1,15 @@
-//! A TCP relay in front of a server, to hold a client at a known point or to delay its replies.
+//! A TCP relay in front of a server, to hold a client at a known point, to delay its replies, or to
+//! cut or silence its connections.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::PATIENCE;
+use super::{Database, PATIENCE};
 
 /// What becomes of the request that a hook has seen.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,8 +51,22 @@ impl Gate {
     }
 }
 
+/// One client's connection.
+struct Line {
+    client: TcpStream,
+    /// Nothing more passes in either direction, not even its end.
+    is_silent: AtomicBool,
+}
+
+impl Line {
+    fn is_silent(&self) -> bool {
+        self.is_silent.load(Ordering::Relaxed)
+    }
+}
+
 pub struct Relay {
     port: u16,
+    lines: Arc<Mutex<Vec<Weak<Line>>>>,
     hook: Arc<Mutex<Hook>>,
 }
 
@@ -60,9 +76,11 @@ impl Relay {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let relay = Relay {
             port: listener.local_addr().unwrap().port(),
+            lines: Arc::default(),
             hook: Arc::default(),
         };
         let hook = relay.hook.clone();
+        let lines = relay.lines.clone();
         thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let Ok(server) = TcpStream::connect(("127.0.0.1", server)) else {
@@ -71,13 +89,14 @@ impl Relay {
                 [&client, &server]
                     .iter()
                     .for_each(|stream| stream.set_nodelay(true).unwrap());
-                replies(
-                    server.try_clone().unwrap(),
-                    client.try_clone().unwrap(),
-                    delay,
-                );
+                let line = Arc::new(Line {
+                    client,
+                    is_silent: false.into(),
+                });
+                lines.lock().unwrap().push(Arc::downgrade(&line));
+                replies(server.try_clone().unwrap(), line.clone(), delay);
                 let hook = hook.clone();
-                thread::spawn(move || requests(client, server, &hook));
+                thread::spawn(move || requests(&line, server, &hook));
             }
         });
         relay
@@ -85,6 +104,37 @@ impl Relay {
 
     pub fn url(&self) -> String {
         format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    /// The database's URL, by way of the relay.
+    pub fn in_front_of(&self, database: &Database) -> String {
+        let address = |port: u16| format!("127.0.0.1:{port}");
+        database
+            .url
+            .replace(&address(database.port), &address(self.port))
+    }
+
+    fn open_lines(&self) -> Vec<Arc<Line>> {
+        self.lines
+            .lock()
+            .unwrap()
+            .iter()
+            .filter_map(Weak::upgrade)
+            .collect()
+    }
+
+    /// Closes the connections that are open. New ones work.
+    pub fn cut(&self) {
+        for line in self.open_lines() {
+            let _ = line.client.shutdown(Shutdown::Both);
+        }
+    }
+
+    /// The same, but the client is not told, as when a firewall forgets them.
+    pub fn silence(&self) {
+        for line in self.open_lines() {
+            line.is_silent.store(true, Ordering::Relaxed);
+        }
     }
 
     /// Runs `action` once, just before the server sees the first request that holds `text`.
@@ -114,9 +164,13 @@ impl Relay {
     }
 }
 
-fn requests(mut client: TcpStream, mut server: TcpStream, hook: &Mutex<Hook>) {
+fn requests(line: &Line, mut server: TcpStream, hook: &Mutex<Hook>) {
+    let mut client = &line.client;
     let mut buffer = vec![0; 1 << 18];
     while let Ok(length @ 1..) = client.read(&mut buffer) {
+        if line.is_silent() {
+            continue;
+        }
         let bytes = &buffer[..length];
         let due = hook.lock().unwrap().take_if(|trap| {
             let matches = memchr::memmem::find(bytes, trap.text.as_bytes()).is_some();
@@ -144,7 +198,7 @@ fn requests(mut client: TcpStream, mut server: TcpStream, hook: &Mutex<Hook>) {
     let _ = server.shutdown(Shutdown::Write);
 }
 
-fn replies(mut server: TcpStream, mut client: TcpStream, delay: Duration) {
+fn replies(mut server: TcpStream, line: Arc<Line>, delay: Duration) {
     let (send, receive) = channel();
     thread::spawn(move || {
         let mut buffer = vec![0; 1 << 18];
@@ -153,13 +207,15 @@ fn replies(mut server: TcpStream, mut client: TcpStream, delay: Duration) {
         }
     });
     thread::spawn(move || {
-        let _ = receive
-            .into_iter()
-            .try_for_each(|(due, bytes): (Instant, Vec<u8>)| {
-                thread::sleep(due.saturating_duration_since(Instant::now()));
-                client.write_all(&bytes)
-            });
-        client.shutdown(Shutdown::Both)
+        let mut client = &line.client;
+        let mut heard = receive.into_iter().filter(|_| !line.is_silent());
+        let _ = heard.try_for_each(|(due, bytes): (Instant, Vec<u8>)| {
+            thread::sleep(due.saturating_duration_since(Instant::now()));
+            client.write_all(&bytes)
+        });
+        if !line.is_silent() {
+            let _ = client.shutdown(Shutdown::Both);
+        }
     });
 }
 

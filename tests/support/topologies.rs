@@ -58,6 +58,61 @@ impl Cluster {
         self.0.push(replica);
     }
 
+    /// Gives its position.
+    pub fn add_empty_primary(&mut self) -> usize {
+        let node = Redis::with(CLUSTER_NODE);
+        self.introduce(&node, self.0.len());
+        self.0.push(node);
+        let new = self.0.len() - 1;
+        let id = self.id(new);
+        for node in &self.0 {
+            wait_until("all know of it", || {
+                is_up(node) && node.ask::<String>("CLUSTER NODES").contains(&id)
+            });
+        }
+        new
+    }
+
+    pub fn reshard(&self, from: usize, to: usize, slots: u32) {
+        succeed(Command::new(program("redis-cli")).args(format!(
+            "--cluster reshard 127.0.0.1:{} --cluster-from {} --cluster-to {} --cluster-slots {slots} --cluster-yes",
+            self.0[to].port, self.id(from), self.id(to)
+        ).split(' ')));
+    }
+
+    fn running(&self) -> impl Iterator<Item = (usize, &Redis)> {
+        let is_running =
+            |node: &Redis| std::net::TcpStream::connect(("127.0.0.1", node.port)).is_ok();
+        self.0
+            .iter()
+            .enumerate()
+            .filter(move |(_, node)| is_running(node))
+    }
+
+    /// The positions of the running primaries.
+    pub fn primaries(&self) -> Vec<usize> {
+        let primaries = self
+            .running()
+            .filter(|(_, node)| node.info("role") == "master");
+        primaries.map(|(position, _)| position).collect()
+    }
+
+    /// Whether three running primaries serve all the slots.
+    pub fn is_serving(&self) -> bool {
+        self.primaries().len() == 3 && self.running().all(|(_, node)| is_up(node))
+    }
+
+    /// Until every node is back, and each replica is in step.
+    pub fn wait_until_whole(&self) {
+        let is_well = |node: &Redis| {
+            node.info("master_link_status") != "down"
+                && !node.ask::<String>("CLUSTER NODES").contains("fail")
+        };
+        wait_until("the cluster is whole", || {
+            self.0.iter().all(is_well) && self.is_serving()
+        });
+    }
+
     pub fn url(&self) -> String {
         self.0[0].url()
     }

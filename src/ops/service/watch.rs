@@ -15,8 +15,9 @@ use crate::store::{Info, Store};
 const EVERY: Duration = Duration::from_secs(1);
 /// A probe that takes longer counts as failed, long before its own timeout.
 const LONGEST_PROBE: Duration = Duration::from_secs(2);
-/// A primary that was a replica for a while has another history under the same process.
-const IDENTITY: [&str; 2] = ["run_id", "master_replid"];
+/// A primary that was a replica for a while has another history under the same process. Its first
+/// replication id would not do, since that also changes when it gets a replica.
+const IDENTITY: [&str; 3] = ["run_id", "role", "master_replid2"];
 const EMPTYING: [&str; 3] = ["cmdstat_flushall", "cmdstat_flushdb", "cmdstat_swapdb"];
 
 #[derive(Default)]

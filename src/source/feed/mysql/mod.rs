@@ -3,6 +3,7 @@
 //! Rows in the log have no column names by default, so `tables` takes those from the catalog.
 
 mod catalog;
+mod events;
 mod rows;
 mod setup;
 mod statement;
@@ -26,22 +27,11 @@ use crate::event::feed::PassReason;
 use crate::run::Run;
 use crate::source::sql::{CLOSING_TIME, Error, Purpose, Runtime, mysql_login};
 use crate::time;
-use rows::{Form, Rows};
+use events::EventRole;
+use rows::Rows;
 use setup::Position;
 use statement::Effect;
 use tables::Tables;
-
-const QUERY: u8 = 2;
-const LOAD_QUERY: u8 = 18;
-const TABLE_MAP: u8 = 19;
-const MARIADB_COMPRESSED_QUERY: u8 = 165;
-/// MySQL's three kinds, and MariaDB's. Each opens a transaction, and has the time of its commit.
-const GTIDS: [u8; 4] = [33, 34, 42, 162];
-/// These say nothing of rows: the ends of files and transactions, heartbeats, a statement's
-/// variables, notes, and the wrapper of a compressed transaction, which the driver unpacks.
-const HARMLESS: [u8; 22] = [
-    3, 4, 5, 11, 13, 14, 15, 16, 17, 27, 28, 29, 35, 36, 37, 38, 40, 41, 160, 161, 163, 164,
-];
 
 pub struct BinlogReader {
     log: Log,
@@ -148,23 +138,30 @@ impl Reader for BinlogReader {
 impl BinlogReader {
     fn take(&mut self, event: &Event, inbox: &dyn Inbox, run: &Run) -> Result<(), Error> {
         let kind = event.header().event_type_raw();
-        if let Some(form) = Form::of(kind) {
-            match Rows::parse(form, event.data()) {
-                Some(rows) => self.tables.announce(&rows, self.committed, inbox),
-                None => self.ask_all(&PassReason::UnknownEvent(kind), inbox),
+        let query = || event.read_event::<QueryEvent>().ok();
+        let understood = match EventRole::of(kind) {
+            EventRole::Rows(form) => Rows::parse(form, event.data())
+                .map(|rows| self.tables.announce(&rows, self.committed, inbox)),
+            EventRole::TableMap => return self.take_map(&event.read_event()?, inbox, run),
+            EventRole::Query => query().map(|query| self.take_statement(query.query_raw(), inbox)),
+            EventRole::CompressedQuery => query()
+                .and_then(|query| rows::inflate(query.query_raw()))
+                .map(|text| self.take_statement(&text, inbox)),
+            EventRole::LoadQuery => {
+                // Its fixed part is longer than a query's, and only names are looked for.
+                self.take_statement(&[b"LOAD ", event.data()].concat(), inbox);
+                Some(())
             }
-        } else if kind == TABLE_MAP {
-            self.take_map(&event.read_event()?, inbox, run)?;
-        } else if [QUERY, LOAD_QUERY, MARIADB_COMPRESSED_QUERY].contains(&kind) {
-            match statement_text(event) {
-                Some(text) => self.take_statement(&text, inbox),
-                None => self.ask_all(&PassReason::UnknownEvent(kind), inbox),
+            EventRole::Gtid => {
+                // The log has whole seconds, so a change that arrives within its second is new.
+                let end_of_second = i64::from(event.header().timestamp()) * 1000 + 999;
+                self.committed = end_of_second.min(time::now());
+                Some(())
             }
-        } else if GTIDS.contains(&kind) {
-            // The log has whole seconds, so a change that arrives within its second is new.
-            let end_of_second = i64::from(event.header().timestamp()) * 1000 + 999;
-            self.committed = end_of_second.min(time::now());
-        } else if !HARMLESS.contains(&kind) {
+            EventRole::Harmless => Some(()),
+            EventRole::Unknown => None,
+        };
+        if understood.is_none() {
             self.ask_all(&PassReason::UnknownEvent(kind), inbox);
         }
         Ok(())
@@ -217,15 +214,6 @@ impl BinlogReader {
         for cache in self.log.caches() {
             inbox.tell(cache, News::Missed(reason.clone()));
         }
-    }
-}
-
-fn statement_text(event: &Event) -> Option<Vec<u8>> {
-    match event.header().event_type_raw() {
-        // Its fixed part is longer than a query's, and only names are looked for.
-        LOAD_QUERY => Some([b"LOAD ", event.data()].concat()),
-        QUERY => Some(event.read_event::<QueryEvent>().ok()?.query_raw().to_vec()),
-        _ => rows::inflate(event.read_event::<QueryEvent>().ok()?.query_raw()),
     }
 }
 

@@ -14,9 +14,18 @@ use mysql_common::io::ParseBuf;
 
 /// No event can be larger than the largest packet.
 const MOST_INFLATED: u64 = 1 << 30;
+/// The option which says that a bitmap of patched JSON columns follows.
 const PARTIAL_JSON: u64 = 1;
+/// The length of the extra header counts its own bytes.
+const EXTRA_LENGTH_BYTES: usize = 2;
+/// A TIME without its fraction, which takes a byte for two digits.
+const TIME_BYTES: usize = 3;
+/// How far a MEDIUMINT's sign is from that of an `i64`.
+const MEDIUMINT_SHIFT: u32 = i64::BITS - 24;
+/// In the first byte of compressed data, the count of the bytes that give its length.
+const LENGTH_BYTES_MASK: u8 = 0b111;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Insert,
     Update,
@@ -33,20 +42,26 @@ pub struct Form {
 }
 
 impl Form {
-    /// By the event's type.
-    pub fn of(kind: u8) -> Option<Form> {
-        let action = match kind {
-            23 | 30 | 166 | 169 => Action::Insert,
-            24 | 31 | 167 | 170 => Action::Update,
-            25 | 32 | 168 | 171 => Action::Delete,
-            39 => Action::PartialUpdate,
-            _ => return None,
-        };
-        Some(Form {
+    pub fn v1(action: Action) -> Form {
+        Form {
             action,
-            has_extra_header: matches!(kind, 30..=39 | 169..),
-            is_compressed: kind >= 166,
-        })
+            has_extra_header: false,
+            is_compressed: false,
+        }
+    }
+
+    pub fn v2(action: Action) -> Form {
+        Form {
+            has_extra_header: true,
+            ..Form::v1(action)
+        }
+    }
+
+    pub fn compressed(self) -> Form {
+        Form {
+            is_compressed: true,
+            ..self
+        }
     }
 }
 
@@ -76,7 +91,7 @@ impl<'a> Rows<'a> {
         let _flags = event.checked_eat_u16_le()?;
         if form.has_extra_header {
             let length = usize::from(event.checked_eat_u16_le()?);
-            event.checked_eat(length.checked_sub(2)?)?;
+            event.checked_eat(length.checked_sub(EXTRA_LENGTH_BYTES)?)?;
         }
         let columns = usize::try_from(event.checked_eat_lenenc_int()?).ok()?;
         let first = event.checked_eat(columns.div_ceil(8))?;
@@ -165,7 +180,7 @@ fn read_value(data: &mut ParseBuf, column: &Storage) -> io::Result<Option<Value>
         // The driver's arithmetic overflows on a negative time with a fraction.
         ColumnType::MYSQL_TYPE_TIME2 => {
             let fraction_digits = column.metadata.first().copied().unwrap_or(0);
-            data.checked_skip(3 + usize::from(fraction_digits.div_ceil(2)))
+            data.checked_skip(TIME_BYTES + usize::from(fraction_digits.div_ceil(2)))
         }
         _ => return parse_value(data, column),
     };
@@ -186,7 +201,7 @@ fn parse_value(data: &mut ParseBuf, column: &Storage) -> io::Result<Option<Value
         Some(Value::Int(number))
             if column.kind == ColumnType::MYSQL_TYPE_INT24 && !column.is_unsigned =>
         {
-            Some(Value::Int(number << 40 >> 40))
+            Some(Value::Int(number << MEDIUMINT_SHIFT >> MEDIUMINT_SHIFT))
         }
         other => other,
     })
@@ -202,7 +217,7 @@ fn skip_json_options(data: &mut ParseBuf, columns: &[Storage]) -> Option<()> {
 
 /// MariaDB's compression: a byte that says how many bytes of length follow, then zlib.
 pub fn inflate(compressed: &[u8]) -> Option<Vec<u8>> {
-    let length_bytes = usize::from(compressed.first()? & 0x07);
+    let length_bytes = usize::from(compressed.first()? & LENGTH_BYTES_MASK);
     let stream = compressed.get(1 + length_bytes..)?;
     let mut plain = Vec::new();
     let mut decoder = ZlibDecoder::new(stream).take(MOST_INFLATED);
