@@ -9,6 +9,8 @@ pub enum SyncEvent {
     CannotFindGone,
     /// In a service, where the other keys are still kept equal.
     Refused(Failure),
+    /// Redis or a source has begun to fail.
+    Unwell(Failure),
     /// A cache that is not reloaded has no passes to make up for it.
     Missed(PassReason),
     NoPasses,
@@ -33,7 +35,7 @@ impl Event for SyncEvent {
     fn recurs(&self) -> bool {
         matches!(
             self,
-            SyncEvent::Refused(_) | SyncEvent::Missed(_) | SyncEvent::Drift
+            SyncEvent::Refused(_) | SyncEvent::Unwell(_) | SyncEvent::Missed(_) | SyncEvent::Drift
         )
     }
 
@@ -43,7 +45,7 @@ impl Event for SyncEvent {
                 "this server cannot list its keys, so those whose rows are gone cannot be found"
                     .to_owned()
             }
-            SyncEvent::Refused(failure) => failure.line(),
+            SyncEvent::Refused(failure) | SyncEvent::Unwell(failure) => failure.line(),
             SyncEvent::Missed(reason) => format!(
                 "changes were missed, because {reason}; their keys stay as they are until they \
                  expire, or `cachectl expire` marks them all"

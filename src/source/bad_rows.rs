@@ -7,6 +7,7 @@ use crate::value::payload::Unsettled;
 
 /// Bad rows beyond these are counted but not described.
 const MOST_DESCRIBED: usize = 1000;
+const MOST_KEYS_KEPT: usize = 100_000;
 const MOST_KEYS_NAMED: usize = 3;
 
 pub struct BadRow {
@@ -43,12 +44,20 @@ pub struct BadRows {
     pub count: u64,
     /// The first of them.
     pub described: Vec<BadRow>,
+    /// Their keys, for a service to try again, and how many more there are.
+    pub keys: Vec<Key>,
+    pub more_keys: u64,
     waiting: Vec<Waiting>,
 }
 
 impl BadRows {
     pub(super) fn add(&mut self, mut row: BadRow, place: impl FnOnce(u64) -> String) {
         self.count += 1;
+        if self.keys.len() == MOST_KEYS_KEPT {
+            self.more_keys += 1;
+        } else if !row.key.is_empty() {
+            self.keys.push(row.key.clone());
+        }
         if let Some(unsettled) = &row.unsettled {
             self.add_waiting(unsettled, &row);
         }

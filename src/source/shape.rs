@@ -107,22 +107,6 @@ pub enum Keying {
 }
 
 impl Shape {
-    /// It gives rows the same keys, whatever is wrong with the rest of them.
-    pub fn keys_only(&self) -> Shape {
-        if self.key.is_none() {
-            return self.clone();
-        }
-        let columns = self.key_fields();
-        let mut types = self.types.clone();
-        types.retain(|(name, _)| self.find(&columns, name).is_some());
-        Shape {
-            key: self.key.clone(),
-            columns,
-            types,
-            ..Shape::default()
-        }
-    }
-
     /// The shape that gives the same keys, and rows to learn from.
     pub fn verbatim(&self) -> Shape {
         Shape {

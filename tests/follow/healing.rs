@@ -44,6 +44,7 @@ fn a_refill_that_finds_no_memory_is_tried_again() {
         wait_until("it is ready", || is_ready(service.port));
         assert_eq!(pair.redis.size(), 100);
     }
+    assert!(service.running.stderr().matches("is out of memory").count() >= 2);
 }
 
 #[test]

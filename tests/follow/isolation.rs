@@ -136,6 +136,21 @@ fn a_bad_row_is_named_and_is_behind_until_it_is_right() {
 }
 
 #[test]
+fn a_cache_with_only_bad_rows_does_not_end_the_service() {
+    let pair = Pair::new(Database::sqlite(), 3);
+    let config = caches_of(&["bb", "aa"]) + r#"payload = '{"tier":<v:enum(1="B")>}'"#;
+    pair.cli.write("cachectl.toml", config);
+    let running = pair.cli.spawn("sync --every 1h");
+    wait_until("it is told", || {
+        running.stdout().contains("aa:1: column v holds 0")
+    });
+    pair.wait_for("bb:3", 0);
+    pair.database
+        .run("pragma busy_timeout = 60000; update aa set v = 1");
+    wait_until("aa is filled", || pair.redis.get("aa:3").is_some());
+}
+
+#[test]
 fn a_refusal_does_not_outlive_the_key_that_caused_it() {
     let pair = Pair::new(Database::mariadb_with_log(""), 0);
     let service = Service::start(&pair.cli, "--follow --cache aa");

@@ -133,7 +133,7 @@ fn wait_for_end(crew: &Crew, feed: Option<&Feed>) -> Result<Exit, Failure> {
     Ok(Exit::Done)
 }
 
-/// Fails only if the first pass shows a wrong setting.
+/// Fails only if the first pass of the only cache shows a wrong setting.
 fn make_passes<'a>(crew: &Crew<'a>, cache: &'a Cache, queue: &Arc<Queue>) -> Result<(), Failure> {
     let service = &crew.service;
     let cancel = &service.run.cancel;
@@ -161,9 +161,10 @@ fn make_passes<'a>(crew: &Crew<'a>, cache: &'a Cache, queue: &Arc<Queue>) -> Res
                 left: round.held,
                 is_short: round.lacks_room,
             },
-            Err(failure) if failure.exit == Exit::Usage && number == 1 => {
+            Err(failure)
+                if failure.exit == Exit::Usage && number == 1 && service.served.len() == 1 =>
+            {
                 service.intent.withdraw(&failure);
-                let failure = failure.in_cache(cache.name.as_deref());
                 return round.tally.exit(Err(failure)).map(drop);
             }
             Err(failure) => {

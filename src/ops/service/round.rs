@@ -30,7 +30,7 @@ pub struct Round {
     pub tally: Tally,
     /// Rows that could not be made into values.
     pub rejected: u64,
-    /// Keys that a guard kept wrong, and whether any of them is missing.
+    /// Wrong keys that only another pass can see to, and whether the memory guard refused some.
     pub held: u64,
     pub lacks_room: bool,
     /// How many keys a pass found in each state.

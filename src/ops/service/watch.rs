@@ -9,7 +9,9 @@ use super::crew::Crew;
 use crate::cache::Cache;
 use crate::error::Failure;
 use crate::event::feed::PassReason;
+use crate::event::sync::SyncEvent;
 use crate::key::Key;
+use crate::run::Run;
 use crate::store::{Info, Store};
 
 const EVERY: Duration = Duration::from_secs(1);
@@ -36,10 +38,14 @@ impl Pulse {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn probe(&self, probe: impl FnOnce() -> bool) {
-        let (since, _) = *self.doubt().get_or_insert((Instant::now(), false));
-        let is_well = probe();
-        *self.doubt() = (!is_well).then_some((since, true));
+    /// Logs the first failure of a series.
+    fn probe(&self, run: &Run, probe: impl FnOnce() -> Result<(), Failure>) {
+        let (since, had_failed) = *self.doubt().get_or_insert((Instant::now(), false));
+        let failure = probe().err();
+        *self.doubt() = failure.as_ref().map(|_| (since, true));
+        if let Some(failure) = failure.filter(|_| !had_failed && run.cancel.check().is_ok()) {
+            run.emit(SyncEvent::Unwell(failure));
+        }
     }
 
     pub fn is_unwell(&self) -> bool {
@@ -51,10 +57,14 @@ impl Pulse {
 pub(super) fn probe_sources(crew: &Crew, health: &Health) {
     let run = crew.service.run;
     while !crew.has_ended() {
-        let mut sources = crew.service.sources.iter();
-        health
-            .sources
-            .probe(|| sources.all(|source| source.rehearse(run).is_ok()));
+        health.sources.probe(run, || {
+            crew.service.sources.iter().try_for_each(|source| {
+                let cache = source.cache.name.as_deref();
+                source
+                    .rehearse(run)
+                    .map_err(|failure| failure.in_cache(cache))
+            })
+        });
         let _ = run.cancel.sleep(EVERY);
     }
 }
@@ -87,22 +97,24 @@ impl<'c, 'a> RedisWatch<'c, 'a> {
     }
 
     pub fn run(mut self) {
-        while self.crew.service.run.cancel.sleep(EVERY).is_ok() {
+        let run = self.crew.service.run;
+        while run.cancel.sleep(EVERY).is_ok() {
             match self.health {
-                Some(health) => health.redis.probe(|| self.look() && self.takes_writes()),
+                Some(health) => health
+                    .redis
+                    .probe(run, || self.look().and_then(|()| self.try_writes())),
                 None => _ = self.look(),
             }
         }
     }
 
-    /// Asks for passes if data was lost. False if Redis does not answer.
-    fn look(&mut self) -> bool {
+    /// Asks for passes if data was lost.
+    fn look(&mut self) -> Result<(), Failure> {
         let queues = &self.crew.service.queues.each;
-        let Ok(signs) = self.ask() else {
+        let signs = self.ask().inspect_err(|_| {
             self.was_cut_off = true;
             queues.iter().for_each(|queue| queue.note_redis(false));
-            return false;
-        };
+        })?;
         let was_cut_off = std::mem::take(&mut self.was_cut_off);
         if let Some(reason) = loss(&self.signs, &signs, was_cut_off) {
             self.crew.redis_losses.fetch_add(1, Ordering::Relaxed);
@@ -112,7 +124,7 @@ impl<'c, 'a> RedisWatch<'c, 'a> {
         }
         self.signs = signs;
         queues.iter().for_each(|queue| queue.note_redis(true));
-        true
+        Ok(())
     }
 
     fn ask(&mut self) -> Result<Signs, Failure> {
@@ -126,22 +138,23 @@ impl<'c, 'a> RedisWatch<'c, 'a> {
     }
 
     /// Sends each primary a write that changes nothing: `SET XX` of a key that does not exist.
-    fn takes_writes(&mut self) -> bool {
+    fn try_writes(&mut self) -> Result<(), Failure> {
         let cache = self.crew.service.served.first();
         let (Some(store), Some(cache)) = (&mut self.store, cache) else {
-            return true;
+            return Ok(());
         };
         let shards = store.shards().len();
         let keys = (0..16 * shards).filter_map(|_| absent_key(cache));
         let keys: BTreeMap<usize, Key> = keys.map(|key| (store.shard_of(&key), key)).collect();
         let disconnections = store.disconnections();
         let mut keys = keys.values().filter(|_| !self.crew.mode.is_preview());
-        let takes = keys.all(|key| store.objection(key, &[b"SET", key, b"", b"XX"]).is_ok());
+        let tried =
+            keys.try_for_each(|key| store.objection(key, &[b"SET", key, b"", b"XX"]).map(drop));
         self.was_cut_off |= store.disconnections() != disconnections;
-        if !takes {
+        if tried.is_err() {
             self.store = None;
         }
-        takes
+        tried
     }
 }
 

@@ -21,6 +21,7 @@ use crate::time;
 /// A new change waits for one such batch at most.
 const MOST_KEYS: usize = 5000;
 const ROUND: Duration = Duration::from_secs(1);
+const LONG_BATCH: Duration = Duration::from_secs(10);
 /// A key whose lock stays held is named again after so many tries, which is about 30 s.
 const TRIES_BETWEEN_MENTIONS: u32 = 36;
 
@@ -97,6 +98,8 @@ impl<'c, 'a> Worker<'c, 'a> {
         let mut unsettled: HashMap<&[u8], &DueKey> =
             keys.iter().map(|due| (&due.key[..], due)).collect();
         let mut has_refusals = false;
+        let began = Instant::now();
+        let mut is_told = false;
         let ended = self.connected().and_then(|(mut work, losses)| {
             let duty = self.crew.service.duty;
             duty.look(self.cache, &mut work, keys, &mut |report, setback| {
@@ -120,6 +123,13 @@ impl<'c, 'a> Worker<'c, 'a> {
                     self.round.add(&report);
                 }
                 self.round.is_backing_off |= has_failed;
+                // Loads that time out one after another can keep a batch from ending for long.
+                if report.outcome == Outcome::Failed && began.elapsed() > LONG_BATCH && !is_told {
+                    is_told = true;
+                    let failure = Failure::failed(report.detail().unwrap_or_default());
+                    let failure = failure.in_cache(self.cache.name.as_deref());
+                    self.crew.service.run.emit(SyncEvent::Unwell(failure));
+                }
             })?;
             if has_refusals {
                 // The live values that it has sampled may be mended before the next try.

@@ -30,6 +30,8 @@ pub struct Findings {
     pub states: Vec<(Mark, u64)>,
     /// Rows that could not be made into values.
     pub rejected: u64,
+    /// How many of those were too many to keep the keys of.
+    pub unlisted: u64,
 }
 
 pub struct Pass<'p, 'a> {
@@ -82,6 +84,7 @@ impl<'a> Passing<'_, 'a> {
         for source in sources {
             let survey = Survey::of(self.work, source)?;
             self.findings.rejected += survey.rows().bad.count;
+            self.findings.unlisted += survey.rows().bad.more_keys;
             let no_row = self.guard_removals(source, &survey);
             surveys.push((source, survey, no_row.map_err(Failure::before_any_write)?));
         }

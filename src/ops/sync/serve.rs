@@ -38,6 +38,7 @@ impl<'a> Duty<'a> for Pass<'_, 'a> {
         }
         round.states = findings.states;
         round.rejected = findings.rejected;
+        round.held += findings.unlisted;
         ended
     }
 

@@ -31,8 +31,14 @@ impl<'s> Survey<'s> {
             None => {
                 let mut rows = stream(&source.cache.origin, work.run)?;
                 let mut keys = std::mem::take(&mut rows.keys);
-                if rows.rejected > 0 && work.queue.is_some() {
-                    bad_keys = other_keys(&source.cache.origin, &mut keys, work.run)?;
+                let own = rows
+                    .bad
+                    .keys
+                    .iter()
+                    .filter(|key| source.loader.accepts(key).is_ok());
+                for key in own.filter(|_| work.queue.is_some()) {
+                    keys.insert(Fingerprint::of(key));
+                    bad_keys.push(key);
                 }
                 (Rows::Streamed(Box::new(rows)), keys)
             }
@@ -60,20 +66,6 @@ fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
         keys.insert(Fingerprint::of(row.key));
     }
     Ok(keys)
-}
-
-/// Reads the source again for its keys alone, and adds to `known` those that it gives.
-fn other_keys(origin: &Origin, known: &mut Seen, run: &Run) -> Result<Names, Failure> {
-    let source = origin.source()?.ok_or(Problem::NoRows)?;
-    let rows = source::check_even_if_empty(source, &origin.shape.keys_only(), &run.muted())?;
-    let mut others = Names::default();
-    let mut cursor = rows.cursor();
-    while let Some(row) = cursor.next_key()? {
-        if known.insert(Fingerprint::of(row.key)) {
-            others.push(row.key);
-        }
-    }
-    Ok(others)
 }
 
 /// A live table may be empty, and one bad row in it does not stop the others.

@@ -97,6 +97,8 @@ impl Lookup {
         for batch in wanted.collect::<Vec<_>>().chunks(self.batch_keys()) {
             self.load_or_halve(batch, &mut entries, tick)?;
         }
+        // At its own time limit, MySQL may cut a function short and give a row all the same.
+        tick()?;
         Ok(entries)
     }
 
