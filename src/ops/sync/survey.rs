@@ -1,7 +1,7 @@
 //! What a pass learns of one cache before it writes: its rows, and the keys that have none.
 
 use super::gone::Rowless;
-use crate::cache::Origin;
+use crate::cache::{Names, Origin};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
@@ -19,20 +19,36 @@ enum Rows<'s> {
 pub struct Survey<'s> {
     rows: Rows<'s>,
     pub rowless: Rowless,
+    /// In a service, the keys of the rows that could not be made into values.
+    pub bad_keys: Names,
 }
 
 impl<'s> Survey<'s> {
     pub fn of(work: &mut Work, source: &'s Loadable) -> Result<Survey<'s>, Failure> {
+        let mut bad_keys = Names::default();
         let (rows, keys) = match source.loader.file_rows() {
             Some(rows) => (Rows::OfFile(rows), keys_of(rows)?),
             None => {
                 let mut rows = stream(&source.cache.origin, work.run)?;
-                let keys = std::mem::take(&mut rows.keys);
+                let mut keys = std::mem::take(&mut rows.keys);
+                let own = rows
+                    .bad
+                    .keys
+                    .iter()
+                    .filter(|key| source.loader.accepts(key).is_ok());
+                for key in own.filter(|_| work.queue.is_some()) {
+                    keys.insert(Fingerprint::of(key));
+                    bad_keys.push(key);
+                }
                 (Rows::Streamed(Box::new(rows)), keys)
             }
         };
         let rowless = Rowless::find(work, source, keys)?;
-        Ok(Survey { rows, rowless })
+        Ok(Survey {
+            rows,
+            rowless,
+            bad_keys,
+        })
     }
 
     pub fn rows(&self) -> &Checked {
