@@ -49,6 +49,10 @@ impl Run {
         self.emit((Level::Warning, text.into()));
     }
 
+    pub fn no_effect(&self, flag: &str, because: &str) {
+        self.warn(format!("{flag} has no effect: {because}"));
+    }
+
     /// Worth knowing. `--quiet` hides it.
     pub fn note(&self, text: impl Into<String>) {
         self.emit((Level::Note, text.into()));

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::{Context, Selectors, WriteFlags};
 use crate::cache::{Cache, Outcome};
-use crate::config::{CacheOptions, Need, RateFlag};
+use crate::config::{Need, Options};
 use crate::error::Exit;
 use crate::ops::{Work, upkeep};
 
@@ -24,19 +24,12 @@ pub struct Args {
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
-    rate: RateFlag,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            rate: self.rate.rate,
-            ..CacheOptions::default()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let caches = context.settings.caches(&self.options, Need::Nothing)?;
         let selection = self.selectors.only_keys(&caches)?;
         // Deleting needs no layout and no lock, so only a key outside the chosen cache is refused.
         if caches.configured.is_empty() {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::shared::Context;
-use crate::config::{CacheFlags, CacheOptions, FromFlags, Need, SourceFlags, TableFlags};
+use crate::config::{Need, Options, option};
 use crate::error::Exit;
 use crate::ops::doctor::{self, Level};
 use crate::text::{count, printable};
@@ -22,26 +22,15 @@ pub struct Args {
     #[arg(long)]
     follow: bool,
     #[command(flatten)]
-    tables: TableFlags,
-    #[command(flatten)]
-    cache: CacheFlags,
-    #[command(flatten)]
-    source: SourceFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            origin: self.source.with(FromFlags::default()),
-            sync: self.tables.clone().into(),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let with = |need| context.settings.caches(&self.options(), need);
-        let follows =
-            self.follow || self.tables.table.is_some() || self.tables.publication.is_some();
+        let with = |need| context.settings.caches(&self.options, need);
+        let follows = self.follow
+            || self.options.has(&option::TABLE)
+            || self.options.has(&option::PUBLICATION);
         let sources = if follows {
             vec![with(Need::Changes)?]
         } else {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{Bare, BulkFlags, Context, Outcomes};
 use crate::cache::{Outcome, Selection};
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, SpreadFlags, WaitFlag};
+use crate::config::{Need, Options, option};
 use crate::error::{Exit, Failure};
 use crate::ops::upkeep::Expire;
 use crate::time::{self, Stamp, duration};
@@ -34,25 +34,15 @@ pub struct Args {
     #[arg(long, requires = "when")]
     extend_only: bool,
     #[command(flatten)]
-    wait: WaitFlag,
-    #[command(flatten)]
-    spread: SpreadFlags,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            rate: self.bulk.rate.rate,
-            wait: self.wait.wait,
-            lifetime: LifetimeFlags {
-                ttl: self.after.map(|after| Term::For(duration::millis(after))),
-                expire_at: self.at,
-                spread: self.spread.clone(),
-            },
-            ..self.cache.options()
-        }
+    fn options(&self) -> Options {
+        let ttl = self.after.map(|after| Term::For(duration::millis(after)));
+        self.options
+            .with(&option::TTL, ttl)
+            .with(&option::EXPIRE_AT, self.at)
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {

@@ -8,10 +8,7 @@ use anyhow::Result;
 use super::shared::{AllowFlag, Context, Outcomes, WriteFlags, as_shown, one_key};
 use crate::cache::Selection;
 use crate::cache::{Cache, Outcome};
-use crate::config::{
-    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, Need, NullFlags, ReaderFlag, SourceFlags,
-    WaitFlag,
-};
+use crate::config::{Need, Options};
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::ops::get::{Answer, Get, Loading};
@@ -64,33 +61,10 @@ pub struct Args {
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    from: FromFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    wait: WaitFlag,
-    #[command(flatten)]
-    null: NullFlags,
-    #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            null: self.null.clone(),
-            wait: self.wait.wait,
-            origin: self.source.with(self.from.clone()),
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
         let need = if self.load {
@@ -98,7 +72,7 @@ impl Args {
         } else {
             Need::OneRowIfTyped
         };
-        let mut caches = context.settings.caches(&self.options(), need)?;
+        let mut caches = context.settings.caches(&self.options, need)?;
         let loading = self.loading(caches.of(key)?, key, context.run)?;
         context.catch_signals();
         let server = Server {

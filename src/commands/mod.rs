@@ -29,8 +29,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::cancel::Cancel;
-use crate::config::ServerFlags;
-use crate::config::Settings;
+use crate::config::{Options, Settings};
 use crate::error::Exit;
 use crate::output::{Console, Format, Output};
 use crate::run::Run;
@@ -47,7 +46,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    server: ServerFlags,
+    server: Options,
     /// How results are printed [default: table]
     #[arg(long, global = true, help_heading = "General")]
     format: Option<Format>,

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Bare, BulkFlags, Context, Outcomes};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, ReaderFlag};
+use crate::config::{Need, Options};
 use crate::error::{Exit, Failure};
 use crate::ops::upkeep;
 
@@ -29,25 +29,12 @@ pub struct Args {
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            rate: self.bulk.rate.rate,
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
         let mut selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Context, WriteFlags, one_key};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, LifetimeFlags, Need, ReaderFlag, WaitFlag, parse};
+use crate::config::{Need, Options, option};
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
 use crate::ops::upkeep::{self, Assignment, Members, NewData};
@@ -47,36 +47,18 @@ pub struct Args {
     /// The key is not a pattern, although it holds *, ? or [
     #[arg(long)]
     literal: bool,
-    /// The largest payload on stdin
-    #[arg(long, value_name = "SIZE", value_parser = parse::size, default_value = "16MiB")]
-    max_row_size: usize,
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
-    wait: WaitFlag,
-    #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            wait: self.wait.wait,
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
         context.complete_formats(&mut caches)?;
         let cache = caches.of(key)?.usable()?;
         cache.check_lifetime(cache.usual_lifetime(), context.run)?;
@@ -84,7 +66,7 @@ impl Args {
             Some(text) => NewData::Payload(self.payload(text, &cache.format.layout)?),
             None => NewData::Members(Members {
                 assignments: self.set.clone(),
-                renews: self.lifetime.has_term(),
+                renews: self.options.names_a_lifetime(),
             }),
         };
         let intent = self.write.intent("put", context.run);
@@ -101,19 +83,12 @@ impl Args {
     fn payload(&self, given: &str, layout: &Layout) -> Result<Loaded, Failure> {
         let mut text = given.to_owned();
         if text == "-" {
+            let most = self.options.value(&option::MAX_ROW_SIZE);
             let mut bytes = Vec::new();
-            let read = input::open(Path::new("-")).and_then(|stdin| {
-                stdin
-                    .take(self.max_row_size as u64 + 1)
-                    .read_to_end(&mut bytes)
-            });
-            if read.map_err(|error| Failure::usage(format!("cannot read stdin: {error}")))?
-                > self.max_row_size
-            {
-                let message = format!(
-                    "the payload is larger than {}",
-                    size(self.max_row_size as u64)
-                );
+            let read = input::open(Path::new("-"))
+                .and_then(|stdin| stdin.take(most as u64 + 1).read_to_end(&mut bytes));
+            if read.map_err(|error| Failure::usage(format!("cannot read stdin: {error}")))? > most {
+                let message = format!("the payload is larger than {}", size(most as u64));
                 return Err(Failure::usage(message).fix("raise --max-row-size"));
             }
             text = String::from_utf8(bytes).map_err(|_| {

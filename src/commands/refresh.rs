@@ -10,10 +10,7 @@ use super::shared::{
     one_cache_a_source, warn_of_schedule,
 };
 use crate::cache::{Cache, Caches, OnGone, Outcome, Selection};
-use crate::config::{
-    CacheFlags, CacheOptions, FromFlags, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
-    ReaderFlag, ReloadFlags, SourceFlags, WaitFlag,
-};
+use crate::config::{Need, Options};
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
@@ -71,48 +68,16 @@ pub struct Args {
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
-    min_rows: MinRowsFlag,
-    #[command(flatten)]
-    from: FromFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    wait: WaitFlag,
-    #[command(flatten)]
-    null: NullFlags,
-    #[command(flatten)]
-    reload: ReloadFlags,
-    #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            null: self.null.clone(),
-            reload: self.reload.clone(),
-            wait: self.wait.wait,
-            rate: self.rate.rate,
-            min_rows: self.min_rows.min_rows,
-            origin: self.source.with(self.from.clone()),
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let options = self.options();
+        let options = &self.options;
         let run = context.run;
-        let mut caches = context.settings.caches(&options, Need::OneRow)?;
+        let mut caches = context.settings.caches(options, Need::OneRow)?;
         let selection = self.selection(&caches, context)?;
-        one_cache_a_source(&options, &selection.caches(&caches)?)?;
+        one_cache_a_source(options, &selection.caches(&caches)?)?;
         learn_only(&mut caches, &selection)?;
         context.complete_formats(&mut caches)?;
         let in_play = selection.caches(&caches)?;
@@ -127,7 +92,7 @@ impl Args {
                 guard: self.allow.layout_guard(),
                 longest_wait: self.every.unwrap_or(Duration::MAX),
             },
-            min_rows: min_rows_rule(&options),
+            min_rows: min_rows_rule(options),
         };
         if refresh.sources.is_empty() && !in_play.is_empty() {
             Err(no_source(&selection, &caches))?;
@@ -167,7 +132,7 @@ impl Args {
 
     /// Reloading every configured key must not be what a slip of the hand does.
     fn selection(&self, caches: &Caches, context: &Context) -> Result<Selection, Failure> {
-        if self.within().is_some() || context.settings.cache_is_chosen(&self.options()) {
+        if self.within().is_some() || context.settings.cache_is_chosen(&self.options) {
             return self.selectors.selection(caches, Bare::Caches);
         }
         if self.selectors.is_empty() && !caches.configured.is_empty() {

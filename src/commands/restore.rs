@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{Context, Outcomes, WriteFlags};
 use crate::cache::Outcome;
-use crate::config::{CacheOptions, Need, RateFlag};
+use crate::config::{Need, Options};
 use crate::error::Exit;
 use crate::ops::Work;
 use crate::ops::upkeep::Restore;
@@ -26,16 +26,12 @@ pub struct Args {
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
-    rate: RateFlag,
+    options: Options,
 }
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let options = CacheOptions {
-            rate: self.rate.rate,
-            ..CacheOptions::default()
-        };
-        let caches = context.settings.caches(&options, Need::Nothing)?;
+        let caches = context.settings.caches(&self.options, Need::Nothing)?;
         let restore = Restore::check(&self.file, &caches, context.run)?;
         let intent = self.write.intent("restore", context.run);
         let store = context.store()?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::{Bare, BulkFlags, Context, Outcomes, min_rows_rule, one_cache_a_source};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, FromFlags, MinRowsFlag, Need, SourceFlags};
+use crate::config::{Need, Options, option};
 use crate::error::{Exit, Failure};
 use crate::event::cache::CacheEvent;
 use crate::ops::upkeep::Sweep;
@@ -23,50 +23,31 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     bulk: BulkFlags,
-    /// How long an envelope must have been stale [default: 24h]
-    #[arg(long, value_name = "DURATION", value_parser = crate::time::duration::parse)]
-    stale_for: Option<std::time::Duration>,
     /// Spare what the configured query or command still has
     #[arg(long)]
     load: bool,
     #[command(flatten)]
-    min_rows: MinRowsFlag,
-    #[command(flatten)]
-    from: FromFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            min_rows: self.min_rows.min_rows,
-            stale_for: self.stale_for,
-            rate: self.bulk.rate.rate,
-            origin: self.source.with(self.from.clone()),
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let options = self.options();
+        let options = &self.options;
         let need = if self.load {
             Need::OneRow
         } else {
             Need::OneRowIfTyped
         };
-        let mut caches = context.settings.caches(&options, need)?;
+        let mut caches = context.settings.caches(options, need)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
-        one_cache_a_source(&options, &selection.caches(&caches)?)?;
+        one_cache_a_source(options, &selection.caches(&caches)?)?;
         let intent = self.bulk.intent("sweep", &selection, context.run);
         let mut store = context.connect(&mut caches)?;
         let sweep = Sweep::prepare(
             &mut store,
             &selection,
             &caches,
-            min_rows_rule(&options),
+            min_rows_rule(options),
             context.run,
         )?;
         if !sweep.has_source() {
@@ -82,11 +63,8 @@ impl Args {
             return Err(Failure::usage("--load found no configured exec or query")
                 .fix("configure one, or give a file with --from"));
         }
-        if self.min_rows.min_rows.is_some() {
-            context.run.emit(CacheEvent::NoEffect {
-                flag: "--min-rows",
-                because: "there is no source",
-            });
+        if self.options.has(&option::MIN_ROWS) {
+            context.run.no_effect("--min-rows", "there is no source");
         }
         if preview {
             context.run.emit(CacheEvent::SweepWithoutSource);

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::{Bare, Context, Outcomes, Selectors, WriteFlags};
 use crate::cache::Outcome;
-use crate::config::{CacheFlags, CacheOptions, Need, RateFlag};
+use crate::config::{Need, Options};
 use crate::error::Exit;
 use crate::ops::upkeep::{self, LiveLocks};
 
@@ -26,21 +26,12 @@ pub struct Args {
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            rate: self.rate.rate,
-            ..self.cache.options()
-        }
-    }
-
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Caches)?;
         selection.caches(&caches)?;
         let intent = self

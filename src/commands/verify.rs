@@ -4,11 +4,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::shared::{Context, Outcomes, row_caches};
+use super::shared::{Context, FileArgument, Outcomes, row_caches};
 use crate::cache::Outcome;
-use crate::config::{
-    CacheFlags, CacheOptions, FileArgument, MinRowsFlag, RateFlag, ReaderFlag, SourceFlags,
-};
+use crate::config::{Options, option};
 use crate::error::Exit;
 use crate::event::cache::CacheEvent;
 use crate::ops::sources::{OnBadRows, check_rows};
@@ -50,31 +48,13 @@ pub struct Args {
     /// Each payload must equal its row
     #[arg(long)]
     compare_data: bool,
-    /// Leave these members out of the comparison, by name or by dotted path
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    ignore_field: Option<Vec<String>>,
     #[command(flatten)]
-    min_rows: MinRowsFlag,
-    #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            ignore_field: self.ignore_field.clone(),
-            rate: self.rate.rate,
-            min_rows: self.min_rows.min_rows,
-            origin: self.source.with(self.file.flags()),
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
+    fn options(&self) -> Options {
+        self.options.with(&option::FROM, self.file.file.clone())
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {

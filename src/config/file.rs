@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
+use super::definition::Definition;
 use super::environment::read_text;
-use super::options::CacheOptions;
-use super::server::ServerFlags;
-use super::table::{Document, Table};
+use super::option::GLOBAL;
+use super::options::Options;
+use super::table::Document;
 use crate::error::Failure;
 
 pub const DEFAULT_FILE: &str = "cachectl.toml";
@@ -15,11 +16,10 @@ pub const DEFAULT_FILE: &str = "cachectl.toml";
 #[derive(Default)]
 pub struct ConfigFile {
     pub path: PathBuf,
-    pub server: ServerFlags,
-    /// Cache options at the top level, which every cache starts from.
-    pub defaults: CacheOptions,
+    /// The server's options, and those that every cache starts from.
+    pub top: Options,
     /// In the file's order.
-    pub caches: Vec<(String, CacheOptions)>,
+    pub caches: Vec<(String, Options)>,
 }
 
 impl ConfigFile {
@@ -38,19 +38,20 @@ impl ConfigFile {
                 .fix("this must be TOML, with text values in quotes")
                 .at(document.place(offset))
         })?;
-        let mut top = Table::new(document, entries.get_ref());
-        let server = ServerFlags::read(&mut top)?;
-        let defaults = CacheOptions::read(&mut top)?;
-        let caches = match top.raw("cache") {
+        let mut entries = entries.into_inner();
+        let tables = entries.remove("cache");
+        let top = document.options(&entries, |_| Ok(()))?;
+        let caches = match tables
+            .as_ref()
+            .map(|tables| (tables.get_ref(), tables.span()))
+        {
             None => Vec::new(),
-            Some(DeValue::Table(tables)) => caches(document, tables)?,
-            Some(_) => return Err(top.at("cache", nameless())),
+            Some((DeValue::Table(tables), _)) => caches(document, tables)?,
+            Some((_, span)) => return Err(nameless().at(document.place(span.start))),
         };
-        top.finish()?;
         Ok(ConfigFile {
             path: document.path.into(),
-            server,
-            defaults,
+            top,
             caches,
         })
     }
@@ -63,7 +64,7 @@ impl ConfigFile {
 fn caches<'a>(
     document: Document<'a>,
     tables: &'a DeTable<'a>,
-) -> Result<Vec<(String, CacheOptions)>, Failure> {
+) -> Result<Vec<(String, Options)>, Failure> {
     let mut tables: Vec<_> = tables.iter().collect();
     tables.sort_by_key(|(name, _)| name.span().start);
     let mut caches = Vec::new();
@@ -73,21 +74,18 @@ fn caches<'a>(
         };
         caches.push((
             name.get_ref().to_string(),
-            cache(Table::new(document, entries))?,
+            document.options(entries, refuse_server_option)?,
         ));
     }
     Ok(caches)
 }
 
-fn cache(mut table: Table) -> Result<CacheOptions, Failure> {
-    ServerFlags::read(&mut table)?;
-    if let Some(name) = table.first_known() {
-        let failure = Failure::usage(format!("{name} is about the server"));
-        return Err(table.at(name, failure.fix("move it above the first [cache.NAME]")));
+fn refuse_server_option(definition: &Definition) -> Result<(), Failure> {
+    if definition.commands != GLOBAL {
+        return Ok(());
     }
-    let options = CacheOptions::read(&mut table)?;
-    table.finish()?;
-    Ok(options)
+    let failure = Failure::usage(format!("{} is about the server", definition.name));
+    Err(failure.fix("move it above the first [cache.NAME]"))
 }
 
 fn nameless() -> Failure {

@@ -1,124 +1,174 @@
-//! Every option that can describe a cache, from one place: the command line, the top of the config
-//! file, or one of its `[cache.NAME]` tables.
+//! The options that were given in one place: on the command line, at the top of the config file, or
+//! in one of its `[cache.NAME]` tables.
 
-use std::time::Duration;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::format::{LayoutFlags, LifetimeFlags, NullFlags};
-use super::keys::KeyFlags;
-use super::origin::{FromFlags, OriginOptions, SourceFlags};
-use super::parse;
-use super::policy::{ReloadFlags, SyncFlags};
-use super::table::Table;
-use crate::error::Failure;
-use crate::time::duration;
+use clap::{ArgMatches, Command};
 
-/// The flags that any command on a cache has.
-#[derive(clap::Args, Clone, Default)]
-pub struct CacheFlags {
-    #[command(flatten)]
-    keys: KeyFlags,
-    #[command(flatten)]
-    layout: LayoutFlags,
-}
+use super::definition::{Definition, Opt, Parsed};
+use super::option::{self, ALL, GLOBAL};
 
-impl CacheFlags {
-    pub fn options(&self) -> CacheOptions {
-        CacheOptions {
-            keys: self.keys.clone(),
-            layout: self.layout.clone(),
-            ..CacheOptions::default()
-        }
-    }
-}
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Values")]
-pub struct ReaderFlag {
-    /// The application's own deserializer, as the judge of each value
-    ///
-    /// It is started once with sh, gets one whole value a line, and answers each with a line: ok, or
-    /// the reason why it cannot read that value. examples/JacksonReader.java is one.
-    #[arg(long, value_name = "CMD")]
-    pub reader: Option<String>,
-}
-
-fn only_missing(text: &str) -> Result<(), &'static str> {
-    match text {
-        "missing" => Ok(()),
-        _ => Err("a config file takes only \"missing\"; for one run, pass preheat --only stale"),
-    }
-}
-
-impl SourceFlags {
-    pub fn with(&self, from: FromFlags) -> OriginOptions {
-        OriginOptions {
-            from,
-            source: self.clone(),
-        }
-    }
-}
-
+/// A command that has this as a flattened field gets the flags that [`option`] gives it.
 #[derive(Clone, Default)]
-pub struct CacheOptions {
-    pub keys: KeyFlags,
-    pub layout: LayoutFlags,
-    pub lifetime: LifetimeFlags,
-    pub null: NullFlags,
-    pub origin: OriginOptions,
-    pub reload: ReloadFlags,
-    pub sync: SyncFlags,
-    pub wait: Option<Duration>,
-    pub rate: Option<f64>,
-    pub min_rows: Option<u64>,
-    pub stale_for: Option<Duration>,
-    pub ignore_field: Option<Vec<String>>,
-    pub reader: Option<String>,
-    pub only_missing: Option<()>,
+pub struct Options {
+    /// By name. One with no values is switched off, which hides the one below it.
+    values: BTreeMap<&'static str, Vec<Parsed>>,
 }
 
-impl CacheOptions {
-    pub(super) fn read(table: &mut Table) -> Result<CacheOptions, Failure> {
-        Ok(CacheOptions {
-            keys: KeyFlags::read(table)?,
-            layout: LayoutFlags::read(table)?,
-            lifetime: LifetimeFlags::read(table)?,
-            null: NullFlags::read(table)?,
-            origin: OriginOptions::read(table)?,
-            reload: ReloadFlags::read(table)?,
-            sync: SyncFlags::read(table)?,
-            wait: table.one("wait", duration::parse)?,
-            rate: table.one("rate", parse::rate)?,
-            min_rows: table.one("min-rows", str::parse)?,
-            stale_for: table.one("stale-for", duration::parse)?,
-            ignore_field: table.list("ignore-field", str::parse)?,
-            reader: table.text("reader")?,
-            only_missing: table.one("only", only_missing)?,
+impl Options {
+    pub fn has<T>(&self, option: &Opt<T>) -> bool {
+        self.values.contains_key(option.definition.name)
+    }
+
+    pub fn list<T: Clone + 'static>(&self, option: &Opt<T>) -> Vec<T> {
+        let values = self
+            .values
+            .get(option.definition.name)
+            .into_iter()
+            .flatten();
+        values
+            .filter_map(|value| value.downcast_ref().cloned())
+            .collect()
+    }
+
+    /// What was given, without the default.
+    pub fn get<T: Clone + 'static>(&self, option: &Opt<T>) -> Option<T> {
+        self.list(option).pop()
+    }
+
+    /// What was given, or else the default that the option's definition must have.
+    pub fn value<T: Clone + 'static>(&self, option: &Opt<T>) -> T {
+        let definition = &option.definition;
+        let default = || {
+            (definition.parse)(definition.default?)
+                .ok()?
+                .downcast_ref()
+                .cloned()
+        };
+        self.get(option)
+            .or_else(default)
+            .expect("the option has a default")
+    }
+
+    pub fn is_on(&self, option: &Opt<bool>) -> bool {
+        self.get(option) == Some(true)
+    }
+
+    /// The same with `value`, if there is one, for a flag that stands for that option.
+    pub fn with<T: Send + Sync + 'static>(&self, option: &Opt<T>, value: Option<T>) -> Options {
+        let mut options = self.clone();
+        if let Some(value) = value {
+            options.set(&option.definition, vec![Arc::new(value)]);
+        }
+        options
+    }
+
+    pub(super) fn set(&mut self, definition: &Definition, values: Vec<Parsed>) {
+        self.values.insert(definition.name, values);
+    }
+
+    /// Those that are given, and not as `false`.
+    pub(super) fn given(&self) -> impl Iterator<Item = &'static Definition> {
+        ALL.iter().copied().filter(|definition| {
+            let first = self
+                .values
+                .get(definition.name)
+                .and_then(|values| values.first());
+            first.is_some_and(|value| value.downcast_ref() != Some(&false))
         })
     }
 
-    /// These options, with `lower` filling in what they neither set nor rule out.
-    pub(super) fn over(self, mut lower: CacheOptions) -> CacheOptions {
-        if self.lifetime.has_term() {
-            lower.origin.source.shape.ttl_field = None;
+    /// These options, with `lower` filling in what they neither set nor displace.
+    pub(super) fn over(&self, lower: &Options) -> Options {
+        let mut merged = lower.clone();
+        for upper in self.given() {
+            for other in ALL {
+                if upper.excludes(other) || other.displaced_by.contains(&upper.name) {
+                    merged.values.remove(other.name);
+                }
+            }
         }
-        if self.origin.source.shape.ttl_field.is_some() {
-            lower.lifetime.expire_at = None;
+        merged.values.extend(self.values.clone());
+        merged
+    }
+
+    pub fn names_a_lifetime(&self) -> bool {
+        self.has(&option::TTL) || self.has(&option::EXPIRE_AT)
+    }
+
+    pub(super) fn has_query(&self) -> bool {
+        self.has(&option::QUERY) || self.has(&option::QUERY_ONE)
+    }
+
+    pub(super) fn kinds_of_source(&self) -> usize {
+        let kinds = [
+            self.has(&option::FROM),
+            self.has(&option::EXEC),
+            self.has_query(),
+        ];
+        kinds.into_iter().filter(|is_given| *is_given).count()
+    }
+
+    pub fn names_a_source(&self) -> bool {
+        self.kinds_of_source() > 0 || self.has(&option::SQL_URL)
+    }
+}
+
+impl clap::Args for Options {
+    fn augment_args(command: Command) -> Command {
+        let is_own = |definition: &&Definition| definition.commands.contains(&command.get_name());
+        let own: Vec<&Definition> = ALL.iter().copied().filter(is_own).collect();
+        command.args(own.iter().map(|definition| {
+            let excluded = definition.excludes.iter().copied();
+            let flag = definition.flag().conflicts_with_all(excluded);
+            flag.global(definition.commands == GLOBAL)
+        }))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Options::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Options {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Options, clap::Error> {
+        let mut options = Options::default();
+        options.update_from_arg_matches(matches)?;
+        Ok(options)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for definition in ALL {
+            // A command's own flag of the same name has another type, and is passed over.
+            if let Ok(Some(values)) = matches.try_get_many::<Parsed>(definition.name) {
+                self.set(definition, values.cloned().collect());
+            }
         }
-        CacheOptions {
-            keys: self.keys.over(lower.keys),
-            layout: self.layout.over(lower.layout),
-            lifetime: self.lifetime.over(lower.lifetime),
-            null: self.null.over(lower.null),
-            origin: self.origin.over(lower.origin),
-            reload: self.reload.over(lower.reload),
-            sync: self.sync.over(lower.sync),
-            wait: self.wait.or(lower.wait),
-            rate: self.rate.or(lower.rate),
-            min_rows: self.min_rows.or(lower.min_rows),
-            stale_for: self.stale_for.or(lower.stale_for),
-            ignore_field: self.ignore_field.or(lower.ignore_field),
-            reader: self.reader.or(lower.reader),
-            only_missing: self.only_missing.or(lower.only_missing),
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_default_parses_and_every_named_option_exists() {
+        for definition in ALL {
+            let name = definition.name;
+            assert!(
+                definition
+                    .default
+                    .is_none_or(|text| (definition.parse)(text).is_ok()),
+                "{name}"
+            );
+            for other in definition.excludes.iter().chain(definition.displaced_by) {
+                assert!(
+                    ALL.iter().any(|known| known.name == *other),
+                    "{name}: {other}"
+                );
+            }
         }
     }
 }

@@ -1,10 +1,57 @@
 //! Parsers for the values of options, shared by flags and the config file.
 
+use std::str::FromStr;
+
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use encoding_rs::Encoding;
 
+use crate::cache::MaxGone;
+use crate::error::Failure;
 use crate::source::Type;
 use crate::text::list;
+use crate::time::duration;
+use crate::value::envelope::Term;
+
+/// Text, a path, a number, or whatever else knows how to read itself.
+pub fn text<T: FromStr>(text: &str) -> Result<T, T::Err> {
+    text.parse()
+}
+
+pub fn name(text: &str) -> Result<String, &'static str> {
+    Ok(text.trim().to_owned())
+}
+
+pub fn switch(text: &str) -> Result<bool, &'static str> {
+    text.parse().map_err(|_| "it is true or false")
+}
+
+pub fn term(text: &str) -> Result<Term, Failure> {
+    if text.eq_ignore_ascii_case("never") {
+        return Ok(Term::Never);
+    }
+    Ok(Term::For(duration::millis(duration::parse(text)?)))
+}
+
+pub fn only_missing(text: &str) -> Result<(), &'static str> {
+    match text {
+        "missing" => Ok(()),
+        _ => Err("a config file takes only \"missing\"; for one run, pass --only stale to preheat"),
+    }
+}
+
+pub fn max_gone(text: &str) -> Result<MaxGone, &'static str> {
+    let parsed = match text.trim().strip_suffix('%') {
+        Some(percent) => percent
+            .trim()
+            .parse()
+            .ok()
+            .filter(|percent| (0.0..=100.0).contains(percent))
+            .map(MaxGone::Percent),
+        None => text.trim().parse().ok().map(MaxGone::Keys),
+    };
+    parsed.ok_or("give a number of keys, or a share up to 100%")
+}
 
 pub fn delimiter(text: &str) -> Result<u8, &'static str> {
     match text.as_bytes() {
@@ -62,13 +109,15 @@ pub fn concurrency(text: &str) -> Result<usize, &'static str> {
     loads.ok_or("give a number from 1 to 256")
 }
 
+pub fn choices<T: ValueEnum>() -> Vec<PossibleValue> {
+    T::value_variants()
+        .iter()
+        .filter_map(T::to_possible_value)
+        .collect()
+}
+
 /// One of an enum's names, as clap takes them.
 pub fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
-    T::from_str(text, false).map_err(|_| {
-        let choices = T::value_variants().iter().filter_map(T::to_possible_value);
-        format!(
-            "choose from {}",
-            list(choices.map(|choice| choice.get_name().to_owned()))
-        )
-    })
+    let names = || list(choices::<T>().iter().map(PossibleValue::get_name));
+    T::from_str(text, false).map_err(|_| format!("choose from {}", names()))
 }

@@ -4,21 +4,23 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::caches::Builder;
-use super::database::DatabaseContext;
 use super::environment::variable;
 use super::file::{ConfigFile, DEFAULT_FILE};
-use super::options::CacheOptions;
-use super::origin::Need;
-use super::server::{ServerFlags, ServerLayers};
+use super::option::{KEY, SQL_URL, TIMEOUT, URL};
+use super::options::Options;
+use super::remembered::{self, Remembered};
+use super::server::ServerLayers;
+use super::sources::{Need, Sources, names_a_database};
 use crate::cache::{Cache, Caches};
 use crate::error::Failure;
 use crate::run::Run;
+use crate::source::SqlSource;
 use crate::store::Server;
 use crate::text::{list, printable};
 
 pub struct Settings {
     pub(super) file: ConfigFile,
-    pub(super) server: ServerFlags,
+    pub(super) server: Options,
     /// `--cache`.
     pub(super) chosen: Option<String>,
     pub(super) run: Run,
@@ -27,7 +29,7 @@ pub struct Settings {
 impl Settings {
     pub fn load(
         config: Option<PathBuf>,
-        server: ServerFlags,
+        server: Options,
         chosen: Option<String>,
         run: &Run,
     ) -> Result<Settings, Failure> {
@@ -47,7 +49,7 @@ impl Settings {
     pub(super) fn server_layers(&self) -> ServerLayers<'_> {
         ServerLayers {
             typed: &self.server,
-            file: &self.file.server,
+            file: &self.file.top,
         }
     }
 
@@ -61,7 +63,7 @@ impl Settings {
     }
 
     pub fn url_is_typed(&self) -> bool {
-        self.server.url.is_some()
+        self.server.has(&URL)
     }
 
     /// Whether a flag, a variable or the file names a server, so that the default is not in use.
@@ -70,8 +72,8 @@ impl Settings {
     }
 
     /// Whether the flags single out one cache.
-    pub fn cache_is_chosen(&self, typed: &CacheOptions) -> bool {
-        self.chosen.is_some() || typed.keys.key.is_some()
+    pub fn cache_is_chosen(&self, typed: &Options) -> bool {
+        self.chosen.is_some() || typed.has(&KEY)
     }
 
     /// The cache that `--cache` names, as the file describes it.
@@ -79,30 +81,21 @@ impl Settings {
         if self.chosen.is_none() {
             return Ok(None);
         }
-        self.caches(&CacheOptions::default(), Need::Nothing)?
+        self.caches(&Options::default(), Need::Nothing)?
             .other
             .map(Some)
     }
 
     /// The caches in play, each with the `typed` options over its own.
-    pub fn caches(&self, typed: &CacheOptions, need: Need) -> Result<Caches, Failure> {
-        if typed.origin.kinds_of_source() > 1 {
+    pub fn caches(&self, typed: &Options, need: Need) -> Result<Caches, Failure> {
+        if typed.kinds_of_source() > 1 {
             return Err(Failure::usage("more than one source was given")
                 .fix("choose a file, --exec or --query"));
         }
         let builder = Builder {
-            typed,
-            defaults: &self.file.defaults,
+            file: &self.file,
             need,
-            file: &self.file.path,
-            database: DatabaseContext {
-                typed: &typed.origin.source.database,
-                folder: self.file.folder(),
-                has_several_urls: self.has_several_sql_urls(),
-                connect_timeout: self.server_layers().timeout(),
-                shared: Arc::default(),
-                run: &self.run,
-            },
+            sources: self.sources(typed),
         };
         if !self.cache_is_chosen(typed) && !self.file.caches.is_empty() {
             let configured = self
@@ -125,7 +118,7 @@ impl Settings {
             .caches
             .iter()
             .filter(|(name, _)| only.name.as_ref() != Some(name));
-        let left_out = others.filter_map(|(name, own)| Some((name.clone(), own.keys.key.clone()?)));
+        let left_out = others.filter_map(|(name, own)| Some((name.clone(), own.get(&KEY)?)));
         Ok(Caches {
             configured: Vec::new(),
             left_out: left_out.collect(),
@@ -133,27 +126,46 @@ impl Settings {
         })
     }
 
-    fn has_several_sql_urls(&self) -> bool {
-        let default = self.file.defaults.origin.source.database.sql_url.as_ref();
+    fn sources<'a>(&'a self, typed: &'a Options) -> Sources<'a> {
         let caches = self.file.caches.iter();
-        let mut urls =
-            caches.filter_map(|(_, own)| own.origin.source.database.sql_url.as_ref().or(default));
+        let mut urls = caches.filter_map(|(_, own)| own.over(&self.file.top).get(&SQL_URL));
         let first = urls.next();
-        urls.any(|url| Some(url) != first)
+        Sources {
+            typed,
+            folder: self.file.folder(),
+            has_several_urls: urls.any(|url| Some(url) != first),
+            connect_timeout: self.server_layers().merged().value(&TIMEOUT),
+            shared: Arc::default(),
+            run: &self.run,
+        }
+    }
+
+    /// For `init`: the database that a flag, the environment or the file names, with no query.
+    pub fn database(&self, typed: &Options) -> Result<Option<SqlSource>, Failure> {
+        let options = typed.over(&self.file.top);
+        if !names_a_database(&options) {
+            return Ok(None);
+        }
+        Ok(Some(SqlSource {
+            query: None,
+            query_one: None,
+            ..self.sources(typed).database(&options)?
+        }))
+    }
+
+    pub fn remembered(&self, typed: &Options, database: Option<&SqlSource>) -> Vec<Remembered> {
+        remembered::all(&typed.over(&self.server), &self.file.top, database)
     }
 
     /// The table that `--cache` names, or else the one with the template of `--key`.
-    fn chosen_table(
-        &self,
-        typed: &CacheOptions,
-    ) -> Result<Option<&(String, CacheOptions)>, Failure> {
+    fn chosen_table(&self, typed: &Options) -> Result<Option<&(String, Options)>, Failure> {
         let mut tables = self.file.caches.iter();
-        match (&self.chosen, &typed.keys.key) {
+        match (&self.chosen, typed.get(&KEY)) {
             (Some(chosen), _) => match tables.find(|(name, _)| name == chosen) {
                 None => Err(self.no_such_cache(chosen)),
                 found => Ok(found),
             },
-            (None, Some(key)) => Ok(tables.find(|(_, own)| own.keys.key.as_ref() == Some(key))),
+            (None, Some(key)) => Ok(tables.find(|(_, own)| own.get(&KEY).as_ref() == Some(&key))),
             (None, None) => Ok(None),
         }
     }

@@ -1,10 +1,13 @@
-//! One table of the config file, read option by option. Every mistake names its line.
+//! Reads one table of the config file into options. Every mistake names its line.
 
-use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use toml::de::{DeTable, DeValue};
 
+use super::definition::{Definition, Form, Parsed};
+use super::option::ALL;
+use super::options::Options;
 use crate::error::Failure;
 use crate::text::{excerpt, nearest, printable};
 
@@ -20,194 +23,128 @@ impl Document<'_> {
         let breaks = self.text.bytes().take(offset).filter(|byte| *byte == b'\n');
         format!("{} line {}", self.path.display(), 1 + breaks.count())
     }
-}
 
-pub struct Table<'a> {
-    document: Document<'a>,
-    entries: &'a DeTable<'a>,
-    /// The options that have been asked for. Any other is unknown.
-    known: Vec<&'static str>,
-}
-
-impl<'a> Table<'a> {
-    pub fn new(document: Document<'a>, entries: &'a DeTable<'a>) -> Table<'a> {
-        Table {
-            document,
-            entries,
-            known: Vec::new(),
+    /// `check` may refuse an option that does not belong in this table.
+    pub fn options(
+        &self,
+        entries: &DeTable,
+        check: impl Fn(&Definition) -> Result<(), Failure>,
+    ) -> Result<Options, Failure> {
+        let mut entries: Vec<_> = entries.iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        let mut options = Options::default();
+        for (name, value) in entries {
+            let mut read = || {
+                let definition = definition(name.get_ref())?;
+                check(definition)?;
+                if let Some(values) = self.values(definition, value.get_ref())? {
+                    options.set(definition, values);
+                }
+                refuse_contradictions(&options, definition)
+            };
+            read().map_err(|failure| failure.at(self.place(name.span().start)))?;
         }
+        Ok(options)
     }
 
-    /// An option as TOML has it.
-    pub fn raw(&mut self, name: &'static str) -> Option<&'a DeValue<'a>> {
-        self.known.push(name);
-        self.entries.get(name).map(|value| value.get_ref())
-    }
-
-    /// Puts the option's line in front of a failure.
-    pub fn at(&self, name: &str, failure: Failure) -> Failure {
-        let key = self.entries.keys().find(|key| key.get_ref() == name);
-        failure.at(self.document.place(key.map_or(0, |key| key.span().start)))
-    }
-
-    /// An option with one value.
-    pub fn one<T, E: Display>(
-        &mut self,
-        name: &'static str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> Result<Option<T>, Failure> {
-        let mut texts = self.texts(name)?;
-        if texts.len() > 1 {
-            return Err(self.at(name, Failure::usage(format!("{name} takes one value"))));
-        }
-        texts
-            .pop()
-            .map(|text| self.parsed(name, &text, &parse))
-            .transpose()
-    }
-
-    pub fn text(&mut self, name: &'static str) -> Result<Option<String>, Failure> {
-        self.one(name, str::parse)
-    }
-
-    /// A path is relative to the config file.
-    pub fn path(&mut self, name: &'static str) -> Result<Option<PathBuf>, Failure> {
-        let folder = self.document.path.parent().unwrap_or(Path::new(""));
-        let resolve = |text: String| {
-            if text == "-" {
-                text.into()
-            } else {
-                folder.join(text)
+    fn values(
+        &self,
+        definition: &Definition,
+        value: &DeValue,
+    ) -> Result<Option<Vec<Parsed>>, Failure> {
+        let name = definition.name;
+        let mut texts = match (definition.form, value) {
+            (Form::Switch | Form::Toggle, DeValue::Boolean(is_on)) => vec![is_on.to_string()],
+            (Form::Switch | Form::Toggle, _) => {
+                return Err(Failure::usage(format!("{name} is true or false")));
             }
-        };
-        Ok(self.text(name)?.map(resolve))
-    }
-
-    /// An array, text with commas in it, or a table that stands for `name=value` pairs.
-    pub fn list<T, E: Display>(
-        &mut self,
-        name: &'static str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> Result<Option<Vec<T>>, Failure> {
-        let texts = match self.raw(name) {
-            None => return Ok(None),
-            Some(DeValue::Table(pairs)) => {
+            (Form::OneOr(_, alone), DeValue::Boolean(true)) => vec![alone.to_owned()],
+            (Form::OneOr(..), DeValue::Boolean(false)) => return Ok(Some(Vec::new())),
+            (Form::List(_), DeValue::Table(pairs)) => {
                 let mut texts = Vec::new();
                 for (key, value) in pairs {
-                    let value = self.scalar(name, value.get_ref())?;
-                    texts.push(format!("{}={value}", key.get_ref()));
+                    texts.push(format!(
+                        "{}={}",
+                        key.get_ref(),
+                        scalar(name, value.get_ref())?
+                    ));
                 }
                 texts
             }
-            Some(_) => self.texts(name)?,
-        };
-        let items = texts.iter().flat_map(|text| text.split(','));
-        items
-            .map(|item| self.parsed(name, item, &parse))
-            .collect::<Result<_, _>>()
-            .map(Some)
-    }
-
-    /// An array or one text, whose items may hold commas.
-    pub fn each<T, E: Display>(
-        &mut self,
-        name: &'static str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> Result<Option<Vec<T>>, Failure> {
-        let texts = self.texts(name)?;
-        if texts.is_empty() {
-            return Ok(None);
-        }
-        let items = texts.iter().map(|text| self.parsed(name, text, &parse));
-        items.collect::<Result<_, _>>().map(Some)
-    }
-
-    pub fn switch(&mut self, name: &'static str) -> Result<Option<bool>, Failure> {
-        match self.raw(name) {
-            None => Ok(None),
-            Some(DeValue::Boolean(on)) => Ok(Some(*on)),
-            Some(_) => Err(self.at(name, Failure::usage(format!("{name} is true or false")))),
-        }
-    }
-
-    /// Refuses two options that contradict each other.
-    pub fn exclusive(&self, one: &str, other: &str) -> Result<(), Failure> {
-        let is_on = |name: &str| {
-            let value = self.entries.get(name).map(|value| value.get_ref());
-            !matches!(value, None | Some(DeValue::Boolean(false)))
-        };
-        if is_on(one) && is_on(other) {
-            let failure = Failure::usage(format!("{one} cannot be used with {other}"));
-            return Err(self.at(other, failure.fix("remove one of them")));
-        }
-        Ok(())
-    }
-
-    /// Refuses any option that nobody has asked for.
-    pub fn finish(self) -> Result<(), Failure> {
-        let mut names = self.entries.keys().map(|key| key.get_ref().as_ref());
-        match names.find(|name| !self.known.contains(name)) {
-            Some(name) => Err(self.at(name, self.unknown(name))),
-            None => Ok(()),
-        }
-    }
-
-    /// The first of the options asked for so far that the table has.
-    pub fn first_known(&self) -> Option<&'static str> {
-        self.known
-            .iter()
-            .copied()
-            .find(|name| self.entries.contains_key(*name))
-    }
-
-    fn texts(&mut self, name: &'static str) -> Result<Vec<String>, Failure> {
-        match self.raw(name) {
-            None => Ok(Vec::new()),
-            Some(DeValue::Array(items)) => items
-                .iter()
-                .map(|item| self.scalar(name, item.get_ref()))
-                .collect(),
-            Some(value) => Ok(vec![self.scalar(name, value)?]),
-        }
-    }
-
-    fn scalar(&self, name: &str, value: &DeValue) -> Result<String, Failure> {
-        match value {
-            DeValue::String(text) => Ok(text.to_string()),
-            DeValue::Integer(number) => Ok(number.to_string()),
-            DeValue::Float(number) => Ok(number.to_string()),
-            DeValue::Datetime(moment) => Ok(moment.to_string()),
-            other => {
-                let failure =
-                    Failure::usage(format!("{name} takes text, not {}", other.type_str()));
-                Err(self.at(name, failure.fix("put it in quotes")))
+            (_, DeValue::Array(items)) => {
+                let texts = items.iter().map(|item| scalar(name, item.get_ref()));
+                texts.collect::<Result<_, _>>()?
             }
-        }
-    }
-
-    fn parsed<T, E: Display>(
-        &self,
-        name: &str,
-        text: &str,
-        parse: impl Fn(&str) -> Result<T, E>,
-    ) -> Result<T, Failure> {
-        parse(text).map_err(|why| {
-            let message = format!("{name} cannot be '{}': {why}", excerpt(text, 60));
-            self.at(name, Failure::usage(message))
-        })
-    }
-
-    fn unknown(&self, name: &str) -> Failure {
-        if matches!(name, "yes" | "allow") {
-            return Failure::usage(format!("{name} cannot be configured")).fix(format!(
-                "it waives a safeguard for one run: pass --{}",
-                printable(name)
-            ));
-        }
-        let fix = match nearest(&name.replace('_', "-"), self.known.iter().copied()) {
-            Some(other) => format!("did you mean {other}? Options are named as the flags are"),
-            None => "options are named as the flags are, and describe the server or a cache".into(),
+            _ => vec![scalar(name, value)?],
         };
-        Failure::usage(format!("unknown option {}", excerpt(name, 40))).fix(fix)
+        match definition.form {
+            Form::List(_) => {
+                texts = texts
+                    .iter()
+                    .flat_map(|text| text.split(','))
+                    .map(str::to_owned)
+                    .collect()
+            }
+            _ if texts.is_empty() => return Ok(None),
+            Form::Repeated(_) => {}
+            _ if texts.len() > 1 => return Err(Failure::usage(format!("{name} takes one value"))),
+            Form::Path if texts[0] != "-" => {
+                let folder = self.path.parent().unwrap_or(Path::new(""));
+                return Ok(Some(vec![Arc::new(folder.join(&texts[0]))]));
+            }
+            _ => {}
+        }
+        let parsed = |text: &String| {
+            let refused =
+                |why| Failure::usage(format!("{name} cannot be '{}': {why}", excerpt(text, 60)));
+            (definition.parse)(text).map_err(refused)
+        };
+        texts.iter().map(parsed).collect::<Result<_, _>>().map(Some)
+    }
+}
+
+fn definition(name: &str) -> Result<&'static Definition, Failure> {
+    if let Some(definition) = ALL.iter().find(|definition| definition.name == name) {
+        return Ok(definition);
+    }
+    if matches!(name, "yes" | "allow") {
+        let fix = format!(
+            "it waives a safeguard for one run: pass --{}",
+            printable(name)
+        );
+        return Err(Failure::usage(format!("{name} cannot be configured")).fix(fix));
+    }
+    let known = ALL
+        .iter()
+        .map(|definition| definition.name)
+        .chain(["cache"]);
+    let fix = match nearest(&name.replace('_', "-"), known) {
+        Some(other) => format!("did you mean {other}? Options are named as the flags are"),
+        None => "options are named as the flags are, and describe the server or a cache".into(),
+    };
+    Err(Failure::usage(format!("unknown option {}", excerpt(name, 40))).fix(fix))
+}
+
+fn refuse_contradictions(options: &Options, last: &Definition) -> Result<(), Failure> {
+    let is_on = options.given().any(|given| given.name == last.name);
+    match options.given().find(|other| is_on && last.excludes(other)) {
+        Some(other) => {
+            let message = format!("{} cannot be used with {}", other.name, last.name);
+            Err(Failure::usage(message).fix("remove one of them"))
+        }
+        None => Ok(()),
+    }
+}
+
+fn scalar(name: &str, value: &DeValue) -> Result<String, Failure> {
+    match value {
+        DeValue::String(text) => Ok(text.to_string()),
+        DeValue::Integer(number) => Ok(number.to_string()),
+        DeValue::Float(number) => Ok(number.to_string()),
+        DeValue::Datetime(moment) => Ok(moment.to_string()),
+        other => {
+            let failure = Failure::usage(format!("{name} takes text, not {}", other.type_str()));
+            Err(failure.fix("put it in quotes"))
+        }
     }
 }

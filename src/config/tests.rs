@@ -15,17 +15,12 @@ use crate::time::{HOUR, MINUTE};
 use crate::value::envelope::Term;
 
 #[derive(Parser)]
+#[command(name = "refresh")]
 struct Typed {
     #[arg(long = "cache")]
     chosen: Option<String>,
     #[command(flatten)]
-    cache: CacheFlags,
-    #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    from: FromFlags,
-    #[command(flatten)]
-    source: SourceFlags,
+    options: Options,
 }
 
 fn caches(text: &str, flags: &str, need: Need) -> Result<Caches, Failure> {
@@ -35,16 +30,11 @@ fn caches(text: &str, flags: &str, need: Need) -> Result<Caches, Failure> {
             path: Path::new("etc/c.toml"),
             text,
         })?,
-        server: ServerFlags::default(),
+        server: Options::default(),
         chosen: typed.chosen,
         run: Run::silent(),
     };
-    let options = CacheOptions {
-        lifetime: typed.lifetime,
-        origin: typed.source.with(typed.from),
-        ..typed.cache.options()
-    };
-    settings.caches(&options, need)
+    settings.caches(&typed.options, need)
 }
 
 fn first(text: &str, flags: &str, need: Need) -> Cache {
@@ -113,11 +103,11 @@ fn each_need_gets_the_source_that_serves_it() {
         None => "none".to_owned(),
     };
     assert_eq!(source("", Need::AllRows), "etc/shops.csv Some(59)");
-    assert_eq!(source("", Need::OneRow), r#"./load Some("etc")"#);
+    assert_eq!(source("", Need::OneRow), r#"./load "etc""#);
     assert_eq!(source("", Need::OneRowIfTyped), "none");
     assert_eq!(source("", Need::LiveRows), "none");
     assert_eq!(source("--from new.csv", Need::OneRow), "new.csv None");
-    assert_eq!(source("--exec true", Need::OneRowIfTyped), "true None");
+    assert_eq!(source("--exec true", Need::OneRowIfTyped), r#"true """#);
     assert_eq!(source("--sql-url sqlite:a --query q", Need::AllRows), "sql");
 }
 

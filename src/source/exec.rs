@@ -38,13 +38,13 @@ fn drain(
 /// What the command printed.
 pub fn run(
     command: &str,
-    folder: Option<&Path>,
+    folder: &Path,
     key: &[u8],
     fields: &[(String, &[u8])],
     most: usize,
     timer: &mut LoadTimer,
 ) -> Result<Vec<u8>, Failure> {
-    let mut shell = shell(command, folder.unwrap_or(Path::new("")));
+    let mut shell = shell(command, folder);
     shell.env("CACHECTL_KEY", os_text(key));
     for (name, value) in fields {
         let name = name

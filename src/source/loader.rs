@@ -17,7 +17,7 @@ enum Origin {
     File(Box<Indexed>),
     Exec {
         command: String,
-        folder: Option<PathBuf>,
+        folder: PathBuf,
         max_row_size: usize,
     },
     Sql(Box<sql::Lookup>),
@@ -98,7 +98,6 @@ impl Loader {
                 folder,
                 max_row_size,
             } => {
-                let folder = folder.as_deref();
                 let mut entries = Vec::new();
                 for key in keys {
                     let fields = self.shape.read_key(key).unwrap_or_default();

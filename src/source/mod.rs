@@ -47,7 +47,8 @@ pub enum Source {
     Sql(SqlSource),
     Exec {
         command: String,
-        folder: Option<PathBuf>,
+        /// Empty for the current one.
+        folder: PathBuf,
         max_row_size: usize,
     },
 }

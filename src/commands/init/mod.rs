@@ -15,7 +15,7 @@ use serde_json::json;
 use super::families::{Listing, MOST_ROWS, SampleFlag};
 use super::shared::Context;
 use crate::cache::{Caches, sample};
-use crate::config::{ConfigText, DEFAULT_FILE, LoginFlags, Need};
+use crate::config::{ConfigText, DEFAULT_FILE, Need, Options};
 use crate::error::{Exit, Failure};
 use crate::ops::families;
 use crate::ops::init::{self, Database};
@@ -34,7 +34,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
-    login: LoginFlags,
+    options: Options,
     /// Learn again for the config file: settle what is unproven, and add new members and caches
     ///
     /// Your own lines and comments stay. With --output - it only prints the new file.
@@ -87,8 +87,8 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let run = context.run;
         let target = self.target(context)?;
-        let source = context.settings.database(&self.login)?;
-        let connection = context.settings.remembered(&self.login, source.as_ref());
+        let source = context.settings.database(&self.options)?;
+        let connection = context.settings.remembered(&self.options, source.as_ref());
         let zone = self.zone.clone().unwrap_or_default();
         let mut configured = self.update.then(|| self.configured(context)).transpose()?;
         let mut store = context.store()?;
@@ -169,14 +169,14 @@ impl Args {
             Failure::usage("there is no config file to update")
                 .fix("leave out --update to write one, or name it with --config")
         })?;
-        let typed = self.login.options();
-        if settings.cache_is_chosen(&typed) {
+        let typed = &self.options;
+        if settings.cache_is_chosen(typed) {
             return Err(
                 Failure::usage("init --update covers the whole file").fix("leave out --cache")
             );
         }
-        let mut caches = settings.caches(&typed, Need::AllRows)?;
-        let by_key = settings.caches(&typed, Need::OneRow)?.configured;
+        let mut caches = settings.caches(typed, Need::AllRows)?;
+        let by_key = settings.caches(typed, Need::OneRow)?.configured;
         for (cache, by_key) in caches.configured.iter_mut().zip(by_key) {
             if matches!(cache.origin.source, Ok(None)) {
                 cache.origin = by_key.origin;

@@ -13,7 +13,7 @@ use anyhow::Result;
 use super::families::{self, MOST_ROWS, SampleFlag};
 use super::shared::{Bare, Context, Selectors};
 use crate::cache::{Caches, Selection};
-use crate::config::{CacheFlags, CacheOptions, Need, RateFlag};
+use crate::config::{Need, Options};
 use crate::error::{Exit, Failure};
 use crate::ops::families::survey;
 use crate::ops::inspect::{Census, Details, Inspect, Inspected, Mark, explain_nothing_found};
@@ -73,25 +73,16 @@ pub struct Args {
     )]
     fail_on: Vec<Mark>,
     #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            rate: self.rate.rate,
-            ..self.cache.options()
-        }
-    }
-
     fn data(&self) -> Data {
         if self.data { Data::Shown } else { Data::Hidden }
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
         if self.families {
             return self.families(&selection, &caches, context);
@@ -145,7 +136,7 @@ impl Args {
                 .into());
         }
         let mut patterns = &selection.patterns[..];
-        if self.selectors.is_empty() && !context.settings.cache_is_chosen(&self.options()) {
+        if self.selectors.is_empty() && !context.settings.cache_is_chosen(&self.options) {
             patterns = &[];
         }
         let keyspace = survey(

@@ -6,11 +6,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-use super::shared::{AllowFlag, Context, WriteFlags, row_caches};
-use crate::config::{
-    CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, RateFlag, ReaderFlag,
-    SourceFlags,
-};
+use super::shared::{AllowFlag, Context, FileArgument, WriteFlags, row_caches};
+use crate::config::{Options, option};
 use crate::error::{Exit, Failure};
 use crate::ops::preheat::{Newer, Only, Preheat};
 use crate::ops::sources::OnBadRows;
@@ -43,31 +40,14 @@ pub struct Args {
     #[command(flatten)]
     write: WriteFlags,
     #[command(flatten)]
-    min_rows: MinRowsFlag,
-    #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            rate: self.rate.rate,
-            min_rows: self.min_rows.min_rows,
-            origin: self.source.with(self.file.flags()),
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
+    fn options(&self) -> Options {
+        self.options.with(&option::FROM, self.file.file.clone())
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::Selectors;
 use crate::cache::Selection;
-use crate::config::RateFlag;
 use crate::event::cache::CacheEvent;
 use crate::run::Run;
 use crate::write::{Intent, LayoutGuard, MemoryGuard};
@@ -46,6 +45,14 @@ impl AllowFlag {
             LayoutGuard::On
         }
     }
+}
+
+/// `--from`, for a command whose argument is the file.
+#[derive(clap::Args)]
+pub struct FileArgument {
+    /// CSV or JSON rows, or - for stdin [default: each configured cache's source]
+    #[arg(conflicts_with = "from")]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -98,8 +105,6 @@ pub struct BulkFlags {
     yes: bool,
     #[command(flatten)]
     write: WriteFlags,
-    #[command(flatten)]
-    pub rate: RateFlag,
 }
 
 impl BulkFlags {

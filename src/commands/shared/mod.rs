@@ -9,7 +9,7 @@ mod selectors;
 mod sources;
 
 pub use context::Context;
-pub use flags::{AllowFlag, BulkFlags, Guard, WriteFlags};
+pub use flags::{AllowFlag, BulkFlags, FileArgument, Guard, WriteFlags};
 pub use outcomes::{Outcomes, as_shown, sentence};
 pub use rounds::{ListenFlag, Monitor, warn_of_schedule};
 pub use selectors::{Bare, Selectors, one_key};

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use super::Context;
 use crate::cache::{Cache, Caches};
-use crate::config::{CacheOptions, Need};
+use crate::config::{Need, Options, option};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::ops::refresh::MinRows;
 use crate::text::list;
 
 /// Refuses a source on the command line for more than one cache: shops would be loaded into users.
-pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(), Failure> {
-    if let Some(file) = &typed.origin.from.from
+pub fn one_cache_a_source(typed: &Options, caches: &[&Cache]) -> Result<(), Failure> {
+    if let Some(file) = &typed.get(&option::FROM)
         && !file.exists()
         && let Some(name) = caches
             .iter()
@@ -23,7 +23,7 @@ pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(),
         return Err(Failure::usage(format!("there is no file {name}"))
             .fix(format!("for the cache, pass --cache {name}")));
     }
-    if caches.len() < 2 || !typed.origin.names_a_source() {
+    if caches.len() < 2 || !typed.names_a_source() {
         return Ok(());
     }
     let names = list(
@@ -38,15 +38,14 @@ pub fn one_cache_a_source(typed: &CacheOptions, caches: &[&Cache]) -> Result<(),
 }
 
 /// The caches that `preheat` or `verify` covers. Each of `Caches::all` has a source.
-pub fn row_caches(context: &Context, mut typed: CacheOptions) -> Result<Caches, Failure> {
+pub fn row_caches(context: &Context, typed: Options) -> Result<Caches, Failure> {
     let settings = &context.settings;
     let mut caches = settings.caches(&typed, Need::AllRows)?;
     one_cache_a_source(&typed, &caches.all()?)?;
     let sourceless = |cache: &Cache| matches!(cache.origin.source, Ok(None));
     if caches.all()?.into_iter().all(sourceless) {
         if caches.configured.is_empty() && !io::stdin().is_terminal() {
-            typed.origin.from.from = Some("-".into());
-            return settings.caches(&typed, Need::AllRows);
+            return settings.caches(&typed.with(&option::FROM, Some("-".into())), Need::AllRows);
         }
         return Err(Failure::usage("there is no source of rows").fix(
             "give a file, - for stdin, or --sql-url and --query\n\
@@ -63,8 +62,8 @@ pub fn row_caches(context: &Context, mut typed: CacheOptions) -> Result<Caches, 
     Ok(caches)
 }
 
-pub fn min_rows_rule(typed: &CacheOptions) -> MinRows {
-    match typed.min_rows {
+pub fn min_rows_rule(typed: &Options) -> MinRows {
+    match typed.get(&option::MIN_ROWS) {
         Some(_) => MinRows::Always,
         None => MinRows::BeforeRemovingMany,
     }

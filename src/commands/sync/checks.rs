@@ -3,6 +3,7 @@
 use super::Args;
 use crate::cache::{Cache, Caches, OnChange, OnGone};
 use crate::commands::shared::{Guard, warn_of_schedule};
+use crate::config::option;
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::problem::Problem;
@@ -18,7 +19,7 @@ impl Args {
         run: &Run,
     ) -> Result<Vec<&'c Cache>, Failure> {
         let usable = caches.usable(run)?;
-        if self.sync.tables.table.is_some() && usable.len() > 1 {
+        if self.options.has(&option::TABLE) && usable.len() > 1 {
             return Err(Failure::usage("--table could be for any of several caches")
                 .fix("choose one with --cache NAME, or put table under each in the config file"));
         }
@@ -58,7 +59,7 @@ impl Args {
             .into_iter()
             .for_each(|cache| run.emit(CacheEvent::NoQuery { cache }));
         let idle = |flag, because| run.emit(CacheEvent::NoEffect { flag, because });
-        if self.sync.max_gone.is_some()
+        if self.options.has(&option::MAX_GONE)
             && in_play
                 .iter()
                 .all(|cache| cache.policy.on_gone == OnGone::Keep)
@@ -74,21 +75,21 @@ impl Args {
         for (flag, is_given) in [
             ("--every", self.every.is_some()),
             ("--within", self.within.is_some()),
-            ("--on-gone", self.reload.on_gone.is_some()),
+            ("--on-gone", self.options.has(&option::ON_GONE)),
         ] {
             if is_given && !has_passes {
                 idle(flag, "under --on-change expire or delete, no row is loaded");
             }
         }
         self.feed
-            .warn_of_idle_flags(&self.sync, &self.fed(&in_play), run);
+            .warn_of_idle_flags(&self.options, &self.fed(&in_play), run);
         Ok(in_play)
     }
 
     /// For a cache that only the application can build, and that has no feed.
     fn pass_over(&self, cache: &Cache, run: &Run) -> Result<(), Failure> {
         match &cache.name {
-            Some(name) if self.sync.on_change.is_none() => {
+            Some(name) if !self.options.has(&option::ON_CHANGE) => {
                 run.emit(SyncEvent::OnlyFollowed {
                     cache: name.clone(),
                 });

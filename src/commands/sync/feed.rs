@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cache::{Cache, OnChange, OnGone};
-use crate::config::SyncFlags;
+use crate::config::{Options, option};
 use crate::error::Failure;
 use crate::event::cache::CacheEvent;
 use crate::event::sync::SyncEvent;
@@ -47,7 +47,7 @@ impl FeedFlags {
     }
 
     /// `fed` are the caches that have a feed.
-    pub fn warn_of_idle_flags(&self, typed: &SyncFlags, fed: &[&Cache], run: &Run) {
+    pub fn warn_of_idle_flags(&self, typed: &Options, fed: &[&Cache], run: &Run) {
         let idle = |flag, because| run.emit(CacheEvent::NoEffect { flag, because });
         if self.poll.is_some() && (fed.is_empty() || self.reads_tables()) {
             idle("--poll", "there is no --changed-column to poll");
@@ -58,11 +58,11 @@ impl FeedFlags {
                 "there is no --follow, --changes or --changed-column",
             );
         }
-        if typed.tables.table.is_some() && !self.reads_tables() {
+        if typed.has(&option::TABLE) && !self.reads_tables() {
             idle("--table", "there is no --follow or --changes");
         }
         let reads_postgres = |cache: &&Cache| matches!(cache.origin.source(), Ok(Some(Source::Sql(sql))) if sql.url.is_postgres());
-        if typed.tables.publication.is_some() && !(self.follow && fed.iter().any(reads_postgres)) {
+        if typed.has(&option::PUBLICATION) && !(self.follow && fed.iter().any(reads_postgres)) {
             idle("--publication", "only --follow on PostgreSQL reads one");
         }
     }

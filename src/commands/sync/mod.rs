@@ -10,13 +10,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::shared::{
-    AllowFlag, Context, ListenFlag, Monitor, Outcomes, WriteFlags, one_cache_a_source,
+    AllowFlag, Context, FileArgument, ListenFlag, Monitor, Outcomes, WriteFlags, one_cache_a_source,
 };
 use crate::cache::{Cache, OnChange, Outcome, Report};
-use crate::config::{
-    CacheFlags, CacheOptions, FileArgument, LifetimeFlags, MinRowsFlag, Need, NullFlags, RateFlag,
-    ReaderFlag, ReloadFlags, SourceFlags, SyncFlags, WaitFlag,
-};
+use crate::config::{Need, Options, option};
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
 use crate::ops::queue::Queues;
@@ -70,54 +67,21 @@ pub struct Args {
     #[command(flatten)]
     feed: FeedFlags,
     #[command(flatten)]
-    sync: SyncFlags,
-    #[command(flatten)]
     listen: ListenFlag,
-    /// Leave these members out of the comparison, by name or by dotted path
-    #[arg(long, value_name = "A,B", value_delimiter = ',')]
-    ignore_field: Option<Vec<String>>,
     #[command(flatten)]
     allow: AllowFlag,
     #[command(flatten)]
-    rate: RateFlag,
-    #[command(flatten)]
-    min_rows: MinRowsFlag,
-    #[command(flatten)]
-    wait: WaitFlag,
-    #[command(flatten)]
-    reload: ReloadFlags,
-    #[command(flatten)]
-    null: NullFlags,
-    #[command(flatten)]
-    source: SourceFlags,
-    #[command(flatten)]
-    lifetime: LifetimeFlags,
-    #[command(flatten)]
-    reader: ReaderFlag,
-    #[command(flatten)]
-    cache: CacheFlags,
+    options: Options,
 }
 
 impl Args {
-    fn options(&self) -> CacheOptions {
-        CacheOptions {
-            lifetime: self.lifetime.clone(),
-            null: self.null.clone(),
-            reload: self.reload.clone(),
-            sync: self.sync.clone(),
-            wait: self.wait.wait,
-            rate: self.rate.rate,
-            min_rows: self.min_rows.min_rows,
-            ignore_field: self.ignore_field.clone(),
-            origin: self.source.with(self.file.flags()),
-            reader: self.reader.reader.clone(),
-            ..self.cache.options()
-        }
+    fn options(&self) -> Options {
+        self.options.with(&option::FROM, self.file.file.clone())
     }
 
     /// How often a service makes a pass. A configured column is polled only by a service.
     fn every(&self) -> Option<Duration> {
-        let has_feed = self.feed.reads_tables() || self.sync.changed_column.is_some();
+        let has_feed = self.feed.reads_tables() || self.options.has(&option::CHANGED_COLUMN);
         self.every.or(has_feed.then_some(USUAL_EVERY))
     }
 
