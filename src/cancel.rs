@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::error::{Exit, Failure};
+use crate::error::{Failure, FailureKind};
 
 /// How often a waiting thread looks up to see whether it should stop.
 pub const POLL: Duration = Duration::from_millis(20);
@@ -30,7 +30,10 @@ impl Cancel {
     pub fn check(&self) -> Result<(), Failure> {
         match self.signal.load(Ordering::Relaxed) {
             0 => Ok(()),
-            signal => Err(Failure::new(Exit::Signal(signal), "interrupted")),
+            signal => Err(Failure::new(
+                FailureKind::Interrupted(signal),
+                "interrupted",
+            )),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Exit codes, and the error that carries one together with its fix.
+//! Failures, each with its kind and its fix, and the exit codes that follow from them.
 
 use std::fmt;
 
@@ -52,29 +52,65 @@ impl Exit {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FailureKind {
+    /// Bad flags, config or input, or a server that does not allow what was asked.
+    Usage,
+    /// A guard holds that a write would do harm.
+    Refused,
+    /// Redis, the source or this machine failed. Another try may succeed.
+    Failed,
+    /// Someone else holds the lock or wrote first.
+    Contended,
+    /// A condition that the user set does not hold.
+    Unmet,
+    /// By this signal.
+    Interrupted(u8),
+}
+
 /// What happened and where, then what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    pub exit: Exit,
+    pub kind: FailureKind,
     pub message: String,
     pub fix: Option<String>,
 }
 
 impl Failure {
-    pub fn new(exit: Exit, message: impl Into<String>) -> Self {
+    pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Failure {
-            exit,
+            kind,
             message: message.into(),
             fix: None,
         }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
-        Failure::new(Exit::Usage, message)
+        Failure::new(FailureKind::Usage, message)
+    }
+
+    pub fn refused(message: impl Into<String>) -> Self {
+        Failure::new(FailureKind::Refused, message)
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
-        Failure::new(Exit::Failed, message)
+        Failure::new(FailureKind::Failed, message)
+    }
+
+    /// Whether only the user can mend it, so that trying again is of no use.
+    pub fn needs_the_user(&self) -> bool {
+        matches!(self.kind, FailureKind::Usage | FailureKind::Refused)
+    }
+
+    /// How a run ends with this failure.
+    pub fn exit(&self) -> Exit {
+        match self.kind {
+            FailureKind::Usage | FailureKind::Refused => Exit::Usage,
+            FailureKind::Failed => Exit::Failed,
+            FailureKind::Contended => Exit::Contended,
+            FailureKind::Unmet => Exit::No,
+            FailureKind::Interrupted(signal) => Exit::Signal(signal),
+        }
     }
 
     pub fn fix(mut self, fix: impl Into<String>) -> Self {

@@ -51,7 +51,7 @@ use clap::error::ErrorKind;
 use commands::Cli;
 use commands::help::{self, Length};
 use error::{Exit, Failure};
-use output::{Console, Format, Output};
+use output::{Console, Output, OutputFormat};
 
 /// Runs one command line, whose first word is the program's name.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
@@ -70,10 +70,10 @@ pub fn run(arguments: Vec<OsString>) -> ExitCode {
     )
 }
 
-fn streams(format: Format, quiet: bool) -> (Output, Console) {
+fn streams(format: OutputFormat, quiet: bool) -> (Output, Console) {
     let on_terminal = io::stdout().is_terminal();
     let mut console = Console::new(Box::new(io::stderr()), io::stderr().is_terminal(), quiet);
-    if on_terminal && format != Format::Table {
+    if on_terminal && format != OutputFormat::Table {
         console.hide_bars();
     }
     (
@@ -88,7 +88,7 @@ fn conclude(output: Output, console: &Console, result: Result<Exit, Failure>) ->
         .and_then(|exit| printed.map(|()| exit))
         .unwrap_or_else(|failure| {
             console.error(&failure);
-            failure.exit
+            failure.exit()
         });
     ExitCode::from(exit.code())
 }
@@ -107,7 +107,10 @@ fn arranged(error: clap::Error, arguments: &[OsString]) -> clap::Error {
 
 /// Help, the version, or a command line that could not be parsed.
 fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
-    let text = error.to_string();
+    let mut text = error.to_string();
+    if error.kind() == ErrorKind::DisplayHelp && help::names_a_host(arguments) {
+        text = "error: -h is for help here, and takes no host".to_owned();
+    }
     let Some(complaint) = text.strip_prefix("error: ") else {
         // A closed pipe is the only likely failure, and there is no one left to tell.
         let _ = error.print();
@@ -128,14 +131,15 @@ fn refuse(error: &clap::Error, arguments: &[OsString]) -> ExitCode {
             .any(|pair| pair == ["--format", "json"]);
     let (output, console) = streams(
         if wants_json {
-            Format::Json
+            OutputFormat::Json
         } else {
-            Format::Table
+            OutputFormat::Table
         },
         false,
     );
     let (message, rest) = complaint.split_once("\n\n").unwrap_or((complaint, ""));
-    let fix: Vec<&str> = rest
+    let fix: Vec<&str> = help::instead(arguments, error)
+        .unwrap_or(rest)
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with("tip: to pass"))

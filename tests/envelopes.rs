@@ -210,3 +210,70 @@ fn no_writer_puts_an_untyped_payload_under_a_class_tag() {
         SPRING.replace(r#""id":1"#, r#""id":2"#)
     );
 }
+
+#[test]
+fn envelopes_and_payloads_have_one_set_of_spellings() {
+    let (redis, cli) = setup();
+    cli.write("a.csv", "id,at\n1,2030-01-02 03:04:05.678\n");
+    for (name, spelled) in [
+        ("rfc3339-utc", r#""2030-01-01T19:04:05.678Z""#),
+        ("jackson-iso", r#""2030-01-02T03:04:05.678+08:00""#),
+        ("local-space.SSS", r#""2030-01-02 03:04:05.678""#),
+        (
+            "gson-instant",
+            r#"{"seconds":1893524645,"nanos":678000000}"#,
+        ),
+        ("date(yyyy/MM/dd HH:mm)", r#""2030/01/02 03:04""#),
+        ("date(yyyyMMddHHmmss)", r#""20300102030405""#),
+    ] {
+        redis.tell("FLUSHALL");
+        let format = format!(
+            r#"$K --zone Asia/Shanghai --envelope '{{"data":<data>,"expireTime":<{name}>}}'"#
+        );
+        let load = format!(
+            r#"preheat a.csv {format} --payload '{{"at":<at:{name}>}}' --expire-at '2030-01-02 03:04:05.678'"#
+        );
+        let expected = format!(r#"{{"data":{{"at":{spelled}}},"expireTime":{spelled}}}"#);
+        // The second load meets the first one's value.
+        for _ in 0..2 {
+            cli.run(&load).ok();
+            assert_eq!(redis.get("cache:shop:1").unwrap(), expected);
+        }
+        cli.run(&format!("verify a.csv {format} --fresh-until 2030-01-02"))
+            .ok();
+        cli.run(&format!("verify a.csv {format} --fresh-until 2030-01-03"))
+            .exits(1);
+    }
+    cli.run(r#"preheat a.csv $K --envelope '{"data":<data>,"expireTime":<date>}'"#)
+        .exits(2)
+        .says("<jackson-iso>");
+}
+
+#[test]
+fn an_expiry_has_the_offset_of_its_own_season() {
+    let (redis, cli) = setup();
+    cli.write("a.csv", "id\n1\n");
+    let format = r#"$K --envelope '{"data":<data>,"expireTime":<rfc3339>}'"#;
+    for (zone, winter, summer) in [
+        ("America/New_York", "-05:00", "-04:00"),
+        ("Europe/London", "Z", "+01:00"),
+    ] {
+        for (month, offset) in [("01", winter), ("07", summer)] {
+            redis.tell("FLUSHALL");
+            cli.run(&format!(
+                "preheat a.csv {format} --zone {zone} --expire-at '2031-{month}-02 10:00'"
+            ))
+            .ok();
+            let value = redis.get("cache:shop:1").unwrap();
+            assert!(
+                value.contains(&format!("2031-{month}-02T10:00:00{offset}\"")),
+                "{value}"
+            );
+        }
+    }
+    let value = |time: &str| format!(r#"{{"data":{{}},"expireTime":"{time}[America/New_York]"}}"#);
+    redis.set("k", value("2031-01-02T10:00:00-0500"));
+    cli.run("expire k --at '2031-07-02 10:00' --zone America/New_York")
+        .ok();
+    assert_eq!(redis.get("k").unwrap(), value("2031-07-02T10:00:00-0400"));
+}

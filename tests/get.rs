@@ -27,7 +27,7 @@ fn without_a_source_it_only_reads() {
             ""
         );
     }
-    cli.run("get absent").says("cachectl families");
+    cli.run("get absent").says("cachectl inspect");
     cli.run("get 'st*'").exits(2).says("pattern");
     cli.run("get stale --load").exits(2).says("no source");
     assert_eq!(redis.snapshot(), before);

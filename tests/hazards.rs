@@ -2,7 +2,6 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::sync::Mutex;
 
 use rustix::process::Signal;
 
@@ -10,46 +9,46 @@ use crate::support::*;
 use Goal::*;
 use Start::*;
 
-/// A new writer joins with one line. `ALL` stands for a pattern of the keys.
-#[rustfmt::skip]
-const WRITERS: [Writer; 15] = [
-    Writer::many("preheat a.csv $K", Stale, Row).with_last_word(),
-    Writer::many("preheat a.csv $K --keep-newer", Stale, Row),
-    Writer::many("preheat a.csv $K --only missing", Absent, Row),
-    Writer::many("refresh ALL $K --from a.csv", Stale, Row),
-    Writer::many("refresh ALL $K --from other.csv --on-gone delete --yes", Stale, Gone),
-    Writer::many("sync a.csv $K", Stale, Row),
-    Writer::many("sync a.csv $K", Absent, Row),
-    Writer::many("delete --keys-from keys", Stale, Gone).with_last_word(),
-    Writer::many("expire ALL --yes", Fresh, Expired),
-    Writer::many("promote ALL --yes", Plain, Row),
-    Writer::many("sweep ALL --yes", Stale, Gone),
-    Writer::many("unlock ALL --yes", Locked, Gone),
-    Writer::many("restore earlier.jsonl", Preheated, Old),
-    Writer::one("get cache:shop:1 $K --from a.csv", Stale, Row),
-    Writer::one(r#"put cache:shop:1 '{"id":1,"name":"Shop 1","price":19.90}'"#, Stale, Row).with_last_word(),
-];
+/// Makes a test of each writer against each hazard, such as `hazards::expire::a_newer_write`.
+macro_rules! against_every_hazard {
+    ($($name:ident: $writer:expr,)*) => {
+        $(mod $name {
+            use super::*;
+            const WRITER: &Writer = &$writer;
+            #[test] fn a_sentinel_failover() { failover(WRITER) }
+            #[test] fn a_newer_write() { interference(WRITER, Some(THEIRS)) }
+            #[test] fn a_delete() { interference(WRITER, None) }
+            #[test] fn a_lost_reply_and_a_write() { lost_reply(WRITER, Some(THEIRS)) }
+            #[test] fn a_lost_reply_and_a_delete() { lost_reply(WRITER, None) }
+            #[test] fn a_restart_from_a_dump() { restart(WRITER) }
+            #[test] fn a_restart_from_an_older_dump() { restart_from_older_dump(WRITER) }
+            #[test] fn a_full_memory() { out_of_memory(WRITER) }
+            #[test] fn a_signal() { interruption(WRITER) }
+            #[test] fn a_dry_run() { dry_run(WRITER) }
+            #[test] fn a_backup() { backup(WRITER) }
+            #[test] fn a_missing_replica() { no_replica(WRITER) }
+        })*
+    };
+}
 
-type Hazard = (&'static str, fn(&Writer));
-
-const HAZARDS: [Hazard; 12] = [
-    ("a Sentinel failover", failover),
-    ("a newer write", |writer| interference(writer, Some(THEIRS))),
-    ("a delete", |writer| interference(writer, None)),
-    ("a lost reply and a write", |writer| {
-        lost_reply(writer, Some(THEIRS))
-    }),
-    ("a lost reply and a delete", |writer| {
-        lost_reply(writer, None)
-    }),
-    ("a restart from a dump", restart),
-    ("a restart from an older dump", restart_from_older_dump),
-    ("OOM", out_of_memory),
-    ("a signal", interruption),
-    ("--dry-run", dry_run),
-    ("--backup", backup),
-    ("--wait-replicas", no_replica),
-];
+// A new writer joins with one line. `ALL` stands for a pattern of the keys.
+against_every_hazard! {
+    preheat: Writer::many("preheat a.csv $K", Stale, Row).with_last_word(),
+    preheat_keeping_newer: Writer::many("preheat a.csv $K --keep-newer", Stale, Row),
+    preheat_only_missing: Writer::many("preheat a.csv $K --only missing", Absent, Row),
+    refresh: Writer::many("refresh ALL $K --from a.csv", Stale, Row),
+    refresh_deleting: Writer::many("refresh ALL $K --from other.csv --on-gone delete --yes", Stale, Gone),
+    sync: Writer::many("sync a.csv $K", Stale, Row),
+    sync_creating: Writer::many("sync a.csv $K", Absent, Row),
+    delete: Writer::many("delete --keys-from keys", Stale, Gone).with_last_word(),
+    expire: Writer::many("expire ALL --yes", Fresh, Expired),
+    promote: Writer::many("promote ALL --yes", Plain, Row),
+    sweep: Writer::many("sweep ALL --yes", Stale, Gone),
+    unlock: Writer::many("unlock ALL --yes", Locked, Gone),
+    restore: Writer::many("restore earlier.jsonl", Preheated, Old),
+    get: Writer::one("get cache:shop:1 $K --from a.csv", Stale, Row),
+    put: Writer::one(r#"put cache:shop:1 '{"id":1,"name":"Shop 1","price":19.90}'"#, Stale, Row).with_last_word(),
+}
 
 const THEIRS: &str = r#"{"data":{"id":1,"name":"theirs"},"expireTime":1893524645678}"#;
 /// They go in one request.
@@ -425,31 +424,4 @@ fn no_replica(writer: &Writer) {
     let scene = Scene::new(writer, &redis, FEW);
     let running = scene.spawn(&redis.url(), "--wait-replicas 1 --timeout 1s");
     running.wait().exits(3).says("0 replicas of 1");
-}
-
-#[test]
-fn every_writer_survives_every_hazard() {
-    let cases = HAZARDS
-        .iter()
-        .flat_map(|hazard| WRITERS.iter().map(move |writer| (hazard, writer)));
-    let cases = Mutex::new(cases);
-    let work = || {
-        let mut failed = Vec::new();
-        loop {
-            let Some(((hazard, meet), writer)) = cases.lock().unwrap().next() else {
-                return failed;
-            };
-            if std::panic::catch_unwind(|| meet(writer)).is_err() {
-                failed.push(format!("{hazard}: {}", writer.command));
-            }
-        }
-    };
-    let failed: Vec<String> = std::thread::scope(|scope| {
-        let workers: Vec<_> = (0..4).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().unwrap())
-            .collect()
-    });
-    assert!(failed.is_empty(), "{failed:#?}");
 }

@@ -1,46 +1,70 @@
-//! Imports point down the map in src/lib.rs.
+//! Imports point down the map in src/lib.rs, and never run in a circle.
 
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use crate::support::ROOT;
+use crate::support::code::{Module, modules};
 
-fn files(path: &Path) -> Vec<PathBuf> {
-    match std::fs::read_dir(path) {
-        Ok(entries) => entries
-            .flat_map(|entry| files(&entry.unwrap().path()))
-            .collect(),
-        Err(_) if path.is_file() => vec![path.to_owned()],
-        Err(_) => vec![path.with_extension("rs")],
-    }
+/// The files that each file imports from. A folder's `mod.rs` is its front door, so what passes
+/// between that and the files below it does not count.
+fn imports() -> BTreeMap<String, BTreeSet<String>> {
+    let modules = modules();
+    let file_of = |from: &Module, mention: &[String]| {
+        let ups = mention.iter().take_while(|step| *step == "super").count();
+        let path = match mention.first()?.as_str() {
+            "crate" => mention[1..].to_vec(),
+            "super" => [&from.path[..from.path.len() - ups], &mention[ups..]].concat(),
+            _ => return None,
+        };
+        let holders = modules.iter().filter(|file| path.starts_with(&file.path));
+        let file = holders.max_by_key(|file| file.path.len())?;
+        (!from.path.starts_with(&file.path)).then(|| file.path.join("::"))
+    };
+    let of_one = |module: &Module| {
+        let files = module
+            .mentions
+            .iter()
+            .filter_map(|mention| file_of(module, mention));
+        (module.path.join("::"), files.collect())
+    };
+    modules.iter().map(of_one).collect()
 }
 
 #[test]
 fn no_module_imports_one_above_it() {
-    let source = Path::new(ROOT).join("src");
-    let map = std::fs::read_to_string(source.join("lib.rs")).unwrap();
+    let map = std::fs::read_to_string(Path::new(ROOT).join("src/lib.rs")).unwrap();
     let rows = map
         .lines()
         .filter_map(|line| line.strip_prefix("//! | `")?.split_once("` |"));
-    let modules: Vec<&str> = rows.flat_map(|(names, _)| names.split("`, `")).collect();
-    let declared = map.lines().filter(|line| line.starts_with("mod ")).count();
-    assert_eq!(modules.len(), declared, "the map lacks a module");
-
+    let layers: Vec<&str> = rows.flat_map(|(names, _)| names.split("`, `")).collect();
+    let depth = |file: &str| {
+        let top = file.split("::").next().unwrap();
+        let depth = layers.iter().position(|layer| *layer == top);
+        depth.unwrap_or_else(|| panic!("the map lacks {top}"))
+    };
     let mut upward = Vec::new();
-    for (level, module) in modules.iter().enumerate() {
-        for file in files(&source.join(module))
-            .iter()
-            .filter(|file| !file.to_string_lossy().contains("tests"))
-        {
-            let code = std::fs::read_to_string(file).unwrap();
-            let code = code.split("#[cfg(test)]\nmod tests {").next().unwrap();
-            for above in &modules[..level] {
-                if code.contains(&format!("crate::{above}::"))
-                    || code.contains(&format!("crate::{above};"))
-                {
-                    upward.push(format!("{} imports {above}", file.display()));
-                }
-            }
-        }
+    for (file, imported) in imports() {
+        let above = imported.iter().filter(|other| depth(other) < depth(&file));
+        upward.extend(above.map(|other| format!("{file} imports {other}")));
     }
     assert!(upward.is_empty(), "{upward:#?}");
+}
+
+#[test]
+fn no_files_import_each_other_in_a_circle() {
+    let mut left = imports();
+    assert!(left["ops::sync::pass"].contains("error"));
+    // A file that imports nothing, or that nothing imports, is in no circle.
+    loop {
+        let before = left.clone();
+        left.retain(|file, imported| {
+            imported.retain(|other| before.contains_key(other));
+            !imported.is_empty() && before.values().any(|others| others.contains(file))
+        });
+        if left == before {
+            break;
+        }
+    }
+    assert!(left.is_empty(), "{left:#?}");
 }

@@ -2,6 +2,7 @@
 
 mod support;
 
+mod advice;
 mod config;
 mod databases;
 mod deployment;

@@ -2,7 +2,6 @@
 
 use super::Cache;
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
 use crate::key::{self, LockName, Template};
 use crate::run::Run;
 use crate::store::Found;
@@ -36,7 +35,7 @@ impl Caches {
             .iter()
             .filter_map(|cache| cache.unusable.clone())
         {
-            run.emit(CacheEvent::Unusable { failure });
+            run.warn(format!("{failure}\nthat cache is left out"));
         }
         Ok(usable)
     }

@@ -19,4 +19,4 @@ pub use parts::{
 pub use report::{Effect, Outcome, Report, Sink};
 pub use selection::{Names, Selected, Selection};
 pub use tally::Tally;
-pub use walk::{Entry, Walk};
+pub use walk::{Walk, WalkedKey};

@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use super::deserializer::Deserializer;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::key::{Fit, Key, LockName, Template};
+use crate::key::{Key, KeyFit, LockName, Template};
 use crate::run::Run;
 use crate::source::{Followed, Shape, Source, TableRule};
 use crate::store::{Lease, LockKind, Stored};
 use crate::text::printable;
-use crate::time::{SECOND, Zone};
+use crate::time::{SECOND, Zone, duration};
 use crate::value::envelope::{Envelope, Value};
 use crate::value::format::Format;
 use crate::value::payload::Payload;
@@ -36,7 +35,7 @@ pub struct Keys {
 impl Keys {
     /// Whether its absence from the source shows that a scanned key's item is gone.
     pub fn surely_include(&self, key: &[u8]) -> bool {
-        let fits = |template: &Template| template.fit(key) == Some(Fit::Tight);
+        let fits = |template: &Template| template.fit(key) == Some(KeyFit::Tight);
         self.template.as_ref().is_none_or(fits)
     }
 }
@@ -97,6 +96,11 @@ impl Origin {
             Ok(source) => Ok(source.as_ref()),
             Err(failure) => Err(failure.clone()),
         }
+    }
+
+    pub fn required_source(&self) -> Result<&Source, Failure> {
+        self.source()?
+            .ok_or_else(|| Failure::usage("there is no source of rows"))
     }
 }
 
@@ -244,9 +248,12 @@ impl Cache {
     pub fn check_lifetime(&self, length: i64, run: &Run) -> Result<(), Failure> {
         self.format.lifetime.check_hard_ttl(length)?;
         if length <= 0 {
-            run.emit(CacheEvent::ExpiryNotInFuture);
+            run.warn("the expiry is not in the future, so the keys are stale as soon as they are written");
         } else if length < 30 * SECOND {
-            run.emit(CacheEvent::ShortLifetime { length });
+            run.warn(format!(
+                "a logical lifetime of {} is under 30s, so the cache will rebuild almost constantly",
+                duration::show(length)
+            ));
         }
         Ok(())
     }
@@ -259,7 +266,10 @@ impl Cache {
 
 pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, run: &Run) {
     if envelope.needs_zone() && zone.name().is_none() {
-        run.emit(CacheEvent::ZoneAssumed);
+        run.note(
+            "these expiries carry no zone, so this machine's is assumed; pass --zone if the \
+                 application's differs",
+        );
     }
 }
 

@@ -1,8 +1,7 @@
 //! The one way to look at a few live values: for the guards, for `doctor` and for `--like`.
 
 use super::{Cache, Caches, describe};
-use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
+use crate::error::Failure;
 use crate::key::{self, Key};
 use crate::run::Run;
 use crate::store::{Found, Scan, Store, Stored};
@@ -32,7 +31,7 @@ pub fn scan(
         match scan.next(store) {
             Ok(Some(page)) => keys.extend(page.into_iter().filter(|key| is_wanted(key))),
             Ok(None) => break,
-            Err(failure) if failure.exit == Exit::Usage => return Ok(None),
+            Err(failure) if failure.needs_the_user() => return Ok(None),
             Err(failure) => return Err(failure),
         }
         if keys.len() >= limit.keys {
@@ -80,7 +79,11 @@ pub fn warn_of_java_keys(store: &mut Store, patterns: &[Vec<u8>], pages: usize, 
     });
     // It is only a hint, so a failure is left for the work itself to meet.
     if let Some(example) = found.ok().flatten().and_then(|mut keys| keys.pop()) {
-        run.emit(CacheEvent::JavaKeys { example });
+        run.warn(format!(
+                "keys of that name exist as Java-serialized strings, such as {}; a bare RedisTemplate \
+                 writes those. Give it a StringRedisSerializer for keys, or use StringRedisTemplate",
+                printable(example)
+            ));
     }
 }
 

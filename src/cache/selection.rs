@@ -5,10 +5,10 @@ use std::collections::VecDeque;
 use super::caches::keep_usable;
 use super::{Cache, Caches};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::run::Run;
 use crate::store::{PAGE_KEYS, Scan, Store};
+use crate::text::printable;
 
 /// Pages scanned for one batch. Where few keys match, the caller then gets its turn all the same.
 const PAGES_AT_ONCE: usize = 32;
@@ -162,7 +162,10 @@ impl<'a> Selected<'a> {
             && self.matched() == 0
         {
             let pattern = pattern.clone();
-            self.run.emit(CacheEvent::BracketsInKey { pattern });
+            self.run.warn(format!(
+                "{} was taken for a pattern because of its [, and matches nothing; if it is a key, pass --literal",
+                printable(pattern)
+            ));
         }
     }
 

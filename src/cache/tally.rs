@@ -1,7 +1,7 @@
 //! Counts of outcomes, and the exit code that they add up to.
 
 use super::{Effect, Outcome, Report};
-use crate::error::{Exit, Failure};
+use crate::error::{Exit, Failure, FailureKind};
 use crate::event::reason::Reason;
 use crate::key::Key;
 use crate::text::printable;
@@ -107,12 +107,13 @@ impl Tally {
     pub fn exit(&self, ended: Result<(), Failure>) -> Result<Exit, Failure> {
         let mut failure = match (ended, &self.first_error) {
             (Err(failure), _) => failure,
-            (Ok(()), Some(error)) => Failure::new(self.exit, error),
+            (Ok(()), Some(error)) if self.exit == Exit::Usage => Failure::usage(error),
+            (Ok(()), Some(error)) => Failure::failed(error),
             (Ok(()), None) => return Ok(self.exit),
         };
         // Exit 2 promises that nothing was written.
-        if failure.exit == Exit::Usage && self.wrote {
-            failure.exit = Exit::Failed;
+        if failure.needs_the_user() && self.wrote {
+            failure.kind = FailureKind::Failed;
         }
         Err(failure)
     }

@@ -1,12 +1,12 @@
 //! From a selection to entries: each selected key once, with its value and its cache.
 
 use super::{Cache, Caches, Outcome, Report, Selected, Selection, Sink};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::run::Run;
-use crate::store::{Details, Found, Locks, Pace, Reader, Store, Stored, Wanted};
+use crate::store::{Details, Found, KeyReader, Locks, Pace, Store, Stored, Wanted};
 
-pub struct Entry<'c> {
+pub struct WalkedKey<'c> {
     pub found: Found,
     pub cache: &'c Cache,
     pub named: bool,
@@ -14,7 +14,7 @@ pub struct Entry<'c> {
     pub unplaced: Option<Box<Failure>>,
 }
 
-impl Entry<'_> {
+impl WalkedKey<'_> {
     pub fn report(&self, outcome: Outcome) -> Report {
         Report::new(&self.found.key, Some(self.cache), outcome)
     }
@@ -29,7 +29,7 @@ impl Entry<'_> {
     }
 }
 
-struct Place<'c> {
+struct WalkPosition<'c> {
     cache: &'c Cache,
     named: bool,
     unplaced: Option<Box<Failure>>,
@@ -41,7 +41,7 @@ pub struct Walk<'s, 'a> {
     caches: &'a Caches,
     stand_in: &'a Cache,
     reads_locks: bool,
-    reader: Reader<Place<'a>>,
+    reader: KeyReader<WalkPosition<'a>>,
     /// How many named keys have been handed out, and how many before the last batch.
     named: usize,
     named_before: usize,
@@ -66,14 +66,14 @@ impl<'s, 'a> Walk<'s, 'a> {
             caches,
             stand_in,
             reads_locks: details.locks != Locks::Unread,
-            reader: Reader::new(details, pace),
+            reader: KeyReader::new(details, pace),
             named: 0,
             named_before: 0,
         })
     }
 
     /// Some entries, perhaps none, or `None` at the end.
-    pub fn next(&mut self, store: &mut Store) -> Result<Option<Vec<Entry<'a>>>, Failure> {
+    pub fn next(&mut self, store: &mut Store) -> Result<Option<Vec<WalkedKey<'a>>>, Failure> {
         let mut feed = |store: &mut Store, most| {
             let named = self.selected.is_at_names();
             let Some(keys) = self.selected.next(store, most)? else {
@@ -90,7 +90,7 @@ impl<'s, 'a> Walk<'s, 'a> {
                 wanted.push(Wanted {
                     lock: self.reads_locks.then(|| cache.lock.likely_name(&key)),
                     key,
-                    with: Place {
+                    with: WalkPosition {
                         cache,
                         named,
                         unplaced,
@@ -110,7 +110,7 @@ impl<'s, 'a> Walk<'s, 'a> {
             let is_value =
                 found.stored != Stored::Absent && !self.caches.is_lock(&found, place.cache);
             if place.named || is_value {
-                entries.push(Entry {
+                entries.push(WalkedKey {
                     found,
                     cache: place.cache,
                     named: place.named,
@@ -128,7 +128,7 @@ impl<'s, 'a> Walk<'s, 'a> {
 
     /// After `failure`, reports the named keys that were not handed out, so that none is missing.
     pub fn report_unreached(&self, failure: &Failure, sink: &mut Sink) {
-        if failure.exit == Exit::Usage {
+        if failure.needs_the_user() {
             return;
         }
         for key in self.selection.names.from(self.named) {

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::{Context, Selectors, WriteFlags};
 use crate::cache::{Cache, Outcome};
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::Exit;
 use crate::ops::{Work, upkeep};
 
@@ -29,7 +29,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         let selection = self.selectors.only_keys(&caches)?;
         // Deleting needs no layout and no lock, so only a key outside the chosen cache is refused.
         if caches.configured.is_empty() {

@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::shared::Context;
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::Exit;
-use crate::ops::doctor::{self, Level};
+use crate::ops::doctor::{self, Severity};
 use crate::text::{count, printable};
 
 const EXAMPLES: &str = "It exits 1 on a problem, and leaves no key behind. For each configured cache, or for --key, it samples keys and tries the source.
@@ -32,11 +32,11 @@ impl Args {
             || self.options.has(&option::TABLE)
             || self.options.has(&option::PUBLICATION);
         let sources = if follows {
-            vec![with(Need::Changes)?]
+            vec![with(SourceNeed::Changes)?]
         } else {
-            vec![with(Need::AllRows)?, with(Need::OneRow)?]
+            vec![with(SourceNeed::AllRows)?, with(SourceNeed::OneRow)?]
         };
-        let mut caches = with(Need::Nothing)?;
+        let mut caches = with(SourceNeed::Nothing)?;
         let mut store = context.connect(&mut caches)?;
         let mut findings = Vec::new();
         let mut ended = doctor::examine(&mut store, &caches, context.run, &mut findings)
@@ -64,7 +64,7 @@ impl Args {
                 output.paragraph(&format!("{:<8} {:<12} ", "", "fix"), &printable(fix));
             }
         }
-        let [ok, warning, problem] = [Level::Ok, Level::Warning, Level::Problem]
+        let [ok, warning, problem] = [Severity::Ok, Severity::Warning, Severity::Problem]
             .map(|level| findings.iter().filter(|f| f.level == level).count() as u64);
         output.member(
             "summary",

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{Bare, BulkFlags, Context, Outcomes};
 use crate::cache::{Outcome, Selection};
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::{Exit, Failure};
 use crate::ops::upkeep::Expire;
 use crate::time::{self, Stamp, duration};
@@ -46,7 +46,9 @@ impl Args {
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options(), Need::Nothing)?;
+        let mut caches = context
+            .settings
+            .caches(&self.options(), SourceNeed::Nothing)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         refuse_duration_among_keys(&selection)?;
         let expire = match (self.at.is_some() || self.after.is_some(), self.extend_only) {

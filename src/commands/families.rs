@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::ops::families::{Keyspace, Kind, Sampled};
+use crate::ops::families::{FamilyKind, Keyspace, Sampled};
 use crate::ops::init::Draft;
 use crate::output::Output;
-use crate::output::table::Table;
+use crate::output::table::TextTable;
 use crate::text::{count, excerpt, number};
 use crate::time::{Zone, duration};
 
@@ -29,14 +29,14 @@ impl SampleFlag {
     }
 }
 
-pub struct Listing<'a> {
+pub struct FamilyListing<'a> {
     pub keyspace: &'a Keyspace,
     pub zone: &'a Zone,
     /// What `init` has found of some families.
     pub drafts: &'a [Draft<'a>],
 }
 
-impl Listing<'_> {
+impl FamilyListing<'_> {
     pub fn draft_of(&self, sampled: &Sampled) -> Option<&Draft<'_>> {
         let mut drafts = self.drafts.iter();
         drafts.find(|draft| std::ptr::eq(draft.sampled, sampled))
@@ -98,7 +98,7 @@ impl Listing<'_> {
         let header = [
             "FAMILY", "KEYS", "TYPE", "KIND", "BYTES", "LIFETIME", "TABLE",
         ];
-        let mut table = Table::new(header).right_aligned([1, 4]);
+        let mut table = TextTable::new(header).right_aligned([1, 4]);
         for sampled in keyspace.families.iter().take(most_rows) {
             table.row(vec![
                 self.name(sampled),
@@ -139,7 +139,9 @@ impl Listing<'_> {
         match self.longest_life(sampled) {
             Some(life @ 1..) => format!("<= {}", duration::show(life)),
             Some(_) => "stale".to_owned(),
-            None if matches!(sampled.kind, Kind::Unknown | Kind::Envelope) => String::new(),
+            None if matches!(sampled.kind, FamilyKind::Unknown | FamilyKind::Envelope) => {
+                String::new()
+            }
             None => "no TTL".to_owned(),
         }
     }

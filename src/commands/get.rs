@@ -8,9 +8,8 @@ use anyhow::Result;
 use super::shared::{AllowFlag, Context, Outcomes, WriteFlags, as_shown, one_key};
 use crate::cache::Selection;
 use crate::cache::{Cache, Outcome};
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
 use crate::ops::get::{Answer, Get, Loading};
 use crate::ops::{complete_formats, learn_only};
 use crate::output::Output;
@@ -68,9 +67,9 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
         let need = if self.load {
-            Need::OneRow
+            SourceNeed::OneRow
         } else {
-            Need::OneRowIfTyped
+            SourceNeed::OneRowIfTyped
         };
         let mut caches = context.settings.caches(&self.options, need)?;
         let loading = self.loading(caches.of(key)?, key, context.run)?;
@@ -112,7 +111,7 @@ impl Args {
                 let mut failure = Failure::usage(message);
                 if report.outcome == Outcome::Missing && get.loading.is_none() {
                     failure = failure.fix(
-                        "see which keys there are with: cachectl families\n\
+                        "see which keys there are with: cachectl inspect\n\
                          or load it: pass --load with a configured source, or --exec or --query",
                     );
                 }
@@ -146,10 +145,7 @@ impl Args {
                     ("--backup", self.write.backup.is_some()),
                 ];
                 for (flag, _) in given.into_iter().filter(|(_, is_given)| *is_given) {
-                    run.emit(CacheEvent::NoEffect {
-                        flag,
-                        because: "with no source, get writes nothing",
-                    });
+                    run.no_effect(flag, "with no source, get writes nothing");
                 }
                 return Ok(None);
             }

@@ -3,18 +3,20 @@
 //! The parser builds a command's flags only when it is run, and puts the shared ones first. So help,
 //! manual pages and completions come from a second tree, which is built only for them.
 
+use std::ffi::OsString;
 use std::fmt::Write;
 
 use clap::builder::{StyledStr, Styles};
+use clap::error::ContextKind;
 use clap::{Arg, Command, CommandFactory};
 
 use super::Cli;
 
 /// A command, and the flags that `-h` explains.
-type Entry = (&'static str, &'static [&'static str]);
+type CommandHelp = (&'static str, &'static [&'static str]);
 
 /// Every command, by job.
-const JOBS: [(&str, &[Entry]); 4] = [
+const JOBS: [(&str, &[CommandHelp]); 4] = [
     (
         "Main commands",
         &[
@@ -237,7 +239,7 @@ mod tests {
     fn every_command_has_a_job_and_every_main_flag_exists() {
         let mut parser = Cli::command().disable_help_subcommand(true);
         parser.build();
-        let entries: Vec<&Entry> = JOBS.iter().flat_map(|(_, entries)| *entries).collect();
+        let entries: Vec<&CommandHelp> = JOBS.iter().flat_map(|(_, entries)| *entries).collect();
         assert_eq!(entries.len(), parser.get_subcommands().count());
         for (name, main_flags) in entries {
             let command = parser.find_subcommand(name).expect(name);
@@ -250,4 +252,49 @@ mod tests {
             }
         }
     }
+}
+
+/// Whether `-h` is used as in `redis-cli -h HOST -p PORT`.
+pub fn names_a_host(arguments: &[OsString]) -> bool {
+    let looks_like_a_host = |word: &OsString| {
+        let word = word.to_string_lossy();
+        word == "localhost" || word.contains('.') && !word.starts_with('-')
+    };
+    let has_port = arguments.iter().any(|word| word == "-p");
+    arguments
+        .windows(2)
+        .any(|pair| pair[0] == "-h" && (has_port || looks_like_a_host(&pair[1])))
+}
+
+/// What to type in place of a word that other tools have.
+pub fn instead(arguments: &[OsString], error: &clap::Error) -> Option<&'static str> {
+    let unknown = [ContextKind::InvalidSubcommand, ContextKind::InvalidArg]
+        .into_iter()
+        .find_map(|kind| error.get(kind));
+    let word = match unknown {
+        Some(word) => word.to_string(),
+        None if names_a_host(arguments) => "--host".to_owned(),
+        None => return None,
+    };
+    Some(match word.as_str() {
+        "--host" | "--hostname" | "--port" | "--server" | "--redis" | "-p" | "-u" | "-n"
+        | "--db" => "name the server with --url HOST:PORT, or --url redis://HOST:PORT/DB",
+        "-a" | "--pass" | "--password" => {
+            "give the password in CACHECTL_PASSWORD, or with --password-file"
+        }
+        "warm" | "warmup" | "prewarm" | "load" | "fill" | "import" => {
+            "to fill a cache, use cachectl preheat"
+        }
+        "status" | "stats" | "info" | "list" | "ls" | "show" | "keys" | "scan" => {
+            "to see what is cached, use cachectl inspect"
+        }
+        "diff" | "compare" | "check" => {
+            "to compare a cache with its database, use cachectl sync --dry-run"
+        }
+        "follow" | "watch" => "to keep a cache up to date, use cachectl sync --follow",
+        "invalidate" | "evict" | "purge" | "del" | "rm" => {
+            "to mark keys stale, use cachectl expire; to remove them, cachectl delete"
+        }
+        _ => return None,
+    })
 }

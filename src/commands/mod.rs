@@ -31,7 +31,7 @@ use clap::{Parser, Subcommand};
 use crate::cancel::Cancel;
 use crate::config::{Options, Settings};
 use crate::error::Exit;
-use crate::output::{Console, Format, Output};
+use crate::output::{Console, Output, OutputFormat};
 use crate::run::Run;
 use shared::Context;
 
@@ -49,7 +49,7 @@ pub struct Cli {
     server: Options,
     /// How results are printed [default: table]
     #[arg(long, global = true, help_heading = "General")]
-    format: Option<Format>,
+    format: Option<OutputFormat>,
     /// The same as --format json
     #[arg(
         long,
@@ -111,9 +111,9 @@ enum Command {
 }
 
 impl Cli {
-    pub fn format(&self) -> Format {
+    pub fn format(&self) -> OutputFormat {
         if self.json {
-            Format::Json
+            OutputFormat::Json
         } else {
             self.format.unwrap_or_default()
         }

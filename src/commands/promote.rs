@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Bare, BulkFlags, Context, Outcomes};
 use crate::cache::Outcome;
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::{Exit, Failure};
 use crate::ops::upkeep;
 
@@ -34,7 +34,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let mut caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         let mut selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
         let mut store = context.connect(&mut caches)?;
         for cache in selection.caches(&caches)? {

@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use super::shared::{AllowFlag, Context, WriteFlags, one_key};
 use crate::cache::Outcome;
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
-use crate::ops::upkeep::{self, Assignment, Members, NewData};
+use crate::ops::upkeep::{self, Assignment, NewData, SetMembers};
 use crate::source::Loaded;
 use crate::text::size;
 use crate::value::envelope::Layout;
@@ -58,13 +58,15 @@ pub struct Args {
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let key = one_key(&self.target, self.literal)?;
-        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let mut caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         context.complete_formats(&mut caches)?;
         let cache = caches.of(key)?.usable()?;
         cache.check_lifetime(cache.usual_lifetime(), context.run)?;
         let data = match &self.payload {
             Some(text) => NewData::Payload(self.payload(text, &cache.format.layout)?),
-            None => NewData::Members(Members {
+            None => NewData::Members(SetMembers {
                 assignments: self.set.clone(),
                 renews: self.options.names_a_lifetime(),
             }),

@@ -10,10 +10,8 @@ use super::shared::{
     one_cache_a_source, warn_of_schedule,
 };
 use crate::cache::{Cache, Caches, OnGone, Outcome, Selection};
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::ops::learn_only;
 use crate::ops::queue::Queues;
 use crate::ops::refresh::{Refresh, Renew};
@@ -75,7 +73,7 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let options = &self.options;
         let run = context.run;
-        let mut caches = context.settings.caches(options, Need::OneRow)?;
+        let mut caches = context.settings.caches(options, SourceNeed::OneRow)?;
         let selection = self.selection(&caches, context)?;
         one_cache_a_source(options, &selection.caches(&caches)?)?;
         learn_only(&mut caches, &selection)?;
@@ -161,11 +159,15 @@ impl Args {
                 );
             }
             if self.every.is_some() && !self.allow.allows(Guard::Snapshot) {
-                return Err(Problem::SnapshotService { file: file.name() }.into());
+                let file = file.name();
+                return Err(Failure::usage(format!(
+                    "--every would keep writing back {file} as it is now, over any later change"
+                ))
+                .fix("use a query or a command, or pass --allow snapshot"));
             }
         }
         match (self.every, self.within()) {
-            (Some(_), None) => run.emit(CacheEvent::EveryWithoutWithin),
+            (Some(_), None) => run.warn("without --within, every round reloads every key, and two copies double the origin's load"),
             (Some(every), Some(within)) => warn_of_schedule(every, within, length, run),
             (None, _) => {}
         }

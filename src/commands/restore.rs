@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::shared::{Context, Outcomes, WriteFlags};
 use crate::cache::Outcome;
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::Exit;
 use crate::ops::Work;
 use crate::ops::upkeep::Restore;
@@ -31,7 +31,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         let restore = Restore::check(&self.file, &caches, context.run)?;
         let intent = self.write.intent("restore", context.run);
         let store = context.store()?;

@@ -4,9 +4,8 @@ use anyhow::Result;
 
 use super::shared::{Bare, BulkFlags, Context, Outcomes, min_rows_rule, one_cache_a_source};
 use crate::cache::Outcome;
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
 use crate::ops::upkeep::Sweep;
 
 const EXAMPLES: &str = "It deletes only envelopes, and only if they are unchanged since they were read. \
@@ -34,9 +33,9 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let options = &self.options;
         let need = if self.load {
-            Need::OneRow
+            SourceNeed::OneRow
         } else {
-            Need::OneRowIfTyped
+            SourceNeed::OneRowIfTyped
         };
         let mut caches = context.settings.caches(options, need)?;
         let selection = self.bulk.selectors.selection(&caches, Bare::Caches)?;
@@ -67,7 +66,9 @@ impl Args {
             context.run.no_effect("--min-rows", "there is no source");
         }
         if preview {
-            context.run.emit(CacheEvent::SweepWithoutSource);
+            context.run.warn("some applications treat a missing key as \"no such item\" and never load it, so an \
+                 idle but live item would vanish\n\
+                 give a source (--from, --query, --exec or --load) to spare the keys that it still has");
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::shared::{Bare, Context, Outcomes, Selectors, WriteFlags};
 use crate::cache::Outcome;
-use crate::config::{Need, Options};
+use crate::config::{Options, SourceNeed};
 use crate::error::Exit;
 use crate::ops::upkeep::{self, LiveLocks};
 
@@ -31,7 +31,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let mut caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Caches)?;
         selection.caches(&caches)?;
         let intent = self

@@ -8,7 +8,6 @@ use super::shared::{Context, FileArgument, Outcomes, row_caches};
 use crate::cache::Outcome;
 use crate::config::{Options, option};
 use crate::error::Exit;
-use crate::event::cache::CacheEvent;
 use crate::ops::sources::{OnBadRows, check_rows};
 use crate::ops::verify::Verify;
 use crate::time::{self, Stamp, duration};
@@ -93,7 +92,9 @@ impl Args {
         });
         outcomes.tally.add_many(None, Outcome::Ok, passed);
         if !self.compare_data && context.output.width.is_some() {
-            context.run.emit(CacheEvent::DataNotCompared);
+            context
+                .run
+                .note("payloads were not compared with their rows; --compare-data does that");
         }
         let exit = outcomes.finish(ended, context.output, context.console)?;
         Ok(exit.worse(caches.exit()))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::file::{ConfigFile, DEFAULT_FILE};
 use super::option::*;
 use super::options::Options;
-use super::sources::{Need, Sources};
+use super::sources::{SourceNeed, Sources};
 use crate::cache::{Cache, Deserializer, Keys, LockRule, OnChange, Origin, Policy};
 use crate::error::Failure;
 use crate::json::Tags;
@@ -18,7 +18,7 @@ use crate::value::format::{Format, NullMarker};
 
 pub struct Builder<'a> {
     pub file: &'a ConfigFile,
-    pub need: Need,
+    pub need: SourceNeed,
     pub sources: Sources<'a>,
 }
 
@@ -56,7 +56,10 @@ impl Builder<'_> {
             origin: Origin {
                 source: self.sources.serving(self.need, options),
                 shape: self.shape(options),
-                is_read_whole: matches!(self.need, Need::AllRows | Need::LiveRows | Need::Changes),
+                is_read_whole: matches!(
+                    self.need,
+                    SourceNeed::AllRows | SourceNeed::LiveRows | SourceNeed::Changes
+                ),
                 min_rows: options.get(&MIN_ROWS).unwrap_or(0),
                 load_timeout,
             },

@@ -25,4 +25,4 @@ pub use file::DEFAULT_FILE;
 pub use options::Options;
 pub use remembered::Remembered;
 pub use settings::Settings;
-pub use sources::Need;
+pub use sources::SourceNeed;

@@ -14,7 +14,7 @@ use super::parse::{self, choice, choices, switch, text};
 use crate::cache::{Cache, MaxGone, OnChange, OnGone};
 use crate::json::Tags;
 use crate::key::Template;
-use crate::source::{Escape, Format, Quote, Rename, Source, TableRule, Type};
+use crate::source::{Escape, FileFormat, Quote, Rename, Source, TableRule, Type};
 use crate::store::LockKind;
 use crate::time::{self, Stamp, Zone, duration};
 use crate::value::envelope::{HardTtl, Jitter, Layout, Term};
@@ -190,8 +190,8 @@ options! {
     }
 
     /// The file's format [default: told from its content]
-    INPUT_FORMAT: Format = "input-format" by choice, {
-        commands: WITH_ROWS, heading: FILES, form: One("FORMAT"), choices: Some(choices::<Format>),
+    INPUT_FORMAT: FileFormat = "input-format" by choice, {
+        commands: WITH_ROWS, heading: FILES, form: One("FORMAT"), choices: Some(choices::<FileFormat>),
         displaced_by: NEW_ROWS, is_idle: without_a_file,
     }
     /// The CSV delimiter, or tab [default: told from the header]

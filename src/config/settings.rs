@@ -10,7 +10,7 @@ use super::option::{KEY, SQL_URL, TIMEOUT, URL};
 use super::options::Options;
 use super::remembered::{self, Remembered};
 use super::server::ServerLayers;
-use super::sources::{Need, Sources, names_a_database};
+use super::sources::{SourceNeed, Sources, names_a_database};
 use crate::cache::{Cache, Caches};
 use crate::error::Failure;
 use crate::run::Run;
@@ -81,13 +81,13 @@ impl Settings {
         if self.chosen.is_none() {
             return Ok(None);
         }
-        self.caches(&Options::default(), Need::Nothing)?
+        self.caches(&Options::default(), SourceNeed::Nothing)?
             .other
             .map(Some)
     }
 
     /// The caches in play, each with the `typed` options over its own.
-    pub fn caches(&self, typed: &Options, need: Need) -> Result<Caches, Failure> {
+    pub fn caches(&self, typed: &Options, need: SourceNeed) -> Result<Caches, Failure> {
         if typed.kinds_of_source() > 1 {
             return Err(Failure::usage("more than one source was given")
                 .fix("choose a file, --exec or --query"));

@@ -9,13 +9,13 @@ use super::option::*;
 use super::options::Options;
 use crate::error::Failure;
 use crate::run::Run;
-use crate::source::{Databases, Dialect, FileSource, Source, SqlSource, SqlUrl};
+use crate::source::{CsvDialect, Databases, FileSource, Source, SqlSource, SqlUrl};
 
 pub(super) const SQL_URL_VARIABLE: &str = "CACHECTL_SQL_URL";
 
 /// What a command wants of a source.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Need {
+pub enum SourceNeed {
     Nothing,
     AllRows,
     /// The row of one key. A configured file does not serve: it is a snapshot, and reloading it
@@ -43,18 +43,18 @@ pub struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    pub fn serving(&self, need: Need, options: &Options) -> Result<Option<Source>, Failure> {
+    pub fn serving(&self, need: SourceNeed, options: &Options) -> Result<Option<Source>, Failure> {
         let is_typed = self.typed.names_a_source();
-        if need == Need::Nothing || need == Need::OneRowIfTyped && !is_typed {
+        if need == SourceNeed::Nothing || need == SourceNeed::OneRowIfTyped && !is_typed {
             return Ok(None);
         }
         if let Some(path) = options.get(&FROM)
-            && (need == Need::AllRows || is_typed)
+            && (need == SourceNeed::AllRows || is_typed)
         {
             return Ok(Some(Source::File(file(path, options))));
         }
         if let Some(command) = options.get(&EXEC)
-            && matches!(need, Need::OneRow | Need::OneRowIfTyped)
+            && matches!(need, SourceNeed::OneRow | SourceNeed::OneRowIfTyped)
         {
             return Ok(Some(Source::Exec {
                 command,
@@ -62,7 +62,7 @@ impl Sources<'_> {
                 max_row_size: options.value(&MAX_ROW_SIZE),
             }));
         }
-        if options.has_query() || need == Need::Changes && names_a_database(options) {
+        if options.has_query() || need == SourceNeed::Changes && names_a_database(options) {
             return self.database(options).map(Source::Sql).map(Some);
         }
         if is_typed {
@@ -127,7 +127,7 @@ fn file(path: PathBuf, options: &Options) -> FileSource {
         path,
         format: options.get(&INPUT_FORMAT),
         delimiter: options.get(&DELIMITER),
-        dialect: Dialect {
+        dialect: CsvDialect {
             escape: options.get(&ESCAPE),
             quote: options.get(&QUOTE),
             header: options.list(&HEADER),

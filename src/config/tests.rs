@@ -23,7 +23,7 @@ struct Typed {
     options: Options,
 }
 
-fn caches(text: &str, flags: &str, need: Need) -> Result<Caches, Failure> {
+fn caches(text: &str, flags: &str, need: SourceNeed) -> Result<Caches, Failure> {
     let typed = Typed::parse_from(["cachectl"].into_iter().chain(flags.split_whitespace()));
     let settings = Settings {
         file: ConfigFile::parse(Document {
@@ -37,7 +37,7 @@ fn caches(text: &str, flags: &str, need: Need) -> Result<Caches, Failure> {
     settings.caches(&typed.options, need)
 }
 
-fn first(text: &str, flags: &str, need: Need) -> Cache {
+fn first(text: &str, flags: &str, need: SourceNeed) -> Cache {
     caches(text, flags, need).unwrap().all().unwrap()[0].clone()
 }
 
@@ -62,7 +62,7 @@ null-text = false
 
 #[test]
 fn flags_rank_over_a_table_and_a_table_over_the_top() {
-    let lifetime = |flags| match first(FILE, flags, Need::Nothing).format.lifetime.term {
+    let lifetime = |flags| match first(FILE, flags, SourceNeed::Nothing).format.lifetime.term {
         Term::For(length) => length,
         Term::Until(_) | Term::Never => 0,
     };
@@ -70,14 +70,19 @@ fn flags_rank_over_a_table_and_a_table_over_the_top() {
     assert_eq!(lifetime("--cache user"), MINUTE);
     assert_eq!(lifetime("--key user:{id}"), MINUTE);
     assert_eq!(lifetime("--cache user --ttl 1h"), HOUR);
-    let null_text = |flags| first(FILE, flags, Need::Nothing).origin.shape.null_text;
+    let null_text = |flags| {
+        first(FILE, flags, SourceNeed::Nothing)
+            .origin
+            .shape
+            .null_text
+    };
     assert_eq!(null_text("--cache shop").as_deref(), Some("NULL"));
     assert_eq!(null_text("--cache user"), None);
 }
 
 #[test]
 fn an_option_displaces_those_that_contradict_it() {
-    let configured = first(FILE, "", Need::Nothing);
+    let configured = first(FILE, "", SourceNeed::Nothing);
     assert_eq!(configured.origin.shape.columns, ["id", "name"]);
     assert!(configured.format.layout.is_double_encoded());
     assert_eq!(configured.format.lifetime.jitter.most(HOUR), 5 * MINUTE);
@@ -85,7 +90,7 @@ fn an_option_displaces_those_that_contradict_it() {
     let typed = first(
         FILE,
         "--expire-at 2040-01-01 --value name --like shop:1",
-        Need::Nothing,
+        SourceNeed::Nothing,
     );
     assert_eq!(typed.format.lifetime.jitter.most(HOUR), 0);
     assert!(typed.origin.shape.ttl_field.is_none() && typed.origin.shape.columns.is_empty());
@@ -102,13 +107,19 @@ fn each_need_gets_the_source_that_serves_it() {
         Some(Source::Sql(_)) => "sql".to_owned(),
         None => "none".to_owned(),
     };
-    assert_eq!(source("", Need::AllRows), "etc/shops.csv Some(59)");
-    assert_eq!(source("", Need::OneRow), r#"./load "etc""#);
-    assert_eq!(source("", Need::OneRowIfTyped), "none");
-    assert_eq!(source("", Need::LiveRows), "none");
-    assert_eq!(source("--from new.csv", Need::OneRow), "new.csv None");
-    assert_eq!(source("--exec true", Need::OneRowIfTyped), r#"true """#);
-    assert_eq!(source("--sql-url sqlite:a --query q", Need::AllRows), "sql");
+    assert_eq!(source("", SourceNeed::AllRows), "etc/shops.csv Some(59)");
+    assert_eq!(source("", SourceNeed::OneRow), r#"./load "etc""#);
+    assert_eq!(source("", SourceNeed::OneRowIfTyped), "none");
+    assert_eq!(source("", SourceNeed::LiveRows), "none");
+    assert_eq!(source("--from new.csv", SourceNeed::OneRow), "new.csv None");
+    assert_eq!(
+        source("--exec true", SourceNeed::OneRowIfTyped),
+        r#"true """#
+    );
+    assert_eq!(
+        source("--sql-url sqlite:a --query q", SourceNeed::AllRows),
+        "sql"
+    );
 }
 
 #[test]
@@ -133,12 +144,12 @@ fn a_mistake_names_its_line() {
         ("concurrency = 0", "line 1: concurrency cannot be '0'"),
         ("cache = 1", "line 1: a cache needs a name"),
     ] {
-        let failure = caches(text, "", Need::Nothing).err().unwrap();
+        let failure = caches(text, "", SourceNeed::Nothing).err().unwrap();
         assert!(failure.message.contains(message), "{failure}");
     }
 }
 
 /// The cache that the top of a config file describes, for the tests of other modules.
 pub fn cache(text: &str) -> Cache {
-    first(text, "", Need::Nothing)
+    first(text, "", SourceNeed::Nothing)
 }

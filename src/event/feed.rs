@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Event, Level};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::text::{excerpt, list};
 
 /// Why the changes since the last pass cannot be told as keys.
@@ -118,7 +118,7 @@ impl Event for FeedEvent {
     fn text(&self) -> String {
         match self {
             FeedEvent::Restored => "changes can be read again".to_owned(),
-            FeedEvent::Lost(failure) if failure.exit == Exit::Usage => {
+            FeedEvent::Lost(failure) if failure.needs_the_user() => {
                 format!("changes cannot be read: {failure}")
             }
             FeedEvent::Lost(failure) => {

@@ -1,16 +1,12 @@
-//! What operations have to say while they work. Each area has an enum of its events, which carry
-//! facts; the words for them are here and nowhere else.
+//! What operations have to say while they work.
+//!
+//! A message is worded where it arises: as a `Failure`, or through `Run::warn`, `note` or `status`.
+//! It gets a type here only if code also has to tell it from others, as the JSON output does.
 
-pub mod cache;
 pub mod feed;
-pub mod file;
-pub mod init;
-pub mod problem;
 pub mod reason;
 pub mod simulate;
-pub mod sql;
 pub mod sync;
-pub mod value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {

@@ -29,7 +29,7 @@ pub enum Tags {
 
 /// `ignored` holds member names, which count at any depth, and whole paths.
 pub fn differences(old: &[u8], new: &[u8], ignored: &[String], tags: Tags) -> Vec<Difference> {
-    let mut walk = Walk {
+    let mut walk = Comparer {
         ignored,
         tags,
         path: String::new(),
@@ -55,14 +55,14 @@ pub fn is_empty(value: &[u8]) -> bool {
     matches!(value, b"" | b"\"\"" | b"false" | b"[]" | b"{}") || same_scalar(value, b"0")
 }
 
-struct Walk<'a> {
+struct Comparer<'a> {
     ignored: &'a [String],
     tags: Tags,
     path: String,
     found: Vec<Difference>,
 }
 
-impl Walk<'_> {
+impl Comparer<'_> {
     fn compare(&mut self, old: &[u8], new: &[u8], depth: usize) {
         if same_scalar(old, new) {
             return;
@@ -72,12 +72,14 @@ impl Walk<'_> {
         if self.tags == Tags::Required && old_inside.is_none() && new_inside.is_some() {
             return self.differ(old, new);
         }
-        // Two lists of two texts may only look like wrappers, so there the first items count too.
-        let both_texts = [old_inside, new_inside]
-            .iter()
-            .all(|inside| inside.is_some_and(|value| value.starts_with(b"\"")));
-        if both_texts && old_inside == new_inside {
-            return self.compare_inside(old, new, depth);
+        // Two lists may only look like wrappers, so their first items count too. Only the JDK's
+        // classes, such as two kinds of list, are known to be tags and nothing more.
+        let is_of_jdk = |value: &[u8]| value[1..].trim_ascii_start().starts_with(b"\"java.");
+        if old_inside.is_some() && new_inside.is_some() && !(is_of_jdk(old) && is_of_jdk(new)) {
+            let class = |value| elements(value).and_then(|items| items.first().copied());
+            if class(old) != class(new) {
+                return self.compare_inside(old, new, depth);
+            }
         }
         self.compare_inside(old_inside.unwrap_or(old), new_inside.unwrap_or(new), depth);
     }
@@ -230,6 +232,22 @@ mod tests {
             r#"{"@class":"a.B","p":["java.math.BigDecimal",19.90],"id":100L,"n":"\u8336"}"#;
         let row = r#"{"n":"茶","id":1e2,"p":19.9,"tags":null,"seen":1}"#;
         assert!(paths(stored, row).is_empty());
+    }
+
+    #[test]
+    fn a_pair_that_only_looks_like_a_wrapper_is_data() {
+        assert_eq!(paths(r#"["app.Main",3]"#, r#"["app.Other",3]"#), ["[0]"]);
+        assert_eq!(
+            paths(r#"["app.Main","A"]"#, r#"["app.Other","B"]"#),
+            ["[0]", "[1]"]
+        );
+        assert!(
+            paths(
+                r#"["java.util.ArrayList",[3]]"#,
+                r#"["java.util.LinkedList",[3]]"#
+            )
+            .is_empty()
+        );
     }
 
     #[test]

@@ -8,7 +8,7 @@ mod template;
 pub use family::{Family, Grouping, Look, words};
 pub use lock_name::LockName;
 pub use seen::{Fingerprint, Seen};
-pub use template::{Fit, Template, glob_escape};
+pub use template::{KeyFit, Template, glob_escape};
 
 pub type Key = Vec<u8>;
 

@@ -16,7 +16,7 @@ pub struct Template {
 /// `cache:shop:type:1` fits `cache:shop:{id}` loosely: it is more likely another cache's key than
 /// a shop whose id is `type:1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
+pub enum KeyFit {
     Loose,
     /// No field holds a colon.
     Tight,
@@ -136,9 +136,13 @@ impl Template {
         })
     }
 
-    pub fn fit(&self, key: &[u8]) -> Option<Fit> {
+    pub fn fit(&self, key: &[u8]) -> Option<KeyFit> {
         let has_colon = self.read(key)?.iter().any(|field| field.contains(&b':'));
-        Some(if has_colon { Fit::Loose } else { Fit::Tight })
+        Some(if has_colon {
+            KeyFit::Loose
+        } else {
+            KeyFit::Tight
+        })
     }
 
     /// The key in which each field is `value`.

@@ -8,7 +8,6 @@ use super::refresh::{Decision, Job, Reloader, Renew, Rule, when_gone};
 use super::sources::Loadable;
 use crate::cache::{Cache, Caches, Effect, OnGone, Outcome, Report, describe};
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
 use crate::event::reason::Reason;
 use crate::run::Run;
 use crate::source::Loaded;
@@ -128,7 +127,8 @@ impl Get<'_> {
             }
             Outcome::Refused if was_served => {
                 let reason = rebuilt.detail().unwrap_or_default();
-                self.run.emit(CacheEvent::StaleNotRefreshed { reason });
+                self.run
+                    .warn(format!("the stale value was not refreshed: {reason}"));
             }
             _ if rebuilt.exit.is_error() => answer.report = rebuilt,
             Outcome::Failed => answer.report = rebuilt,
@@ -158,7 +158,8 @@ impl Get<'_> {
             },
             Some(Value::Envelope(envelope)) => {
                 if envelope.extra_members().len() > 0 {
-                    self.run.emit(CacheEvent::ExtraMembers);
+                    self.run.warn("a value has members beyond data and expiry, so it may not be an envelope; see \
+                 cachectl inspect");
                 }
                 let at = cache.expiry_of(&envelope, self.run);
                 let report = match payload {

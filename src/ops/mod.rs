@@ -2,7 +2,6 @@
 
 pub mod doctor;
 pub mod families;
-mod formats;
 pub mod get;
 pub mod init;
 pub mod inspect;
@@ -21,5 +20,5 @@ pub mod upkeep;
 pub mod verify;
 mod work;
 
-pub use formats::{complete_formats, learn_only};
+pub use learn::{complete_formats, learn_only};
 pub use work::Work;

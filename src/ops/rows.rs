@@ -2,14 +2,14 @@
 
 use crate::error::Failure;
 use crate::source::{Checked, Cursor};
-use crate::store::{BATCH_BYTES, Details, Found, Pace, Reader, Store, Wanted};
+use crate::store::{BATCH_BYTES, Details, Found, KeyReader, Pace, Store, Wanted};
 
 /// What a key holds, and its row's payload.
-pub type Pair = (Found, Vec<u8>);
+pub type KeyAndRow = (Found, Vec<u8>);
 
 pub struct RowReader<'a> {
     cursor: Cursor<'a>,
-    reader: Reader<Vec<u8>>,
+    reader: KeyReader<Vec<u8>>,
     has_payloads: bool,
 }
 
@@ -17,7 +17,7 @@ impl<'a> RowReader<'a> {
     pub fn new(rows: &'a Checked, details: Details, rate: Option<f64>) -> RowReader<'a> {
         RowReader {
             cursor: rows.cursor(),
-            reader: Reader::new(details, Pace::new(rate)),
+            reader: KeyReader::new(details, Pace::new(rate)),
             has_payloads: true,
         }
     }
@@ -30,7 +30,7 @@ impl<'a> RowReader<'a> {
         }
     }
 
-    pub fn next(&mut self, store: &mut Store) -> Result<Option<Vec<Pair>>, Failure> {
+    pub fn next(&mut self, store: &mut Store) -> Result<Option<Vec<KeyAndRow>>, Failure> {
         let mut feed = |_: &mut Store, most| {
             let mut wanted = Vec::with_capacity(most);
             let mut bytes = 0;

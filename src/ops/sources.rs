@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use crate::cache::{Cache, Caches, Origin, Selected, Selection};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::run::Run;
 use crate::source::{self, Checked, Entry, LoadTimer, Loader, Source};
 use crate::store::Store;
+use crate::text::{count, number};
 use crate::time::duration;
 
 /// What becomes of a source with bad rows.
@@ -23,7 +22,7 @@ pub enum OnBadRows {
 
 /// Reads a whole source, before anything is written.
 pub fn check_rows(origin: &Origin, bad_rows: OnBadRows, run: &Run) -> Result<Checked, Failure> {
-    let source = origin.source()?.ok_or(Problem::NoRows)?;
+    let source = origin.required_source()?;
     let rows = source::check(source, &origin.shape, run)?;
     refuse_bad_rows(origin, &rows, bad_rows)?;
     Ok(rows)
@@ -38,18 +37,19 @@ pub fn refuse_bad_rows(
     if bad_rows != OnBadRows::Skip || rows.rows == 0 {
         rows.all_good(bad_rows == OnBadRows::RefuseUnlessSkipped)?;
     }
-    require_rows(origin, origin.source()?.ok_or(Problem::NoRows)?, rows.rows)
+    require_rows(origin, origin.required_source()?, rows.rows)
 }
 
 pub(super) fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
     if rows < origin.min_rows {
         let least = origin.min_rows;
-        return Err(Problem::TooFewRows {
-            source: source.name(),
-            rows,
-            least,
-        }
-        .into());
+        let source = source.name();
+        return Err(Failure::usage(format!(
+            "{source} has {}, fewer than --min-rows {}",
+            count(rows, "good row"),
+            number(least)
+        ))
+        .fix("it may have been cut short; check it, or lower --min-rows"));
     }
     Ok(())
 }
@@ -76,10 +76,11 @@ impl<'a> Loadable<'a> {
             && !file.is_stdin()
             && let Some(age) = file.age()
         {
-            run.emit(CacheEvent::Snapshot {
-                file: file.name(),
-                age: duration::millis(age),
-            });
+            let file = file.name();
+            run.note(format!(
+                "{file} is a snapshot, saved {} ago",
+                duration::show(duration::millis(age))
+            ));
         }
         Ok(Some(Loadable {
             cache,
@@ -161,11 +162,12 @@ impl<'a> Loadable<'a> {
         let mut rows = 0;
         while rows < origin.min_rows {
             let Some(keys) = selected.next(store, self.loader.batch_keys())? else {
-                return Err(Problem::TooFewKeysWithRows {
-                    rows,
-                    least: origin.min_rows,
-                }
-                .into());
+                return Err(Failure::usage(format!(
+                    "the source has rows for {}, fewer than --min-rows {}",
+                    count(rows, "cached key"),
+                    number(origin.min_rows)
+                ))
+                .fix("it may have been cut short; check it, or lower --min-rows"));
             };
             let keys = keys.iter().map(Vec::as_slice);
             let own: Vec<&[u8]> = keys

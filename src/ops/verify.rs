@@ -2,12 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::rows::{Pair, RowReader};
+use super::rows::{KeyAndRow, RowReader};
 use crate::cache::{Cache, Outcome, Report, Sink, describe};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::event::reason::Reason;
-use crate::event::value::ValueEvent;
 use crate::key::Key;
 use crate::run::Run;
 use crate::source::Checked;
@@ -65,7 +63,7 @@ impl Verify<'_> {
     }
 
     /// The reports for the live values that `--reader` cannot read.
-    fn ask_reader(&self, batch: &[Pair]) -> Result<HashMap<Key, Report>, Failure> {
+    fn ask_reader(&self, batch: &[KeyAndRow]) -> Result<HashMap<Key, Report>, Failure> {
         let cache = self.cache;
         let Some(reader) = &cache.reader else {
             return Ok(HashMap::new());
@@ -98,7 +96,10 @@ impl Verify<'_> {
                 .mismatches(&Outline::of(&live))
                 .is_empty()
         {
-            self.run.emit(ValueEvent::FormatUnknown);
+            self.run.note(
+                "the live values have other names, types or date spellings than the rows; \
+                 pass --learn or --payload to compare by meaning",
+            );
         }
     }
 
@@ -131,7 +132,10 @@ impl Verify<'_> {
             ..report(outcome)
         };
         if envelope.is_some_and(|envelope| envelope.extra_members().len() > 0) {
-            self.run.emit(CacheEvent::ExtraMembers);
+            self.run.warn(
+                "a value has members beyond data and expiry, so it may not be an envelope; see \
+                 cachectl inspect",
+            );
         }
         if envelope.is_some_and(|envelope| !envelope.has_data()) {
             return Some(report(Outcome::NoData).because(Reason::EmptyEnvelope));

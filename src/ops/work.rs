@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::queue::Queue;
 use super::turns::Turns;
-use crate::cache::{Caches, Entry, Outcome, Report, Selection, Sink, Walk};
+use crate::cache::{Caches, Outcome, Report, Selection, Sink, Walk, WalkedKey};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::run::Run;
@@ -15,7 +15,8 @@ use crate::write::{Mode, Plan, Replacer, Writer};
 const MOST_TRIES: usize = 100;
 
 /// Makes one plan for each entry.
-pub type Planner<'p, 'a> = dyn FnMut(&mut Store, Vec<Entry<'a>>) -> Result<Vec<Plan>, Failure> + 'p;
+pub type Planner<'p, 'a> =
+    dyn FnMut(&mut Store, Vec<WalkedKey<'a>>) -> Result<Vec<Plan>, Failure> + 'p;
 
 pub struct Work<'a> {
     pub store: Store,

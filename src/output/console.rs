@@ -21,7 +21,7 @@ const REPEAT_AFTER: Duration = Duration::from_secs(1);
 /// Beyond these, one that comes again is counted again.
 const MOST_REMEMBERED: usize = 100_000;
 
-struct State {
+struct ConsoleState {
     out: Box<dyn Write + Send>,
     /// When each text was last admitted.
     said: HashMap<Fingerprint, Instant>,
@@ -36,12 +36,12 @@ pub struct Console {
     bars: bool,
     colour: bool,
     width: Option<u16>,
-    state: Mutex<State>,
+    state: Mutex<ConsoleState>,
 }
 
 impl Console {
     pub fn new(out: Box<dyn Write + Send>, is_terminal: bool, quiet: bool) -> Console {
-        let state = Mutex::new(State {
+        let state = Mutex::new(ConsoleState {
             out,
             said: HashMap::new(),
             shown: 0,
@@ -62,7 +62,7 @@ impl Console {
         self.bars = false;
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, ConsoleState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -83,7 +83,7 @@ impl Console {
             .lines()
             .flat_map(|line| self.wrapped(printable(line)))
             .collect();
-        let State { out, bar, .. } = &mut *self.state();
+        let ConsoleState { out, bar, .. } = &mut *self.state();
         // There is nowhere left to report that stderr is closed.
         let mut write = || _ = out.write_all(format!("{label}{}\n", lines.join("\n  ")).as_bytes());
         match bar {

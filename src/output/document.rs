@@ -10,7 +10,7 @@ use crate::error::Failure;
 use crate::text::{steers_terminal, without_credentials};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum OutputFormat {
     /// For people
     #[default]
     Table,
@@ -21,7 +21,7 @@ pub enum Format {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum State {
+enum DocumentState {
     Unopened,
     Members,
     List {
@@ -32,31 +32,31 @@ enum State {
 }
 
 pub struct Output {
-    pub format: Format,
+    pub format: OutputFormat,
     /// The terminal's width, when there is one.
     pub width: Option<u16>,
     pub colour: bool,
     out: BufWriter<Box<dyn Write + Send>>,
-    state: State,
+    state: DocumentState,
     last_members: Vec<(&'static str, serde_json::Value)>,
     error: Option<io::Error>,
 }
 
 impl Output {
-    pub fn new(format: Format, out: Box<dyn Write + Send>, is_terminal: bool) -> Output {
+    pub fn new(format: OutputFormat, out: Box<dyn Write + Send>, is_terminal: bool) -> Output {
         Output {
             format,
             width: is_terminal.then(super::terminal_width),
             colour: is_terminal && super::colour_is_welcome(),
             out: BufWriter::with_capacity(64 * 1024, out),
-            state: State::Unopened,
+            state: DocumentState::Unopened,
             last_members: Vec::new(),
             error: None,
         }
     }
 
     pub fn is_table(&self) -> bool {
-        self.format == Format::Table
+        self.format == OutputFormat::Table
     }
 
     /// Nobody is reading any more. A listing stops; a write or a check goes on to its true result.
@@ -110,17 +110,17 @@ impl Output {
 
     fn name(&mut self, name: &str) {
         self.raw(match self.state {
-            State::Unopened => b"{",
-            State::List { .. } => b"],",
+            DocumentState::Unopened => b"{",
+            DocumentState::List { .. } => b"],",
             _ => b",",
         });
         self.value(&name);
         self.raw(b":");
-        self.state = State::Members;
+        self.state = DocumentState::Members;
     }
 
     pub fn member(&mut self, name: &str, value: &impl Serialize) {
-        if !self.is_table() && self.state != State::Records {
+        if !self.is_table() && self.state != DocumentState::Records {
             self.name(name);
             self.value(value);
         }
@@ -134,24 +134,24 @@ impl Output {
     /// Starts the document's list of records. It comes before any member.
     pub fn list(&mut self, name: &str) {
         match self.format {
-            Format::Table => {}
-            Format::Jsonl => self.state = State::Records,
-            Format::Json => {
+            OutputFormat::Table => {}
+            OutputFormat::Jsonl => self.state = DocumentState::Records,
+            OutputFormat::Json => {
                 self.name(name);
                 self.raw(b"[");
-                self.state = State::List { empty: true };
+                self.state = DocumentState::List { empty: true };
             }
         }
     }
 
     pub fn record(&mut self, record: &impl Serialize) {
         match self.state {
-            State::List { empty } => {
+            DocumentState::List { empty } => {
                 self.raw(if empty { b"\n" } else { b",\n" });
                 self.value(record);
-                self.state = State::List { empty: false };
+                self.state = DocumentState::List { empty: false };
             }
-            State::Records => {
+            DocumentState::Records => {
                 self.value(record);
                 self.raw(b"\n");
             }
@@ -161,8 +161,11 @@ impl Output {
 
     /// Ends the document. A reader that went away, as `head` does, is not a failure.
     pub fn finish(mut self, failure: Option<&Failure>) -> Result<(), Failure> {
-        let has_members = matches!(self.state, State::Members | State::List { .. });
-        if has_members || self.format == Format::Json && failure.is_some() {
+        let has_members = matches!(
+            self.state,
+            DocumentState::Members | DocumentState::List { .. }
+        );
+        if has_members || self.format == OutputFormat::Json && failure.is_some() {
             if has_members {
                 for (name, value) in std::mem::take(&mut self.last_members) {
                     self.member(name, &value);
@@ -171,7 +174,7 @@ impl Output {
             let error = failure.map(|failure| {
                 let message = without_credentials(&failure.message);
                 let fix = failure.fix.as_deref().map(without_credentials);
-                json!({ "code": failure.exit.code(), "message": message, "fix": fix })
+                json!({ "code": failure.exit().code(), "message": message, "fix": fix })
             });
             self.member("error", &error);
             self.raw(b"}\n");
@@ -211,7 +214,7 @@ mod tests {
     #[test]
     fn json_cannot_steer_a_terminal() {
         let (mut reader, writer) = pipe().unwrap();
-        let mut output = Output::new(Format::Json, Box::new(writer), true);
+        let mut output = Output::new(OutputFormat::Json, Box::new(writer), true);
         output.member("text", &"\u{9b}2J\u{7f}茶");
         output.member(
             "raw",

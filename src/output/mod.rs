@@ -9,7 +9,7 @@ pub mod record;
 pub mod table;
 
 pub use console::Console;
-pub use document::{Format, Output};
+pub use document::{Output, OutputFormat};
 pub use listen::{Site, listen};
 pub use metrics::{Metrics, cache_label};
 

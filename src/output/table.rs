@@ -6,7 +6,7 @@ use comfy_table::{Attribute, Cell, CellAlignment, Color, ColumnConstraint, Conte
 use super::Output;
 
 /// Cells must already be printable.
-pub struct Table {
+pub struct TextTable {
     header: Vec<String>,
     rows: Vec<Vec<String>>,
     numeric: Vec<usize>,
@@ -25,16 +25,16 @@ fn colour(word: &str) -> Option<Color> {
     }
 }
 
-impl Table {
-    pub fn new<T: ToString>(header: impl IntoIterator<Item = T>) -> Table {
-        Table {
+impl TextTable {
+    pub fn new<T: ToString>(header: impl IntoIterator<Item = T>) -> TextTable {
+        TextTable {
             header: header.into_iter().map(|name| name.to_string()).collect(),
             rows: Vec::new(),
             numeric: Vec::new(),
         }
     }
 
-    pub fn right_aligned(mut self, columns: impl IntoIterator<Item = usize>) -> Table {
+    pub fn right_aligned(mut self, columns: impl IntoIterator<Item = usize>) -> TextTable {
         self.numeric.extend(columns);
         self
     }

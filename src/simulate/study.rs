@@ -6,7 +6,7 @@ use super::setup::{EngineKind, Setup};
 use super::strategy::Strategy;
 use super::system;
 use super::workload::Workload;
-use crate::error::{Exit, Failure};
+use crate::error::{Failure, FailureKind};
 use crate::run::Run;
 use crate::store::Store;
 
@@ -123,9 +123,8 @@ pub fn judge(outcomes: &[Outcome]) -> Result<(), Failure> {
             metrics.name,
             metrics.lag_p99_ms.unwrap_or(0.0)
         );
-        return Err(
-            Failure::new(Exit::No, message).fix("lower --rate, or run it on a quieter machine")
-        );
+        return Err(Failure::new(FailureKind::Unmet, message)
+            .fix("lower --rate, or run it on a quieter machine"));
     }
     if outcomes
         .iter()
@@ -141,5 +140,5 @@ pub fn judge(outcomes: &[Outcome]) -> Result<(), Failure> {
         }
         _ => format!("an assertion failed in each of the {} runs", outcomes.len()),
     };
-    Err(Failure::new(Exit::No, message))
+    Err(Failure::new(FailureKind::Unmet, message))
 }

@@ -9,7 +9,7 @@ const BLOCK_BYTES: usize = 128 * 1024;
 
 /// What the fields of a record are.
 #[derive(Clone)]
-pub enum Form {
+pub enum RecordForm {
     /// One cell for each column of the header.
     Cells(Arc<Header>),
     /// One JSON value.
@@ -40,7 +40,7 @@ pub struct Record {
 }
 
 pub struct Block {
-    pub form: Form,
+    pub form: RecordForm,
     pub bytes: Vec<u8>,
     pub fields: Vec<Range<usize>>,
     /// The fields, in order, that would read as null but were spelled as text: `""`, or `\\N`
@@ -50,7 +50,7 @@ pub struct Block {
 }
 
 impl Block {
-    pub fn new(form: Form) -> Block {
+    pub fn new(form: RecordForm) -> Block {
         Block {
             form,
             bytes: Vec::new(),

@@ -34,8 +34,8 @@ impl Loaded {
     }
 }
 
-impl From<&spool::Row<'_>> for Loaded {
-    fn from(row: &spool::Row) -> Loaded {
+impl From<&spool::SpooledRow<'_>> for Loaded {
+    fn from(row: &spool::SpooledRow) -> Loaded {
         Loaded {
             payload: row.payload.to_vec(),
             ttl: row.ttl,

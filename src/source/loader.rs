@@ -6,14 +6,14 @@ use super::loaded::{Entry, Loaded};
 use super::prepare::Preparer;
 use super::timer::LoadTimer;
 use super::{Checked, Shape, Source, check, exec, sql};
-use crate::error::{Exit, Failure};
-use crate::event::file::FileEvent;
+use crate::error::{Failure, FailureKind};
 use crate::key::Fingerprint;
 use crate::run::Run;
+use crate::text::printable;
 
 const FILE_BATCH_KEYS: usize = 500;
 
-enum Origin {
+enum LoadsFrom {
     File(Box<Indexed>),
     Exec {
         command: String,
@@ -25,7 +25,7 @@ enum Origin {
 
 pub struct Loader {
     shape: Shape,
-    origin: Origin,
+    origin: LoadsFrom,
     run: Run,
 }
 
@@ -37,13 +37,13 @@ impl Loader {
                 command,
                 folder,
                 max_row_size,
-            } => Origin::Exec {
+            } => LoadsFrom::Exec {
                 command: command.clone(),
                 folder: folder.clone(),
                 max_row_size: *max_row_size,
             },
-            Source::Sql(sql) => Origin::Sql(Box::new(sql::Lookup::new(sql, shape, run)?)),
-            Source::File(_) => Origin::File(Box::new(Indexed::new(source, shape, run)?)),
+            Source::Sql(sql) => LoadsFrom::Sql(Box::new(sql::Lookup::new(sql, shape, run)?)),
+            Source::File(_) => LoadsFrom::File(Box::new(Indexed::new(source, shape, run)?)),
         };
         Ok(Loader {
             shape: shape.clone(),
@@ -55,7 +55,7 @@ impl Loader {
     /// A file's rows, which are checked when it is opened.
     pub fn file_rows(&self) -> Option<&Checked> {
         match &self.origin {
-            Origin::File(file) => Some(&file.rows),
+            LoadsFrom::File(file) => Some(&file.rows),
             _ => None,
         }
     }
@@ -63,7 +63,7 @@ impl Loader {
     /// Finds a bad query or login now, before any lock is taken.
     pub fn rehearse(&self, timer: &mut LoadTimer) -> Result<(), Failure> {
         match &self.origin {
-            Origin::Sql(lookup) => lookup.rehearse(&mut || timer.tick()),
+            LoadsFrom::Sql(lookup) => lookup.rehearse(&mut || timer.tick()),
             _ => Ok(()),
         }
     }
@@ -72,7 +72,7 @@ impl Loader {
     pub fn accepts(&self, key: &[u8]) -> Result<(), Failure> {
         match &self.shape.key {
             Some(template) if template.read(key).is_none() => Err(Failure::new(
-                Exit::No,
+                FailureKind::Unmet,
                 format!("it does not fit the key template {template}"),
             )),
             _ => Ok(()),
@@ -82,18 +82,18 @@ impl Loader {
     /// How many keys are worth giving to [`Self::load_many`] at once.
     pub fn batch_keys(&self) -> usize {
         match &self.origin {
-            Origin::File(_) => FILE_BATCH_KEYS,
-            Origin::Exec { .. } => 1,
-            Origin::Sql(lookup) => lookup.batch_keys(),
+            LoadsFrom::File(_) => FILE_BATCH_KEYS,
+            LoadsFrom::Exec { .. } => 1,
+            LoadsFrom::Sql(lookup) => lookup.batch_keys(),
         }
     }
 
     /// An entry for each key, in order. The outer error is a failure of the whole load.
     pub fn load_many(&self, keys: &[&[u8]], timer: &mut LoadTimer) -> Result<Vec<Entry>, Failure> {
         let mut entries = match &self.origin {
-            Origin::File(file) => keys.iter().map(|key| file.load(key)).collect(),
-            Origin::Sql(lookup) => lookup.load(keys, &mut || timer.tick())?,
-            Origin::Exec {
+            LoadsFrom::File(file) => keys.iter().map(|key| file.load(key)).collect(),
+            LoadsFrom::Sql(lookup) => lookup.load(keys, &mut || timer.tick())?,
+            LoadsFrom::Exec {
                 command,
                 folder,
                 max_row_size,
@@ -123,7 +123,7 @@ impl Loader {
     fn confirm_gone(&self, key: &[u8]) -> Result<(), Failure> {
         self.accepts(key)?;
         match (&self.origin, &self.shape.key) {
-            (Origin::File(_), _) => Ok(()),
+            (LoadsFrom::File(_), _) => Ok(()),
             (_, Some(template)) if template.is_ambiguous(key) => Err(Failure::failed(format!(
                 "no row was found, but the key splits into {template} in several ways"
             ))
@@ -150,7 +150,10 @@ impl Loader {
                     unusable(&format!("an unusable row ({})", failure.message))
                 })?;
                 for field in preparer.lacking_columns().cloned() {
-                    self.run.emit(FileEvent::ColumnNotPrinted { field });
+                    self.run.warn(format!(
+                "the --exec command printed no field {}, so the payload lacks it; check --columns",
+                printable(field)
+            ));
                 }
                 Ok(Some(Loaded { payload, ttl }))
             }

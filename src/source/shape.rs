@@ -38,21 +38,21 @@ pub struct Shape {
     /// The payload is every field under its own name, and a CSV cell is text whatever it holds.
     pub is_verbatim: bool,
     /// Only some rows are of interest. A source may give the others too.
-    pub wish: Option<Wish>,
+    pub wish: Option<RowWish>,
     /// Completes "let the application cache such a key, and ...".
     pub how_to_relearn: String,
 }
 
 /// At most `limit` rows that pass any of the `filters`.
 #[derive(Clone)]
-pub struct Wish {
+pub struct RowWish {
     pub filters: Vec<Filter>,
     pub limit: u64,
 }
 
 /// Where a key field's value comes from.
 #[derive(Clone, Copy)]
-pub enum Part {
+pub enum KeyPart {
     Field(usize),
     /// The name under which a JSON object holds this row.
     MemberName,
@@ -60,7 +60,7 @@ pub enum Part {
 
 #[derive(Clone, Copy)]
 pub struct KeyField {
-    pub part: Part,
+    pub part: KeyPart,
     /// Whether the user has said that it is right as it is, by `--type` or by giving whole keys.
     pub is_vouched: bool,
 }
@@ -68,7 +68,7 @@ pub struct KeyField {
 /// One field of the payload. `prefix` is the JSON that goes before it, and is empty when the field
 /// is the whole payload.
 #[derive(Clone)]
-pub struct Slot {
+pub struct PayloadField {
     pub field: usize,
     pub prefix: Vec<u8>,
     pub kind: Option<Type>,
@@ -79,7 +79,7 @@ pub struct Slot {
 pub struct Binding {
     pub key: Vec<KeyField>,
     pub ttl: Option<usize>,
-    pub slots: Vec<Slot>,
+    pub slots: Vec<PayloadField>,
     /// For each input of a payload's template, its slot if the row has that field.
     pub inputs: Vec<Option<usize>>,
     /// Fields that flags name and this row lacks. In JSON, other rows may have them.
@@ -90,7 +90,7 @@ impl Binding {
     pub fn is_key(&self, field: usize) -> bool {
         self.key
             .iter()
-            .any(|key| matches!(key.part, Part::Field(index) if index == field))
+            .any(|key| matches!(key.part, KeyPart::Field(index) if index == field))
     }
 }
 
@@ -272,7 +272,7 @@ impl Shape {
             kinds.fill((keying == Keying::Columns).then_some(Type::String));
         }
         let slots = match value {
-            Some(field) => vec![Slot {
+            Some(field) => vec![PayloadField {
                 field,
                 prefix: Vec::new(),
                 kind: kinds[field],
@@ -299,7 +299,7 @@ impl Shape {
                 continue;
             };
             binding.inputs.push(Some(binding.slots.len()));
-            binding.slots.push(Slot {
+            binding.slots.push(PayloadField {
                 field,
                 // Never written. It says that the cell is a member, and not the whole payload.
                 prefix: b",".to_vec(),
@@ -329,7 +329,7 @@ impl Shape {
         for wanted in self.key_fields() {
             if keying == Keying::Members && wanted == "key" {
                 key.push(KeyField {
-                    part: Part::MemberName,
+                    part: KeyPart::MemberName,
                     is_vouched: true,
                 });
                 continue;
@@ -342,7 +342,7 @@ impl Shape {
                         _ => failure,
                     })?;
             key.push(KeyField {
-                part: Part::Field(field),
+                part: KeyPart::Field(field),
                 is_vouched: self.key.is_none() || kinds[field] == Some(Type::String),
             });
         }
@@ -355,7 +355,7 @@ impl Shape {
         names: &[String],
         kinds: &[Option<Type>],
         fields: &[usize],
-    ) -> Result<Vec<Slot>, Failure> {
+    ) -> Result<Vec<PayloadField>, Failure> {
         let mut slots = Vec::new();
         let mut taken = HashSet::new();
         for &field in fields {
@@ -367,7 +367,7 @@ impl Shape {
             let mut prefix = vec![if slots.is_empty() { b'{' } else { b',' }];
             json::quote(name.as_bytes(), &mut prefix);
             prefix.push(b':');
-            slots.push(Slot {
+            slots.push(PayloadField {
                 field,
                 prefix,
                 kind: kinds[field],

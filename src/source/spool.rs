@@ -38,17 +38,17 @@ fn lengths(head: &[u8]) -> (usize, usize) {
 }
 
 /// A record as it was written: its `payload` is still cells if it came from CSV.
-pub fn read_record(record: &[u8]) -> Row<'_> {
+pub fn read_record(record: &[u8]) -> SpooledRow<'_> {
     let (key, body) = record[HEAD..].split_at(lengths(record).0);
     let ttl = i64::from_le_bytes(std::array::from_fn(|index| record[6 + index]));
-    Row {
+    SpooledRow {
         key,
         ttl: (ttl >= 0).then_some(ttl),
         payload: body,
     }
 }
 
-pub struct Row<'a> {
+pub struct SpooledRow<'a> {
     pub key: &'a [u8],
     pub ttl: Option<i64>,
     pub payload: &'a [u8],
@@ -234,7 +234,7 @@ impl Cursor<'_> {
         Ok(())
     }
 
-    pub fn next(&mut self) -> Result<Option<Row<'_>>, Failure> {
+    pub fn next(&mut self) -> Result<Option<SpooledRow<'_>>, Failure> {
         let Some(record) = self.advance()? else {
             return Ok(None);
         };
@@ -248,7 +248,7 @@ impl Cursor<'_> {
     }
 
     /// The next row with an empty payload, which is quicker.
-    pub fn next_key(&mut self) -> Result<Option<Row<'_>>, Failure> {
+    pub fn next_key(&mut self) -> Result<Option<SpooledRow<'_>>, Failure> {
         let Some(record) = self.advance()? else {
             return Ok(None);
         };

@@ -11,13 +11,13 @@ pub const BATCH_BYTES: usize = 256 * 1024;
 pub const BATCH_KEYS: usize = 500;
 
 #[derive(Clone, Copy)]
-pub(super) enum Route<'a> {
+pub(super) enum Destination<'a> {
     Key(&'a [u8]),
     Slot(u16),
 }
 
 #[derive(Clone)]
-pub(super) struct Command {
+pub(super) struct RedisCommand {
     pub bytes: Range<usize>,
     pub slot: u16,
 }
@@ -34,7 +34,7 @@ pub(super) enum Resend {
 #[derive(Default)]
 pub struct Batch {
     pub(super) bytes: Vec<u8>,
-    pub(super) commands: Vec<Command>,
+    pub(super) commands: Vec<RedisCommand>,
     /// Keys are hashed only for a cluster.
     pub(super) slotted: bool,
     /// An error reply is an answer, not a failure.
@@ -47,13 +47,13 @@ impl Batch {
         self.commands.len()
     }
 
-    pub(super) fn push(&mut self, route: Route, words: &[&[u8]]) {
+    pub(super) fn push(&mut self, route: Destination, words: &[&[u8]]) {
         self.push_many(route, words.len(), words.iter().copied());
     }
 
     pub(super) fn push_many<'a>(
         &mut self,
-        route: Route,
+        route: Destination,
         count: usize,
         words: impl Iterator<Item = &'a [u8]>,
     ) {
@@ -65,11 +65,11 @@ impl Batch {
             self.bytes.extend_from_slice(b"\r\n");
         }
         let slot = match route {
-            Route::Key(key) if self.slotted => slot(key),
-            Route::Key(_) => 0,
-            Route::Slot(slot) => slot,
+            Destination::Key(key) if self.slotted => slot(key),
+            Destination::Key(_) => 0,
+            Destination::Slot(slot) => slot,
         };
-        self.commands.push(Command {
+        self.commands.push(RedisCommand {
             bytes: start..self.bytes.len(),
             slot,
         });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::batch::{Batch, Reply, Route};
+use super::batch::{Batch, Destination, Reply};
 use super::scripts::TIME;
 use super::{Deployment, Shard, Store};
 use crate::error::Failure;
@@ -67,7 +67,7 @@ impl Info {
 
 impl Store {
     /// The reply to a command that the server may refuse; a refusal is `Reply::Error`.
-    fn optional(&mut self, route: Route, words: &[&[u8]]) -> Result<Reply, Failure> {
+    fn optional(&mut self, route: Destination, words: &[&[u8]]) -> Result<Reply, Failure> {
         let mut batch = Batch {
             optional: true,
             ..self.batch()
@@ -80,7 +80,7 @@ impl Store {
         if self.is_proxy() {
             return Ok(None);
         }
-        let reply = self.optional(Route::Slot(shard.slot), &[b"INFO"])?;
+        let reply = self.optional(Destination::Slot(shard.slot), &[b"INFO"])?;
         Ok(Info::from_reply(reply))
     }
 
@@ -89,7 +89,7 @@ impl Store {
         if self.is_proxy() {
             return Ok(None);
         }
-        let reply = self.optional(Route::Slot(shard.slot), &[b"INFO", b"commandstats"])?;
+        let reply = self.optional(Destination::Slot(shard.slot), &[b"INFO", b"commandstats"])?;
         Ok(Info::from_reply(reply))
     }
 
@@ -108,7 +108,7 @@ impl Store {
             ..self.batch()
         };
         for shard in self.shards() {
-            batch.push(Route::Slot(shard.slot), &[b"DBSIZE"]);
+            batch.push(Destination::Slot(shard.slot), &[b"DBSIZE"]);
         }
         let sizes = self.run(batch)?.into_iter();
         Ok(sizes
@@ -124,7 +124,7 @@ impl Store {
         };
         batch.eval(TIME, key);
         if self.deployment() != Deployment::Proxy {
-            batch.push(Route::Key(key), &[b"TIME"]);
+            batch.push(Destination::Key(key), &[b"TIME"]);
         }
         let part = |reply: &Reply| reply.text()?.parse::<u32>().ok().map(i64::from);
         Ok(self
@@ -138,7 +138,7 @@ impl Store {
 
     /// Runs a command to see whether it is allowed, and returns the server's objection.
     pub fn objection(&mut self, key: &[u8], words: &[&[u8]]) -> Result<Option<String>, Failure> {
-        match self.optional(Route::Key(key), words)? {
+        match self.optional(Destination::Key(key), words)? {
             Reply::Error(objection) => Ok(Some(objection)),
             _ => Ok(None),
         }

@@ -7,7 +7,7 @@ use redis::io::tcp::TcpSettings;
 use redis::{Client, ClientTlsConfig, Connection, ConnectionAddr, IntoConnectionInfo};
 use redis::{RedisConnectionInfo, RedisError, RedisResult, TlsCertificates};
 
-use super::batch::{Batch, Reply, Route};
+use super::batch::{Batch, Destination, Reply};
 use super::fault::Fault;
 use super::{Node, Server};
 use crate::error::Failure;
@@ -132,7 +132,7 @@ impl Link {
     pub fn ask(&mut self, words: &[&str]) -> Result<Reply, Fault> {
         let mut batch = Batch::default();
         batch.push_many(
-            Route::Slot(0),
+            Destination::Slot(0),
             words.len(),
             words.iter().map(|word| word.as_bytes()),
         );

@@ -30,9 +30,9 @@ pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply, slot};
 pub use info::Info;
 pub use lease::{Lease, LockKind, redisson_channel};
 pub use pace::Pace;
-pub use pipeline::Ticket;
+pub use pipeline::SentBatch;
 pub use read::{Details, Found, Locks, Stored};
-pub use reader::{Reader, Wanted};
+pub use reader::{KeyReader, Wanted};
 pub use scan::{PAGE_KEYS, Scan};
 pub use server::{Address, Node, Server, Tls};
 pub use topology::{Deployment, Shard};
@@ -42,7 +42,7 @@ use crate::backoff::Backoff;
 use crate::cancel::Cancel;
 use crate::error::Failure;
 use crate::text::{count, printable};
-use pipeline::Lines;
+use pipeline::Pipelines;
 use reader::Sizing;
 use spread::Spread;
 use topology::Topology;
@@ -52,7 +52,7 @@ pub struct Store {
     topology: Topology,
     spread: Spread,
     sizing: Sizing,
-    lines: Lines,
+    lines: Pipelines,
     round_trip: Duration,
     faults: u64,
     disconnections: u64,
@@ -70,7 +70,7 @@ impl Store {
             topology,
             spread: Spread::NotAsked,
             sizing: Sizing::default(),
-            lines: Lines::default(),
+            lines: Pipelines::default(),
             round_trip,
             faults: 0,
             disconnections: 0,

@@ -18,15 +18,15 @@ const ASKING: &[u8] = b"*1\r\n$6\r\nASKING\r\n";
 /// Redirects that are followed at once. After that the cluster gets time to agree with itself.
 const FREE_REDIRECTS: u32 = 4;
 
-struct Line {
+struct Pipeline {
     link: Link,
     /// Each part sent and not yet read, with its number of replies.
     owed: VecDeque<(u64, usize)>,
 }
 
 #[derive(Default)]
-pub(super) struct Lines {
-    open: HashMap<Node, Line>,
+pub(super) struct Pipelines {
+    open: HashMap<Node, Pipeline>,
     arrived: HashMap<u64, Vec<Reply>>,
     next_part: u64,
     /// While set, nothing more is sent or read, so that a stalled server costs one timeout and not
@@ -35,7 +35,7 @@ pub(super) struct Lines {
 }
 
 /// The commands of a batch that went to one node.
-struct Part {
+struct NodeBatch {
     id: u64,
     node: Node,
     commands: Vec<usize>,
@@ -45,9 +45,9 @@ struct Part {
 }
 
 #[must_use]
-pub struct Ticket {
+pub struct SentBatch {
     batch: Batch,
-    parts: Vec<Part>,
+    parts: Vec<NodeBatch>,
 }
 
 /// A reply for each command that got one, and why the others did not.
@@ -67,13 +67,13 @@ struct Unanswered {
 }
 
 impl Store {
-    pub fn send(&mut self, batch: Batch) -> Ticket {
+    pub fn send(&mut self, batch: Batch) -> SentBatch {
         let parts = self.route(&batch, 0..batch.len());
-        Ticket { batch, parts }
+        SentBatch { batch, parts }
     }
 
     /// Every reply, or the first failure. A key of the wrong type is a reply.
-    pub fn wait(&mut self, ticket: Ticket) -> Result<Vec<Reply>, Failure> {
+    pub fn wait(&mut self, ticket: SentBatch) -> Result<Vec<Reply>, Failure> {
         let Replies { each, failure } = self.wait_for_each(ticket);
         failure.map_or_else(|| Ok(each.into_iter().flatten().collect()), Err)
     }
@@ -83,7 +83,7 @@ impl Store {
         self.wait(ticket)
     }
 
-    pub(super) fn wait_for_each(&mut self, Ticket { batch, mut parts }: Ticket) -> Replies {
+    pub(super) fn wait_for_each(&mut self, SentBatch { batch, mut parts }: SentBatch) -> Replies {
         let mut replies = Replies {
             each: vec![None; batch.len()],
             failure: None,
@@ -115,7 +115,7 @@ impl Store {
         replies
     }
 
-    fn route(&mut self, batch: &Batch, commands: impl Iterator<Item = usize>) -> Vec<Part> {
+    fn route(&mut self, batch: &Batch, commands: impl Iterator<Item = usize>) -> Vec<NodeBatch> {
         if batch.commands.is_empty() {
             return Vec::new();
         }
@@ -130,9 +130,15 @@ impl Store {
             .collect()
     }
 
-    fn transmit(&mut self, batch: &Batch, node: Node, commands: Vec<usize>, asking: bool) -> Part {
+    fn transmit(
+        &mut self,
+        batch: &Batch,
+        node: Node,
+        commands: Vec<usize>,
+        asking: bool,
+    ) -> NodeBatch {
         self.lines.next_part += 1;
-        let mut part = Part {
+        let mut part = NodeBatch {
             id: self.lines.next_part,
             node,
             commands,
@@ -164,7 +170,7 @@ impl Store {
         part
     }
 
-    fn line(&mut self, node: &Node) -> Result<&mut Line, Fault> {
+    fn line(&mut self, node: &Node) -> Result<&mut Pipeline, Fault> {
         if !self.lines.open.contains_key(node) {
             let link = Link::open(&self.server, node, self.server.timeout)?;
             self.lines.open.insert(node.clone(), self.prepare(link)?);
@@ -172,7 +178,7 @@ impl Store {
         Ok(self.lines.open.get_mut(node).expect("inserted above"))
     }
 
-    fn prepare(&self, mut link: Link) -> Result<Line, Fault> {
+    fn prepare(&self, mut link: Link) -> Result<Pipeline, Fault> {
         if self.deployment() == Deployment::Sentinel
             && link
                 .ask(&["ROLE"])?
@@ -190,7 +196,7 @@ impl Store {
             // Servers before 7.2 refuse this, and there is nothing else to try.
             link.ask(&["CLIENT", "NO-TOUCH", "ON"])?;
         }
-        Ok(Line {
+        Ok(Pipeline {
             link,
             owed: VecDeque::new(),
         })
@@ -215,7 +221,7 @@ impl Store {
     }
 
     /// The replies to a part. There are too few if its connection was lost.
-    fn receive(&mut self, part: &Part) -> Vec<Reply> {
+    fn receive(&mut self, part: &NodeBatch) -> Vec<Reply> {
         loop {
             if let Some(replies) = self.lines.arrived.remove(&part.id) {
                 return replies;
@@ -248,7 +254,7 @@ impl Store {
     fn sort_replies(
         &mut self,
         batch: &Batch,
-        part: &Part,
+        part: &NodeBatch,
         out: &mut Replies,
         left: &mut Unanswered,
     ) {

@@ -1,8 +1,8 @@
 //! Reading one batch of keys: their values, Redis TTLs and locks.
 
-use super::batch::{Batch, Reply, Route};
+use super::batch::{Batch, Destination, Reply};
 use super::scripts::DIGEST;
-use super::{Deployment, Store, Ticket, unexpected};
+use super::{Deployment, SentBatch, Store, unexpected};
 use crate::error::Failure;
 use crate::key::Key;
 use crate::text::excerpt;
@@ -31,7 +31,7 @@ impl Stored {
 
 /// A lock that exists.
 #[derive(Clone, Copy, Debug)]
-pub struct Held {
+pub struct HeldLock {
     pub ttl: Option<i64>,
 }
 
@@ -40,7 +40,7 @@ pub struct Found {
     pub key: Key,
     pub stored: Stored,
     pub ttl: Option<i64>,
-    pub lock: Option<Held>,
+    pub lock: Option<HeldLock>,
     /// Stands for a value of another type in a compare-and-set.
     pub digest: Vec<u8>,
 }
@@ -86,30 +86,30 @@ impl Details {
 
 /// A read that is on its way.
 #[must_use]
-pub(super) struct Reading {
+pub(super) struct PendingRead {
     keys: Vec<Key>,
     locks: Vec<Key>,
     details: Details,
-    for_locks: Ticket,
-    for_values: Ticket,
+    for_locks: SentBatch,
+    for_values: SentBatch,
 }
 
 impl Batch {
     pub fn get(&mut self, key: &[u8]) {
-        self.push(Route::Key(key), &[b"GET", key]);
+        self.push(Destination::Key(key), &[b"GET", key]);
     }
 
     fn each<'k>(&mut self, command: &[&'k [u8]], keys: impl IntoIterator<Item = &'k [u8]>) {
         for key in keys {
             let words = command.iter().copied().chain([key]);
-            self.push_many(Route::Key(key), command.len() + 1, words);
+            self.push_many(Destination::Key(key), command.len() + 1, words);
         }
     }
 
     fn together(&mut self, command: &[u8], keys: &[Key]) {
         for keys in keys.chunks(KEYS_A_COMMAND) {
             let words = [command].into_iter().chain(slices(keys));
-            self.push_many(Route::Slot(0), keys.len() + 1, words);
+            self.push_many(Destination::Slot(0), keys.len() + 1, words);
         }
     }
 }
@@ -118,11 +118,11 @@ fn slices(keys: &[Key]) -> impl Iterator<Item = &[u8]> {
     keys.iter().map(Vec::as_slice)
 }
 
-fn held(pttl: &Reply) -> Option<Held> {
+fn held(pttl: &Reply) -> Option<HeldLock> {
     match pttl.int()? {
         -2 => None,
-        ms @ 0.. => Some(Held { ttl: Some(ms) }),
-        _ => Some(Held { ttl: None }),
+        ms @ 0.. => Some(HeldLock { ttl: Some(ms) }),
+        _ => Some(HeldLock { ttl: None }),
     }
 }
 
@@ -133,7 +133,7 @@ impl Store {
         keys: Vec<Key>,
         locks: Vec<Key>,
         details: Details,
-    ) -> Reading {
+    ) -> PendingRead {
         let mut batch = self.batch();
         batch.optional = details.locks == Locks::ReadFirst;
         if self.multi_key() {
@@ -142,7 +142,7 @@ impl Store {
         } else {
             batch.each(&[b"PTTL"], slices(&locks));
         }
-        Reading {
+        PendingRead {
             for_locks: self.send(batch),
             for_values: self.ask_for_values(&keys, details),
             keys,
@@ -155,7 +155,7 @@ impl Store {
         self.multi_key() && keys.len() > 1
     }
 
-    fn ask_for_values(&mut self, keys: &[Key], details: Details) -> Ticket {
+    fn ask_for_values(&mut self, keys: &[Key], details: Details) -> SentBatch {
         let mut batch = self.batch();
         if self.reads_together(keys) {
             batch.together(b"MGET", keys);
@@ -168,7 +168,7 @@ impl Store {
         self.send(batch)
     }
 
-    pub(super) fn end_read(&mut self, reading: Reading) -> Result<Vec<Found>, Failure> {
+    pub(super) fn end_read(&mut self, reading: PendingRead) -> Result<Vec<Found>, Failure> {
         let details = reading.details;
         let mut locks = self.wait(reading.for_locks)?;
         let mut values = self.wait(reading.for_values)?;
@@ -272,7 +272,7 @@ impl Store {
     }
 
     /// Whether each key exists, and with what TTL.
-    pub fn held(&mut self, keys: &[Key]) -> Result<Vec<Option<Held>>, Failure> {
+    pub fn held(&mut self, keys: &[Key]) -> Result<Vec<Option<HeldLock>>, Failure> {
         let replies = self.ask_each(&[b"PTTL"], slices(keys))?;
         Ok(replies.iter().map(held).collect())
     }

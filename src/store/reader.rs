@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use super::read::Reading;
+use super::read::PendingRead;
 use super::{BATCH_BYTES, BATCH_KEYS, Details, Found, Pace, Store, Stored, unexpected};
 use crate::error::Failure;
 use crate::key::Key;
@@ -43,12 +43,12 @@ pub(super) struct Sizing {
 }
 
 struct Sent<T> {
-    reading: Reading,
+    reading: PendingRead,
     with: Vec<T>,
     bytes: u64,
 }
 
-pub struct Reader<T> {
+pub struct KeyReader<T> {
     details: Details,
     pace: Pace,
     /// Each with its value's length, or 0 where that was not measured.
@@ -57,9 +57,9 @@ pub struct Reader<T> {
     ended: bool,
 }
 
-impl<T> Reader<T> {
-    pub fn new(details: Details, pace: Pace) -> Reader<T> {
-        Reader {
+impl<T> KeyReader<T> {
+    pub fn new(details: Details, pace: Pace) -> KeyReader<T> {
+        KeyReader {
             details,
             pace,
             queue: VecDeque::new(),
@@ -189,7 +189,7 @@ impl Store {
             let wanted: Vec<Wanted<()>> = keys.by_ref().take(most).collect();
             Ok((!wanted.is_empty()).then_some(wanted))
         };
-        let mut reader = Reader::new(details, Pace::unlimited());
+        let mut reader = KeyReader::new(details, Pace::unlimited());
         while let Some(batch) = reader.next(self, &mut feed)? {
             found.extend(batch.into_iter().map(|(found, ())| found));
         }

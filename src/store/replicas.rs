@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::batch::{Reply, Route};
+use super::batch::{Destination, Reply};
 use super::{Deployment, Shard, Store};
 use crate::cancel::POLL;
 use crate::error::Failure;
@@ -62,7 +62,7 @@ impl Store {
         let slice = (duration::millis(self.server.timeout) / 2).max(1);
         let mut batch = self.batch();
         batch.push(
-            Route::Slot(shard.slot),
+            Destination::Slot(shard.slot),
             &[
                 b"WAIT",
                 self.server.wait_replicas.to_string().as_bytes(),

@@ -7,8 +7,8 @@
 
 use std::collections::VecDeque;
 
-use super::batch::{Batch, Reply, Route};
-use super::{Deployment, Store, Ticket, unexpected};
+use super::batch::{Batch, Destination, Reply};
+use super::{Deployment, SentBatch, Store, unexpected};
 use crate::error::Failure;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::text::excerpt;
@@ -31,7 +31,7 @@ struct Lane {
 
 pub struct Scan {
     patterns: Vec<Vec<u8>>,
-    asked: VecDeque<(Lane, Ticket)>,
+    asked: VecDeque<(Lane, SentBatch)>,
     seen: Seen,
     matched: u64,
     /// The store's fault count when this pass began. A cursor means nothing to another process.
@@ -161,7 +161,7 @@ impl Scan {
             b"COUNT",
             count.as_bytes(),
         ];
-        batch.push(Route::Slot(lane.slot), &words);
+        batch.push(Destination::Slot(lane.slot), &words);
         self.asked.push_back((lane, store.send(batch)));
     }
 }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::batch::{BATCH_BYTES, Batch, Route};
+use super::batch::{BATCH_BYTES, Batch, Destination};
 
 /// Keys in one script, which then holds the server for about half a millisecond.
 const KEYS_A_SCRIPT: usize = 100;
@@ -114,14 +114,17 @@ impl<const N: usize> Call<'_, N> {
 
 impl Batch {
     pub(super) fn eval(&mut self, script: &str, key: &[u8]) {
-        self.push(Route::Key(key), &[b"EVAL", script.as_bytes(), b"1", key]);
+        self.push(
+            Destination::Key(key),
+            &[b"EVAL", script.as_bytes(), b"1", key],
+        );
     }
 
     pub(super) fn call<const N: usize>(&mut self, script: &Script<N>, call: &Call<N>) {
         let head = [b"EVAL", script.for_one_key.as_bytes(), b"1", call.key];
         let arguments = call.arguments.iter().map(|argument| &**argument);
         self.push_many(
-            Route::Key(call.key),
+            Destination::Key(call.key),
             4 + N,
             head.into_iter().chain(arguments),
         );
@@ -149,7 +152,7 @@ impl Batch {
             .into_iter()
             .chain(keys)
             .chain(arguments.map(|argument| &**argument));
-        self.push_many(Route::Slot(0), 3 + taken * (1 + N), words);
+        self.push_many(Destination::Slot(0), 3 + taken * (1 + N), words);
         taken
     }
 }

@@ -1,7 +1,7 @@
 //! Tells one server from a proxy that passes for one, as Codis does. Such a proxy sends a script to
 //! the server of its first key, and INFO to any of them.
 
-use super::batch::{Batch, Reply, Resend, Route};
+use super::batch::{Batch, Destination, Reply, Resend};
 use super::scripts::RUN_ID;
 use super::{Deployment, Info, Store};
 
@@ -28,7 +28,7 @@ impl Store {
             resend: Resend::OnlyIfNotRun,
             ..self.batch()
         };
-        batch.push(Route::Slot(0), &[b"INFO", b"server"]);
+        batch.push(Destination::Slot(0), &[b"INFO", b"server"]);
         keys.take(KEYS_ASKED)
             .for_each(|key| batch.eval(RUN_ID, key));
         let asked = batch.len() - 1;

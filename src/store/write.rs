@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::batch::{Batch, Reply, Resend, Route, slot};
+use super::batch::{Batch, Destination, Reply, Resend, slot};
 use super::lease::redisson_channel;
 use super::read::KEYS_A_COMMAND;
 use super::scripts::{Call, SWAP, Script};
-use super::{Deployment, Found, Store, Stored, Ticket, unexpected};
+use super::{Deployment, Found, SentBatch, Store, Stored, unexpected};
 use crate::error::Failure;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub struct Overwrite<'a> {
 /// Writes that are on their way.
 #[must_use]
 pub struct Writing {
-    ticket: Ticket,
+    ticket: SentBatch,
     /// How many keys each command has.
     keys: Vec<usize>,
     /// A refusal is no failure.
@@ -78,15 +78,15 @@ pub struct Answers {
 impl Batch {
     pub fn set(&mut self, key: &[u8], value: &[u8], ttl: Option<i64>) {
         let Some(ms) = ttl else {
-            return self.push(Route::Key(key), &[b"SET", key, value]);
+            return self.push(Destination::Key(key), &[b"SET", key, value]);
         };
         let mut digits = itoa::Buffer::new();
         let ms = digits.format(ms.max(1)).as_bytes();
-        self.push(Route::Key(key), &[b"SET", key, value, b"PX", ms]);
+        self.push(Destination::Key(key), &[b"SET", key, value, b"PX", ms]);
     }
 
     pub fn delete(&mut self, key: &[u8]) {
-        self.push(Route::Key(key), &[b"DEL", key]);
+        self.push(Destination::Key(key), &[b"DEL", key]);
     }
 }
 
@@ -143,7 +143,7 @@ impl Store {
         for writes in slots.flat_map(|writes| writes.chunks(KEYS_A_COMMAND)) {
             let pairs = writes.iter().flat_map(|write| [write.key, write.value]);
             let words = [&b"MSET"[..]].into_iter().chain(pairs);
-            batch.push_many(Route::Key(writes[0].key), 1 + 2 * writes.len(), words);
+            batch.push_many(Destination::Key(writes[0].key), 1 + 2 * writes.len(), words);
             keys.push(writes.len());
         }
         self.begin_writing(batch, keys)

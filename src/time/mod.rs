@@ -40,9 +40,9 @@ impl Stamp {
 }
 
 /// Year, month, day, hour, minute, second and nanosecond.
-pub type Fields = [i64; 7];
+pub type DateFields = [i64; 7];
 
-pub fn wall_from_fields(fields: Fields) -> Option<i64> {
+pub fn wall_from_fields(fields: DateFields) -> Option<i64> {
     let [year, month, day, hour, minute, second, nano] = fields.map(|n| u32::try_from(n).ok());
     let date = NaiveDate::from_ymd_opt(i32::try_from(year?).ok()?, month?, day?)?;
     Some(
@@ -52,7 +52,7 @@ pub fn wall_from_fields(fields: Fields) -> Option<i64> {
     )
 }
 
-pub fn fields(wall: i64) -> Fields {
+pub fn fields(wall: i64) -> DateFields {
     let t = naive(wall);
     let year = t.year().unsigned_abs();
     [
@@ -126,74 +126,11 @@ pub fn rfc3339(ms: i64) -> Option<String> {
         .then(|| wall_text(ms, 'T', true) + "Z")
 }
 
-/// An ISO 8601 date and time, with the habits of whoever wrote it.
-#[derive(Clone, Copy, Debug)]
-pub struct Iso {
-    pub stamp: Stamp,
-    pub separator: char,
-    pub fraction: bool,
-    /// Seconds east of UTC, when written as a number and not as `Z`.
-    pub offset: Option<i32>,
-}
-
-pub fn parse_iso(text: &str) -> Option<Iso> {
-    let (date, rest) = text.split_once(['T', 't', ' '])?;
-    let separator = if text.as_bytes()[date.len()] == b' ' {
-        ' '
-    } else {
-        'T'
-    };
-    // Java's ZonedDateTime appends the zone's name to the offset.
-    let rest = rest.split_once('[').map_or(rest, |(rest, _)| rest);
-    let (clock, zone) = rest.split_at(rest.find(['Z', 'z', '+', '-']).unwrap_or(rest.len()));
-    let (clock, fraction) = clock
-        .trim_end()
-        .split_once('.')
-        .unwrap_or((clock.trim_end(), ""));
-
-    let digits = |part: &str| part.bytes().all(|b| b.is_ascii_digit());
-    let parts: Vec<&str> = date.split('-').chain(clock.split(':')).collect();
-    let shaped = date.find('-') == Some(4) && date.matches('-').count() == 2;
-    if !shaped || !(5..=6).contains(&parts.len()) || !digits(fraction) {
-        return None;
-    }
-    let mut fields = [0; 7];
-    for (field, part) in fields.iter_mut().zip(parts) {
-        if !digits(part) {
-            return None;
-        }
-        *field = part.parse().ok()?;
-    }
-    fields[6] = format!("{fraction:0<3.3}").parse::<i64>().ok()? * 1_000_000;
-    let wall = wall_from_fields(fields)?;
-
-    let (stamp, offset) = match zone {
-        "" => (Stamp::Wall(wall), None),
-        "Z" | "z" => (Stamp::Instant(wall), None),
-        _ => {
-            let offset = parse_offset(zone)?;
-            (
-                Stamp::Instant(wall - i64::from(offset) * SECOND),
-                Some(offset),
-            )
-        }
-    };
-    Some(Iso {
-        stamp,
-        separator,
-        fraction: !fraction.is_empty(),
-        offset,
-    })
-}
-
 /// A moment given as a flag.
 pub fn parse_moment(text: &str) -> Result<Stamp, Failure> {
-    let iso = parse_iso(text.trim()).or_else(|| parse_iso(&format!("{} 00:00", text.trim())));
-    let in_range = |stamp: &Stamp| {
-        let (Stamp::Instant(ms) | Stamp::Wall(ms)) = *stamp;
-        (10 * YEAR..8000 * YEAR).contains(&ms)
-    };
-    iso.map(|iso| iso.stamp).filter(in_range).ok_or_else(|| {
+    let moment = Moment::parse(text.as_bytes(), DayOrder::Unknown).ok();
+    let moment = moment.filter(|moment| (1980..9970).contains(&moment.fields[0]));
+    moment.map(|moment| moment.stamp()).ok_or_else(|| {
         Failure::usage("not a moment after 1980")
             .fix("write it as '2030-01-02 10:00' or 2030-01-02T10:00:00+08:00")
     })
@@ -213,16 +150,16 @@ mod tests {
             "2030-01-02T03:04:05.678+08:00[Asia/Shanghai]",
             "2030-01-01 14:04:05.678-05",
         ] {
-            assert_eq!(parse_iso(text).map(|iso| iso.stamp), instant, "{text}");
+            assert_eq!(parse_moment(text).ok(), instant, "{text}");
         }
         for text in [
             "2030-02-30T00:00",
-            "2030-01-02",
+            "10:00",
             "01-02-2030 10:00",
             "2030-01-02T10",
             "茶 馆",
         ] {
-            assert!(parse_iso(text).is_none(), "{text}");
+            assert!(parse_moment(text).is_err(), "{text}");
         }
     }
 

@@ -1,13 +1,13 @@
 //! A date as a row or a payload holds it, to the nanosecond, and reading one from a cell.
 
-use super::{Fields, SECOND, Zone, fields, parse_offset, wall_from_fields};
+use super::{DateFields, SECOND, Stamp, Zone, fields, parse_offset, wall_from_fields};
 
 const NANOS_IN_MILLI: i64 = 1_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
     /// What a calendar and a clock show. A time of day alone is on 1970-01-01.
-    pub fields: Fields,
+    pub fields: DateFields,
     /// Seconds east of UTC, if the moment says where its clock hangs.
     pub offset: Option<i32>,
     pub parts: Parts,
@@ -41,7 +41,7 @@ pub enum BadDate {
 
 impl Moment {
     /// `None` for a day or a time that does not exist.
-    pub fn new(fields: Fields, offset: Option<i32>, parts: Parts) -> Option<Moment> {
+    pub fn new(fields: DateFields, offset: Option<i32>, parts: Parts) -> Option<Moment> {
         let is_surely_real = matches!(
             fields,
             [
@@ -81,7 +81,7 @@ impl Moment {
 
     /// Seconds, decimal seconds or milliseconds since the epoch, told apart by their size.
     pub fn from_epoch_text(text: &[u8]) -> Option<Moment> {
-        let mut reader = Reader { rest: text };
+        let mut reader = DateReader { rest: text };
         let sign = if reader.take("-") { -1 } else { 1 };
         let (whole, digits) = reader.number(13)?;
         let nanos = reader.fraction();
@@ -141,7 +141,7 @@ impl Moment {
         if text.starts_with(b"-") {
             return Moment::from_epoch_text(text).ok_or(BadDate::Unreadable);
         }
-        let mut reader = Reader { rest: text };
+        let mut reader = DateReader { rest: text };
         let (first, digits) = reader.number(13).ok_or(BadDate::Unreadable)?;
         let mut parts = Parts::DateAndTime;
         let [year, month, day] = match (reader.rest.first(), digits) {
@@ -174,6 +174,11 @@ impl Moment {
     /// The clock time, as [`super::Stamp::Wall`] counts it.
     pub fn wall(&self) -> i64 {
         wall_from_fields(self.fields).unwrap_or(0)
+    }
+
+    pub fn stamp(&self) -> Stamp {
+        self.instant()
+            .map_or(Stamp::Wall(self.wall()), Stamp::Instant)
     }
 
     pub fn nanos(&self) -> i64 {
@@ -224,11 +229,11 @@ impl Moment {
 }
 
 /// Takes the parts of a date off the front of a text.
-pub(super) struct Reader<'a> {
+pub(super) struct DateReader<'a> {
     pub rest: &'a [u8],
 }
 
-impl Reader<'_> {
+impl DateReader<'_> {
     /// A run of up to `most` digits, and its length.
     pub fn number(&mut self, most: usize) -> Option<(i64, usize)> {
         let mut value = 0;
@@ -261,6 +266,9 @@ impl Reader<'_> {
         };
         self.rest = &self.rest[1..];
         let (value, digits) = self.number(9).unwrap_or_default();
+        while let [b'0'..=b'9', rest @ ..] = self.rest {
+            self.rest = rest;
+        }
         value * 10_i64.pow(9 - digits as u32)
     }
 

@@ -3,7 +3,7 @@
 //! Three additions: a bare `T` is itself, `[.SSS]` is a fraction that is written only when it is
 //! not zero, in groups of that many digits, and `[:ss]` is the same for seconds.
 
-use super::moment::Reader;
+use super::moment::DateReader;
 use super::{DAY, Moment, Parts, Zone, parse_offset};
 
 const MONTHS: [&str; 12] = [
@@ -291,7 +291,7 @@ impl Pattern {
 
     /// The moment that `text` starts with, and its length.
     fn read_start(&self, text: &[u8]) -> Option<(Moment, usize)> {
-        let mut reader = Reader { rest: text };
+        let mut reader = DateReader { rest: text };
         let mut fields = [1970, 1, 1, 0, 0, 0, 0];
         let mut offset = None;
         for piece in &self.pieces {
@@ -366,17 +366,17 @@ fn offset(seconds: i32, letters: usize, out: &mut Vec<u8>) {
 }
 
 /// Takes one of `words`, and says which.
-fn one_of<const N: usize>(reader: &mut Reader, words: [&str; N]) -> Option<i64> {
+fn one_of<const N: usize>(reader: &mut DateReader, words: [&str; N]) -> Option<i64> {
     let index = words.iter().position(|word| reader.take(word))?;
     Some(index as i64)
 }
 
-fn read_number(reader: &mut Reader, least: usize, most: usize) -> Option<i64> {
+fn read_number(reader: &mut DateReader, least: usize, most: usize) -> Option<i64> {
     let (value, digits) = reader.number(most)?;
     (digits >= least).then_some(value)
 }
 
-fn read_offset(reader: &mut Reader) -> Option<i32> {
+fn read_offset(reader: &mut DateReader) -> Option<i32> {
     if reader.take("Z") {
         return Some(0);
     }

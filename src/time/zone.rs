@@ -72,6 +72,11 @@ impl Zone {
         self.rules().to_offset(instant).seconds()
     }
 
+    /// The offsets of the four seasons from `ms` on.
+    pub fn offsets_of_the_year(&self, ms: i64) -> [i32; 4] {
+        [0, 1, 2, 3].map(|quarter| self.offset(ms + quarter * 91 * DAY))
+    }
+
     pub fn wall(&self, ms: i64) -> i64 {
         ms.saturating_add(i64::from(self.offset(ms)) * SECOND)
     }

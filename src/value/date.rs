@@ -1,34 +1,42 @@
 //! The ways in which applications spell a date, and their names in a template.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use crate::json;
 use crate::time::{Moment, Parts, Pattern, SECOND, Zone};
 
 const FIELD_NAMES: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "nano"];
 
-const NAMED_PATTERNS: [(&str, &str); 7] = [
-    ("local", "yyyy-MM-ddTHH:mm:ss[.S]"),
-    ("local-space", "yyyy-MM-dd HH:mm:ss"),
-    ("rfc3339", "yyyy-MM-ddTHH:mm:ss[.SSS]XXX"),
-    ("jackson-iso", "yyyy-MM-ddTHH:mm:ss.SSSxxx"),
-    ("gson-text", "MMM d, yyyy, h:mm:ss a"),
-    ("date", "yyyy-MM-dd"),
-    ("time", "HH:mm:ss"),
-];
+/// `rfc3339` on the clock of UTC, whatever the zone is.
+pub const RFC3339_UTC: &str = "rfc3339-utc";
 
-const NAMED_OTHERS: [(&str, DateSpelling); 10] = [
-    ("millis", DateSpelling::Millis),
-    ("seconds", DateSpelling::Seconds),
-    ("seconds-decimal", DateSpelling::SecondsDecimal),
-    ("jackson-array", DateSpelling::Array(Parts::DateAndTime)),
-    ("jackson-date", DateSpelling::Array(Parts::Date)),
-    ("jackson-time", DateSpelling::Array(Parts::Time)),
-    ("gson", DateSpelling::Gson(Parts::DateAndTime)),
-    ("gson-date", DateSpelling::Gson(Parts::Date)),
-    ("gson-time", DateSpelling::Gson(Parts::Time)),
-    ("gson-instant", DateSpelling::GsonInstant),
-];
+/// Every spelling that has a name, for envelopes and payloads alike. A new one is a line here.
+static NAMED: LazyLock<Vec<(&str, DateSpelling)>> = LazyLock::new(|| {
+    let text = |pattern| DateSpelling::Text(Pattern::parse(pattern).expect("a valid pattern"));
+    vec![
+        ("millis", DateSpelling::Millis),
+        ("seconds", DateSpelling::Seconds),
+        ("seconds-decimal", DateSpelling::SecondsDecimal),
+        ("jackson-array", DateSpelling::Array(Parts::DateAndTime)),
+        ("jackson-date", DateSpelling::Array(Parts::Date)),
+        ("jackson-time", DateSpelling::Array(Parts::Time)),
+        ("gson", DateSpelling::Gson(Parts::DateAndTime)),
+        ("gson-date", DateSpelling::Gson(Parts::Date)),
+        ("gson-time", DateSpelling::Gson(Parts::Time)),
+        ("gson-instant", DateSpelling::GsonInstant),
+        ("local", text("yyyy-MM-ddTHH:mm:ss[.S]")),
+        ("local.SSS", text("yyyy-MM-ddTHH:mm:ss.SSS")),
+        ("local-space", text("yyyy-MM-dd HH:mm:ss")),
+        ("local-space.SSS", text("yyyy-MM-dd HH:mm:ss.SSS")),
+        ("rfc3339", text("yyyy-MM-ddTHH:mm:ss[.SSS]XXX")),
+        (RFC3339_UTC, text("yyyy-MM-ddTHH:mm:ss[.SSS]XXX")),
+        ("jackson-iso", text("yyyy-MM-ddTHH:mm:ss.SSSxxx")),
+        ("gson-text", text("MMM d, yyyy, h:mm:ss a")),
+        ("date", text("yyyy-MM-dd")),
+        ("time", text("HH:mm:ss")),
+    ]
+});
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DateSpelling {
@@ -46,27 +54,35 @@ pub enum DateSpelling {
 
 impl DateSpelling {
     pub fn names() -> impl Iterator<Item = &'static str> {
-        let others = NAMED_OTHERS.into_iter().map(|(name, _)| name);
-        others.chain(NAMED_PATTERNS.map(|(name, _)| name))
+        NAMED.iter().map(|(name, _)| *name)
     }
 
-    pub fn named(name: &str) -> Option<DateSpelling> {
-        if let Some((_, pattern)) = NAMED_PATTERNS.iter().find(|known| known.0 == name) {
-            return Pattern::parse(pattern).ok().map(DateSpelling::Text);
-        }
-        let (_, spelling) = NAMED_OTHERS.into_iter().find(|known| known.0 == name)?;
-        Some(spelling)
+    pub fn named(name: &str) -> Option<&'static DateSpelling> {
+        let known = NAMED.iter().find(|known| known.0 == name);
+        known.map(|(_, spelling)| spelling)
+    }
+
+    fn name(&self) -> Option<&'static str> {
+        let known = NAMED.iter().find(|known| known.1 == *self);
+        known.map(|(name, _)| *name)
     }
 
     /// The spellings that could have written the JSON `value`, the likelier first.
     pub fn fitting(value: &[u8]) -> Vec<DateSpelling> {
         let Some(text) = json::unquote(value) else {
-            let others = NAMED_OTHERS.into_iter().map(|(_, spelling)| spelling);
-            return others.filter(|other| other.read(value).is_some()).collect();
+            let named = NAMED.iter().map(|(_, spelling)| spelling);
+            return named
+                .filter(|named| named.read(value).is_some())
+                .cloned()
+                .collect();
         };
-        let mut patterns = Pattern::fitting(&text);
-        patterns.sort_by_key(|pattern| pattern_name(pattern).is_none());
-        patterns.into_iter().map(DateSpelling::Text).collect()
+        let mut spellings: Vec<_> = Pattern::fitting(&text)
+            .into_iter()
+            .map(DateSpelling::Text)
+            .collect();
+        // A fraction that is always written is no likelier for having a name.
+        spellings.sort_by_key(|spelling| spelling.name().is_none_or(|name| name.ends_with(".SSS")));
+        spellings
     }
 
     pub fn parts(&self) -> Parts {
@@ -87,12 +103,7 @@ impl DateSpelling {
 
     /// Whether it is one of the ways in which libraries write a `java.util.Date`.
     pub fn is_of_java_date(&self) -> bool {
-        match self {
-            DateSpelling::Text(pattern) => {
-                matches!(pattern_name(pattern), Some("jackson-iso" | "gson-text"))
-            }
-            other => *other == DateSpelling::Millis,
-        }
+        matches!(self.name(), Some("millis" | "jackson-iso" | "gson-text"))
     }
 
     /// Whether it names an instant, and not just what some clock shows.
@@ -153,23 +164,12 @@ impl DateSpelling {
     }
 }
 
-fn pattern_name(pattern: &Pattern) -> Option<&'static str> {
-    let known = NAMED_PATTERNS
-        .iter()
-        .find(|known| known.1 == pattern.text());
-    known.map(|(name, _)| *name)
-}
-
 impl fmt::Display for DateSpelling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let DateSpelling::Text(pattern) = self {
-            return match pattern_name(pattern) {
-                Some(name) => f.write_str(name),
-                None => write!(f, "date({})", pattern.text()),
-            };
+        match (self.name(), self) {
+            (None, DateSpelling::Text(pattern)) => write!(f, "date({})", pattern.text()),
+            (name, _) => f.write_str(name.unwrap_or_default()),
         }
-        let known = NAMED_OTHERS.into_iter().find(|known| known.1 == *self);
-        f.write_str(known.map_or("", |(name, _)| name))
     }
 }
 

@@ -385,6 +385,11 @@ fn same_arrangement(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(same)
 }
 
+/// A path for a message. The empty one is the whole payload.
+pub fn member_name(path: &str) -> &str {
+    if path.is_empty() { "the payload" } else { path }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,19 +7,19 @@
 use super::change::{Digest, is_in_place};
 use super::servers::Servers;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::key::Key;
 use crate::run::Run;
 use crate::store::{
-    Action, BATCH_BYTES, Deployment, Details, Found, Pace, Reader, Store, Stored, Swap, Ttl, Wanted,
+    Action, BATCH_BYTES, Deployment, Details, Found, KeyReader, Pace, Store, Stored, Swap, Ttl,
+    Wanted,
 };
+use crate::text::{count, list, number};
 
 const MOST_PASSES: usize = 4;
 const MOST_EXAMPLES: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Purpose {
+pub(super) enum AuditPurpose {
     /// Every key is to exist, so an absent one was lost, and evictions matter.
     Fill,
     /// An absent key may have been deleted on purpose.
@@ -37,7 +37,7 @@ pub struct Written {
 pub type Writes<'a> = Box<dyn Iterator<Item = Result<Written, Failure>> + 'a>;
 
 /// Writes that can be listed again.
-pub trait Record {
+pub trait WriteRecord {
     fn replay(&mut self) -> Result<Writes<'_>, Failure>;
 
     /// Tells the values that will do in place of the one that was written.
@@ -60,14 +60,14 @@ pub trait Record {
 /// What the servers went through.
 #[derive(Clone, Copy)]
 struct Suspicion {
-    purpose: Purpose,
+    purpose: AuditPurpose,
     rolled_back: bool,
     /// `None` where they do not say.
     evicted: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Finding {
+enum KeyAudit {
     InPlace,
     WriteAgain,
     Absent,
@@ -76,28 +76,28 @@ enum Finding {
 
 impl Suspicion {
     fn is_any(&self) -> bool {
-        self.rolled_back || self.purpose == Purpose::Fill && self.evicted != Some(false)
+        self.rolled_back || self.purpose == AuditPurpose::Fill && self.evicted != Some(false)
     }
 
-    fn judge(&self, written: &Written, now: &Found) -> Finding {
+    fn judge(&self, written: &Written, now: &Found) -> KeyAudit {
         let has_ended = matches!(
             written.action,
             Action::Set(_, Ttl::Millis(..=0)) | Action::Revive(_, Some(..=0))
         );
         let is_absent = now.stored == Stored::Absent;
         if is_in_place(&written.action, &now.stored) || has_ended && is_absent {
-            return Finding::InPlace;
+            return KeyAudit::InPlace;
         }
-        let is_missed = is_absent && self.purpose == Purpose::Fill;
+        let is_missed = is_absent && self.purpose == AuditPurpose::Fill;
         // Writing into a full server again would only evict something else.
         if is_missed && (!self.rolled_back || self.evicted == Some(true)) {
-            Finding::Absent
+            KeyAudit::Absent
         } else if !self.rolled_back {
-            Finding::InPlace
+            KeyAudit::InPlace
         } else if is_missed || written.before == Some(Digest::of(now)) {
-            Finding::WriteAgain
+            KeyAudit::WriteAgain
         } else {
-            Finding::Different
+            KeyAudit::Different
         }
     }
 }
@@ -120,8 +120,8 @@ pub(super) enum History {
 pub(super) fn audit(
     store: &mut Store,
     before: &Servers,
-    purpose: Purpose,
-    records: &mut [&mut dyn Record],
+    purpose: AuditPurpose,
+    records: &mut [&mut dyn WriteRecord],
     run: &Run,
 ) -> Result<History, Failure> {
     let mut history = History::Unbroken;
@@ -131,7 +131,7 @@ pub(super) fn audit(
         store.settle()?;
         let has_one_address = matches!(store.deployment(), Deployment::Single | Deployment::Proxy);
         let is_undisturbed = has_one_address && store.faults() == before.faults;
-        if confirmed_at == Some(store.faults()) || is_undisturbed && purpose == Purpose::Edit {
+        if confirmed_at == Some(store.faults()) || is_undisturbed && purpose == AuditPurpose::Edit {
             return Ok(history);
         }
         let now = before.ask_again(store)?;
@@ -148,11 +148,17 @@ pub(super) fn audit(
             .map(|record| record.taken_for_deleted())
             .sum();
         if keys > 0 && suspicion.evicted == Some(true) {
-            return Err(Problem::DeletedOrEvicted { keys }.into());
+            return Err(Failure::failed(format!(
+                "{} vanished while Redis was evicting, and may have been deleted on purpose, so they were left out",
+                count(keys, "key")
+            ))
+            .fix("raise maxmemory, and run it again"));
         }
         if suspicion.rolled_back {
             history = History::RolledBack;
-            run.emit(CacheEvent::Auditing);
+            run.note(
+                "a primary restarted or changed during the run, so every key is being checked",
+            );
         }
         run.stage("confirming", None);
         let mut shortfall = Shortfall::default();
@@ -163,35 +169,53 @@ pub(super) fn audit(
         }
         match shortfall.verdict(suspicion)? {
             0 => confirmed_at = Some(now.faults),
-            keys => run.emit(CacheEvent::WroteAgain { keys }),
+            keys => run.note(format!("wrote {} again", count(keys, "lost key"))),
         }
         if suspicion.rolled_back && confirmed_at == Some(now.faults) {
             records.iter_mut().for_each(|record| record.recovered());
         }
     }
-    Err(Problem::Unsettled.into())
+    Err(
+        Failure::failed("keys or connections kept being lost while the writes were checked")
+            .fix("run the command again when the servers have settled"),
+    )
 }
 
 impl Shortfall {
     /// How many keys were written again, if no other is amiss.
-    fn verdict(self, suspicion: Suspicion) -> Result<u64, Problem> {
+    fn verdict(self, suspicion: Suspicion) -> Result<u64, Failure> {
         let keys = self.absent + self.different;
         let examples = self.examples;
         if keys == 0 {
             Ok(self.written_again)
         } else if self.different > 0 {
-            Err(Problem::RolledBack { keys, examples })
+            Err(Failure::failed(format!(
+                "after a restart or a failover, {} did not hold what was written ({})",
+                count(keys, "key"),
+                list(examples)
+            ))
+            .fix("they were rolled back, or someone has written them since; run the command again"))
         } else if suspicion.evicted == Some(true) {
-            Err(Problem::Evicted { keys, examples })
+            Err(Failure::failed(format!(
+                "{} of the keys were evicted during the load ({})",
+                number(keys),
+                list(examples)
+            ))
+            .fix("raise maxmemory, or load less"))
         } else {
-            Err(Problem::Vanished { keys, examples })
+            Err(Failure::failed(format!(
+                "{} of the keys are gone since they were written ({})",
+                number(keys),
+                list(examples)
+            ))
+            .fix("check whether the servers are evicting keys"))
         }
     }
 }
 
 fn pass(
     store: &mut Store,
-    record: &mut dyn Record,
+    record: &mut dyn WriteRecord,
     suspicion: Suspicion,
     shortfall: &mut Shortfall,
     run: &Run,
@@ -214,24 +238,24 @@ fn pass(
         digests: true,
         ..Details::default()
     };
-    let mut reader = Reader::new(details, Pace::unlimited());
+    let mut reader = KeyReader::new(details, Pace::unlimited());
     while let Some(batch) = reader.next(store, &mut feed)? {
         run.advance(batch.len() as u64);
         let mut swaps = Vec::new();
         for (found, written) in &batch {
             found.stored.readable()?;
             match suspicion.judge(written, found) {
-                Finding::InPlace => continue,
-                Finding::WriteAgain | Finding::Different if will_do(found) => continue,
-                Finding::WriteAgain => {
+                KeyAudit::InPlace => continue,
+                KeyAudit::WriteAgain | KeyAudit::Different if will_do(found) => continue,
+                KeyAudit::WriteAgain => {
                     swaps.push(Swap {
                         found,
                         action: &written.action,
                     });
                     continue;
                 }
-                Finding::Absent => shortfall.absent += 1,
-                Finding::Different => shortfall.different += 1,
+                KeyAudit::Absent => shortfall.absent += 1,
+                KeyAudit::Different => shortfall.different += 1,
             }
             if shortfall.examples.len() < MOST_EXAMPLES {
                 shortfall.examples.push(found.key.clone());
@@ -249,7 +273,7 @@ fn pass(
 
 #[cfg(test)]
 mod tests {
-    use super::Finding::*;
+    use super::KeyAudit::*;
     use super::*;
 
     fn holding(value: Option<&str>) -> Found {
@@ -259,11 +283,11 @@ mod tests {
 
     /// For a key that holds the new value, the old one, a third one, and nothing.
     fn findings(
-        purpose: Purpose,
+        purpose: AuditPurpose,
         rolled_back: bool,
         evicted: bool,
         action: Action,
-    ) -> [Finding; 4] {
+    ) -> [KeyAudit; 4] {
         let suspicion = Suspicion {
             purpose,
             rolled_back,
@@ -284,32 +308,32 @@ mod tests {
 
     #[test]
     fn after_a_rollback_an_edit_is_repeated_only_over_what_it_replaced() {
-        let found = findings(Purpose::Edit, true, false, set(Ttl::Never));
+        let found = findings(AuditPurpose::Edit, true, false, set(Ttl::Never));
         assert_eq!(found, [InPlace, WriteAgain, Different, Different]);
-        let found = findings(Purpose::Edit, true, false, Action::Delete);
+        let found = findings(AuditPurpose::Edit, true, false, Action::Delete);
         assert_eq!(found, [Different, WriteAgain, Different, InPlace]);
     }
 
     #[test]
     fn a_fill_writes_absent_keys_again_unless_they_were_evicted() {
-        let found = findings(Purpose::Fill, true, false, set(Ttl::Never));
+        let found = findings(AuditPurpose::Fill, true, false, set(Ttl::Never));
         assert_eq!(found, [InPlace, WriteAgain, Different, WriteAgain]);
         assert_eq!(
-            findings(Purpose::Fill, true, true, set(Ttl::Never))[3],
+            findings(AuditPurpose::Fill, true, true, set(Ttl::Never))[3],
             Absent
         );
     }
 
     #[test]
     fn without_a_rollback_other_values_are_newer_ones() {
-        let found = findings(Purpose::Fill, false, true, set(Ttl::Never));
+        let found = findings(AuditPurpose::Fill, false, true, set(Ttl::Never));
         assert_eq!(found, [InPlace, InPlace, InPlace, Absent]);
     }
 
     #[test]
     fn a_key_whose_ttl_has_ended_is_not_missed() {
         assert_eq!(
-            findings(Purpose::Fill, true, false, set(Ttl::Millis(-5)))[3],
+            findings(AuditPurpose::Fill, true, false, set(Ttl::Millis(-5)))[3],
             InPlace
         );
     }

@@ -21,7 +21,7 @@ const VERSION: u32 = 1;
 const LONGEST_LINE: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
-pub struct Header {
+pub struct BackupHeader {
     format: String,
     version: u32,
     #[serde(default)]
@@ -68,7 +68,7 @@ impl Bytes {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Line {
+struct BackupLine {
     key: Bytes,
     #[serde(deserialize_with = "Option::deserialize")]
     old: Option<Bytes>,
@@ -83,7 +83,7 @@ pub enum Old {
     Dump(Vec<u8>),
 }
 
-pub struct Record {
+pub struct BackupRecord {
     pub key: Vec<u8>,
     pub old: Old,
     /// When the old Redis TTL would have ended.
@@ -95,7 +95,7 @@ fn digest(value: &[u8]) -> String {
     format!("{:032x}", xxhash_rust::xxh3::xxh3_128(value))
 }
 
-impl Record {
+impl BackupRecord {
     /// Whether the key holds what the run left in it.
     pub fn is_as_left(&self, stored: &Stored) -> bool {
         !matches!(stored, Stored::Other(_)) && stored.bytes().map(digest) == self.left
@@ -111,14 +111,14 @@ impl Record {
 
     /// One record for two changes of a key. If someone else wrote in between, theirs is what to
     /// go back to.
-    pub fn then(self, next: Record) -> Record {
+    pub fn then(self, next: BackupRecord) -> BackupRecord {
         let is_chain = match &next.old {
             Old::Absent => self.left.is_none(),
             Old::Bytes(old) => self.left == Some(digest(old)),
             Old::Dump(_) => false,
         };
         if is_chain {
-            Record {
+            BackupRecord {
                 left: next.left,
                 ..self
             }
@@ -147,7 +147,7 @@ impl Backup {
             path: path.into(),
             file,
         };
-        let header = Header {
+        let header = BackupHeader {
             format: FORMAT.into(),
             version: VERSION,
             command: command.into(),
@@ -166,7 +166,7 @@ impl Backup {
     }
 
     pub fn is_empty(path: &Path) -> bool {
-        let first = Reader::open(path).and_then(|mut reader| {
+        let first = BackupReader::open(path).and_then(|mut reader| {
             reader.rewind()?;
             reader.next()
         });
@@ -176,7 +176,7 @@ impl Backup {
     pub fn save(&mut self, store: &mut Store, changes: &[Change]) -> Result<(), Failure> {
         let mut lines = Vec::with_capacity(changes.len());
         for Change { found, action, .. } in changes {
-            lines.push(Line {
+            lines.push(BackupLine {
                 key: Bytes::of(&found.key),
                 old: match &found.stored {
                     Stored::Other(_) => store.dump(&found.key)?.map(|dump| Bytes::Dump {
@@ -210,7 +210,7 @@ impl Backup {
     }
 }
 
-pub struct Reader {
+pub struct BackupReader {
     path: PathBuf,
     file: BufReader<File>,
     line: u64,
@@ -220,15 +220,15 @@ fn unreadable(path: &Path, error: io::Error) -> Failure {
     Failure::usage(format!("cannot read {}: {error}", path.display())).fix("check the path")
 }
 
-impl Reader {
+impl BackupReader {
     /// A backup is read more than once, so it is first copied: it may be a pipe, or packed.
-    pub fn open(path: &Path) -> Result<Reader, Failure> {
+    pub fn open(path: &Path) -> Result<BackupReader, Failure> {
         let open = || {
             let mut copy = tempfile::tempfile()?;
             io::copy(&mut input::open(path)?, &mut copy)?;
             Ok(copy)
         };
-        Ok(Reader {
+        Ok(BackupReader {
             path: path.into(),
             file: BufReader::new(open().map_err(|error| unreadable(path, error))?),
             line: 0,
@@ -236,7 +236,7 @@ impl Reader {
     }
 
     /// Goes to the start, and reads the header.
-    pub fn rewind(&mut self) -> Result<Header, Failure> {
+    pub fn rewind(&mut self) -> Result<BackupHeader, Failure> {
         let path = self.path.clone();
         self.file
             .rewind()
@@ -244,7 +244,7 @@ impl Reader {
         self.line = 0;
         let header = self
             .line(4096)?
-            .and_then(|line| serde_json::from_slice::<Header>(&line).ok());
+            .and_then(|line| serde_json::from_slice::<BackupHeader>(&line).ok());
         match header.filter(|header| header.format == FORMAT) {
             Some(header) if header.version == VERSION => Ok(header),
             Some(header) => Err(Failure::usage(format!(
@@ -263,23 +263,25 @@ impl Reader {
     }
 
     /// A last line that is cut off is from a run that was killed before it wrote that key.
-    pub fn next(&mut self) -> Result<Option<Record>, Failure> {
+    pub fn next(&mut self) -> Result<Option<BackupRecord>, Failure> {
         let Some(text) = self.line(LONGEST_LINE)? else {
             return Ok(None);
         };
-        let record = serde_json::from_slice::<Line>(&text).ok().and_then(|line| {
-            let old = match line.old {
-                None => Old::Absent,
-                Some(dump @ Bytes::Dump { .. }) => Old::Dump(dump.decode()?),
-                Some(bytes) => Old::Bytes(bytes.decode()?),
-            };
-            Some(Record {
-                key: line.key.decode()?,
-                old,
-                deleted_at: line.deleted_at_ms,
-                left: line.left,
-            })
-        });
+        let record = serde_json::from_slice::<BackupLine>(&text)
+            .ok()
+            .and_then(|line| {
+                let old = match line.old {
+                    None => Old::Absent,
+                    Some(dump @ Bytes::Dump { .. }) => Old::Dump(dump.decode()?),
+                    Some(bytes) => Old::Bytes(bytes.decode()?),
+                };
+                Some(BackupRecord {
+                    key: line.key.decode()?,
+                    old,
+                    deleted_at: line.deleted_at_ms,
+                    left: line.left,
+                })
+            });
         if record.is_none() && (text.ends_with(b"\n") || text.len() as u64 == LONGEST_LINE) {
             return Err(Failure::usage(format!(
                 "{} line {}: the record is damaged",

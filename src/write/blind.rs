@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 
 use super::lost_reply::{self, MOST_SENDS, Sight, Verdict};
 use crate::error::Failure;
-use crate::event::problem::Problem;
 use crate::store::{Overwrite, Store, Writing};
 
 /// A batch of keys with their values.
-pub trait Rows {
+pub trait KeyValues {
     fn overwrites(&self) -> Vec<Overwrite<'_>>;
 }
 
@@ -23,7 +22,7 @@ pub struct Landed<R> {
     pub ended: Result<(), Failure>,
 }
 
-impl<R: Rows> Blind<R> {
+impl<R: KeyValues> Blind<R> {
     pub fn new() -> Blind<R> {
         Blind {
             in_flight: VecDeque::new(),
@@ -55,7 +54,7 @@ impl<R: Rows> Blind<R> {
 fn see_through(
     store: &mut Store,
     writing: Writing,
-    rows: &impl Rows,
+    rows: &impl KeyValues,
     written: &mut u64,
 ) -> Result<(), Failure> {
     let mut answers = store.end_write(writing);
@@ -107,6 +106,6 @@ fn see_through(
     }
     match unknown + writes.len() as u64 {
         0 => Ok(()),
-        keys => Err(Problem::Unconfirmed { keys }.into()),
+        keys => Err(lost_reply::unconfirmed(keys)),
     }
 }

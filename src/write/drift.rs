@@ -4,10 +4,9 @@
 use std::collections::HashSet;
 
 use super::guard::LayoutGuard;
+use super::objection::{Cure, Objection};
 use crate::cache::Cache;
 use crate::error::Failure;
-use crate::event::problem::Problem;
-use crate::event::value::{Cure, Doubt, ValueEvent};
 use crate::json;
 use crate::run::Run;
 use crate::store::{Found, Stored};
@@ -26,7 +25,7 @@ pub struct Judge<'a> {
 
 impl Judge<'_> {
     /// A refusal where the reader is known to throw, or under `--strict`.
-    fn refusal(&self, doubt: &Doubt) -> Result<(), Failure> {
+    fn refusal(&self, doubt: &Objection) -> Result<(), Failure> {
         let way_out = match self.guard {
             LayoutGuard::On if doubt.is_certain() => {
                 "to write them all the same, pass --allow layout"
@@ -42,9 +41,9 @@ impl Judge<'_> {
     }
 
     /// That refusal, or else a warning.
-    pub fn doubt(&self, doubt: Doubt) -> Result<(), Failure> {
+    pub fn doubt(&self, doubt: Objection) -> Result<(), Failure> {
         self.refusal(&doubt)?;
-        self.run.emit(doubt);
+        self.run.warn(doubt.warning());
         Ok(())
     }
 
@@ -55,7 +54,7 @@ impl Judge<'_> {
             && inner.has_data()
             && inner.extra_members().len() == 0
         {
-            return self.doubt(Doubt::WrappedTwice);
+            return self.doubt(Objection::WrappedTwice);
         }
         Ok(())
     }
@@ -69,7 +68,10 @@ impl Judge<'_> {
     pub fn require_tag(&self, payload: &[u8]) -> Result<(), Failure> {
         if self.checks_tags() && json::lacks_class(payload) {
             let cure = self.cure();
-            return Err(Problem::UntaggedPayload { cure }.into());
+            return Err(Failure::refused(
+                "the envelope is class-tagged and the payload is not, so the application could not read it",
+            )
+            .fix(format!("{}\nto write it all the same, pass --allow layout", cure.text())));
         }
         Ok(())
     }
@@ -99,10 +101,10 @@ impl Judge<'_> {
         let places_told = told.len();
         told.extend(mismatches.iter().map(|found| found.path.clone()));
         let cure = self.cure();
-        let doubt = Doubt::Drift { mismatches, cure };
+        let doubt = Objection::UnlikeLive { mismatches, cure };
         self.refusal(&doubt)?;
         if told.len() > places_told {
-            self.run.emit(doubt);
+            self.run.warn(doubt.warning());
         }
         Ok(())
     }
@@ -124,7 +126,7 @@ impl Judge<'_> {
             .contradictions(payload, &fields, &shape.zone)
             .first()
         {
-            return Err(Failure::usage(format!(
+            return Err(Failure::refused(format!(
                 "the payload has {} {}, but the key {} is for {}",
                 excerpt(&found.path, 80),
                 excerpt(&found.old, 40),
@@ -144,7 +146,7 @@ impl Judge<'_> {
         if mismatches.is_empty() {
             return Ok(());
         }
-        self.doubt(Doubt::UnlikeTemplate(mismatches))
+        self.doubt(Objection::UnlikeTemplate(mismatches))
     }
 
     fn cure(&self) -> Cure {
@@ -162,6 +164,9 @@ pub fn warn_of_new_ttl(format: &Format, live: &Found, run: &Run) {
     let is_default = !format.lifetime_is_named && !matches!(format.lifetime.term, Term::Never);
     if is_default && format.layout.is_none() && live.stored != Stored::Absent && live.ttl.is_none()
     {
-        run.emit(ValueEvent::GainsTtl);
+        run.warn(
+            "live keys have no Redis TTL, and the new values get the default of 30m; \
+                 pass --ttl never, or the TTL that you mean",
+        );
     }
 }

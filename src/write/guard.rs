@@ -2,18 +2,18 @@
 //! written itself.
 
 use super::drift::{self, Judge};
+use super::objection::Objection;
 use crate::cache::sample::{self, Limit};
 use crate::cache::{Cache, Caches, describe};
-use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
-use crate::event::value::Doubt;
+use crate::error::{Failure, FailureKind};
 use crate::json;
 use crate::key::{Key, glob_escape};
 use crate::store::{Found, Store};
-use crate::text::printable;
+use crate::text::{excerpt, printable, shell_word};
 use crate::value::drift::Outline;
-use crate::value::envelope::{LONGEST_NULL_MARKER, Layout, Value};
+use crate::value::envelope::{FOREIGN_ADVICE, LONGEST_NULL_MARKER, Layout, Value};
+
+pub(super) const REPLACE_ANYWAY: &str = "to replace it all the same, pass --allow layout";
 
 const SIBLINGS: Limit = Limit {
     keys: 20,
@@ -36,30 +36,32 @@ pub struct Live {
 
 /// How the sampled keys stand to the write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
+enum SampleRole {
     Replaced,
     /// A stranger among siblings that are otherwise like ours is not about to be overwritten.
     Sibling,
 }
 
 /// For a whole cache: compares with some of the `keys` to be written or, if those are new, their
-/// siblings. The outer error is the server's, and the inner one the guard's refusal.
+/// siblings.
 pub fn for_load(
     store: &mut Store,
     judge: Judge,
     caches: &Caches,
     keys: Vec<Key>,
-) -> Result<Result<Live, Failure>, Failure> {
+) -> Result<Live, Failure> {
     let Judge { cache, run, .. } = judge;
     let says_something = |found: &Found| !matches!(cache.read(&found.stored), Some(Value::Null));
     let mut replaced = sample::values(store, keys, cache, caches)?;
     replaced.retain(says_something);
     if !replaced.is_empty() {
-        return Ok(compare(judge, &replaced, Role::Replaced));
+        return compare(judge, &replaced, SampleRole::Replaced);
     }
     let Some(mut siblings) = sample::of_cache(store, cache, caches, SIBLINGS)? else {
-        run.emit(CacheEvent::SiblingsUnseen);
-        return Ok(compare(judge, &[], Role::Sibling));
+        run.note(
+            "the keys are new and this server cannot be scanned, so no live layout was compared",
+        );
+        return compare(judge, &[], SampleRole::Sibling);
     };
     siblings.retain(says_something);
     if let Some(template) = cache.template()
@@ -67,7 +69,7 @@ pub fn for_load(
     {
         sample::warn_of_java_keys(store, &[template.pattern()], SIBLINGS.pages, run);
     }
-    Ok(compare(judge, &siblings, Role::Sibling))
+    compare(judge, &siblings, SampleRole::Sibling)
 }
 
 /// For one new key. Plain values are only a doubt: a cache may keep them beside its hot keys.
@@ -76,7 +78,7 @@ pub(super) fn for_new_key(
     judge: Judge,
     caches: &Caches,
     key: &[u8],
-) -> Result<Result<Live, Failure>, Failure> {
+) -> Result<Live, Failure> {
     let cache = judge.cache;
     let siblings = match (cache.template(), family(key)) {
         (Some(_), _) => sample::of_cache(store, cache, caches, SIBLINGS)?,
@@ -107,11 +109,10 @@ pub(super) fn for_new_key(
     });
     if let Some(key) = plain
         && siblings.is_empty()
-        && let Err(refusal) = judge.doubt(Doubt::PlainSiblings(key))
     {
-        return Ok(Err(refusal));
+        judge.doubt(Objection::PlainSiblings(key))?;
     }
-    Ok(compare(judge, &siblings, Role::Sibling))
+    compare(judge, &siblings, SampleRole::Sibling)
 }
 
 /// With no template to go by, keys are siblings if they differ only in a number after the last colon.
@@ -121,7 +122,7 @@ pub(super) fn family(key: &[u8]) -> Option<&[u8]> {
     is_number.then_some(prefix)
 }
 
-fn compare(judge: Judge, sample: &[Found], role: Role) -> Result<Live, Failure> {
+fn compare(judge: Judge, sample: &[Found], role: SampleRole) -> Result<Live, Failure> {
     let ours = &judge.cache.format.layout;
     let mut agreeing = None;
     let mut payloads = Outline::default();
@@ -138,14 +139,14 @@ fn compare(judge: Judge, sample: &[Found], role: Role) -> Result<Live, Failure> 
         }
     }
     if let Some(objection) = objection
-        && (role == Role::Replaced || agreeing.is_none())
+        && (role == SampleRole::Replaced || agreeing.is_none())
     {
         return Err(objection);
     }
     frozen.sort();
     frozen.dedup();
     if !frozen.is_empty() {
-        judge.doubt(Doubt::FrozenMembers(frozen))?;
+        judge.doubt(Objection::FrozenMembers(frozen))?;
     }
     if let Some(found) = sample.first()
         && judge.cache.origin.shape.ttl_field.is_none()
@@ -167,31 +168,53 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     if let Some(payload) = cache.plain_payload(&found.stored) {
         let stored = found.stored.bytes().unwrap_or_default();
         if !json::is_lenient(stored) && cache.origin.gives_objects() {
-            let text = stored.to_vec();
-            return Err(Problem::LiveKeyIsText { key, text }.into());
+            return Err(not_json(&key, stored));
         }
         if ours.fits_plain(stored) {
             return Ok((ours.clone(), payload.into_owned()));
         }
         let flags = Layout::of_plain(stored).flags(&cache.format.zone);
-        return Err(Problem::OtherQuoting { key, flags }.into());
+        let key = printable(key);
+        let message =
+            format!("the live key {key} is quoted otherwise than the new values would be");
+        return Err(Failure::refused(message).fix(format!(
+            "to match it, pass just {flags}\nto write them all the same, pass --allow layout"
+        )));
     }
     let Some(Value::Envelope(envelope)) = &value else {
         return Err(no_envelope(found, value.as_ref()));
     };
-    let live = envelope
-        .layout(ours)
-        .map_err(|failure| failure.at(printable(&key)))?;
+    let live = envelope.layout(ours).map_err(|failure| Failure {
+        kind: FailureKind::Refused,
+        ..failure.at(printable(&key))
+    })?;
     if live.reads_like(ours) {
         return Ok((live, envelope.payload().unwrap_or_default().into_owned()));
     }
-    Err(Problem::OtherLayout {
-        key,
-        ours: ours.to_string(),
-        flags: live.flags(&cache.format.zone),
-        may_be_entity: envelope.extra_members().len() > 0,
-    }
-    .into())
+    let (key, flags) = (printable(key), live.flags(&cache.format.zone));
+    let doubt = match envelope.extra_members().len() {
+        0 => "",
+        _ => ", or is not an envelope at all",
+    };
+    let message = format!("the live key {key} has another layout than {ours}{doubt}");
+    Err(Failure::refused(message).fix(format!(
+        "to match it, pass {flags}\nto write this layout all the same, pass --allow layout"
+    )))
+}
+
+fn not_json(key: &[u8], text: &[u8]) -> Failure {
+    let advice = match str::from_utf8(text) {
+        Ok(marker) if marker.len() <= LONGEST_NULL_MARKER => format!(
+            "if the application writes that for \"no such item\", pass --null-marker {}",
+            shell_word(&printable(marker))
+        ),
+        _ => FOREIGN_ADVICE.to_owned(),
+    };
+    let (key, text) = (printable(key), excerpt(text, 40));
+    Failure::refused(format!(
+        "the live key {key} holds {text}, which is not JSON"
+    ))
+    .fix(format!("{advice}\n{REPLACE_ANYWAY}"))
 }
 
 pub fn no_envelope(found: &Found, value: Option<&Value>) -> Failure {
@@ -209,5 +232,7 @@ pub fn no_envelope(found: &Found, value: Option<&Value>) -> Failure {
         _ => value.and_then(Value::advice),
     };
     let what = describe(value);
-    Problem::LiveKeyIsNoEnvelope { key, what, advice }.into()
+    let advice = advice.unwrap_or("check --key and --url");
+    Failure::refused(format!("the live key {} {what}", printable(key)))
+        .fix(format!("{advice}\n{REPLACE_ANYWAY}"))
 }

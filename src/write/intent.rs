@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use super::Mode;
 use super::backup::Backup;
-use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
+use crate::error::Failure;
 use crate::run::Run;
 use crate::store::Store;
 
@@ -25,16 +24,15 @@ impl Intent {
         if self.preview {
             return Ok(());
         }
-        run.emit(CacheEvent::Target {
-            server: store.name(),
-        });
+        let server = store.name();
+        run.status(format!("target: {server}"));
         store.can_replicate()
     }
 
     /// After [`Self::open`] and a refusal, removes the empty backup, so that the run can be repeated.
     pub fn withdraw(&self, failure: &Failure) {
         let is_empty = |path: &&PathBuf| Backup::is_empty(path);
-        if failure.exit == Exit::Usage
+        if failure.needs_the_user()
             && !self.preview
             && let Some(path) = self.backup.as_ref().filter(is_empty)
         {

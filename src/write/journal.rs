@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Seek, Write};
 
 use tempfile::SpooledTempFile;
 
-use super::audit::{Record, Writes, Written};
+use super::audit::{WriteRecord, Writes, Written};
 use super::change::Digest;
 use crate::error::Failure;
 use crate::store::{Action, Ttl};
@@ -104,7 +104,7 @@ fn read_entry(file: &mut impl BufRead) -> io::Result<Option<Written>> {
     }))
 }
 
-impl Record for Journal {
+impl WriteRecord for Journal {
     fn replay(&mut self) -> Result<Writes<'_>, Failure> {
         self.file.rewind().map_err(disk)?;
         let mut file = BufReader::new(self.file.get_mut());

@@ -7,6 +7,7 @@
 use super::change::{Change, Digest, is_in_place};
 use crate::error::Failure;
 use crate::store::{Details, Found, Store, Stored};
+use crate::text::count;
 
 /// How often a write that never ran is sent, when connections keep being lost.
 pub const MOST_SENDS: usize = 5;
@@ -113,6 +114,15 @@ pub(super) fn investigate(
         }
     }
     Ok(found.into_iter().zip(verdicts).collect())
+}
+
+/// For writes of which it cannot be told whether they landed.
+pub fn unconfirmed(keys: u64) -> Failure {
+    Failure::failed(format!(
+        "a connection was lost, and Redis did not confirm {}",
+        count(keys, "write")
+    ))
+    .fix("writing again could undo what someone did since; run the command again to do so")
 }
 
 #[cfg(test)]

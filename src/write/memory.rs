@@ -2,11 +2,10 @@
 
 use super::servers::Servers;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{BATCH_KEYS, Store};
+use crate::text::size;
 use crate::time;
 use crate::value::format::Format;
 
@@ -62,7 +61,9 @@ pub fn check_beside(
 ) -> Result<u64, Failure> {
     let mut infos = servers.infos().filter_map(|(_, info)| info).peekable();
     if infos.peek().is_none() {
-        run.emit(CacheEvent::MemoryUnseen);
+        run.note(
+            "this server does not show its memory, so the load's size was not checked against it",
+        );
     }
     if !infos.any(|info| info.memory_limit().is_some()) {
         return Ok(0);
@@ -156,15 +157,29 @@ fn fits(growth: &[i64], promised: u64, servers: &Servers) -> Result<u64, Failure
         if needed > free {
             let node = shard.node.to_string();
             let policy = info.eviction_policy().to_owned();
-            return Err(Problem::DoesNotFit {
-                node,
-                needed,
-                free,
-                limit,
-                policy,
-            }
-            .into());
+            return Err(Failure::usage(format!(
+                "the load needs about {} more on {node}, which has {} free of {}",
+                size(needed),
+                size(free),
+                size(limit)
+            ))
+            .fix(format!(
+                "under {policy}, {}\nraise maxmemory, load fewer rows or columns, or pass --allow memory",
+                at_memory_limit(&policy)
+            )));
         }
     }
     Ok(growth.iter().copied().fold(0, i64::max).unsigned_abs())
+}
+
+/// What happens at the limit under a `maxmemory-policy`.
+pub fn at_memory_limit(policy: &str) -> &'static str {
+    if policy.starts_with("allkeys") {
+        "Redis would silently evict other keys and envelopes alike, and applications take a missing \
+         envelope for \"no such item\""
+    } else if policy.starts_with("volatile") {
+        "Redis would evict keys that have a TTL, such as sessions and held locks, and then refuse writes"
+    } else {
+        "Redis would evict nothing and refuse writes, the application's too"
+    }
 }

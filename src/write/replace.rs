@@ -3,11 +3,9 @@
 
 use super::change::Plan;
 use super::drift::Judge;
-use super::guard::LayoutGuard;
+use super::guard::{LayoutGuard, REPLACE_ANYWAY};
 use crate::cache::{Outcome, Report, describe};
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::json;
 use crate::run::Run;
@@ -22,7 +20,10 @@ use crate::value::format::Format;
 pub fn may_change(format: &Format, envelope: &Envelope) -> Result<(), Failure> {
     if envelope.extra_members().len() > 0 {
         let members = list(envelope.extra_members());
-        return Err(Problem::MayBeEntity { members }.into());
+        return Err(Failure::usage(format!(
+            "it has other members ({members}), so it may not be an envelope"
+        ))
+        .fix("if it is one, name its layout with --envelope or --like"));
     }
     if envelope.needs_zone() {
         format.require_zone()?;
@@ -41,11 +42,14 @@ pub fn may_replace(
         None | Some(Value::Null) => format.check_writable(),
         Some(Value::Plain) if format.layout.is_none() => format.check_writable(),
         Some(_) if guard == LayoutGuard::Off => format.check_writable(),
-        Some(_) => Err(Problem::NotReplaceable {
-            what: describe(value),
-            advice: value.and_then(Value::advice),
+        Some(_) => {
+            let fix = match value.and_then(Value::advice) {
+                Some(advice) => format!("{advice}\n{REPLACE_ANYWAY}"),
+                None => "pass --allow layout to replace it, or --like KEY to write values like it"
+                    .to_owned(),
+            };
+            Err(Failure::refused(format!("it {}", describe(value))).fix(fix))
         }
-        .into()),
     }
 }
 
@@ -55,7 +59,10 @@ pub fn redis_ttl(format: &Format, own: Option<i64>, at: i64, run: &Run) -> Ttl {
         return Ttl::Millis(hard.millis(at - time::now()));
     }
     if own.is_some_and(|own| time::now().saturating_add(own) < at) {
-        run.emit(CacheEvent::RedisTtlEndsFirst);
+        run.warn(
+            "a key keeps a Redis TTL that ends before its new logical expiry, so Redis will delete \
+                 it; pass a longer --hard-ttl, or preheat it to remove the TTL",
+        );
     }
     Ttl::Keep
 }

@@ -7,7 +7,7 @@ use super::drift::{self, Judge};
 use super::guard::{self, LayoutGuard, Live};
 use super::replace::{may_replace, splice, wrap};
 use crate::cache::{Cache, Caches, Outcome, Report};
-use crate::error::{Exit, Failure};
+use crate::error::{Exit, Failure, FailureKind};
 use crate::run::Run;
 use crate::source::Loaded;
 use crate::store::{Found, Store};
@@ -23,7 +23,7 @@ type FamilyName = (Option<String>, Option<Vec<u8>>);
 
 /// What is known about keys that belong together.
 #[derive(Default)]
-struct Family {
+struct KnownFamily {
     /// Sampled for the first key that is new, or whose payload is unlike its old one.
     siblings: Option<Result<Live, Failure>>,
     /// The places in the payload that a warning has named.
@@ -32,14 +32,11 @@ struct Family {
     has_refusals: bool,
 }
 
-/// The guard's verdict. An error around it is the server's.
-type Verdict<T> = Result<T, Failure>;
-
 pub struct Replacer<'a> {
     caches: &'a Caches,
     guard: LayoutGuard,
     run: &'a Run,
-    families: HashMap<FamilyName, Family>,
+    families: HashMap<FamilyName, KnownFamily>,
 }
 
 impl<'a> Replacer<'a> {
@@ -75,7 +72,7 @@ impl<'a> Replacer<'a> {
             Some(_) => None,
             None => guard::family(&found.key).map(<[u8]>::to_vec),
         };
-        let mut look = Look {
+        let mut look = Inspection {
             family: self
                 .families
                 .entry((cache.name.clone(), prefix))
@@ -89,18 +86,18 @@ impl<'a> Replacer<'a> {
             Some(Value::Envelope(envelope)) if !format.layout.is_none() => {
                 splice(judge, &found, envelope, loaded)
             }
-            _ => match look.layout()? {
+            _ => match look.layout() {
                 Ok(layout) => wrap(judge, layout, &found.key, loaded),
-                Err(refusal) => return Ok(unreadable(report, refusal)),
+                Err(failure) => return unreadable(report, failure),
             },
         };
         let new = match new {
             Ok(new) => new,
             Err(refusal) => return Ok(Plan::Leave(report.turned(Outcome::Refused, refusal))),
         };
-        if let Err(refusal) = look.payload(&loaded.payload)? {
+        if let Err(failure) = look.payload(&loaded.payload) {
             look.family.has_refusals = true;
-            return Ok(unreadable(report, refusal));
+            return unreadable(report, failure);
         }
         if loaded.ttl.is_none() {
             drift::warn_of_new_ttl(format, &found, self.run);
@@ -109,75 +106,79 @@ impl<'a> Replacer<'a> {
     }
 }
 
-/// The fault is in the flags or the source, and not in this key.
-fn unreadable(report: Report, refusal: Failure) -> Plan {
-    Plan::Leave(
+/// The guard's refusal leaves the key alone, though the fault is in the flags or the source. Any
+/// other failure is the server's.
+fn unreadable(report: Report, failure: Failure) -> Result<Plan, Failure> {
+    if failure.kind != FailureKind::Refused {
+        return Err(failure);
+    }
+    Ok(Plan::Leave(
         report
-            .turned(Outcome::Refused, refusal)
+            .turned(Outcome::Refused, failure)
             .exiting(Exit::Usage),
-    )
+    ))
 }
 
 /// The guard's look at one key and its family.
-struct Look<'a> {
-    family: &'a mut Family,
+struct Inspection<'a> {
+    family: &'a mut KnownFamily,
     store: &'a mut Store,
     caches: &'a Caches,
     judge: Judge<'a>,
     found: &'a Found,
 }
 
-impl Look<'_> {
+impl Inspection<'_> {
     fn sample_siblings(&mut self) -> Result<(), Failure> {
         if self.family.siblings.is_none() && self.judge.guard == LayoutGuard::On {
             let key = &self.found.key;
-            let live = guard::for_new_key(self.store, self.judge, self.caches, key)?;
-            self.family.siblings = Some(live);
+            match guard::for_new_key(self.store, self.judge, self.caches, key) {
+                Err(failure) if failure.kind != FailureKind::Refused => return Err(failure),
+                judged => self.family.siblings = Some(judged),
+            }
         }
         Ok(())
     }
 
     /// The layout for a key that has no envelope to keep.
-    fn layout(&mut self) -> Result<Verdict<&Layout>, Failure> {
+    fn layout(&mut self) -> Result<&Layout, Failure> {
         let cache = self.judge.cache;
         let ours = &cache.format.layout;
         if self.judge.guard == LayoutGuard::Off {
-            return Ok(Ok(ours));
+            return Ok(ours);
         }
         if cache.plain_payload(&self.found.stored).is_some() {
-            return Ok(guard::same_layout(cache, self.found).map(|_| ours));
+            return guard::same_layout(cache, self.found).map(|_| ours);
         }
         self.sample_siblings()?;
-        Ok(match &self.family.siblings {
+        match &self.family.siblings {
             Some(Ok(live)) => Ok(&live.layout),
             Some(Err(refusal)) => Err(refusal.clone()),
             None => Ok(ours),
-        })
+        }
     }
 
     /// Compares a payload with the key's old one. If that does not settle it, the siblings join in:
     /// many writers leave out nulls, so one value cannot show that a member is unknown.
-    fn payload(&mut self, payload: &[u8]) -> Result<Verdict<()>, Failure> {
+    fn payload(&mut self, payload: &[u8]) -> Result<(), Failure> {
         let judge = self.judge;
         let family = &mut *self.family;
         family.payloads += 1;
         let is_due =
             family.payloads <= ALWAYS_COMPARED || family.payloads.is_multiple_of(THEN_ONE_IN);
         if !is_due && !family.has_refusals && !judge.cache.format.strict {
-            return Ok(Ok(()));
+            return Ok(());
         }
         let old = judge.cache.payload(&self.found.stored);
         if old.as_deref() == Some(payload) {
-            return Ok(Ok(()));
+            return Ok(());
         }
-        if let Err(refusal) = judge.not_wrapped_twice(payload) {
-            return Ok(Err(refusal));
-        }
+        judge.not_wrapped_twice(payload)?;
         let new = Outline::of(payload);
         if let Some(old) = &old
             && judge.mismatches(&new, &Outline::of(old)).is_empty()
         {
-            return Ok(Ok(()));
+            return Ok(());
         }
         self.sample_siblings()?;
         let mut live = match &self.family.siblings {
@@ -185,6 +186,6 @@ impl Look<'_> {
             _ => Outline::default(),
         };
         old.inspect(|old| live.add(old));
-        Ok(judge.compare(&new, &live, &mut self.family.told))
+        judge.compare(&new, &live, &mut self.family.told)
     }
 }

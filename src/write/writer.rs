@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::audit::{self, History, Purpose, Record};
+use super::audit::{self, AuditPurpose, History, WriteRecord};
 use super::backup::Backup;
 use super::change::{Change, Digest, Plan};
 use super::journal::Journal;
@@ -11,7 +11,6 @@ use super::lost_reply::{self, ENOUGH_UNTOUCHED, MOST_SENDS, Sight, Verdict};
 use super::servers::Servers;
 use crate::cache::{Effect, Outcome, Report, Sink};
 use crate::error::{Exit, Failure};
-use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::run::Run;
 use crate::store::{Action, BATCH_BYTES, BATCH_KEYS, Store, Stored, Swap, Writing};
@@ -44,7 +43,7 @@ impl Mode {
 /// One run's writes, or one round's. It ends with [`Writer::finish`].
 pub struct Writer {
     mode: Mode,
-    purpose: Purpose,
+    purpose: AuditPurpose,
     run: Run,
     /// The servers as they were before the first write.
     before: Option<Servers>,
@@ -60,7 +59,7 @@ impl Writer {
     pub fn new(mode: Mode, run: &Run) -> Writer {
         Writer {
             mode,
-            purpose: Purpose::Edit,
+            purpose: AuditPurpose::Edit,
             run: run.clone(),
             before: None,
             journal: Some(Journal::new()),
@@ -73,7 +72,7 @@ impl Writer {
     /// For a run after which every key is to exist. It is audited against `before`.
     pub fn filling(mode: Mode, before: Servers, run: &Run) -> Writer {
         Writer {
-            purpose: Purpose::Fill,
+            purpose: AuditPurpose::Fill,
             before: Some(before),
             journal: None,
             // Its blind writes do not come through here.
@@ -114,7 +113,7 @@ impl Writer {
 
     /// From here on, a written key that is absent was lost, and evictions matter.
     pub fn expect_keys_to_stay(&mut self) {
-        self.purpose = Purpose::Fill;
+        self.purpose = AuditPurpose::Fill;
     }
 
     /// Tells the audit of a write that was left out because the key was not as expected.
@@ -207,14 +206,17 @@ impl Writer {
     pub fn finish_with(
         self,
         store: &mut Store,
-        records: &mut [&mut dyn Record],
+        records: &mut [&mut dyn WriteRecord],
     ) -> Result<(), Failure> {
         let (Some(before), Mode::Apply { .. }) = (&self.before, &self.mode) else {
             return Ok(());
         };
         let history = audit::audit(store, before, self.purpose, records, &self.run)?;
         if history == History::RolledBack && self.relies_on_reads {
-            return Err(Problem::ComparedWithLostData.into());
+            return Err(Failure::failed(
+                "a primary restarted or changed during the run, so keys that needed no change may need one now",
+            )
+            .fix("run the command again"));
         }
         if self.has_sent {
             store.replicate(before.shards(), before.faults)?;

@@ -140,7 +140,7 @@ fn a_change_that_leaves_its_key_stale_names_the_key_and_the_cause() {
         (
             1,
             "update product set price = 11",
-            "e:1: the query's row: column price holds 11",
+            "e:1: the query's row: tier is unproven: column price holds 11",
         ),
         (2, "delete from product", "; e:2: "),
     ] {
@@ -198,4 +198,17 @@ fn a_line_of_many_rows_needs_memory_in_proportion() {
     assert_eq!(redis.size(), 0);
     let peak_kib: u32 = cli.read("peak").trim().parse().unwrap();
     assert!(peak_kib < 120_000, "{peak_kib} KiB");
+}
+
+#[test]
+fn a_compressed_file_of_changes_is_read() {
+    let shop = Shop::new(Database::sqlite());
+    shop.cli.run("sync --yes").ok();
+    shop.cli
+        .write("changes", maxwell("product", r#"{"id":1}"#) + "\n");
+    shop.cli.shell("gzip changes").ok();
+    shop.cli
+        .run("sync --changes changes.gz --yes --recheck 0s")
+        .ok()
+        .prints("changes to");
 }

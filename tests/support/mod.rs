@@ -1,6 +1,7 @@
 //! Real servers in private folders, and the real binary run against them.
 
 mod cli;
+pub mod code;
 mod databases;
 mod oracle;
 mod process;

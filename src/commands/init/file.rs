@@ -1,12 +1,12 @@
 //! The text of the config file.
 
 use super::prose;
-use super::toml_text::Lines;
-use super::update::Change;
-use crate::commands::families::{Listing, MOST_ROWS};
+use super::toml_text::TomlLines;
+use super::update::FileEdit;
+use crate::commands::families::{FamilyListing, MOST_ROWS};
 use crate::config::{ConfigText, Remembered};
 use crate::key::{Template, words};
-use crate::ops::init::{Database, Draft, Gap, Lifetime, Ttl};
+use crate::ops::init::{Database, Draft, Gap, LifetimeGuess, TtlGuess};
 use crate::source::catalog::Table;
 use crate::store::LockKind;
 use crate::text::{count, list};
@@ -18,14 +18,14 @@ const MOST_UNFINISHED: usize = 20;
 const MOST_EXAMPLES: usize = 5;
 
 /// All that `init` has found.
-pub struct Findings<'a> {
-    pub listing: Listing<'a>,
+pub struct Discovery<'a> {
+    pub listing: FamilyListing<'a>,
     pub database: Option<&'a Database>,
     pub connection: Vec<Remembered>,
 }
 
-pub fn text(findings: &Findings) -> String {
-    let mut lines = Lines::default();
+pub fn text(findings: &Discovery) -> String {
+    let mut lines = TomlLines::default();
     top(findings, &mut lines);
     let active = findings
         .listing
@@ -49,8 +49,8 @@ pub fn text(findings: &Findings) -> String {
 }
 
 /// Adds the caches that an existing file does not have, active or commented out.
-pub fn append_new(listing: &Listing, text: &mut ConfigText) -> Vec<Change> {
-    let mut lines = Lines::default();
+pub fn append_new(listing: &FamilyListing, text: &mut ConfigText) -> Vec<FileEdit> {
+    let mut lines = TomlLines::default();
     let mut changes = Vec::new();
     let unfinished = listing.drafts.iter().filter(|draft| !draft.is_active());
     let active = listing.drafts.iter().filter(|draft| draft.is_active());
@@ -63,17 +63,17 @@ pub fn append_new(listing: &Listing, text: &mut ConfigText) -> Vec<Change> {
                 "commented out"
             };
             let detail = format!("the keys {}. {}", draft.key(), prose::status(draft));
-            changes.push(Change::of_cache(&draft.name, what, detail));
+            changes.push(FileEdit::of_cache(&draft.name, what, detail));
         } else if draft.gap.is_none() {
             let detail = "its lines are commented out; delete them, and run this again to have it written anew";
-            changes.push(Change::of_cache(&draft.name, "unchanged", detail));
+            changes.push(FileEdit::of_cache(&draft.name, "unchanged", detail));
         }
     }
     text.append(&lines.finish());
     changes
 }
 
-fn top(findings: &Findings, lines: &mut Lines) {
+fn top(findings: &Discovery, lines: &mut TomlLines) {
     lines.comment("Written by cachectl init. Check what is marked as a guess.");
     if findings.listing.keyspace.is_sample {
         let keys = count(findings.listing.keyspace.scanned, "key");
@@ -99,7 +99,7 @@ fn top(findings: &Findings, lines: &mut Lines) {
     lines.remarked("strict", true, "refuse to write what a reader may fail on");
 }
 
-fn cache(draft: &Draft, listing: &Listing, lines: &mut Lines) {
+fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {
     lines.blank();
     let keys = listing.keys(draft.sampled);
     lines.comment(&format!("Keys: {keys}. {}", prose::status(draft)));
@@ -143,7 +143,7 @@ fn cache(draft: &Draft, listing: &Listing, lines: &mut Lines) {
     lines.is_commented_out = false;
 }
 
-fn format(draft: &Draft, lines: &mut Lines) {
+fn format(draft: &Draft, lines: &mut TomlLines) {
     for line in draft.layout.config_lines() {
         lines.line(&line);
     }
@@ -176,15 +176,15 @@ fn format(draft: &Draft, lines: &mut Lines) {
     }
 }
 
-fn lifetime(lifetime: &Lifetime, lines: &mut Lines) {
+fn lifetime(lifetime: &LifetimeGuess, lines: &mut TomlLines) {
     let ttl = match lifetime.ttl {
-        Ttl::Never => return lines.remarked("ttl", "never", "the live keys have no TTL"),
-        Ttl::Unknown => {
+        TtlGuess::Never => return lines.remarked("ttl", "never", "the live keys have no TTL"),
+        TtlGuess::Unknown => {
             let usual = 30 * MINUTE;
             lines.remarked("ttl", setting(usual), "guess: every live value is stale");
             usual
         }
-        Ttl::About { rounded, longest } => {
+        TtlGuess::About { rounded, longest } => {
             let remark = format!(
                 "guess: live values have up to {} left",
                 duration::show(longest)
@@ -223,7 +223,7 @@ fn setting(ms: i64) -> String {
 }
 
 /// A start for a Redis that holds no cache yet.
-fn examples(database: Option<&Database>, lines: &mut Lines) {
+fn examples(database: Option<&Database>, lines: &mut TomlLines) {
     lines.blank();
     lines.comment(
         "No cache was found to learn from. Let the application cache a few items and run init \
@@ -256,7 +256,7 @@ fn examples(database: Option<&Database>, lines: &mut Lines) {
     }
 }
 
-fn example(name: &str, key: &str, query: &str, lines: &mut Lines) {
+fn example(name: &str, key: &str, query: &str, lines: &mut TomlLines) {
     lines.blank();
     lines.is_commented_out = true;
     lines.heading(name);
@@ -268,7 +268,7 @@ fn example(name: &str, key: &str, query: &str, lines: &mut Lines) {
     lines.is_commented_out = false;
 }
 
-fn others(listing: &Listing, written: &[&Draft], lines: &mut Lines) {
+fn others(listing: &FamilyListing, written: &[&Draft], lines: &mut TomlLines) {
     let mut others: Vec<_> = listing.keyspace.families.iter().collect();
     others.retain(|sampled| {
         !written

@@ -12,18 +12,18 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 
-use super::families::{Listing, MOST_ROWS, SampleFlag};
+use super::families::{FamilyListing, MOST_ROWS, SampleFlag};
 use super::shared::Context;
 use crate::cache::{Caches, sample};
-use crate::config::{ConfigText, DEFAULT_FILE, Need, Options};
+use crate::config::{ConfigText, DEFAULT_FILE, Options, SourceNeed};
 use crate::error::{Exit, Failure};
 use crate::ops::families;
 use crate::ops::init::{self, Database};
 use crate::output::Output;
 use crate::text::{count, excerpt, printable, shell_word};
 use crate::time::Zone;
-use file::Findings;
-use update::Change;
+use file::Discovery;
+use update::FileEdit;
 
 const EXAMPLES: &str = "Examples:
   cachectl init --sql-url mysql://app@db.internal/shop
@@ -50,18 +50,18 @@ pub struct Args {
     sample: SampleFlag,
 }
 
-enum Target {
+enum FileTarget {
     Stdout,
     New(PathBuf),
     /// The config file itself.
     Existing(PathBuf),
 }
 
-impl Target {
+impl FileTarget {
     fn path(&self) -> Option<&Path> {
         match self {
-            Target::Stdout => None,
-            Target::New(path) | Target::Existing(path) => Some(path),
+            FileTarget::Stdout => None,
+            FileTarget::New(path) | FileTarget::Existing(path) => Some(path),
         }
     }
 
@@ -103,8 +103,8 @@ impl Args {
             .as_ref()
             .map_or(&[][..], |(_, caches)| &caches.configured);
         let drafts = init::describe(&mut store, &keyspace, known, database.as_ref(), &zone, run)?;
-        let findings = Findings {
-            listing: Listing {
+        let findings = Discovery {
+            listing: FamilyListing {
                 keyspace: &keyspace,
                 zone: &zone,
                 drafts: &drafts,
@@ -123,13 +123,13 @@ impl Args {
         context.console.end_stage();
 
         match &target {
-            Target::New(path) => create(path, &text)?,
-            Target::Existing(path) => replace(path, &text)?,
-            Target::Stdout if context.output.is_table() => {
+            FileTarget::New(path) => create(path, &text)?,
+            FileTarget::Existing(path) => replace(path, &text)?,
+            FileTarget::Stdout if context.output.is_table() => {
                 context.output.raw(text.as_bytes());
                 return Ok(Exit::Done);
             }
-            Target::Stdout => {}
+            FileTarget::Stdout => {}
         }
         let output = &mut *context.output;
         document(&findings.listing, &text, &target, output);
@@ -143,7 +143,7 @@ impl Args {
         Ok(Exit::Done)
     }
 
-    fn target(&self, context: &Context) -> Result<Target, Failure> {
+    fn target(&self, context: &Context) -> Result<FileTarget, Failure> {
         let config = context.settings.path().filter(|_| self.update);
         let path = self
             .output
@@ -152,13 +152,13 @@ impl Args {
             .unwrap_or(Path::new(DEFAULT_FILE));
         let is_config = |config: &Path| config.canonicalize().ok() == path.canonicalize().ok();
         if path == Path::new("-") {
-            Ok(Target::Stdout)
+            Ok(FileTarget::Stdout)
         } else if config.is_some_and(is_config) {
-            Ok(Target::Existing(path.to_owned()))
+            Ok(FileTarget::Existing(path.to_owned()))
         } else if path.symlink_metadata().is_ok() {
             Err(exists(path))
         } else {
-            Ok(Target::New(path.to_owned()))
+            Ok(FileTarget::New(path.to_owned()))
         }
     }
 
@@ -175,8 +175,8 @@ impl Args {
                 Failure::usage("init --update covers the whole file").fix("leave out --cache")
             );
         }
-        let mut caches = settings.caches(typed, Need::AllRows)?;
-        let by_key = settings.caches(typed, Need::OneRow)?.configured;
+        let mut caches = settings.caches(typed, SourceNeed::AllRows)?;
+        let by_key = settings.caches(typed, SourceNeed::OneRow)?.configured;
         for (cache, by_key) in caches.configured.iter_mut().zip(by_key) {
             if matches!(cache.origin.source, Ok(None)) {
                 cache.origin = by_key.origin;
@@ -189,7 +189,7 @@ impl Args {
     }
 }
 
-fn document(listing: &Listing, text: &str, target: &Target, output: &mut Output) {
+fn document(listing: &FamilyListing, text: &str, target: &FileTarget, output: &mut Output) {
     output.list("families");
     for (sampled, mut record) in listing.keyspace.families.iter().zip(listing.records()) {
         let draft = listing.draft_of(sampled);
@@ -210,12 +210,12 @@ fn document(listing: &Listing, text: &str, target: &Target, output: &mut Output)
     output.member("config", &text);
 }
 
-fn conclude_update(changes: &[Change], target: &Target, output: &mut Output) {
+fn conclude_update(changes: &[FileEdit], target: &FileTarget, output: &mut Output) {
     output.member(
         "changes",
-        &changes.iter().map(Change::record).collect::<Vec<_>>(),
+        &changes.iter().map(FileEdit::record).collect::<Vec<_>>(),
     );
-    if changes.iter().any(Change::is_an_edit) {
+    if changes.iter().any(FileEdit::is_an_edit) {
         output.line(format!("updated {}", target.name()));
     } else {
         output.line(format!("nothing new was learned for {}", target.name()));
@@ -227,7 +227,7 @@ fn conclude_update(changes: &[Change], target: &Target, output: &mut Output) {
     ));
 }
 
-fn conclude(findings: &Findings, target: &Target, output: &mut Output) {
+fn conclude(findings: &Discovery, target: &FileTarget, output: &mut Output) {
     let drafts = findings.listing.drafts;
     let active = drafts.iter().filter(|draft| draft.is_active()).count();
     let mut summary = format!(
@@ -269,7 +269,7 @@ fn conclude(findings: &Findings, target: &Target, output: &mut Output) {
 }
 
 fn exists(path: &Path) -> Failure {
-    let flag = Target::New(path.to_owned()).flag();
+    let flag = FileTarget::New(path.to_owned()).flag();
     Failure::usage(format!("{} already exists", path.display())).fix(format!(
         "pass --output FILE to write another, or --output - to print it\n\
          to learn again for this one, run cachectl init --update{flag}"

@@ -1,8 +1,7 @@
 //! What is said of a cache, in the file and in the report.
 
-use crate::event::value::finding_text;
-use crate::ops::families::{Kind, Sampled};
-use crate::ops::init::{Draft, Field, Gap, Match, ZoneBasis};
+use crate::ops::families::{FamilyKind, Sampled};
+use crate::ops::init::{Draft, Gap, KeyColumn, Match, ZoneBasis};
 use crate::text::{count, excerpt, folded, list, number};
 use crate::value::learn::Finding;
 
@@ -99,7 +98,7 @@ pub fn guesses(found: &Match) -> Vec<String> {
         ));
     }
     for field in &found.fields {
-        if let Field::Constant(text) = field {
+        if let KeyColumn::Constant(text) = field {
             guesses.push(format!(
                 "{} is part of every key, as in all that were seen",
                 excerpt(text, 40)
@@ -137,7 +136,7 @@ pub fn risks(draft: &Draft) -> Vec<String> {
 }
 
 fn guess(finding: &Finding) -> String {
-    let text = finding_text(finding);
+    let text = finding.text();
     text.trim_start_matches("undecided: ").to_owned()
 }
 
@@ -155,12 +154,12 @@ pub fn zone_remark(basis: ZoneBasis) -> Option<&'static str> {
 /// What a family is that was not made a cache.
 pub fn left_out(sampled: &Sampled) -> String {
     match sampled.kind {
-        Kind::Envelope | Kind::Plain if sampled.family.is_java_serialized() => {
+        FamilyKind::Envelope | FamilyKind::Plain if sampled.family.is_java_serialized() => {
             "no template can name such keys".to_owned()
         }
-        Kind::Foreign => sampled.foreign_format().unwrap_or_default(),
-        Kind::Collection => sampled.redis_type().unwrap_or_default().to_owned(),
-        Kind::Unknown => "could not be read".to_owned(),
+        FamilyKind::Foreign => sampled.foreign_format().unwrap_or_default(),
+        FamilyKind::Collection => sampled.redis_type().unwrap_or_default().to_owned(),
+        FamilyKind::Unknown => "could not be read".to_owned(),
         kind => kind.name().to_owned(),
     }
 }

@@ -7,13 +7,13 @@ use crate::text::{printable, toml_string};
 const WIDTH: usize = 80;
 
 #[derive(Default)]
-pub struct Lines {
+pub struct TomlLines {
     text: String,
     /// Options and headings are written as comments, for the user to finish.
     pub is_commented_out: bool,
 }
 
-impl Lines {
+impl TomlLines {
     pub fn blank(&mut self) {
         self.text.push('\n');
     }
@@ -87,7 +87,7 @@ mod tests {
             let text: String = (0..rng.u8(1..8))
                 .map(|_| rng.choice(pieces).unwrap())
                 .collect();
-            let mut lines = Lines::default();
+            let mut lines = TomlLines::default();
             lines.comment(&text.repeat(20));
             lines.heading(&text);
             lines.remarked("key", text.as_str(), &text);

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::toml_text::Lines;
+use super::toml_text::TomlLines;
 use crate::cache::{Cache, Caches};
 use crate::config::ConfigText;
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::ops::learn;
 use crate::output::Output;
 use crate::run::Run;
@@ -14,16 +14,16 @@ use crate::text::{excerpt, list};
 use crate::value::payload::{Payload, Update};
 
 /// One thing that was done to the file, or that is left to do.
-pub struct Change {
+pub struct FileEdit {
     cache: String,
     what: &'static str,
     member: Option<String>,
     detail: String,
 }
 
-impl Change {
-    pub fn of_cache(cache: &str, what: &'static str, detail: impl Into<String>) -> Change {
-        Change {
+impl FileEdit {
+    pub fn of_cache(cache: &str, what: &'static str, detail: impl Into<String>) -> FileEdit {
+        FileEdit {
             cache: cache.to_owned(),
             what,
             member: None,
@@ -31,7 +31,7 @@ impl Change {
         }
     }
 
-    fn of_member(cache: &str, update: Update) -> Change {
+    fn of_member(cache: &str, update: Update) -> FileEdit {
         let (what, member, detail) = match update {
             Update::Settled { member, to } => ("settled", member, to),
             Update::Added { member, to } => ("added", member, to),
@@ -42,9 +42,9 @@ impl Change {
                 "the live values do not have it".to_owned(),
             ),
         };
-        Change {
+        FileEdit {
             member: Some(member),
-            ..Change::of_cache(cache, what, detail)
+            ..FileEdit::of_cache(cache, what, detail)
         }
     }
 
@@ -78,7 +78,7 @@ pub fn payloads(
     caches: &Caches,
     store: &mut Store,
     run: &Run,
-) -> Result<Vec<Change>, Failure> {
+) -> Result<Vec<FileEdit>, Failure> {
     let mut changes = Vec::new();
     for cache in &caches.configured {
         let name = cache.name.as_deref().unwrap_or_default();
@@ -87,15 +87,15 @@ pub fn payloads(
         };
         match payload(text, name, &template, cache, store, run) {
             Ok(updated) => changes.extend(updated),
-            Err(failure) if failure.exit == Exit::Usage => {
-                changes.push(Change::of_cache(name, "unchanged", failure.message));
+            Err(failure) if failure.needs_the_user() => {
+                changes.push(FileEdit::of_cache(name, "unchanged", failure.message));
             }
             Err(failure) => return Err(failure.in_cache(Some(name))),
         }
         let now = Payload::parse(&text.option(name, "payload").unwrap_or(template))?;
         let members = now.unproven_members();
         if !members.is_empty() {
-            changes.push(Change::of_cache(name, "unproven", list(members)));
+            changes.push(FileEdit::of_cache(name, "unproven", list(members)));
         }
     }
     Ok(changes)
@@ -108,13 +108,13 @@ fn payload(
     cache: &Cache,
     store: &mut Store,
     run: &Run,
-) -> Result<Vec<Change>, Failure> {
+) -> Result<Vec<FileEdit>, Failure> {
     let learned = learn::of_cache(cache.usable()?, store, run)?;
     let learned = learned.ok_or_else(|| Failure::usage("it has no source to learn from"))?;
     let updated = learned.payload.update(template, &learned.unexplained())?;
     let updates = updated.updates.into_iter();
-    let mut changes: Vec<Change> = updates
-        .map(|update| Change::of_member(name, update))
+    let mut changes: Vec<FileEdit> = updates
+        .map(|update| FileEdit::of_member(name, update))
         .collect();
     if changes.is_empty() {
         return Ok(changes);
@@ -123,10 +123,10 @@ fn payload(
     if cache.format.zone.name().is_none()
         && let Some(zone) = learned.zone.as_ref().and_then(|zone| zone.name())
     {
-        let mut line = Lines::default();
+        let mut line = TomlLines::default();
         line.remarked("zone", zone, "guess: the values show only its offset");
         text.insert(name, "payload", line.finish().trim_end());
-        changes.push(Change::of_cache(name, "added", format!("zone = {zone}")));
+        changes.push(FileEdit::of_cache(name, "added", format!("zone = {zone}")));
     }
     Ok(changes)
 }

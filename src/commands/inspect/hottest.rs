@@ -10,15 +10,15 @@ use crate::cache::{Cache, Caches, Ranking, Selection};
 use crate::commands::shared::Context;
 use crate::error::Failure;
 use crate::key::Key;
-use crate::ops::inspect::{Census, Details, Inspect, Inspected};
-use crate::output::table::Table;
+use crate::ops::inspect::{Census, Inspect, Inspected, KeyDetails};
+use crate::output::table::TextTable;
 use crate::store::Store;
 use crate::time;
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct HotKeyRecord<'a> {
     #[serde(flatten)]
-    key: record::Record<'a>,
+    key: record::KeyRecord<'a>,
     lfu_counter: i64,
 }
 
@@ -26,7 +26,7 @@ pub struct Hottest<'a> {
     pub selection: &'a Selection,
     pub caches: &'a Caches,
     pub count: usize,
-    pub data: many::Data,
+    pub data: many::ListingData,
 }
 
 impl Hottest<'_> {
@@ -47,16 +47,16 @@ impl Hottest<'_> {
         let output = &mut *context.output;
         let mut header = many::HEADER.to_vec();
         header.insert(2, "LFU");
-        let mut table = Table::new(header).right_aligned([2, 5]);
+        let mut table = TextTable::new(header).right_aligned([2, 5]);
         output.list("keys");
-        let mut view = |key: &Inspected, _: Option<&Details>| {
+        let mut view = |key: &Inspected, _: Option<&KeyDetails>| {
             let now = time::now();
             let lfu_counter = counters[&key.entry.found.key[..]];
             let mut row = many::row(key, now, self.data);
             row.insert(2, lfu_counter.to_string());
             table.row(row);
-            let key = record::of(key, now, None, self.data == many::Data::Shown);
-            output.record(&Record { key, lfu_counter });
+            let key = record::of(key, now, None, self.data == many::ListingData::Shown);
+            output.record(&HotKeyRecord { key, lfu_counter });
             ControlFlow::Continue(())
         };
         let inspect = Inspect {

@@ -2,7 +2,7 @@
 
 use crate::key::{Key, natural_order};
 use crate::ops::inspect::{Census, Inspected, Mark};
-use crate::output::table::Table;
+use crate::output::table::TextTable;
 use crate::output::{Output, chart};
 use crate::text::{count, excerpt, number, printable};
 use crate::time::{self, DAY, Zone, duration};
@@ -18,16 +18,16 @@ pub const HEADER: [&str; 7] = [
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Data {
+pub enum ListingData {
     Shown,
     Hidden,
 }
 
-pub fn row(key: &Inspected, now: i64, data: Data) -> Vec<String> {
+pub fn row(key: &Inspected, now: i64, data: ListingData) -> Vec<String> {
     let found = &key.entry.found;
     let payload = match data {
-        Data::Shown => key.payload(),
-        Data::Hidden => None,
+        ListingData::Shown => key.payload(),
+        ListingData::Hidden => None,
     };
     let notes: Vec<&str> = key
         .findings
@@ -71,7 +71,7 @@ impl Listing {
         }
     }
 
-    pub fn offer(&mut self, key: &Inspected, now: i64, data: Data) {
+    pub fn offer(&mut self, key: &Inspected, now: i64, data: ListingData) {
         let found = &key.entry.found;
         if self
             .cutoff
@@ -96,7 +96,7 @@ impl Listing {
     pub fn print(mut self, offered: usize, output: &mut Output) {
         self.trim();
         let shown = self.rows.len();
-        let mut table = Table::new(HEADER).right_aligned([4]);
+        let mut table = TextTable::new(HEADER).right_aligned([4]);
         self.rows.into_iter().for_each(|(_, row)| table.row(row));
         table.print(output);
         if offered > shown {

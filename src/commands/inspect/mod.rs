@@ -13,16 +13,16 @@ use anyhow::Result;
 use super::families::{self, MOST_ROWS, SampleFlag};
 use super::shared::{Bare, Context, Selectors};
 use crate::cache::{Caches, Selection};
-use crate::config::{Need, Options};
-use crate::error::{Exit, Failure};
+use crate::config::{Options, SourceNeed};
+use crate::error::{Exit, Failure, FailureKind};
 use crate::ops::families::survey;
-use crate::ops::inspect::{Census, Details, Inspect, Inspected, Mark, explain_nothing_found};
-use crate::output::Format;
+use crate::ops::inspect::{Census, Inspect, Inspected, KeyDetails, Mark, explain_nothing_found};
+use crate::output::OutputFormat;
 use crate::store::Store;
 use crate::text::number;
 use crate::time;
 use hottest::Hottest;
-use many::Data;
+use many::ListingData;
 
 const EXAMPLES: &str = "States: fresh, stale, missing, null, plain, malformed, foreign.
 Findings: has-ttl, no-data, locked, stuck-lock, far-future, extra-members.
@@ -77,12 +77,18 @@ pub struct Args {
 }
 
 impl Args {
-    fn data(&self) -> Data {
-        if self.data { Data::Shown } else { Data::Hidden }
+    fn data(&self) -> ListingData {
+        if self.data {
+            ListingData::Shown
+        } else {
+            ListingData::Hidden
+        }
     }
 
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
-        let mut caches = context.settings.caches(&self.options, Need::Nothing)?;
+        let mut caches = context
+            .settings
+            .caches(&self.options, SourceNeed::Nothing)?;
         let selection = self.selectors.selection(&caches, Bare::Everything)?;
         if self.families {
             return self.families(&selection, &caches, context);
@@ -146,7 +152,7 @@ impl Args {
             context.run,
         )?;
         context.console.end_stage();
-        let listing = families::Listing {
+        let listing = families::FamilyListing {
             keyspace: &keyspace,
             zone: &caches.all()?[0].format.zone,
             drafts: &[],
@@ -177,7 +183,7 @@ impl Args {
         if keyspace.families.is_empty() {
             return Ok(());
         }
-        let listing = families::Listing {
+        let listing = families::FamilyListing {
             keyspace: &keyspace,
             zone: &caches.all()?[0].format.zone,
             drafts: &[],
@@ -212,10 +218,10 @@ impl Args {
         let mut census = Census::default();
         let mut listing = many::Listing::new(limit);
         let mut listed = 0;
-        if !(self.summary && output.format == Format::Jsonl) {
+        if !(self.summary && output.format == OutputFormat::Jsonl) {
             output.list("keys");
         }
-        let mut view = |key: &Inspected, details: Option<&Details>| {
+        let mut view = |key: &Inspected, details: Option<&KeyDetails>| {
             // Nobody is reading, and no check depends on the rest.
             if output.is_closed() && self.fail_on.is_empty() {
                 return ControlFlow::Break(());
@@ -275,7 +281,11 @@ impl Args {
         if found.is_empty() {
             Ok(Exit::Done)
         } else {
-            Err(Failure::new(Exit::No, format!("--fail-on: {}", found.join(", "))).into())
+            Err(Failure::new(
+                FailureKind::Unmet,
+                format!("--fail-on: {}", found.join(", ")),
+            )
+            .into())
         }
     }
 }

@@ -1,7 +1,7 @@
 //! One key in full, for people.
 
 use crate::json;
-use crate::ops::inspect::{Details, Inspected, Mark};
+use crate::ops::inspect::{Inspected, KeyDetails, Mark};
 use crate::output::Output;
 use crate::text::{count, excerpt, list, printable, toml_string};
 use crate::time::{self, duration};
@@ -9,7 +9,7 @@ use crate::value::envelope::Value;
 
 const MOST_LINES: usize = 500;
 
-pub fn print(key: &Inspected, details: &Details, now: i64, output: &mut Output) {
+pub fn print(key: &Inspected, details: &KeyDetails, now: i64, output: &mut Output) {
     let (found, cache) = (&key.entry.found, key.entry.cache);
     let mut fact = |label: &str, text: String| output.paragraph(&format!("{label:<11}"), &text);
     fact(

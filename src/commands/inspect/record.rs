@@ -3,13 +3,13 @@
 use serde::Serialize;
 use serde_json::{Map, Value as Json, json};
 
-use crate::ops::inspect::{Bucket, Census, Details, Inspected, Mark};
+use crate::ops::inspect::{Bucket, Census, Inspected, KeyDetails, Mark};
 use crate::output::Output;
 use crate::output::record::{Data, Expires, Name, snake};
 use crate::time;
 
 #[derive(Serialize)]
-pub struct Record<'a> {
+pub struct KeyRecord<'a> {
     #[serde(flatten)]
     name: Name<'a>,
     state: &'static str,
@@ -29,9 +29,9 @@ pub struct Record<'a> {
 pub fn of<'a>(
     key: &'a Inspected,
     now: i64,
-    details: Option<&Details>,
+    details: Option<&KeyDetails>,
     with_data: bool,
-) -> Record<'a> {
+) -> KeyRecord<'a> {
     let (found, cache) = (&key.entry.found, key.entry.cache);
     let lock = details.map(|details| {
         json!({
@@ -44,7 +44,7 @@ pub fn of<'a>(
     let layout = details.and_then(|details| details.layout.as_ref()).map(|layout| {
         json!({ "envelope": layout.to_string(), "double_encoded": layout.is_double_encoded(), "zone": layout.zone_setting(&cache.format.zone) })
     });
-    Record {
+    KeyRecord {
         name: Name::new(&found.key, cache.name.as_deref()),
         state: key.state.name(),
         findings: key.findings.iter().map(|finding| finding.name()).collect(),

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use crate::error::Failure;
 use crate::ops::preheat::{Encoded, Load, Newer, Preheat};
-use crate::output::table::Table;
-use crate::output::{Console, Format, Output};
+use crate::output::table::TextTable;
+use crate::output::{Console, Output, OutputFormat};
 use crate::run::Run;
 use crate::store::BATCH_KEYS;
 use crate::text::{count, excerpt, number, printable};
@@ -34,13 +34,13 @@ pub fn bad_rows(loads: &[Load], console: &Console) {
 
 /// A dry run's columns and first values. JSON Lines get every row.
 pub fn first_values(loads: &[Load], output: &mut Output, run: &Run) -> Result<(), Failure> {
-    let every_row = output.format == Format::Jsonl;
+    let every_row = output.format == OutputFormat::Jsonl;
     output.list("keys");
     for load in loads {
         if let Some(name) = &load.cache.name {
             output.line(format!("cache {}", printable(name)));
         }
-        let mut table = Table::new(["COLUMN", "TYPE"]);
+        let mut table = TextTable::new(["COLUMN", "TYPE"]);
         load.rows
             .columns
             .iter()

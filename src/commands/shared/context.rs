@@ -4,7 +4,6 @@ use super::{Outcomes, records};
 use crate::cache::{Cache, Caches, Outcome, Selection, Sink};
 use crate::config::Settings;
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
 use crate::ops::{self, Work};
 use crate::output::{Console, Output};
 use crate::run::Run;
@@ -56,9 +55,7 @@ impl<'a> Context<'a> {
 
     /// Names the server before anything is written to it.
     pub fn announce(&self, store: &Store) -> Result<(), Failure> {
-        self.run.emit(CacheEvent::Target {
-            server: store.name(),
-        });
+        self.run.status(format!("target: {}", store.name()));
         store.can_replicate()
     }
 

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use super::Selectors;
 use crate::cache::Selection;
-use crate::event::cache::CacheEvent;
 use crate::run::Run;
 use crate::write::{Intent, LayoutGuard, MemoryGuard};
 
@@ -81,10 +80,7 @@ impl WriteFlags {
         let needs_yes = !yes && !selection.patterns.is_empty();
         let preview = self.dry_run || needs_yes;
         if preview && self.backup.is_some() {
-            run.emit(CacheEvent::NoEffect {
-                flag: "--backup",
-                because: "a preview changes nothing",
-            });
+            run.no_effect("--backup", "a preview changes nothing");
         }
         Intent {
             command,

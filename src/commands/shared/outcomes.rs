@@ -9,7 +9,7 @@ use crate::cache::{Effect, Outcome, Report, Tally};
 use crate::error::{Exit, Failure};
 use crate::json::Difference;
 use crate::key;
-use crate::output::table::Table;
+use crate::output::table::TextTable;
 use crate::output::{Console, Output};
 use crate::text::{count, excerpt, list, number, printable};
 use crate::time::{self, Zone, duration};
@@ -152,7 +152,7 @@ impl Outcomes {
         shown.truncate(MOST_ROWS);
         shown.sort_by(|a, b| key::natural_order(&a.key).cmp(&key::natural_order(&b.key)));
 
-        let mut table = Table::new(["KEY", "OUTCOME", "EXPIRY", "DETAIL"]);
+        let mut table = TextTable::new(["KEY", "OUTCOME", "EXPIRY", "DETAIL"]);
         for report in &shown {
             let expiry = report
                 .expires_at

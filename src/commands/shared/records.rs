@@ -6,7 +6,6 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::cache::{Cache, Outcome, Report, Tally};
-use crate::event::value::finding_text;
 use crate::output::record::{Expires, Name, snake};
 
 #[derive(Serialize)]
@@ -17,7 +16,7 @@ struct Changed<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Record<'a, T> {
+pub struct ReportRecord<'a, T> {
     #[serde(flatten)]
     name: Name<'a>,
     outcome: &'static str,
@@ -32,14 +31,14 @@ pub struct Record<'a, T> {
 }
 
 /// `more` has further members.
-pub fn record<T>(report: &Report, more: T) -> Record<'_, T> {
+pub fn record<T>(report: &Report, more: T) -> ReportRecord<'_, T> {
     let text = String::from_utf8_lossy;
     let changed = report.differences.iter().map(|difference| Changed {
         member: &difference.path,
         old: text(&difference.old),
         new: text(&difference.new),
     });
-    Record {
+    ReportRecord {
         name: Name::new(&report.key, report.cache.as_deref()),
         outcome: report.outcome.name(),
         detail: report.detail(),
@@ -65,7 +64,11 @@ pub fn summary(tally: &Tally, usual: &[Outcome]) -> Map<String, Value> {
 /// What `--learn` found for a cache.
 pub fn learned(cache: &Cache) -> Option<serde_json::Value> {
     let learned = cache.format.learned.as_ref()?;
-    let undecided: Vec<String> = learned.findings.iter().map(finding_text).collect();
+    let undecided: Vec<String> = learned
+        .findings
+        .iter()
+        .map(|finding| finding.text())
+        .collect();
     Some(serde_json::json!({
         "cache": cache.name,
         "samples": learned.pairs,

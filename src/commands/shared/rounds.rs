@@ -9,7 +9,6 @@ use super::outcomes::sentence;
 use super::{Context, records};
 use crate::cache::Outcome;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::key::Key;
 use crate::ops::queue::Queues;
 use crate::ops::service::{Health, Round, Trigger};
@@ -29,10 +28,7 @@ impl ListenFlag {
     /// For a run that is no service.
     pub fn warn_if_given(&self, run: &Run) {
         if self.listen.is_some() {
-            run.emit(CacheEvent::NoEffect {
-                flag: "--listen",
-                because: "without --every, the run ends at once",
-            });
+            run.no_effect("--listen", "without --every, the run ends at once");
         }
     }
 }
@@ -80,7 +76,9 @@ impl<'a> Monitor<'a> {
                 fills: usual.contains(&Outcome::Created),
             }));
             let address = listen(address, dashboard.clone())?.to_string();
-            context.run.emit(CacheEvent::Listening { address });
+            context
+                .run
+                .status(format!("metrics: http://{address}/metrics"));
         }
         context.output.list("rounds");
         Ok(Monitor {
@@ -261,8 +259,8 @@ impl Site for Dashboard {
 /// Warns where `--within` renews every key in each round, or lets keys go stale between two.
 pub fn warn_of_schedule(every: Duration, within: Duration, lifetime: i64, run: &Run) {
     if duration::millis(within) >= lifetime {
-        run.emit(CacheEvent::WithinExceedsLifetime);
+        run.warn("--within is not shorter than the lifetime, so every round reloads every key");
     } else if !within.is_zero() && within < every {
-        run.emit(CacheEvent::WithinShorterThanEvery);
+        run.warn("--within is shorter than --every, so keys can go stale between rounds");
     }
 }

@@ -5,9 +5,8 @@ use std::path::Path;
 
 use super::Context;
 use crate::cache::{Cache, Caches};
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::ops::refresh::MinRows;
 use crate::text::list;
 
@@ -40,12 +39,24 @@ pub fn one_cache_a_source(typed: &Options, caches: &[&Cache]) -> Result<(), Fail
 /// The caches that `preheat` or `verify` covers. Each of `Caches::all` has a source.
 pub fn row_caches(context: &Context, typed: Options) -> Result<Caches, Failure> {
     let settings = &context.settings;
-    let mut caches = settings.caches(&typed, Need::AllRows)?;
+    let mut caches = settings.caches(&typed, SourceNeed::AllRows)?;
     one_cache_a_source(&typed, &caches.all()?)?;
     let sourceless = |cache: &Cache| matches!(cache.origin.source, Ok(None));
     if caches.all()?.into_iter().all(sourceless) {
+        let has_key = caches.all()?.iter().any(|cache| cache.template().is_some());
+        if let Some(path) = settings
+            .path()
+            .filter(|_| caches.configured.is_empty() && !has_key)
+        {
+            return Err(Failure::usage(format!("{} describes no cache", path.display())).fix(
+                "fill in a [cache.NAME] table there, with its key and its query or file; or give a file and --key",
+            ));
+        }
         if caches.configured.is_empty() && !io::stdin().is_terminal() {
-            return settings.caches(&typed.with(&option::FROM, Some("-".into())), Need::AllRows);
+            return settings.caches(
+                &typed.with(&option::FROM, Some("-".into())),
+                SourceNeed::AllRows,
+            );
         }
         return Err(Failure::usage("there is no source of rows").fix(
             "give a file, - for stdin, or --sql-url and --query\n\
@@ -57,7 +68,9 @@ pub fn row_caches(context: &Context, typed: Options) -> Result<Caches, Failure> 
         .extract_if(.., |cache| sourceless(cache))
         .filter_map(|cache| cache.name)
     {
-        context.run.emit(CacheEvent::NoSource { cache: name });
+        context.run.warn(format!(
+            "cache {name} has no from or query, so it is left out"
+        ));
     }
     Ok(caches)
 }

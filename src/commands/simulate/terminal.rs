@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use crate::output::table::Table;
+use crate::output::table::TextTable;
 use crate::output::{Output, chart};
 use crate::simulate::metrics::{Metrics, Moment};
 use crate::simulate::report::figures::{self, Room};
@@ -74,7 +74,7 @@ fn side_by_side(results: &[Metrics], output: &mut Output) {
     let results: Vec<&Metrics> = results.iter().collect();
     let mut header = vec![""];
     header.extend(results.iter().map(|metrics| metrics.name));
-    let mut table = Table::new(header).right_aligned(1..=results.len());
+    let mut table = TextTable::new(header).right_aligned(1..=results.len());
     for figure in figures::shown(&results, Room::Tall) {
         let mut row = vec![figure.label.to_owned()];
         row.extend(results.iter().map(|metrics| figure.cell(metrics)));
@@ -94,7 +94,7 @@ fn row_by_row(outcomes: &[Outcome], output: &mut Output) {
     let numeric = first_figure..header.len();
     header.push("--assert");
 
-    let mut table = Table::new(header).right_aligned(numeric);
+    let mut table = TextTable::new(header).right_aligned(numeric);
     for outcome in outcomes {
         for metrics in &outcome.results {
             let varied = outcome.variant.varied.iter();
@@ -116,7 +116,7 @@ fn row_by_row(outcomes: &[Outcome], output: &mut Output) {
 fn hottest_keys(trace: &Trace, output: &mut Output) {
     output.line("");
     output.paragraph("", &describe::trace(trace));
-    let mut table = Table::new(["hottest keys", "requests", "share"]).right_aligned([1, 2]);
+    let mut table = TextTable::new(["hottest keys", "requests", "share"]).right_aligned([1, 2]);
     for hot in &trace.hottest {
         table.row(vec![
             excerpt(&hot.key, 120),

@@ -5,8 +5,6 @@ use crate::cache::{Cache, Caches, OnChange, OnGone};
 use crate::commands::shared::{Guard, warn_of_schedule};
 use crate::config::option;
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::event::sync::SyncEvent;
 use crate::run::Run;
 use crate::source::Source;
@@ -57,8 +55,8 @@ impl Args {
         }
         sourceless
             .into_iter()
-            .for_each(|cache| run.emit(CacheEvent::NoQuery { cache }));
-        let idle = |flag, because| run.emit(CacheEvent::NoEffect { flag, because });
+            .for_each(|cache| run.warn(format!("cache {cache} has no query, so it is left out")));
+        let idle = |flag, because| run.no_effect(flag, because);
         if self.options.has(&option::MAX_GONE)
             && in_play
                 .iter()
@@ -120,7 +118,11 @@ impl Args {
             && self.every().is_some()
             && !self.allow.allows(Guard::Snapshot)
         {
-            return Err(Problem::SnapshotService { file: file.name() }.into());
+            let file = file.name();
+            return Err(Failure::usage(format!(
+                "--every would keep writing back {file} as it is now, over any later change"
+            ))
+            .fix("use a query or a command, or pass --allow snapshot"));
         }
         if let (Some(every), Some(within)) = (self.every(), self.within) {
             warn_of_schedule(every, within, length, run);

@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::cache::{Cache, OnChange, OnGone};
 use crate::config::{Options, option};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
 use crate::event::sync::SyncEvent;
 use crate::ops::queue::{FeedTimes, Queues};
 use crate::run::Run;
@@ -48,7 +47,7 @@ impl FeedFlags {
 
     /// `fed` are the caches that have a feed.
     pub fn warn_of_idle_flags(&self, typed: &Options, fed: &[&Cache], run: &Run) {
-        let idle = |flag, because| run.emit(CacheEvent::NoEffect { flag, because });
+        let idle = |flag, because| run.no_effect(flag, because);
         if self.poll.is_some() && (fed.is_empty() || self.reads_tables()) {
             idle("--poll", "there is no --changed-column to poll");
         }

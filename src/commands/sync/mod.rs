@@ -13,17 +13,17 @@ use super::shared::{
     AllowFlag, Context, FileArgument, ListenFlag, Monitor, Outcomes, WriteFlags, one_cache_a_source,
 };
 use crate::cache::{Cache, OnChange, Outcome, Report};
-use crate::config::{Need, Options, option};
+use crate::config::{Options, SourceNeed, option};
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
 use crate::ops::queue::Queues;
 use crate::ops::service::Service;
 use crate::ops::sources::Loadable;
-use crate::ops::sync::{Equalize, Findings, NoRow, Pass};
+use crate::ops::sync::{Equalize, NoRow, Pass, PassFindings};
 use crate::text::count;
 use crate::time::duration;
 use feed::FeedFlags;
-use plan::Plan;
+use plan::SyncPlan;
 
 const EXAMPLES: &str =
     "It compares every row with its key, and reloads those that differ or are missing, under the \
@@ -88,9 +88,9 @@ impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         let run = context.run;
         let need = if self.feed.reads_tables() {
-            Need::Changes
+            SourceNeed::Changes
         } else {
-            Need::LiveRows
+            SourceNeed::LiveRows
         };
         let mut caches = context.settings.caches(&self.options(), need)?;
         one_cache_a_source(&self.options(), &caches.all()?)?;
@@ -153,8 +153,8 @@ impl Args {
     ) -> Result<Exit, Failure> {
         let output = &mut *context.output;
         let mut outcomes = Outcomes::listed(&OUTCOMES, output);
-        let mut plan = Plan::default();
-        let mut findings = Findings::default();
+        let mut plan = SyncPlan::default();
+        let mut findings = PassFindings::default();
         let ended = pass.run(work, &mut findings, &mut |report: Report| {
             plan.add(&report);
             match report.outcome {

@@ -9,7 +9,7 @@ use crate::cache::{Effect, Outcome, Report, Tally};
 use crate::commands::shared::sentence;
 use crate::key::natural_order;
 use crate::output::Output;
-use crate::output::table::Table;
+use crate::output::table::TextTable;
 use crate::text::{excerpt, number, printable};
 
 const MOST_EXAMPLES: usize = 5;
@@ -18,13 +18,13 @@ const MEMBERS_SHOWN: usize = 20;
 const CHANGES_SHOWN: usize = 5;
 
 #[derive(Serialize)]
-pub struct Member<'a> {
+pub struct PlanMember<'a> {
     member: &'a str,
     keys: u64,
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct SyncPlan {
     /// In how many keys each member changes.
     members: BTreeMap<String, u64>,
     /// The first keys of each outcome, in natural order.
@@ -46,7 +46,7 @@ fn member_name(path: &str) -> String {
     }
 }
 
-impl Plan {
+impl SyncPlan {
     pub fn add(&mut self, report: &Report) {
         if report.outcome == Outcome::Same {
             return;
@@ -77,12 +77,12 @@ impl Plan {
     }
 
     /// The commonest first.
-    pub fn members(&self) -> Vec<Member<'_>> {
-        let members = self.members.iter().map(|(member, keys)| Member {
+    pub fn members(&self) -> Vec<PlanMember<'_>> {
+        let members = self.members.iter().map(|(member, keys)| PlanMember {
             member,
             keys: *keys,
         });
-        let mut members: Vec<Member> = members.collect();
+        let mut members: Vec<PlanMember> = members.collect();
         members.sort_by_key(|member| Reverse(member.keys));
         members
     }
@@ -108,7 +108,7 @@ impl Plan {
         }
         let members = self.members();
         if !members.is_empty() {
-            let mut table = Table::new(["MEMBER", "KEYS THAT CHANGE"]);
+            let mut table = TextTable::new(["MEMBER", "KEYS THAT CHANGE"]);
             for member in members.iter().take(MEMBERS_SHOWN) {
                 table.row(vec![excerpt(member.member, 60), number(member.keys)]);
             }

@@ -77,7 +77,7 @@ fn descend(settled: Vec<u8>, depth: usize, group: Vec<Shaped>, families: &mut Ve
         }
     }
 
-    let place = Place::new(&settled, depth, &by_text);
+    let place = WordsInPlace::new(&settled, depth, &by_text);
     let mut branches = BTreeMap::<Vec<u8>, Vec<Shaped>>::new();
     for (text, group) in by_text {
         let is_field = place.is_field(&text, &group);
@@ -96,15 +96,15 @@ fn descend(settled: Vec<u8>, depth: usize, group: Vec<Shaped>, families: &mut Ve
 }
 
 /// What the words in one place of a key show.
-struct Place {
+struct WordsInPlace {
     depth: usize,
     has_field: bool,
     has_many_names: bool,
     has_many_words: bool,
 }
 
-impl Place {
-    fn new(settled: &[u8], depth: usize, by_text: &BTreeMap<Vec<u8>, Vec<Shaped>>) -> Place {
+impl WordsInPlace {
+    fn new(settled: &[u8], depth: usize, by_text: &BTreeMap<Vec<u8>, Vec<Shaped>>) -> WordsInPlace {
         let names = by_text.values().filter(|group| is_item(group, depth));
         let words = by_text.values().filter(|group| !is_spring(group, depth));
         let enough_names = match depth {
@@ -112,7 +112,7 @@ impl Place {
             _ if settled.ends_with(SPRING) => 2,
             _ => NAMES,
         };
-        Place {
+        WordsInPlace {
             depth,
             has_field: by_text.contains_key(&[FIELD][..]),
             has_many_names: names.count() >= enough_names,

@@ -122,7 +122,7 @@ pub fn write(key: &[u8], shape: &mut Vec<u8>) {
         if position == MOST_SEGMENTS || read > MAX_KEY_BYTES {
             return shape.push(FIELD);
         }
-        let place = Place {
+        let place = KeyPlace {
             is_first: position == 0,
             is_last: read == key.len(),
         };
@@ -132,12 +132,12 @@ pub fn write(key: &[u8], shape: &mut Vec<u8>) {
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct KeyPlace {
     is_first: bool,
     is_last: bool,
 }
 
-fn write_segment(text: &[u8], place: Place, shape: &mut Vec<u8>) {
+fn write_segment(text: &[u8], place: KeyPlace, shape: &mut Vec<u8>) {
     if text.len() < SHORTEST_TOKEN && text.iter().all(u8::is_ascii_alphabetic) {
         return shape.extend_from_slice(text);
     }
@@ -164,7 +164,7 @@ fn write_segment(text: &[u8], place: Place, shape: &mut Vec<u8>) {
 
 /// Finds the ids in `shop_12`, `7-12` or `shop12`. False for a code such as `AB-12`, whose letters
 /// belong to the id.
-fn write_joined(text: &[u8], place: Place, shape: &mut Vec<u8>) -> bool {
+fn write_joined(text: &[u8], place: KeyPlace, shape: &mut Vec<u8>) -> bool {
     let is_joiner = |byte: &u8| b"_-#|/()=&".contains(byte);
     for piece in text.split_inclusive(is_joiner) {
         let is_joined = piece.last().is_some_and(is_joiner);

@@ -1,6 +1,6 @@
 //! Tries each command that cachectl needs, in ways that can leave no key behind.
 
-use super::Finding;
+use super::Diagnosis;
 use crate::cache::{Cache, LockRule};
 use crate::error::Failure;
 use crate::key::Key;
@@ -20,27 +20,27 @@ pub fn probe_key(cache: &Cache) -> Key {
     }
 }
 
-struct Probe {
+struct AccessProbe {
     /// The command that is being tried.
     name: &'static str,
     key: Key,
     words: Vec<Vec<u8>>,
 }
 
-impl Probe {
-    fn command(name: &'static str, key: &[u8], arguments: &[&str]) -> Probe {
+impl AccessProbe {
+    fn command(name: &'static str, key: &[u8], arguments: &[&str]) -> AccessProbe {
         let mut words = vec![name.to_uppercase().into_bytes(), key.to_vec()];
         words.extend(arguments.iter().map(|word| word.as_bytes().to_vec()));
-        Probe {
+        AccessProbe {
             name,
             key: key.to_vec(),
             words,
         }
     }
 
-    fn script(name: &'static str, key: &[u8], script: &str, argument: &[u8]) -> Probe {
+    fn script(name: &'static str, key: &[u8], script: &str, argument: &[u8]) -> AccessProbe {
         let words = [b"EVAL", script.as_bytes(), b"1", key, argument];
-        Probe {
+        AccessProbe {
             name,
             key: key.to_vec(),
             words: words.map(<[u8]>::to_vec).into(),
@@ -48,10 +48,10 @@ impl Probe {
     }
 
     /// For a write that has no conditional form.
-    fn undone(name: &'static str, key: &[u8], arguments: &str) -> Probe {
+    fn undone(name: &'static str, key: &[u8], arguments: &str) -> AccessProbe {
         let write = format!("redis.call('{name}',KEYS[1],{arguments})");
         let script = format!("redis.call('DEL',KEYS[1]) {write} return redis.call('DEL',KEYS[1])");
-        Probe::script(name, key, &script, b"")
+        AccessProbe::script(name, key, &script, b"")
     }
 
     fn is_inside_script(&self) -> bool {
@@ -60,28 +60,28 @@ impl Probe {
 }
 
 /// The writes are conditional on the key existing, which it does not.
-fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<Probe>, Failure> {
+fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<AccessProbe>, Failure> {
     let lock = rule.name.of(key)?;
-    let mut probes = Vec::from(FOR_READING.map(|name| Probe::command(name, key, &[])));
+    let mut probes = Vec::from(FOR_READING.map(|name| AccessProbe::command(name, key, &[])));
     probes.extend([
-        Probe::command("strlen", key, &[]),
-        Probe::command("set", key, &["", "XX", "KEEPTTL"]),
-        Probe::command("del", key, &[]),
-        Probe::script("eval", key, "return redis.call('EXISTS',KEYS[1])", b""),
-        Probe::undone("mset", key, "''"),
-        Probe::command("set", &lock, &["", "XX"]),
-        Probe::command("pexpire", &lock, &["1"]),
+        AccessProbe::command("strlen", key, &[]),
+        AccessProbe::command("set", key, &["", "XX", "KEEPTTL"]),
+        AccessProbe::command("del", key, &[]),
+        AccessProbe::script("eval", key, "return redis.call('EXISTS',KEYS[1])", b""),
+        AccessProbe::undone("mset", key, "''"),
+        AccessProbe::command("set", &lock, &["", "XX"]),
+        AccessProbe::command("pexpire", &lock, &["1"]),
     ]);
     if rule.kind == LockKind::Redisson {
         let publish = |name| {
             let script =
                 format!("redis.call('EXISTS',KEYS[1]) return redis.call('{name}',ARGV[1],0)");
-            Probe::script(name, &lock, &script, &redisson_channel(&lock))
+            AccessProbe::script(name, &lock, &script, &redisson_channel(&lock))
         };
         probes.extend([
-            Probe::undone("hset", &lock, "'a',1"),
-            Probe::command("hexists", &lock, &["a"]),
-            Probe::command("hkeys", &lock, &[]),
+            AccessProbe::undone("hset", &lock, "'a',1"),
+            AccessProbe::command("hexists", &lock, &["a"]),
+            AccessProbe::command("hkeys", &lock, &[]),
             publish("publish"),
             publish("spublish"),
         ]);
@@ -104,7 +104,7 @@ enum Lack {
 }
 
 impl Lack {
-    fn of(probe: &Probe, objection: &str) -> Lack {
+    fn of(probe: &AccessProbe, objection: &str) -> Lack {
         let said = objection.to_lowercase();
         let is_about_command = said.contains("to run") || said.contains("can't run");
         if said.contains("unknown command") || said.contains("unknown redis command") {
@@ -140,7 +140,7 @@ pub fn check(
     store: &mut Store,
     cache: &Cache,
     key: &[u8],
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<bool, Failure> {
     let mut lacks: Vec<(Lack, String)> = Vec::new();
     let mut is_readable = true;
@@ -156,7 +156,7 @@ pub fn check(
             Ok(None) => continue,
             // A full or read-only server, as opposed to one that has gone away.
             Err(failure) if store.objection(key, &[b"EXISTS", key]).is_ok() => {
-                findings.push(Finding::problem(
+                findings.push(Diagnosis::problem(
                     "permissions",
                     failure.message,
                     failure.fix.unwrap_or_default(),
@@ -179,7 +179,7 @@ pub fn check(
             .objection(key, &[b"SCAN", b"0", b"COUNT", b"1"])?
             .is_none();
     if !can_scan {
-        findings.push(Finding::warning(
+        findings.push(Diagnosis::warning(
             "scan",
             "SCAN is not available, so patterns cannot be used and no keys were sampled",
             "name keys, or use --keys-from; with an ACL, grant +scan",
@@ -188,9 +188,9 @@ pub fn check(
     Ok(is_readable && can_scan)
 }
 
-fn verdicts(lacks: &[(Lack, String)]) -> Vec<Finding> {
+fn verdicts(lacks: &[(Lack, String)]) -> Vec<Diagnosis> {
     if lacks.is_empty() {
-        return vec![Finding::ok(
+        return vec![Diagnosis::ok(
             "permissions",
             "reading, writing, scripts and locks are allowed",
         )];
@@ -205,13 +205,13 @@ fn verdicts(lacks: &[(Lack, String)]) -> Vec<Finding> {
             grants.push(grant);
             first_denial.get_or_insert(excerpt(said, 120));
         } else if let Lack::Unknown(name) = lack {
-            findings.push(Finding::problem(
+            findings.push(Diagnosis::problem(
                 "permissions",
                 format!("the server has no {} command", name.to_uppercase()),
                 "remove its rename-command line from redis.conf, or ask the provider to enable it",
             ));
         } else {
-            findings.push(Finding::problem(
+            findings.push(Diagnosis::problem(
                 "server",
                 "it does not know SET with KEEPTTL, so it is older than Redis 6.0",
                 "cachectl needs Redis 6.0 or later, or any Valkey",
@@ -219,7 +219,7 @@ fn verdicts(lacks: &[(Lack, String)]) -> Vec<Finding> {
         }
     }
     if let Some(said) = first_denial {
-        findings.push(Finding::problem(
+        findings.push(Diagnosis::problem(
             "permissions",
             format!("not allowed: {} ({said})", list(denied)),
             format!("ACL SETUSER <user> {}", grants.join(" ")),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Finding;
+use super::Diagnosis;
 use crate::key::Template;
 use crate::ops::inspect::{Inspected, Mark};
 use crate::text::{count, number, shell_word};
@@ -11,7 +11,7 @@ use crate::time::{self, MINUTE, SECOND, duration};
 /// Any origin takes fewer than these at once.
 const SMALLEST_CROWD: u64 = 20;
 
-pub fn check(template: &Template, sample: &[Inspected]) -> Option<Finding> {
+pub fn check(template: &Template, sample: &[Inspected]) -> Option<Diagnosis> {
     let is_due = |key: &&Inspected| key.state == Mark::Fresh && !key.has_any(&[Mark::FarFuture]);
     let expiries = sample
         .iter()
@@ -32,7 +32,7 @@ pub fn check(template: &Template, sample: &[Inspected]) -> Option<Finding> {
          --jitter {}m --extend-only --yes",
         (minutes / 10).clamp(2, 60)
     );
-    Some(Finding::warning("expiry", message, fix))
+    Some(Diagnosis::warning("expiry", message, fix))
 }
 
 /// The busiest second and its keys, if it has a quarter of them all or five times its share.

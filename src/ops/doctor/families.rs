@@ -1,10 +1,10 @@
 //! With no cache described: finds the families of keys, and checks those of envelopes and locks.
 
-use super::{Finding, sample};
+use super::{Diagnosis, sample};
 use crate::cache::{self, Cache, Caches};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::key::{Key, LockName, Template};
-use crate::ops::families::{self, Keyspace, Kind, Sampled};
+use crate::ops::families::{self, FamilyKind, Keyspace, Sampled};
 use crate::ops::init::{self, Draft};
 use crate::run::Run;
 use crate::store::Store;
@@ -19,10 +19,10 @@ pub fn check(
     flags: &Cache,
     caches: &Caches,
     run: &Run,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let keyspace = match families::survey(store, &[], MOST_KEYS, run) {
-        Err(failure) if failure.exit == Exit::Usage => return Ok(()),
+        Err(failure) if failure.needs_the_user() => return Ok(()),
         other => other?,
     };
     if keyspace.families.is_empty() {
@@ -39,7 +39,7 @@ pub fn check(
     findings.push(overview(&keyspace, &drafts));
     locks(store, &keyspace, &drafts, findings)?;
 
-    drafts.retain(|draft| draft.sampled.kind == Kind::Envelope && draft.is_active());
+    drafts.retain(|draft| draft.sampled.kind == FamilyKind::Envelope && draft.is_active());
     for draft in drafts.iter().take(MOST_CACHES) {
         let affordable = BYTES_A_CACHE / draft.sampled.bytes().unwrap_or(1).max(1);
         let keys = draft
@@ -74,7 +74,7 @@ fn described(draft: &Draft, flags: &Cache) -> Result<Cache, Failure> {
     Ok(cache)
 }
 
-fn overview(keyspace: &Keyspace, drafts: &[Draft]) -> Finding {
+fn overview(keyspace: &Keyspace, drafts: &[Draft]) -> Diagnosis {
     let mut keys = count(keyspace.scanned, "key");
     if keyspace.is_sample {
         keys = format!("a sample of {keys}");
@@ -88,18 +88,19 @@ fn overview(keyspace: &Keyspace, drafts: &[Draft]) -> Finding {
             list(drafts.iter().map(Draft::key))
         )
     };
-    Finding::ok("families", message)
+    Diagnosis::ok("families", message)
 }
 
 fn locks(
     store: &mut Store,
     keyspace: &Keyspace,
     drafts: &[Draft],
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let before = findings.len();
     let mut held = 0;
-    let is_lock = |sampled: &&Sampled| sampled.kind == Kind::Lock && !sampled.values.is_empty();
+    let is_lock =
+        |sampled: &&Sampled| sampled.kind == FamilyKind::Lock && !sampled.values.is_empty();
     for sampled in keyspace.families.iter().filter(is_lock) {
         let names = sampled.family.keys();
         let states = names.iter().zip(store.held(names)?);
@@ -112,12 +113,12 @@ fn locks(
     }
     if findings.len() == before {
         let message = format!("{} held; none stuck", count(held, "lock"));
-        findings.push(Finding::ok("locks", message));
+        findings.push(Diagnosis::ok("locks", message));
     }
     Ok(())
 }
 
-fn stuck_locks(locks: &Sampled, example: &[u8], stuck: u64, drafts: &[Draft]) -> Finding {
+fn stuck_locks(locks: &Sampled, example: &[u8], stuck: u64, drafts: &[Draft]) -> Diagnosis {
     let word = |bytes: &[u8]| shell_word(&String::from_utf8_lossy(bytes));
     let name = printable(example);
     let Some((key, flags)) = drafts
@@ -132,15 +133,15 @@ fn stuck_locks(locks: &Sampled, example: &[u8], stuck: u64, drafts: &[Draft]) ->
         );
         // Other names with the word in them may be flags, as of an account that is locked.
         if LockName::is_common(example) {
-            return Finding::problem("locks", message, fix);
+            return Diagnosis::problem("locks", message, fix);
         }
-        return Finding::warning("locks", message, fix);
+        return Diagnosis::warning("locks", message, fix);
     };
     let message = format!(
         "{} with no TTL, such as {name}: those keys can never be rebuilt",
         count(stuck, "stuck lock")
     );
-    Finding::problem(
+    Diagnosis::problem(
         "locks",
         message,
         format!("cachectl unlock {}{flags}", word(&key)),

@@ -15,53 +15,61 @@ use crate::run::Run;
 use crate::store::Store;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
+pub enum Severity {
     Ok,
     Warning,
     Problem,
 }
 
-impl Level {
+impl Severity {
     pub fn name(self) -> &'static str {
         match self {
-            Level::Ok => "ok",
-            Level::Warning => "warning",
-            Level::Problem => "problem",
+            Severity::Ok => "ok",
+            Severity::Warning => "warning",
+            Severity::Problem => "problem",
         }
     }
 }
 
-pub struct Finding {
+pub struct Diagnosis {
     pub check: &'static str,
-    pub level: Level,
+    pub level: Severity,
     pub cache: Option<String>,
     pub message: String,
     pub fix: Option<String>,
 }
 
-impl Finding {
-    fn ok(check: &'static str, message: impl Into<String>) -> Finding {
-        Finding {
+impl Diagnosis {
+    fn ok(check: &'static str, message: impl Into<String>) -> Diagnosis {
+        Diagnosis {
             check,
-            level: Level::Ok,
+            level: Severity::Ok,
             cache: None,
             message: message.into(),
             fix: None,
         }
     }
 
-    fn warning(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
-        Finding {
-            level: Level::Warning,
+    fn warning(
+        check: &'static str,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Diagnosis {
+        Diagnosis {
+            level: Severity::Warning,
             fix: Some(fix.into()),
-            ..Finding::ok(check, message)
+            ..Diagnosis::ok(check, message)
         }
     }
 
-    fn problem(check: &'static str, message: impl Into<String>, fix: impl Into<String>) -> Finding {
-        Finding {
-            level: Level::Problem,
-            ..Finding::warning(check, message, fix)
+    fn problem(
+        check: &'static str,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Diagnosis {
+        Diagnosis {
+            level: Severity::Problem,
+            ..Diagnosis::warning(check, message, fix)
         }
     }
 }
@@ -70,7 +78,7 @@ pub fn examine(
     store: &mut Store,
     caches: &Caches,
     run: &Run,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let all = caches.all()?;
     // An ACL may allow only the caches' own prefixes, so the probes use those.
@@ -80,7 +88,7 @@ pub fn examine(
         let from = findings.len();
         let readable = access::check(store, cache, &probe, findings)?;
         if let Some(failure) = cache.unusable.clone() {
-            findings.push(Finding::problem(
+            findings.push(Diagnosis::problem(
                 "layout",
                 failure.message,
                 failure.fix.unwrap_or_default(),

@@ -1,8 +1,8 @@
 //! A sample of one cache's keys: their layout and their locks.
 
-use super::{Finding, crowd};
+use super::{Diagnosis, crowd};
 use crate::cache::sample::{self, Limit};
-use crate::cache::{Cache, Caches, Entry};
+use crate::cache::{Cache, Caches, WalkedKey};
 use crate::error::Failure;
 use crate::key::{Key, LockName};
 use crate::ops::inspect::{Inspected, Mark};
@@ -22,7 +22,7 @@ pub fn check(
     cache: &Cache,
     caches: &Caches,
     run: &Run,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let Some(template) = cache.template() else {
         return Ok(());
@@ -30,7 +30,7 @@ pub fn check(
     let found = sample::of_cache(store, cache, caches, SAMPLE)?;
     let entries = entries(found.unwrap_or_default(), cache);
     if entries.is_empty() {
-        findings.push(Finding::warning(
+        findings.push(Diagnosis::warning(
             "layout",
             format!("no key fits {template} yet"),
             "check the template and the database, or preheat it",
@@ -41,8 +41,8 @@ pub fn check(
     locks(store, cache, &entries, findings)
 }
 
-pub fn entries(found: Vec<Found>, cache: &Cache) -> Vec<Entry<'_>> {
-    let entry = |found| Entry {
+pub fn entries(found: Vec<Found>, cache: &Cache) -> Vec<WalkedKey<'_>> {
+    let entry = |found| WalkedKey {
         found,
         cache,
         named: false,
@@ -51,7 +51,7 @@ pub fn entries(found: Vec<Found>, cache: &Cache) -> Vec<Entry<'_>> {
     found.into_iter().map(entry).collect()
 }
 
-pub fn values(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Finding>) {
+pub fn values(cache: &Cache, entries: &[WalkedKey], run: &Run, findings: &mut Vec<Diagnosis>) {
     let sample: Vec<Inspected> = entries
         .iter()
         .map(|entry| Inspected::new(entry, time::now(), run))
@@ -64,7 +64,7 @@ pub fn values(cache: &Cache, entries: &[Entry], run: &Run, findings: &mut Vec<Fi
     );
 }
 
-fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
+fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Diagnosis>) {
     let sampled = count(sample.len() as u64, "sampled key");
     let before = findings.len();
     let live = sample.iter().filter_map(|key| match &key.value {
@@ -83,7 +83,7 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
             others.len(),
             cache.format.layout
         );
-        findings.push(Finding::problem(
+        findings.push(Diagnosis::problem(
             "layout",
             message,
             format!(
@@ -92,7 +92,7 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
             ),
         ));
     } else if let Err(failure) = cache.format.check_writable() {
-        findings.push(Finding::problem(
+        findings.push(Diagnosis::problem(
             "layout",
             failure.message,
             failure.fix.unwrap_or_default(),
@@ -133,13 +133,13 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
             mark.meaning()
         );
         findings.push(if mark.is_state() {
-            Finding::problem("layout", message, fix)
+            Diagnosis::problem("layout", message, fix)
         } else {
-            Finding::warning("layout", message, fix)
+            Diagnosis::warning("layout", message, fix)
         });
     }
     if findings.len() == before {
-        findings.push(Finding::ok(
+        findings.push(Diagnosis::ok(
             "layout",
             format!("{sampled} agree with {}", cache.format.layout),
         ));
@@ -149,8 +149,8 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Finding>) {
 fn locks(
     store: &mut Store,
     cache: &Cache,
-    entries: &[Entry],
-    findings: &mut Vec<Finding>,
+    entries: &[WalkedKey],
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let (keys, own): (Vec<&Key>, Vec<Key>) = entries
         .iter()
@@ -172,7 +172,7 @@ fn locks(
             "{stuck} with no TTL, such as {}: those keys can never be rebuilt",
             printable(&lock.key)
         );
-        findings.push(Finding::problem(
+        findings.push(Diagnosis::problem(
             "locks",
             message,
             format!(
@@ -187,7 +187,7 @@ fn locks(
             "{} is another kind of lock than the configured one",
             printable(&lock.key)
         );
-        findings.push(Finding::problem(
+        findings.push(Diagnosis::problem(
             "locks",
             message,
             format!(
@@ -220,11 +220,11 @@ fn locks(
         let fix = settings[index].map_or("remove the lock option".to_owned(), |lock| {
             format!("configure lock = \"{lock}\"")
         });
-        findings.push(Finding::problem("locks", message, fix));
+        findings.push(Diagnosis::problem("locks", message, fix));
         break;
     }
     if findings.len() == before {
-        findings.push(Finding::ok(
+        findings.push(Diagnosis::ok(
             "locks",
             format!(
                 "{} held in the sample; none stuck or under another common name",

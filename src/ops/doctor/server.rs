@@ -2,28 +2,32 @@
 
 use std::time::{Duration, Instant};
 
-use super::Finding;
+use super::Diagnosis;
 use crate::error::Failure;
-use crate::event::problem::at_memory_limit;
 use crate::store::{Deployment, Info, Node, Store};
 use crate::text::{count, size};
 use crate::time::{self, SECOND, duration};
+use crate::write::memory::at_memory_limit;
 
-pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Result<(), Failure> {
+pub fn check(
+    store: &mut Store,
+    probe: &[u8],
+    findings: &mut Vec<Diagnosis>,
+) -> Result<(), Failure> {
     let topology = match store.deployment() {
         Deployment::Single => "a single server",
         Deployment::Proxy => "a proxy that passes only commands on named keys",
         Deployment::Sentinel => "a primary watched by sentinels",
         Deployment::Cluster => "a cluster",
     };
-    findings.push(Finding::ok(
+    findings.push(Diagnosis::ok(
         "topology",
         format!("{} is {topology}", store.name()),
     ));
     for shard in store.shards() {
         match store.info(&shard)? {
             Some(info) => findings.extend([role(&shard.node, &info), memory(&shard.node, &info)]),
-            None => findings.push(Finding::warning(
+            None => findings.push(Diagnosis::warning(
                 "memory",
                 format!("{} does not answer INFO, so preheat cannot tell beforehand whether a load fits", shard.node),
                 "check maxmemory and its policy by other means, or allow INFO",
@@ -44,12 +48,12 @@ pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Re
         trip.as_secs_f64() * 1000.0
     );
     findings.push(match trip > Duration::from_millis(50) {
-        true => Finding::warning(
+        true => Diagnosis::warning(
             "round-trip",
             message,
             "run cachectl nearer to Redis, or raise --concurrency for refresh",
         ),
-        false => Finding::ok("round-trip", message),
+        false => Diagnosis::ok("round-trip", message),
     });
 
     let asked = time::now();
@@ -60,17 +64,17 @@ pub fn check(store: &mut Store, probe: &[u8], findings: &mut Vec<Finding>) -> Re
     Ok(())
 }
 
-fn role(node: &Node, info: &Info) -> Finding {
+fn role(node: &Node, info: &Info) -> Diagnosis {
     if info.text("role") == Some("slave") {
         let message = format!("{node} is a read-only replica ({})", info.product());
-        return Finding::problem(
+        return Diagnosis::problem(
             "server",
             message,
             "point --url at the primary, or at its sentinels",
         );
     }
     let replicas = count(info.number("connected_slaves").unwrap_or(0), "replica");
-    Finding::ok(
+    Diagnosis::ok(
         "server",
         format!(
             "{node} runs {}, as a primary with {replicas}",
@@ -79,11 +83,11 @@ fn role(node: &Node, info: &Info) -> Finding {
     )
 }
 
-fn memory(node: &Node, info: &Info) -> Finding {
+fn memory(node: &Node, info: &Info) -> Diagnosis {
     let used = info.memory_used();
     let policy = info.eviction_policy();
     let Some(limit) = info.memory_limit() else {
-        return Finding::ok(
+        return Diagnosis::ok(
             "memory",
             format!(
                 "{node} uses {} with no maxmemory, so nothing is evicted",
@@ -99,7 +103,7 @@ fn memory(node: &Node, info: &Info) -> Finding {
     );
     let evicts_envelopes = policy.starts_with("allkeys");
     match info.number("evicted_keys").unwrap_or(0) {
-        _ if used >= limit - limit / 10 => Finding::problem(
+        _ if used >= limit - limit / 10 => Diagnosis::problem(
             "memory",
             message,
             "raise maxmemory, or free some with cachectl sweep",
@@ -110,20 +114,20 @@ fn memory(node: &Node, info: &Info) -> Finding {
             } else {
                 String::new()
             };
-            Finding::warning(
+            Diagnosis::warning(
                 "memory",
                 message + &so_far,
                 "use a volatile-* policy or noeviction, which spare keys that have no TTL",
             )
         }
-        _ => Finding::ok("memory", message),
+        _ => Diagnosis::ok("memory", message),
     }
 }
 
 /// `ahead` is how far this machine's clock is ahead of the server's.
-fn clock(ahead: Option<i64>) -> Finding {
+fn clock(ahead: Option<i64>) -> Diagnosis {
     let Some(ahead) = ahead else {
-        return Finding::warning(
+        return Diagnosis::warning(
             "clock",
             "the server does not tell its time",
             "allow TIME, or compare the clocks by other means",
@@ -136,15 +140,15 @@ fn clock(ahead: Option<i64>) -> Finding {
     );
     let fix = "expiries are computed from this clock and judged by the application's; synchronise them with NTP";
     match ahead.abs() {
-        skew if skew >= 30 * SECOND => Finding::problem("clock", message, fix),
-        SECOND.. => Finding::warning("clock", message, fix),
-        _ => Finding::ok("clock", message),
+        skew if skew >= 30 * SECOND => Diagnosis::problem("clock", message, fix),
+        SECOND.. => Diagnosis::warning("clock", message, fix),
+        _ => Diagnosis::ok("clock", message),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::Level;
+    use super::super::Severity;
     use super::*;
 
     #[test]
@@ -152,7 +156,12 @@ mod tests {
         let levels = [Some(-20), Some(2000), Some(-45_000), None].map(|ahead| clock(ahead).level);
         assert_eq!(
             levels,
-            [Level::Ok, Level::Warning, Level::Problem, Level::Warning]
+            [
+                Severity::Ok,
+                Severity::Warning,
+                Severity::Problem,
+                Severity::Warning
+            ]
         );
     }
 }

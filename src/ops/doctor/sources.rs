@@ -1,6 +1,6 @@
 //! Each cache's sources, tried as the commands would use them.
 
-use super::{Finding, Level};
+use super::{Diagnosis, Severity};
 use crate::cache::{Cache, Caches};
 use crate::error::Failure;
 use crate::run::Run;
@@ -11,7 +11,7 @@ use crate::source::{self, CheckLevel, Feed, Followed, Source, SourceCheck};
 pub fn examine_sources(
     views: &[Caches],
     run: &Run,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     let mut tried = Vec::new();
     for caches in views {
@@ -44,7 +44,7 @@ pub fn examine_sources(
 pub fn examine_logs(
     caches: &Caches,
     run: &Run,
-    findings: &mut Vec<Finding>,
+    findings: &mut Vec<Diagnosis>,
 ) -> Result<(), Failure> {
     for cache in caches.all()? {
         let Ok(followed) = cache.followed(0) else {
@@ -69,13 +69,13 @@ pub fn examine_logs(
     Ok(())
 }
 
-fn finding(check: SourceCheck, cache: &Cache) -> Finding {
-    Finding {
+fn finding(check: SourceCheck, cache: &Cache) -> Diagnosis {
+    Diagnosis {
         check: check.step,
         level: match check.level {
-            CheckLevel::Ok | CheckLevel::Skipped => Level::Ok,
-            CheckLevel::Warning => Level::Warning,
-            CheckLevel::Problem => Level::Problem,
+            CheckLevel::Ok | CheckLevel::Skipped => Severity::Ok,
+            CheckLevel::Warning => Severity::Warning,
+            CheckLevel::Problem => Severity::Problem,
         },
         cache: cache.name.clone(),
         message: check.message,

@@ -13,7 +13,7 @@ const LOGIN_WORDS: [&str; 9] = [
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum FamilyKind {
     Envelope,
     /// JSON or text with no envelope.
     Plain,
@@ -30,18 +30,18 @@ pub enum Kind {
     Unknown,
 }
 
-impl Kind {
+impl FamilyKind {
     pub fn name(self) -> &'static str {
         match self {
-            Kind::Envelope => "envelope",
-            Kind::Plain => "plain",
-            Kind::Counter => "counter",
-            Kind::Null => "null",
-            Kind::Foreign => "foreign",
-            Kind::Collection => "collection",
-            Kind::Lock => "lock",
-            Kind::Session => "session",
-            Kind::Unknown => "unknown",
+            FamilyKind::Envelope => "envelope",
+            FamilyKind::Plain => "plain",
+            FamilyKind::Counter => "counter",
+            FamilyKind::Null => "null",
+            FamilyKind::Foreign => "foreign",
+            FamilyKind::Collection => "collection",
+            FamilyKind::Lock => "lock",
+            FamilyKind::Session => "session",
+            FamilyKind::Unknown => "unknown",
         }
     }
 
@@ -50,45 +50,49 @@ impl Kind {
     }
 }
 
-pub fn of(family: &Family, values: &[Found]) -> Kind {
+pub fn of(family: &Family, values: &[Found]) -> FamilyKind {
     let marker = own_null_marker(values);
     let kind_of = |found: &Found| match found.stored.bytes() {
-        Some(value) if Some(value) == marker => Kind::Null,
+        Some(value) if Some(value) == marker => FamilyKind::Null,
         _ => of_value(&found.stored),
     };
     let kinds = || values.iter().map(kind_of);
-    let by_value = commonest(kinds().filter(|kind| *kind != Kind::Null))
+    let by_value = commonest(kinds().filter(|kind| *kind != FamilyKind::Null))
         .or(kinds().next())
-        .unwrap_or(Kind::Unknown);
+        .unwrap_or(FamilyKind::Unknown);
     let words = family.words();
     let is_named = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
     let has_token = family.looks().contains(&Look::Token);
-    let holds_entities = by_value == Kind::Envelope || values.iter().any(is_entity);
+    let holds_entities = by_value == FamilyKind::Envelope || values.iter().any(is_entity);
     let all_expire = values.iter().all(|found| found.ttl.is_some());
 
     if is_named(&LOCK_WORDS) && !holds_entities {
-        return Kind::Lock;
+        return FamilyKind::Lock;
     }
-    let is_session = if by_value == Kind::Envelope {
+    let is_session = if by_value == FamilyKind::Envelope {
         has_token && (is_named(&SESSION_WORDS) || is_named(&LOGIN_WORDS))
     } else if holds_entities {
         is_named(&SESSION_WORDS) || has_token && is_named(&LOGIN_WORDS)
     } else {
         is_named(&SESSION_WORDS) || is_named(&LOGIN_WORDS) || has_token && all_expire
     };
-    if is_session { Kind::Session } else { by_value }
+    if is_session {
+        FamilyKind::Session
+    } else {
+        by_value
+    }
 }
 
-fn of_value(stored: &Stored) -> Kind {
+fn of_value(stored: &Stored) -> FamilyKind {
     let Some(bytes) = stored.bytes() else {
-        return Kind::Collection;
+        return FamilyKind::Collection;
     };
     match envelope::discover(bytes, None) {
-        Value::Envelope(_) | Value::Malformed(_) => Kind::Envelope,
-        Value::Null => Kind::Null,
-        Value::Foreign(_) => Kind::Foreign,
-        Value::Plain if json::is_number(bytes) => Kind::Counter,
-        Value::Plain => Kind::Plain,
+        Value::Envelope(_) | Value::Malformed(_) => FamilyKind::Envelope,
+        Value::Null => FamilyKind::Null,
+        Value::Foreign(_) => FamilyKind::Foreign,
+        Value::Plain if json::is_number(bytes) => FamilyKind::Counter,
+        Value::Plain => FamilyKind::Plain,
     }
 }
 

@@ -5,10 +5,10 @@ mod kind;
 mod sample;
 mod widen;
 
-pub use kind::Kind;
+pub use kind::FamilyKind;
 pub use sample::Sampled;
 
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::key::{Family, Grouping};
 use crate::run::Run;
 use crate::store::{Scan, Store};
@@ -117,7 +117,7 @@ fn scan(
 }
 
 fn without_scan(failure: Failure) -> Failure {
-    if failure.exit != Exit::Usage {
+    if !failure.needs_the_user() {
         return failure;
     }
     failure.fix("allow SCAN or, for a proxy, give the --url of a server behind it")

@@ -1,6 +1,6 @@
 //! A family with some of its values.
 
-use super::kind::{self, Kind};
+use super::kind::{self, FamilyKind};
 use crate::error::Failure;
 use crate::key::{Family, Key};
 use crate::run::Run;
@@ -17,7 +17,7 @@ pub struct Sampled {
     pub family: Family,
     /// In the whole database.
     pub count: u64,
-    pub kind: Kind,
+    pub kind: FamilyKind,
     pub values: Vec<Found>,
     pub read_at: i64,
 }
@@ -125,7 +125,7 @@ impl Sampled {
     /// The longest time that a value has left: until it goes stale, or else until Redis deletes it.
     /// It is negative if all are stale.
     pub fn longest_life(&self, zone: &Zone) -> Option<i64> {
-        if self.kind != Kind::Envelope {
+        if self.kind != FamilyKind::Envelope {
             return self.values.iter().filter_map(|found| found.ttl).max();
         }
         let latest = self.envelopes().map(|envelope| envelope.expires_at(zone));

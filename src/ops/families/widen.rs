@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Kind, Sampled};
+use super::{FamilyKind, Sampled};
 use crate::json;
 use crate::key::Family;
 use crate::store::Found;
@@ -14,7 +14,8 @@ pub fn by_values(families: Vec<Sampled>) -> Vec<Sampled> {
     let mut groups = BTreeMap::<Vec<u8>, Vec<Sampled>>::new();
     let mut widened = Vec::new();
     let (widenable, others): (Vec<_>, Vec<_>) = families.into_iter().partition(|sampled| {
-        matches!(sampled.kind, Kind::Envelope | Kind::Plain) && !sampled.family.is_java_serialized()
+        matches!(sampled.kind, FamilyKind::Envelope | FamilyKind::Plain)
+            && !sampled.family.is_java_serialized()
     });
     widened.extend(others);
     let choices: Vec<Vec<Vec<u8>>> = widenable.iter().map(possible_shapes).collect();
@@ -95,13 +96,13 @@ fn are_alike(one: &Sampled, other: &Sampled) -> bool {
     one.kind == other.kind && 4 * shared >= 3 * ours.len().max(theirs.len())
 }
 
-struct Member {
+struct KnownMember {
     name: String,
     text: Vec<u8>,
 }
 
 /// The members of a value's payload.
-fn members(found: &Found) -> Vec<Member> {
+fn members(found: &Found) -> Vec<KnownMember> {
     let stored = found.stored.bytes().unwrap_or_default();
     let payload = match envelope::discover(stored, None) {
         Value::Envelope(envelope) => envelope.payload().unwrap_or_default().into_owned(),
@@ -111,7 +112,7 @@ fn members(found: &Found) -> Vec<Member> {
     };
     let payload = &payload[json::trim(&payload)];
     let fields = json::fields(&payload[json::unwrapped(payload)]).unwrap_or_default();
-    let member = |(name, value): json::Field| Member {
+    let member = |(name, value): json::Field| KnownMember {
         name: String::from_utf8_lossy(&name).into_owned(),
         text: json::text(value).into_owned(),
     };
@@ -127,7 +128,7 @@ impl Sampled {
                 .as_ref()
                 .and_then(|template| template.read(&found.key));
             let fields = fields.unwrap_or_default();
-            let is_it = |member: &Member| {
+            let is_it = |member: &KnownMember| {
                 folded(&member.name) == folded(column) && fields.contains(&&member.text[..])
             };
             members(found).iter().any(is_it)

@@ -14,7 +14,7 @@ const MOST_CANDIDATES: usize = 40;
 /// Of the ways to fill one table's key from a key's fields.
 const MOST_ORDERS: usize = 24;
 
-pub struct Candidate<'a> {
+pub struct CandidateTable<'a> {
     pub table: &'a Table,
     /// The table's primary key, or another index.
     pub columns: &'a [String],
@@ -33,7 +33,7 @@ pub struct Likeness {
     other_words: Reverse<usize>,
 }
 
-pub fn ranked<'a>(sampled: &Sampled, tables: &'a [Table]) -> Vec<Candidate<'a>> {
+pub fn ranked<'a>(sampled: &Sampled, tables: &'a [Table]) -> Vec<CandidateTable<'a>> {
     let members = sampled.member_names();
     let members: Vec<String> = members.iter().map(|name| folded(name)).collect();
     let family_words = own_words(sampled);
@@ -52,7 +52,7 @@ pub fn ranked<'a>(sampled: &Sampled, tables: &'a [Table]) -> Vec<Candidate<'a>> 
         let keys = keys.chain(table.indexes.iter().filter(is_held));
         for columns in keys.filter(|columns| !columns.is_empty()) {
             for fields in orders(sampled.family.field_count(), columns.len()) {
-                candidates.push(Candidate {
+                candidates.push(CandidateTable {
                     table,
                     columns,
                     fields,

@@ -5,14 +5,14 @@ use crate::time::{DAY, HOUR, MINUTE, SECOND, YEAR, Zone};
 use crate::value::envelope::{self, HardTtl, Layout, Value};
 
 #[derive(Clone, Copy, Default)]
-pub struct Lifetime {
-    pub ttl: Ttl,
+pub struct LifetimeGuess {
+    pub ttl: TtlGuess,
     /// The Redis TTL that envelopes have as well.
     pub hard_ttl: Option<HardTtl>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub enum Ttl {
+pub enum TtlGuess {
     /// Every value is stale.
     #[default]
     Unknown,
@@ -24,8 +24,8 @@ pub enum Ttl {
     },
 }
 
-impl Lifetime {
-    pub fn guess(sampled: &Sampled, layout: &Layout, zone: &Zone) -> Lifetime {
+impl LifetimeGuess {
+    pub fn guess(sampled: &Sampled, layout: &Layout, zone: &Zone) -> LifetimeGuess {
         let mut redis_ttls = Vec::new();
         let mut logical = Vec::new();
         let marker = sampled.null_marker();
@@ -49,8 +49,8 @@ impl Lifetime {
             longest_ttl = longest(expiring);
         }
         if layout.is_none() {
-            return Lifetime {
-                ttl: longest_ttl.map_or(Ttl::Never, about),
+            return LifetimeGuess {
+                ttl: longest_ttl.map_or(TtlGuess::Never, about),
                 hard_ttl: None,
             };
         }
@@ -60,8 +60,8 @@ impl Lifetime {
         // A fixed TTL is the plainer setting, but it must outlast the lifetime with its jitter.
         let fixed = longest_ttl.map(round_up);
         let is_ample = |fixed: &i64| ttl.is_none_or(|ttl| *fixed >= 2 * round_up(ttl));
-        Lifetime {
-            ttl: ttl.map_or(Ttl::Unknown, about),
+        LifetimeGuess {
+            ttl: ttl.map_or(TtlGuess::Unknown, about),
             hard_ttl: match after_expiry {
                 Some(margin) if !fixed.as_ref().is_some_and(is_ample) => Some(margin),
                 _ => fixed.map(HardTtl::Fixed),
@@ -80,8 +80,8 @@ fn longest(mut lives: Vec<i64>) -> Option<i64> {
     lives.pop()
 }
 
-fn about(longest: i64) -> Ttl {
-    Ttl::About {
+fn about(longest: i64) -> TtlGuess {
+    TtlGuess::About {
         rounded: round_up(longest),
         longest,
     }

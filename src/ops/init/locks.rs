@@ -2,7 +2,7 @@
 
 use super::{Draft, own_words};
 use crate::key::Look;
-use crate::ops::families::{Keyspace, Kind, Sampled};
+use crate::ops::families::{FamilyKind, Keyspace, Sampled};
 use crate::store::LockKind;
 
 pub struct SeenLock {
@@ -12,7 +12,7 @@ pub struct SeenLock {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
+enum LockFit {
     /// One name ends as the other, as `lock:shop:1` and `mall:shop:1` do.
     Ending,
     Same,
@@ -20,7 +20,7 @@ enum Fit {
 
 pub fn attach(drafts: &mut [Draft], keyspace: &Keyspace) {
     let locks = keyspace.families.iter();
-    for lock in locks.filter(|sampled| sampled.kind == Kind::Lock) {
+    for lock in locks.filter(|sampled| sampled.kind == FamilyKind::Lock) {
         let best = drafts.iter().filter_map(|draft| fit(lock, draft)).max();
         let mut owners = drafts
             .iter_mut()
@@ -43,7 +43,7 @@ pub fn attach(drafts: &mut [Draft], keyspace: &Keyspace) {
     }
 }
 
-fn fit(lock: &Sampled, draft: &Draft) -> Option<Fit> {
+fn fit(lock: &Sampled, draft: &Draft) -> Option<LockFit> {
     let is_id = |look: Look| look == Look::Id;
     let ids = |sampled: &Sampled| sampled.family.looks().into_iter().map(is_id);
     if lock.family.is_java_serialized() || !ids(lock).eq(ids(draft.sampled)) {
@@ -51,13 +51,13 @@ fn fit(lock: &Sampled, draft: &Draft) -> Option<Fit> {
     }
     let mut words = own_words(lock);
     words.retain(|word| {
-        !Kind::is_lock_word(word) && !matches!(word.as_str(), "rebuild" | "redisson")
+        !FamilyKind::is_lock_word(word) && !matches!(word.as_str(), "rebuild" | "redisson")
     });
     let cache_words = own_words(draft.sampled);
     if words == cache_words {
-        return Some(Fit::Same);
+        return Some(LockFit::Same);
     }
     let are_named = !words.is_empty() && !cache_words.is_empty();
     let share_an_ending = cache_words.ends_with(&words) || words.ends_with(&cache_words);
-    (are_named && share_an_ending).then_some(Fit::Ending)
+    (are_named && share_an_ending).then_some(LockFit::Ending)
 }

@@ -9,17 +9,16 @@ mod locks;
 mod tables;
 mod zone;
 
-pub use lifetime::{Lifetime, Ttl};
-pub use tables::{Field, Match};
+pub use lifetime::{LifetimeGuess, TtlGuess};
+pub use tables::{KeyColumn, Match};
 pub use zone::{ZoneBasis, ZoneChoice};
 
 use std::ptr;
 
-use super::families::{Keyspace, Kind, Sampled};
+use super::families::{FamilyKind, Keyspace, Sampled};
 use crate::cache::Cache;
 use crate::error::Failure;
-use crate::event::init::InitEvent;
-use crate::key::{Fit, Template};
+use crate::key::{KeyFit, Template};
 use crate::run::Run;
 use crate::source::SqlSource;
 use crate::source::catalog::{self, Table};
@@ -50,7 +49,7 @@ pub struct Draft<'a> {
     /// Why it cannot be written as it is.
     pub gap: Option<Gap>,
     pub zone: Option<ZoneChoice>,
-    pub lifetime: Lifetime,
+    pub lifetime: LifetimeGuess,
     pub lock: Option<SeenLock>,
     /// The application's "no such item" value, unless that is the usual one.
     pub null_marker: Option<String>,
@@ -86,7 +85,7 @@ pub fn describe<'a>(
     run: &Run,
 ) -> Result<Vec<Draft<'a>>, Failure> {
     if database.is_some_and(|database| database.tables.is_empty()) {
-        run.emit(InitEvent::NoTables);
+        run.warn("the database has no table that this user may read; check --sql-url");
     }
     run.stage("matching", Some(keyspace.families.len() as u64));
     let mut drafts = Vec::new();
@@ -117,7 +116,7 @@ pub fn describe<'a>(
             .zone
             .as_ref()
             .map_or(given_zone, |choice| &choice.zone);
-        draft.lifetime = Lifetime::guess(draft.sampled, &draft.layout, zone);
+        draft.lifetime = LifetimeGuess::guess(draft.sampled, &draft.layout, zone);
     }
     Ok(drafts)
 }
@@ -131,7 +130,9 @@ fn draft<'a>(
     run: &Run,
 ) -> Result<Option<Draft<'a>>, Failure> {
     let family = &sampled.family;
-    if !matches!(sampled.kind, Kind::Envelope | Kind::Plain) || family.is_java_serialized() {
+    if !matches!(sampled.kind, FamilyKind::Envelope | FamilyKind::Plain)
+        || family.is_java_serialized()
+    {
         return Ok(None);
     }
     let mut table = None;
@@ -161,7 +162,7 @@ fn draft<'a>(
         table,
         gap,
         zone: None,
-        lifetime: Lifetime::default(),
+        lifetime: LifetimeGuess::default(),
         lock: None,
         null_marker: null_marker(sampled),
         covered: Vec::new(),
@@ -173,7 +174,7 @@ fn looks_like_a_cache(sampled: &Sampled) -> bool {
     let family = &sampled.family;
     let has_objects = sampled.strings().any(|value| value.contains(&b'{'));
     let says_so = own_words(sampled) != family.words();
-    sampled.kind == Kind::Envelope || has_objects && (family.field_count() > 0 || says_so)
+    sampled.kind == FamilyKind::Envelope || has_objects && (family.field_count() > 0 || says_so)
 }
 
 fn gap_of(found: &Match) -> Option<Gap> {
@@ -190,7 +191,7 @@ fn gap_of(found: &Match) -> Option<Gap> {
         return Some(Gap::Unexplained(unexplained));
     }
     for field in &found.fields {
-        if let Field::Unknown(name) = field {
+        if let KeyColumn::Unknown(name) = field {
             return Some(Gap::KeyField(name.clone()));
         }
     }
@@ -206,8 +207,8 @@ fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {
             continue;
         };
         let is_covered = |other: &&Sampled| {
-            let fits = template.fit(&other.family.keys()[0]) == Some(Fit::Tight);
-            fits && other.kind != Kind::Lock && !ptr::eq(*other, draft.sampled)
+            let fits = template.fit(&other.family.keys()[0]) == Some(KeyFit::Tight);
+            fits && other.kind != FamilyKind::Lock && !ptr::eq(*other, draft.sampled)
         };
         draft.covered = keyspace.families.iter().filter(is_covered).collect();
         let is_cache = |other: &&Sampled| caches.iter().any(|cache| ptr::eq(*cache, *other));
@@ -220,7 +221,7 @@ fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {
 /// The layout that most of its values have.
 fn live_layout(sampled: &Sampled) -> Layout {
     let usual = Layout::default();
-    let layouts: Vec<Layout> = if sampled.kind == Kind::Envelope {
+    let layouts: Vec<Layout> = if sampled.kind == FamilyKind::Envelope {
         let envelopes = sampled.envelopes();
         envelopes
             .filter_map(|live| live.layout(&usual).ok())
@@ -280,7 +281,7 @@ impl Draft<'_> {
     /// What stands in a template in place of each field.
     pub fn fields(&self) -> Vec<String> {
         match &self.table {
-            Some(found) => found.fields.iter().map(Field::spelled).collect(),
+            Some(found) => found.fields.iter().map(KeyColumn::spelled).collect(),
             None => self.sampled.family.placeholders(),
         }
     }

@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::Database;
-use super::candidates::{self, Candidate};
-use crate::error::{Exit, Failure};
-use crate::event::init::InitEvent;
+use super::candidates::{self, CandidateTable};
+use crate::error::Failure;
 use crate::json;
 use crate::key::{Template, words};
 use crate::ops::families::Sampled;
@@ -15,6 +14,7 @@ use crate::run::Run;
 use crate::source::catalog::Table;
 use crate::source::{LoadTimer, Loader, Shape, Source, SqlSource};
 use crate::store::Store;
+use crate::text::excerpt;
 use crate::time::Zone;
 use crate::value::learn::{self, Finding, Given, Learned, Pair, Row};
 use crate::value::payload::DataType;
@@ -25,7 +25,7 @@ const JOINER: &str = "\u{1f}";
 pub struct Match<'a> {
     pub table: &'a Table,
     /// Where each field of the key comes from.
-    pub fields: Vec<Field>,
+    pub fields: Vec<KeyColumn>,
     pub learned: Learned,
     /// How many live values have no row.
     pub rowless: usize,
@@ -35,7 +35,7 @@ pub struct Match<'a> {
     given: Given,
 }
 
-pub enum Field {
+pub enum KeyColumn {
     Column(String),
     /// No column has it, and it is this in every key.
     Constant(String),
@@ -43,10 +43,10 @@ pub enum Field {
     Unknown(String),
 }
 
-impl Field {
+impl KeyColumn {
     fn column(&self) -> Option<&String> {
         match self {
-            Field::Column(name) => Some(name),
+            KeyColumn::Column(name) => Some(name),
             _ => None,
         }
     }
@@ -54,13 +54,13 @@ impl Field {
     /// As a template has it.
     pub fn spelled(&self) -> String {
         match self {
-            Field::Column(name) | Field::Unknown(name) => format!("{{{name}}}"),
-            Field::Constant(text) => Template::escape(text),
+            KeyColumn::Column(name) | KeyColumn::Unknown(name) => format!("{{{name}}}"),
+            KeyColumn::Constant(text) => Template::escape(text),
         }
     }
 }
 
-struct Live<'a> {
+struct LiveSample<'a> {
     key: &'a [u8],
     fields: Vec<&'a [u8]>,
     value: &'a [u8],
@@ -80,11 +80,11 @@ impl Match<'_> {
         if self
             .fields
             .iter()
-            .any(|field| matches!(field, Field::Unknown(_)))
+            .any(|field| matches!(field, KeyColumn::Unknown(_)))
         {
             return Ok(self);
         }
-        let fields: Vec<String> = self.fields.iter().map(Field::spelled).collect();
+        let fields: Vec<String> = self.fields.iter().map(KeyColumn::spelled).collect();
         let shape = Shape {
             key: Some(Template::parse(&sampled.family.spell(&fields))?),
             ..Shape::default()
@@ -118,7 +118,7 @@ impl Match<'_> {
             learned.confirmed,
             learned.pairs,
             Reverse(differences.sum::<usize>()),
-            self.fields.iter().filter_map(Field::column).count(),
+            self.fields.iter().filter_map(KeyColumn::column).count(),
         )
     }
 
@@ -130,7 +130,7 @@ impl Match<'_> {
     /// plain values with a member by chance. Neither proves anything.
     fn is_convincing(&self) -> bool {
         let learned = &self.learned;
-        let key_columns: Vec<&String> = self.fields.iter().filter_map(Field::column).collect();
+        let key_columns: Vec<&String> = self.fields.iter().filter_map(KeyColumn::column).collect();
         let is_by_chance = |finding: &&Finding| match finding {
             Finding::ByValueOnly { column, .. } => !key_columns.contains(&column),
             Finding::Tied { columns, .. } => !key_columns.contains(&&columns[0]),
@@ -194,7 +194,7 @@ pub fn find<'a>(
     Ok(Some(best))
 }
 
-fn live_values(sampled: &Sampled) -> Vec<Live<'_>> {
+fn live_values(sampled: &Sampled) -> Vec<LiveSample<'_>> {
     let Some(template) = sampled.family.numbered_template() else {
         return Vec::new();
     };
@@ -205,7 +205,7 @@ fn live_values(sampled: &Sampled) -> Vec<Live<'_>> {
             && Sampled::is_data(value, marker)
             && let Some(fields) = template.read(&found.key)
         {
-            live.push(Live {
+            live.push(LiveSample {
                 key: &found.key,
                 fields,
                 value,
@@ -218,25 +218,26 @@ fn live_values(sampled: &Sampled) -> Vec<Live<'_>> {
 
 struct Trial<'t> {
     sampled: &'t Sampled,
-    live: Vec<Live<'t>>,
+    live: Vec<LiveSample<'t>>,
     source: &'t SqlSource,
     zone: &'t Zone,
     run: &'t Run,
 }
 
 /// A live value, and its row as a JSON object.
-type Joined<'t> = (&'t Live<'t>, Vec<u8>);
+type Joined<'t> = (&'t LiveSample<'t>, Vec<u8>);
 
 impl Trial<'_> {
-    fn of<'a>(&self, candidate: &Candidate<'a>) -> Result<Option<Match<'a>>, Failure> {
+    fn of<'a>(&self, candidate: &CandidateTable<'a>) -> Result<Option<Match<'a>>, Failure> {
         let joined = match self.rows(candidate) {
             Ok(joined) => joined,
             // This table cannot be read by that key. A lost connection says nothing of the table.
-            Err(failure) if failure.exit == Exit::Usage => {
-                self.run.emit(InitEvent::TableSkipped {
-                    table: candidate.table.name.clone(),
-                    reason: failure.message,
-                });
+            Err(failure) if failure.needs_the_user() => {
+                let reason = failure.message;
+                self.run.note(format!(
+                    "the table {} was not tried: {reason}",
+                    excerpt(candidate.table.name.clone(), 64)
+                ));
                 return Ok(None);
             }
             Err(failure) => return Err(failure),
@@ -274,7 +275,7 @@ impl Trial<'_> {
         Ok(found.is_convincing().then_some(found))
     }
 
-    fn rows(&self, candidate: &Candidate) -> Result<Vec<Joined<'_>>, Failure> {
+    fn rows(&self, candidate: &CandidateTable) -> Result<Vec<Joined<'_>>, Failure> {
         if !candidate
             .columns
             .iter()
@@ -292,7 +293,7 @@ impl Trial<'_> {
             ..Shape::default()
         };
         let source = source_of(candidate.table, self.source);
-        let name_of = |live: &Live| {
+        let name_of = |live: &LiveSample| {
             let values: Vec<&[u8]> = candidate
                 .fields
                 .iter()
@@ -312,14 +313,14 @@ impl Trial<'_> {
         Ok(joined.collect())
     }
 
-    fn fields(&self, candidate: &Candidate, joined: &[Joined]) -> Vec<Field> {
+    fn fields(&self, candidate: &CandidateTable, joined: &[Joined]) -> Vec<KeyColumn> {
         let family = &self.sampled.family;
         let all_keys = family.fields();
         let names = family.field_names();
         let mut fields = Vec::new();
         for (index, (before, name)) in family.literals().zip(names).enumerate() {
             if let Some(position) = candidate.fields.iter().position(|field| *field == index) {
-                fields.push(Field::Column(candidate.columns[position].clone()));
+                fields.push(KeyColumn::Column(candidate.columns[position].clone()));
                 continue;
             }
             let values: HashSet<&[u8]> = all_keys.iter().map(|key| key[index]).collect();
@@ -330,9 +331,9 @@ impl Trial<'_> {
             });
             let only_value = values.iter().find_map(|value| str::from_utf8(value).ok());
             fields.push(match (columns.next(), only_value) {
-                (Some(column), _) => Field::Column(column.clone()),
-                (None, Some(text)) if values.len() == 1 => Field::Constant(text.to_owned()),
-                (None, _) => Field::Unknown(name),
+                (Some(column), _) => KeyColumn::Column(column.clone()),
+                (None, Some(text)) if values.len() == 1 => KeyColumn::Constant(text.to_owned()),
+                (None, _) => KeyColumn::Unknown(name),
             });
         }
         fields

@@ -2,9 +2,9 @@
 
 use super::{Database, Draft};
 use crate::error::Failure;
-use crate::event::init::InitEvent;
 use crate::run::Run;
 use crate::source::catalog;
+use crate::text::printable;
 use crate::time::{self, HOUR, Zone};
 
 pub struct ZoneChoice {
@@ -61,10 +61,12 @@ pub fn settle(
     for draft in drafts.iter_mut().filter(|draft| lacks_zone(draft)) {
         let choice = likeliest(draft, &guesses);
         if draft.is_active() {
-            run.emit(InitEvent::ZoneGuessed {
-                cache: draft.name.clone(),
-                zone: choice.zone.name().unwrap_or_default().to_owned(),
-            });
+            let zone = choice.zone.name().unwrap_or_default().to_owned();
+            run.warn(format!(
+                "{}: the expiry is a clock time, and nothing shows its zone; correct the guess \
+                 of {zone} if the application runs in another",
+                printable(draft.name.clone())
+            ));
         }
         draft.zone = Some(choice);
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use clap::ValueEnum;
 
-use crate::cache::Entry;
+use crate::cache::WalkedKey;
 use crate::run::Run;
 use crate::time::{HOUR, SECOND, YEAR};
 use crate::value::envelope::Value;
@@ -102,7 +102,7 @@ impl Mark {
 }
 
 pub struct Inspected<'a> {
-    pub entry: &'a Entry<'a>,
+    pub entry: &'a WalkedKey<'a>,
     pub value: Option<Value<'a>>,
     pub state: Mark,
     pub findings: Vec<Mark>,
@@ -110,7 +110,7 @@ pub struct Inspected<'a> {
 }
 
 impl<'a> Inspected<'a> {
-    pub fn new(entry: &'a Entry<'a>, now: i64, run: &Run) -> Inspected<'a> {
+    pub fn new(entry: &'a WalkedKey<'a>, now: i64, run: &Run) -> Inspected<'a> {
         let (found, value) = (&entry.found, entry.cache.read(&entry.found.stored));
         let (mut findings, mut expires_at) = (Vec::new(), None);
         let mut find = |finding, holds: bool| findings.extend(holds.then_some(finding));

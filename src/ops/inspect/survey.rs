@@ -2,20 +2,21 @@
 
 use std::ops::ControlFlow;
 
-use super::{Census, Details, Inspected};
+use super::{Census, Inspected};
 use crate::cache::{Cache, Caches, Selection, Walk, sample};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::key::glob_escape;
+use crate::key::{Key, glob_escape};
 use crate::run::Run;
 use crate::store::{self, Locks, Pace, Store};
+use crate::text::printable;
 use crate::time;
+use crate::value::envelope::{Layout, Value};
 
 /// Pages scanned for a hint about a named key, which must stay quick.
 const PAGES_FOR_A_KEY: usize = 5;
 
 /// Is shown each key, and says whether to go on.
-pub type Viewer<'a> = dyn FnMut(&Inspected, Option<&Details>) -> ControlFlow<()> + 'a;
+pub type Viewer<'a> = dyn FnMut(&Inspected, Option<&KeyDetails>) -> ControlFlow<()> + 'a;
 
 pub struct Inspect<'a> {
     pub selection: &'a Selection,
@@ -53,7 +54,7 @@ impl Inspect<'_> {
                 let key = Inspected::new(entry, now, self.run);
                 census.add(&key);
                 let details = if self.in_full {
-                    Some(Details::fetch(store, &key)?)
+                    Some(KeyDetails::fetch(store, &key)?)
                 } else {
                     None
                 };
@@ -78,10 +79,40 @@ pub fn explain_nothing_found(store: &mut Store, selection: &Selection, caches: &
         .iter()
         .filter_map(|cache| cache.name.as_ref());
     if names.any(|name| name.as_bytes() == key) {
-        run.emit(CacheEvent::KeyIsCacheName { name: key.to_vec() });
+        run.warn(format!(
+            "that was taken for a key; for the cache, pass --cache {}",
+            printable(key.to_vec())
+        ));
     } else if key.ends_with(b"{id}") {
-        run.emit(CacheEvent::KeyIsTemplate);
+        run.warn("that was taken for a key; for many keys, write * in place of {id}");
     } else {
         sample::warn_of_java_keys(store, &[glob_escape(key)], PAGES_FOR_A_KEY, run);
+    }
+}
+
+pub struct KeyDetails {
+    pub lock: Key,
+    pub holder: Option<Vec<u8>>,
+    pub layout: Option<Layout>,
+}
+
+impl KeyDetails {
+    pub(super) fn fetch(store: &mut Store, key: &Inspected) -> Result<KeyDetails, Failure> {
+        let cache = key.entry.cache;
+        let found = &key.entry.found;
+        let lock = cache.lock.name.of(&found.key)?;
+        let holder = match found.lock {
+            Some(_) => store.holder(&lock)?,
+            None => None,
+        };
+        let layout = match &key.value {
+            Some(Value::Envelope(envelope)) => envelope.layout(&cache.format.layout).ok(),
+            _ => None,
+        };
+        Ok(KeyDetails {
+            lock,
+            holder,
+            layout,
+        })
     }
 }

@@ -5,13 +5,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::pairs::pair;
 use crate::error::Failure;
-use crate::event::value::ValueEvent;
 use crate::key::Key;
 use crate::run::Run;
-use crate::source::{self, Checked, Shape, Source, Wish};
+use crate::source::{self, Checked, RowWish, Shape, Source};
 use crate::store::{Found, Store};
 use crate::time::Zone;
-use crate::value::learn::{self, Given, Learned, MOST_CODES, Pair, Probe, Purpose, Row};
+use crate::value::learn::{self, Given, Learned, MOST_CODES, Pair, Probe, ProbePurpose, Row};
 
 /// How many rows each query may give. Most questions are answered by the first few.
 const LIMITS: [u64; 3] = [2_000, 50_000, 5_000_000];
@@ -41,12 +40,12 @@ type Question = (usize, String, Option<String>);
 
 /// What one round has found.
 #[derive(Default)]
-struct Answers {
+struct RoundEvidence {
     counts: HashMap<Question, usize>,
     hinted: HashSet<Question>,
 }
 
-impl Answers {
+impl RoundEvidence {
     fn wants(&self, question: &Question) -> bool {
         self.counts
             .get(question)
@@ -80,9 +79,9 @@ impl Search<'_> {
                 .filter(|probe| !asked.contains(&probe.name()))
                 .collect();
             let is_worth_it = |probe: &&Probe| match probe.purpose {
-                Purpose::Settling => true,
-                Purpose::Doubting => self.is_thorough,
-                Purpose::Checking => self.is_thorough && !self.has_all_values,
+                ProbePurpose::Settling => true,
+                ProbePurpose::Doubting => self.is_thorough,
+                ProbePurpose::Checking => self.is_thorough && !self.has_all_values,
             };
             let (Some(most), true) = (limit, open.iter().any(is_worth_it)) else {
                 break;
@@ -91,7 +90,9 @@ impl Search<'_> {
                 Ok(rows) => rows,
                 Err(failure) => {
                     self.run.cancel.check()?;
-                    self.run.emit(ValueEvent::NoEvidence(failure));
+                    self.run.warn(format!(
+                "the format rests on the first samples alone, since the search for rarer rows failed: {failure}"
+            ));
                     break;
                 }
             };
@@ -120,7 +121,7 @@ impl Search<'_> {
     fn rows(&self, probes: &[&Probe], limit: u64) -> Result<Checked, Failure> {
         let filters = probes.iter().map(|probe| probe.filter.clone()).collect();
         let shape = Shape {
-            wish: Some(Wish { filters, limit }),
+            wish: Some(RowWish { filters, limit }),
             ..self.shape.clone()
         };
         let rows = source::check_even_if_empty(self.source, &shape, &self.run.muted())?;
@@ -136,9 +137,9 @@ impl Search<'_> {
         zone: &Zone,
         pairs: &mut Vec<Pair>,
         given: &mut Given,
-    ) -> Result<Answers, Failure> {
+    ) -> Result<RoundEvidence, Failure> {
         let known: HashSet<Key> = pairs.iter().map(|pair| pair.key.clone()).collect();
-        let mut answers = Answers::default();
+        let mut answers = RoundEvidence::default();
         let mut cursor = rows.cursor();
         let mut step = FIRST_READ;
         while !cursor.is_done() && pairs.len() < MOST_PAIRS {

@@ -7,15 +7,16 @@ pub use evidence::Search;
 
 use std::sync::Arc;
 
-use crate::cache::Cache;
+use crate::cache::{Cache, Caches, Selection, sample};
 use crate::error::Failure;
-use crate::event::Event;
-use crate::event::value::ValueEvent;
 use crate::json::Tags;
 use crate::run::Run;
 use crate::source::Source;
 use crate::store::Store;
-use crate::text::{count, list};
+use crate::text::{count, list, number, printable};
+use crate::time::duration;
+use crate::value::drift::member_name;
+use crate::value::format::LiveLifetime;
 use crate::value::learn::{self, Given, Learned};
 
 /// Does nothing unless the cache is still to be learned, and the command takes its rows.
@@ -146,17 +147,15 @@ fn unconvincing(learned: &Learned, source: &Source) -> Failure {
 /// Says what was learned and what is in doubt. Under `--strict`, a mark refuses the rows that need
 /// it, and any other risky doubt refuses them all.
 fn report(learned: &Learned, cache: &Cache, run: &Run) -> Result<(), Failure> {
-    run.emit(ValueEvent::Learned {
-        cache: cache.name.as_deref(),
-        learned,
-    });
+    run.note(summary(cache.name.as_deref(), learned));
     let mut risks = Vec::new();
     for finding in &learned.findings {
-        let event = ValueEvent::Undecided(finding);
         if cache.format.strict && finding.is_risky() && !finding.is_marked() {
-            risks.push(event.text());
+            risks.push(finding.text());
+        } else if finding.is_risky() {
+            run.warn(finding.text());
         } else {
-            run.emit(event);
+            run.note(finding.text());
         }
     }
     if risks.is_empty() {
@@ -173,4 +172,78 @@ fn report(learned: &Learned, cache: &Cache, run: &Run) -> Result<(), Failure> {
         "--strict refuses a format with open doubts:\n{risks}"
     ))
     .fix(fix))
+}
+
+fn summary(cache: Option<&str>, learned: &Learned) -> String {
+    let mut lines = vec![format!(
+        "learned a format that reproduces {} of {} from their rows",
+        number(learned.reproduced as u64),
+        count(learned.pairs as u64, "live value")
+    )];
+    if let Some((key, _)) = learned.out_of_date.first() {
+        let mut members: Vec<&str> = Vec::new();
+        for path in learned.out_of_date.iter().flat_map(|(_, paths)| paths) {
+            if !members.contains(&member_name(path)) {
+                members.push(member_name(path));
+            }
+        }
+        let why = match learned.unexplained()[..] {
+            [] => "; they may be out of date",
+            _ => "",
+        };
+        lines.push(format!(
+            "the others, such as {}, differ in {}{why}",
+            printable(key),
+            list(members)
+        ));
+    }
+    if !learned.left_out.is_empty() {
+        let columns = list(&learned.left_out);
+        lines.push(format!(
+            "columns that no live value has are left out: {columns}"
+        ));
+    }
+    if let Some(LiveLifetime::AtLeast(longest)) = learned.lifetime {
+        lines.push(format!(
+            "the live keys have up to {} left; give the application's Redis TTL with --ttl",
+            duration::show(longest)
+        ));
+    }
+    let table = match cache {
+        Some(name) => format!("under [cache.{name}]"),
+        None => "to the cache's table".to_owned(),
+    };
+    lines.push(format!(
+        "to keep it for an empty Redis, add these lines {table} in the config file:"
+    ));
+    lines.extend(learned.config_lines());
+    lines.join("\n")
+}
+
+/// `--like` and `--learn`. One of several caches that cannot be learned becomes unusable.
+pub fn complete_formats(store: &mut Store, caches: &mut Caches, run: &Run) -> Result<(), Failure> {
+    sample::take_layouts(store, caches)?;
+    let has_several = !caches.configured.is_empty();
+    for cache in caches.each_mut().filter(|cache| cache.unusable.is_none()) {
+        match (apply(cache, store, run), &cache.name) {
+            (Err(failure), Some(name)) if failure.needs_the_user() => {
+                cache.unusable = Some(failure.at(format!("cache {name}")));
+            }
+            (Err(failure), None) if failure.needs_the_user() && has_several => {
+                cache.unusable = Some(failure);
+            }
+            (learned, _) => learned?,
+        }
+    }
+    Ok(())
+}
+
+/// Spares the caches that have no selected key from being learned.
+pub fn learn_only(caches: &mut Caches, selection: &Selection) -> Result<(), Failure> {
+    let selected = selection.caches(caches)?;
+    let names: Vec<Option<String>> = selected.iter().map(|cache| cache.name.clone()).collect();
+    for cache in caches.each_mut() {
+        cache.format.learn &= names.contains(&cache.name);
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use crate::cache::sample::{self, Limit};
 use crate::cache::{Cache, Origin};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::key::Template;
 use crate::run::Run;
 use crate::source::{self, LoadTimer, Loader, Source};
@@ -35,7 +35,7 @@ pub fn gather(
     match with_rows(live, source, &cache.origin, run) {
         Ok(pairs) if !can_list || pairs.len() >= LEAST_PAIRS => Ok(pairs),
         // A usage error says that the query cannot be narrowed to some keys.
-        Err(failure) if failure.exit != Exit::Usage || !can_list => Err(failure),
+        Err(failure) if !failure.needs_the_user() || !can_list => Err(failure),
         _ => by_rows(store, cache, source, run),
     }
 }

@@ -2,11 +2,11 @@
 //! when its turn comes was written or deleted since, and so is newer than its row.
 
 use crate::cache::{Selected, Selection};
-use crate::error::{Exit, Failure};
+use crate::error::Failure;
 use crate::key::{Fingerprint, Key, Template};
 use crate::run::Run;
 use crate::source::Checked;
-use crate::store::{Details, Found, Pace, Reader, Store, Stored, Wanted};
+use crate::store::{Details, Found, KeyReader, Pace, Store, Stored, Wanted};
 use crate::time;
 use crate::write::Digest;
 
@@ -21,7 +21,7 @@ struct Before {
 /// Only the keys that existed, in order of fingerprint.
 pub struct Baseline(Vec<Before>);
 
-type Keys<'a> = dyn FnMut(&mut Store, usize) -> Result<Option<Vec<Key>>, Failure> + 'a;
+type BaselineKeys<'a> = dyn FnMut(&mut Store, usize) -> Result<Option<Vec<Key>>, Failure> + 'a;
 
 impl Baseline {
     /// `None` where the keys cannot be listed.
@@ -35,7 +35,7 @@ impl Baseline {
             Ok(mut selected) => {
                 Baseline::read(store, &mut |store, most| selected.next(store, most)).map(Some)
             }
-            Err(failure) if failure.exit == Exit::Usage => Ok(None),
+            Err(failure) if failure.needs_the_user() => Ok(None),
             Err(failure) => Err(failure),
         }
     }
@@ -54,13 +54,13 @@ impl Baseline {
     }
 
     /// It is not held to `--rate`: the span that is covered begins only when a key is read.
-    fn read(store: &mut Store, keys: &mut Keys) -> Result<Baseline, Failure> {
+    fn read(store: &mut Store, keys: &mut BaselineKeys) -> Result<Baseline, Failure> {
         let mut feed = |store: &mut Store, most| {
             let wanted =
                 |keys: Vec<Key>| keys.into_iter().map(|key| Wanted::new(key, ())).collect();
             Ok(keys(store, most)?.map(wanted))
         };
-        let mut reader = Reader::new(Details::FOR_CHANGE, Pace::unlimited());
+        let mut reader = KeyReader::new(Details::FOR_CHANGE, Pace::unlimited());
         let mut all = Vec::new();
         let mut asked_at = time::now();
         while let Some(batch) = reader.next(store, &mut feed)? {

@@ -74,7 +74,7 @@ pub fn live_values(
         guard: LayoutGuard::On,
         run,
     };
-    let live = guard::for_load(store, judge, caches, load.rows.sample.clone())??;
+    let live = guard::for_load(store, judge, caches, load.rows.sample.clone())?;
     if live.payloads.is_typed() {
         require_tags(load, judge)?;
     }

@@ -7,9 +7,9 @@ use crate::source::Cursor;
 use crate::store::{BATCH_BYTES, Overwrite};
 use crate::value::envelope::Layout;
 use crate::value::format::{Format, Times};
-use crate::write::Rows;
+use crate::write::KeyValues;
 
-struct Place {
+struct EncodedSpan {
     key: Range<usize>,
     end: usize,
     times: Times,
@@ -18,7 +18,7 @@ struct Place {
 #[derive(Default)]
 pub struct Encoded {
     bytes: Vec<u8>,
-    rows: Vec<Place>,
+    rows: Vec<EncodedSpan>,
 }
 
 impl Encoded {
@@ -39,7 +39,7 @@ impl Encoded {
     }
 }
 
-impl Rows for Encoded {
+impl KeyValues for Encoded {
     fn overwrites(&self) -> Vec<Overwrite<'_>> {
         self.each().map(|(write, _)| write).collect()
     }
@@ -78,7 +78,7 @@ impl<'a> Encoder<'a> {
             let times = self
                 .format
                 .encode(self.layout, row.key, row.payload, row.ttl, now, bytes);
-            rows.push(Place {
+            rows.push(EncodedSpan {
                 key,
                 end: bytes.len(),
                 times,

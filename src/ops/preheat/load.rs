@@ -6,17 +6,16 @@ use super::baseline::Baseline;
 use super::encode::{Encoded, Encoder};
 use crate::cache::{Cache, Effect, Outcome, Report};
 use crate::error::Failure;
-use crate::event::problem::Problem;
 use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::run::Run;
 use crate::source::{Checked, Cursor};
 use crate::store::{
-    self, Action, BATCH_KEYS, Deployment, Details, Found, Pace, Reader, Store, Stored, Wanted,
+    self, Action, BATCH_KEYS, Deployment, Details, Found, KeyReader, Pace, Store, Stored, Wanted,
 };
 use crate::time;
 use crate::value::envelope::{Layout, Value};
-use crate::write::{Blind, Plan, Record, Writer, Writes, Written, replace};
+use crate::write::{Blind, Plan, WriteRecord, Writer, Writes, Written, replace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Only {
@@ -162,7 +161,7 @@ impl<'a> Load<'a> {
         ended?;
         match self.progress.unconfirmed {
             0 => Ok(()),
-            keys => Err(Problem::Unconfirmed { keys }.into()),
+            keys => Err(crate::write::unconfirmed(keys)),
         }
     }
 
@@ -194,7 +193,7 @@ impl<'a> Load<'a> {
         } else {
             cache.policy.rate
         };
-        let mut reader = Reader::new(details, Pace::new(rate));
+        let mut reader = KeyReader::new(details, Pace::new(rate));
         while let Some(batch) = reader.next(store, &mut feed)? {
             run.advance(batch.len() as u64);
             let now = time::now();
@@ -283,7 +282,7 @@ impl Progress {
     }
 }
 
-impl Record for Load<'_> {
+impl WriteRecord for Load<'_> {
     fn replay(&mut self) -> Result<Writes<'_>, Failure> {
         let load = &*self;
         let mut encoder = load.encoder();

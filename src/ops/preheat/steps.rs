@@ -6,13 +6,12 @@ use super::baseline::Baseline;
 use super::checks;
 use super::load::{Load, Only};
 use crate::cache::{Cache, Caches};
-use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
+use crate::error::{Failure, FailureKind};
 use crate::ops::sources::{OnBadRows, check_rows, refuse_bad_rows};
 use crate::run::Run;
 use crate::store::{Server, Store};
-use crate::write::{Intent, LayoutGuard, MemoryGuard, Mode, Record, Servers, Writer};
+use crate::text::count;
+use crate::write::{Intent, LayoutGuard, MemoryGuard, Mode, Servers, WriteRecord, Writer};
 
 /// What becomes of a key that someone writes or deletes while the source is read or written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,7 +37,7 @@ pub struct Preheat<'a> {
 }
 
 /// Checked sources, with nothing written yet.
-pub struct Prepared<'a> {
+pub struct CheckedLoads<'a> {
     pub loads: Vec<Load<'a>>,
     /// The connection that noted the keys, and the servers as they were before that.
     early: Option<(Store, Servers)>,
@@ -61,7 +60,7 @@ impl<'a> Preheat<'a> {
     }
 
     /// Checks every source whole.
-    pub fn prepare(&self) -> Result<Prepared<'a>, Failure> {
+    pub fn prepare(&self) -> Result<CheckedLoads<'a>, Failure> {
         let caches = self.caches.usable(self.run)?;
         let mut baselines: Vec<Option<Baseline>> = caches.iter().map(|_| None).collect();
         // A server that is down waits its turn, since bad input is the first thing to be told.
@@ -71,7 +70,7 @@ impl<'a> Preheat<'a> {
             self.run.cancel.check()?;
             loads.push(self.check(cache, baseline)?);
         }
-        Ok(Prepared {
+        Ok(CheckedLoads {
             loads,
             early: early?,
         })
@@ -109,16 +108,16 @@ impl<'a> Preheat<'a> {
                     .check_hard_ttl(cache.usual_lifetime())?;
             }
             if template.contains("${") || template.contains("#{") {
-                self.run.emit(CacheEvent::PlaceholderInKey { template });
+                self.run.warn(format!(
+                    "the $ or # in {template} becomes part of each key; a field is just {{name}}"
+                ));
             }
         }
         let rows = check_rows(&cache.origin, self.bad_rows, self.run)?.without_keys();
         let mut only = self.only;
         if cache.policy.only_missing && only.replace(Only::Missing) == Some(Only::Stale) {
-            self.run.emit(CacheEvent::NoEffect {
-                flag: "--only stale",
-                because: "the cache has only = \"missing\"",
-            });
+            self.run
+                .no_effect("--only stale", "the cache has only = \"missing\"");
         }
         let mut load = Load::new(cache, rows, only, baseline);
         checks::rows(&load, self.layout_guard, self.run)?;
@@ -127,17 +126,22 @@ impl<'a> Preheat<'a> {
     }
 
     /// Looks at the server, and then creates the backup.
-    pub fn guard(&self, prepared: &mut Prepared) -> Result<Ready, Failure> {
+    pub fn guard(&self, prepared: &mut CheckedLoads) -> Result<Ready, Failure> {
         let (mut store, early) = match prepared.early.take() {
             Some((store, before)) => (store, Some(before)),
-            None => (self.connect()?.ok_or(Problem::NoServer)?, None),
+            None => (
+                self.connect()?
+                    .ok_or(Failure::usage("no server is named").fix("pass --url"))?,
+                None,
+            ),
         };
         self.intent.announce(&store, self.run)?;
         let loads = &mut prepared.loads;
         for load in loads.iter_mut() {
             store.locate(load.rows.sample.iter().map(Vec::as_slice));
             if self.needs_baseline(load.cache) && (load.baseline.is_none() || store.is_proxy()) {
-                self.run.emit(CacheEvent::NewerSinceCheck);
+                self.run.note("the keys cannot be listed before the source is read, so only what is written or \
+                 deleted after the source's check is kept");
                 load.baseline = Some(Baseline::of_rows(&mut store, &load.rows)?);
             }
             if self.layout_guard == LayoutGuard::On {
@@ -168,8 +172,9 @@ impl<'a> Preheat<'a> {
     /// In a dry run, a guard's refusal is a warning.
     fn unless_previewed(&self, verdict: Result<(), Failure>) -> Result<(), Failure> {
         match verdict {
-            Err(failure) if self.intent.preview && failure.exit == Exit::Usage => {
-                self.run.emit(CacheEvent::WouldBeRefused { failure });
+            Err(failure) if self.intent.preview && failure.needs_the_user() => {
+                self.run
+                    .warn(format!("without --dry-run this is refused: {failure}"));
                 Ok(())
             }
             verdict => verdict,
@@ -177,7 +182,7 @@ impl<'a> Preheat<'a> {
     }
 
     /// A dry run needs no Redis, and looks at it if it can.
-    pub fn preview(&self, prepared: &mut Prepared) -> Result<(), Failure> {
+    pub fn preview(&self, prepared: &mut CheckedLoads) -> Result<(), Failure> {
         let takes_some = prepared.loads.iter().any(|load| load.only.is_some());
         let looked = self.guard(prepared).and_then(|ready| match takes_some {
             true => self.write(ready, &mut prepared.loads),
@@ -194,7 +199,10 @@ impl<'a> Preheat<'a> {
             if looked.is_ok() {
                 return Ok(());
             }
-            self.run.emit(CacheEvent::DryRunDidNotLook);
+            self.run.note(
+                "the dry run did not look at Redis, so it compared no live key, and counts every \
+                 row as one to write",
+            );
         }
         for load in &mut prepared.loads {
             load.progress.counts = super::Counts {
@@ -224,14 +232,23 @@ impl<'a> Preheat<'a> {
             load.elapsed += started.elapsed();
             ended?;
         }
-        let mut records: Vec<&mut dyn Record> = loads
+        let mut records: Vec<&mut dyn WriteRecord> = loads
             .iter_mut()
-            .map(|load| load as &mut dyn Record)
+            .map(|load| load as &mut dyn WriteRecord)
             .collect();
         writer.finish_with(&mut store, &mut records)?;
         let keys = loads.iter().map(|load| load.counts().newer).sum();
         if keys > 0 && self.newer == Newer::Report {
-            return Err(Problem::ChangedSinceBackup { keys }.into());
+            return Err(Failure::new(
+                FailureKind::Contended,
+                format!(
+                    "someone changed {} while the source was read or written",
+                    count(keys, "key")
+                ),
+            )
+            .fix(
+                "their values were kept; to replace them too, run it again with a new backup file",
+            ));
         }
         Ok(())
     }

@@ -47,7 +47,7 @@ impl<'a> Queued<'a> {
 
     pub fn failed(&self, failure: &Failure) -> Report {
         let report = self.job.report(Outcome::Failed).because(failure.clone());
-        self.naming_lock(report.exiting(failure.exit))
+        self.naming_lock(report.exiting(failure.exit()))
     }
 }
 

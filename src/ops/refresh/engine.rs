@@ -6,13 +6,12 @@
 use std::time::Duration;
 
 use super::batches::{Batches, Queued};
-use super::loads::{Loaded, Loads};
+use super::loads::{FinishedLoad, Loads};
 use super::locks::HeldLocks;
 use super::rule::{Decision, Job, Rule};
 use crate::cache::{Outcome, Report, Sink};
 use crate::cancel::POLL;
-use crate::error::{Exit, Failure};
-use crate::event::problem::Problem;
+use crate::error::{Exit, Failure, FailureKind};
 use crate::event::reason::Reason;
 use crate::key::Key;
 use crate::ops::Work;
@@ -109,7 +108,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
             .sources
             .iter()
             .position(|source| source.cache.is(job.cache));
-        let source = source.ok_or(Problem::NoSourceForKey)?;
+        let source = source.ok_or(Failure::usage("it belongs to no cache that has a source"))?;
         self.sources[source].loader.accepts(&job.key)?;
         Ok((source, job.cache.lock.name.of(&job.key)?))
     }
@@ -130,9 +129,9 @@ impl<'r, 'a> Reloader<'r, 'a> {
             let _ = self.attend(POLL);
         }
         // A service that is stopped has nothing to tell of the rest.
-        let tells_of_the_rest = ended.as_ref().is_err_and(|failure| match failure.exit {
-            Exit::Signal(_) => self.work.queue.is_none(),
-            exit => exit == Exit::Failed,
+        let tells_of_the_rest = ended.as_ref().is_err_and(|failure| match failure.kind {
+            FailureKind::Interrupted(_) => self.work.queue.is_none(),
+            kind => kind == FailureKind::Failed,
         });
         if tells_of_the_rest {
             for queued in self.batches.take_all() {
@@ -285,19 +284,19 @@ impl<'r, 'a> Reloader<'r, 'a> {
         renewed.inspect_err(|failure| self.loads.stop(failure))
     }
 
-    fn complete(&mut self, batch: u64, loaded: Loaded<'a>) -> Result<(), Failure> {
+    fn complete(&mut self, batch: u64, loaded: FinishedLoad<'a>) -> Result<(), Failure> {
         let mut reports = Vec::new();
         let mut ended = self.work.run.cancel.check();
         match loaded {
-            Loaded::TooSlow(keys) => self.batches.split(keys),
-            Loaded::Failed(keys, failure) if ended.is_ok() => {
+            FinishedLoad::TooSlow(keys) => self.batches.split(keys),
+            FinishedLoad::Failed(keys, failure) if ended.is_ok() => {
                 reports.extend(keys.iter().map(|queued| queued.failed(&failure)))
             }
-            Loaded::Failed(keys, _) => keys
+            FinishedLoad::Failed(keys, _) => keys
                 .into_iter()
                 .for_each(|queued| self.batches.push(queued)),
-            Loaded::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
-            Loaded::Each(keys) => keys
+            FinishedLoad::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
+            FinishedLoad::Each(keys) => keys
                 .into_iter()
                 .for_each(|(queued, ..)| self.batches.push(queued)),
         }
@@ -371,7 +370,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
                 }
                 Err(failure) if report.reason == Some(failure.clone().into()) => {}
                 Err(failure) => {
-                    report.exit = report.exit.worse(failure.exit);
+                    report.exit = report.exit.worse(failure.exit());
                     report.reason = Some(Reason::LockNotReleased {
                         before: report.reason.take().map(Box::new),
                         failure: Box::new(failure.clone()),

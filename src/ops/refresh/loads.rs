@@ -15,14 +15,14 @@ use crate::ops::turns::Turn;
 use crate::source::{Entry, LoadTimer};
 use crate::store::Found;
 
-struct Load<'a> {
+struct LoadUnderWay<'a> {
     keys: Vec<(Queued<'a>, Found)>,
     /// Set to make the load end early.
     stop: Arc<OnceLock<Failure>>,
     _turn: Turn,
 }
 
-pub(super) enum Loaded<'a> {
+pub(super) enum FinishedLoad<'a> {
     /// Each key, with what it held and what its load gave.
     Each(Vec<(Queued<'a>, Found, Entry)>),
     /// The load failed as a whole.
@@ -31,16 +31,16 @@ pub(super) enum Loaded<'a> {
     TooSlow(Vec<Queued<'a>>),
 }
 
-struct Message {
+struct LoaderMessage {
     batch: u64,
     entries: Result<Vec<Entry>, Failure>,
     is_too_slow: bool,
 }
 
 pub(super) struct Loads<'a> {
-    running: HashMap<u64, Load<'a>>,
-    tell: Sender<Message>,
-    hear: Receiver<Message>,
+    running: HashMap<u64, LoadUnderWay<'a>>,
+    tell: Sender<LoaderMessage>,
+    hear: Receiver<LoaderMessage>,
 }
 
 impl<'a> Loads<'a> {
@@ -72,7 +72,7 @@ impl<'a> Loads<'a> {
         let tell = self.tell.clone();
         self.running.insert(
             batch,
-            Load {
+            LoadUnderWay {
                 keys,
                 stop: stop.clone(),
                 _turn: turn,
@@ -86,7 +86,7 @@ impl<'a> Loads<'a> {
             let loaded = catch_unwind(AssertUnwindSafe(|| loader.load_many(&names, &mut timer)));
             let entries = loaded.unwrap_or_else(|_| Err(Failure::failed("internal error")));
             let is_too_slow = names.len() > 1 && timer.has_run_out();
-            let _ = tell.send(Message {
+            let _ = tell.send(LoaderMessage {
                 batch,
                 entries,
                 is_too_slow,
@@ -102,19 +102,19 @@ impl<'a> Loads<'a> {
     }
 
     /// A batch whose load has ended, if one does within `timeout`.
-    pub fn next(&mut self, timeout: Duration) -> Option<(u64, Loaded<'a>)> {
+    pub fn next(&mut self, timeout: Duration) -> Option<(u64, FinishedLoad<'a>)> {
         let message = self.hear.recv_timeout(timeout).ok()?;
         let keys = self.running.remove(&message.batch)?.keys.into_iter();
         let loaded = match message.entries {
-            Ok(entries) => Loaded::Each(
+            Ok(entries) => FinishedLoad::Each(
                 keys.zip(entries)
                     .map(|((queued, found), entry)| (queued, found, entry))
                     .collect(),
             ),
             Err(_) if message.is_too_slow => {
-                Loaded::TooSlow(keys.map(|(queued, _)| queued).collect())
+                FinishedLoad::TooSlow(keys.map(|(queued, _)| queued).collect())
             }
-            Err(failure) => Loaded::Failed(keys.map(|(queued, _)| queued).collect(), failure),
+            Err(failure) => FinishedLoad::Failed(keys.map(|(queued, _)| queued).collect(), failure),
         };
         Some((message.batch, loaded))
     }

@@ -11,7 +11,7 @@ use crate::error::Failure;
 use crate::key::Key;
 use crate::store::{Lease, Store};
 
-struct Held {
+struct OwnLock {
     lease: Lease,
     /// How many keys need it.
     users: usize,
@@ -23,7 +23,7 @@ struct Held {
 
 #[derive(Default)]
 pub(super) struct HeldLocks {
-    by_name: HashMap<Key, Held>,
+    by_name: HashMap<Key, OwnLock>,
     /// The lock of each key that has one of ours, by the number of its batch.
     by_batch: HashMap<u64, Vec<Key>>,
     renew_at: Option<Instant>,
@@ -49,7 +49,7 @@ impl HeldLocks {
         let answers = store.take_locks(&leases);
         for (lease, answer) in leases.into_iter().zip(answers.each) {
             if answer != Some(false) {
-                let held = Held {
+                let held = OwnLock {
                     lease,
                     users: 0,
                     is_lost: false,

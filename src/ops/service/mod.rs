@@ -25,8 +25,6 @@ use super::turns::Turns;
 use crate::cache::Cache;
 use crate::cancel::POLL;
 use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::event::sync::SyncEvent;
 use crate::source::Feed;
 use crate::store::{Pace, Store};
@@ -43,7 +41,7 @@ impl Service<'_> {
         let crew = &self.start()?;
         let Service { served, queues, .. } = crew.service;
         let watch = RedisWatch::start(crew, health)?;
-        crew.service.run.emit(CacheEvent::RunsUntilStopped);
+        crew.service.run.status("running until Ctrl-C or SIGTERM");
         thread::scope(|scope| {
             let ending = Ending(crew);
             scope.spawn(|| watch.run());
@@ -81,7 +79,10 @@ impl<'a> Service<'a> {
     /// Tries both ends once.
     fn start(self) -> Result<Crew<'a>, Failure> {
         if is_past_expire_at(self.sources) {
-            return Err(Problem::ExpireAtHasPassed.into());
+            return Err(Failure::usage(
+                "--expire-at has passed, so every round would reload every key",
+            )
+            .fix("give a later moment, or --ttl"));
         }
         for source in self.sources {
             // By then a login has timed out, so what still waits is a table that someone has locked.
@@ -108,7 +109,7 @@ fn wait_for_end(crew: &Crew, feed: Option<&Feed>) -> Result<Exit, Failure> {
     let Service { queues, run, .. } = crew.service;
     while run.cancel.sleep(5 * POLL).is_ok() {
         if is_past_expire_at(crew.service.sources) {
-            run.emit(CacheEvent::PastExpireAt);
+            run.note("stopping: --expire-at has passed, so every key would be stale as soon as it is written");
             break;
         }
         let Some(ended) = feed.and_then(Feed::end) else {
@@ -162,7 +163,7 @@ fn make_passes<'a>(crew: &Crew<'a>, cache: &'a Cache, queue: &Arc<Queue>) -> Res
                 is_short: round.lacks_room,
             },
             Err(failure)
-                if failure.exit == Exit::Usage && number == 1 && service.served.len() == 1 =>
+                if failure.needs_the_user() && number == 1 && service.served.len() == 1 =>
             {
                 service.intent.withdraw(&failure);
                 return round.tally.exit(Err(failure)).map(drop);

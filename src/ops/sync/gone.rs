@@ -1,13 +1,13 @@
 //! Finds the keys that the source's stream has no row for, and holds their number to `--max-gone`.
 
 use crate::cache::{Names, Selected, Selection};
-use crate::error::{Exit, Failure};
-use crate::event::problem::Problem;
+use crate::error::Failure;
 use crate::event::sync::SyncEvent;
-use crate::key::{Key, Seen};
+use crate::key::Seen;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
 use crate::store::{BATCH_KEYS, Details};
+use crate::text::{count, list, number};
 
 /// Keys that hold a value and had no row. Only a load by key shows that one is gone.
 #[derive(Default)]
@@ -26,7 +26,7 @@ impl Rowless {
         };
         let selection = Selection::of_pattern(template.pattern());
         let mut selected = match Selected::except(&mut work.store, &selection, rows, work.run) {
-            Err(failure) if failure.exit == Exit::Usage => {
+            Err(failure) if failure.needs_the_user() => {
                 work.run.emit(SyncEvent::CannotFindGone);
                 return Ok(rowless);
             }
@@ -75,12 +75,18 @@ impl Rowless {
                 .count() as u64;
             undecided -= keys.len() as u64;
         }
-        let problem = Problem::TooManyGone {
-            gone: gone + undecided,
-            among: self.among,
-            most,
-            examples: keys.iter().take(3).map(|key| Key::from(*key)).collect(),
-        };
-        Ok((gone > most).then(|| problem.into()))
+        if gone <= most {
+            return Ok(None);
+        }
+        let gone = gone + undecided;
+        let message = format!(
+            "{} of {} have no row ({}), and --max-gone allows {}, so none was removed",
+            number(gone),
+            count(self.among, "key"),
+            list(keys.iter().take(3)),
+            number(most)
+        );
+        let fix = format!("check that the source is complete; if it is, pass --max-gone {gone}");
+        Ok(Some(Failure::refused(message).fix(fix)))
     }
 }

@@ -10,5 +10,5 @@ mod rule;
 mod serve;
 mod survey;
 
-pub use pass::{Findings, Pass};
+pub use pass::{Pass, PassFindings};
 pub use rule::{Equalize, NoRow};

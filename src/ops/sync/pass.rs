@@ -6,8 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::rule::{Equalize, Need, NoRow};
 use super::survey::Survey;
 use crate::cache::{Cache, Names, OnGone, Outcome, Report, Sink};
-use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
+use crate::error::{Failure, FailureKind};
 use crate::event::reason::Reason;
 use crate::event::sync::SyncEvent;
 use crate::ops::Work;
@@ -18,13 +17,14 @@ use crate::ops::sources::Loadable;
 use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{BATCH_KEYS, Details, Stored};
+use crate::text::count;
 use crate::time;
 use crate::write::memory::{self, Demand};
 use crate::write::{MemoryGuard, Servers};
 
 /// What a pass saw, beside the keys that it reports.
 #[derive(Default)]
-pub struct Findings {
+pub struct PassFindings {
     /// For each cache, how many keys were equal at first sight.
     pub same: Vec<(Option<String>, u64)>,
     pub states: Vec<(Mark, u64)>,
@@ -47,7 +47,7 @@ struct Passing<'p, 'a> {
     promised: &'p Mutex<u64>,
     /// This pass's part of that.
     own_promise: u64,
-    findings: &'p mut Findings,
+    findings: &'p mut PassFindings,
     sink: &'p mut Sink<'p>,
 }
 
@@ -55,7 +55,7 @@ impl<'a> Pass<'_, 'a> {
     pub fn run(
         &self,
         work: &mut Work<'a>,
-        findings: &mut Findings,
+        findings: &mut PassFindings,
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         work.writer.watch(&mut work.store)?;
@@ -127,7 +127,9 @@ impl<'a> Passing<'_, 'a> {
     /// Whether the work goes on as planned in spite of a guard's refusal, or without that part.
     fn overrules(&self, failure: Failure) -> Result<bool, Failure> {
         if self.work.is_preview() {
-            self.work.run.emit(CacheEvent::WouldBeRefused { failure });
+            self.work
+                .run
+                .warn(format!("without --dry-run this is refused: {failure}"));
             Ok(true)
         } else if self.is_service() {
             self.work.run.emit(SyncEvent::Refused(failure));
@@ -165,7 +167,7 @@ impl<'a> Passing<'_, 'a> {
             *promised,
             self.work.run,
         ) {
-            Err(refusal) if refusal.exit == Exit::Usage => self.overrules(refusal),
+            Err(refusal) if refusal.needs_the_user() => self.overrules(refusal),
             checked => {
                 self.own_promise = checked?;
                 *promised += self.own_promise;
@@ -194,7 +196,10 @@ impl<'a> Passing<'_, 'a> {
 
         let keys = seen.states[Mark::Missing as usize];
         if keys > 0 && !source.cache.creates_keys() && !self.is_service() {
-            run.emit(CacheEvent::AbsentNotCreated { keys });
+            run.note(format!(
+                "{} absent and counted as same, since none is created; --existing-only=false creates them",
+                count(keys, "key")
+            ));
         }
         let name = &source.cache.name;
         self.findings.same.push((name.clone(), seen.same));
@@ -205,7 +210,7 @@ impl<'a> Passing<'_, 'a> {
         if !self.is_service()
             && ended
                 .as_ref()
-                .is_err_and(|failure| failure.exit == Exit::Failed)
+                .is_err_and(|failure| failure.kind == FailureKind::Failed)
         {
             self.report_unreached(source.cache, rows, seen.rows)?;
         }

@@ -1,8 +1,8 @@
 //! What `sync` does as a service: its passes, and a reload, a stale mark or a deletion for each key
 //! that the queue gives it.
 
-use super::{Findings, NoRow, Pass};
-use crate::cache::{Cache, Entry, OnChange, OnGone, Outcome, Report, Selection};
+use super::{NoRow, Pass, PassFindings};
+use crate::cache::{Cache, OnChange, OnGone, Outcome, Report, Selection, WalkedKey};
 use crate::error::{Exit, Failure};
 use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
@@ -31,7 +31,7 @@ impl<'a> Duty<'a> for Pass<'_, 'a> {
         {
             own.rule = own.rule.without_waiting();
         }
-        let mut findings = Findings::default();
+        let mut findings = PassFindings::default();
         let ended = own.run(work, &mut findings, &mut |report| round.add(&report));
         for (cache, keys) in &findings.same {
             round.tally.add_many(cache.as_deref(), Outcome::Same, *keys);
@@ -81,7 +81,7 @@ fn invalidate(
 ) -> Result<(), Failure> {
     let run = work.run;
     let mut being_rebuilt = Seen::default();
-    let mut plan = |entry: Entry| {
+    let mut plan = |entry: WalkedKey| {
         if entry.found.lock.is_some() {
             being_rebuilt.insert(Fingerprint::of(&entry.found.key));
         }
@@ -94,7 +94,7 @@ fn invalidate(
         }
     };
     let mut planner =
-        |_: &mut _, entries: Vec<Entry>| Ok(entries.into_iter().map(&mut plan).collect());
+        |_: &mut _, entries: Vec<WalkedKey>| Ok(entries.into_iter().map(&mut plan).collect());
     let mut reports = Vec::new();
     let selection = Selection::of_keys(keys.iter().map(|due| &due.key[..]));
     let ended = work.change_each(&selection, WITH_LOCKS, &mut planner, &mut |report| {

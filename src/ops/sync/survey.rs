@@ -3,21 +3,20 @@
 use super::gone::Rowless;
 use crate::cache::{Names, Origin};
 use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
 use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
 use crate::ops::sources::{Loadable, require_rows};
 use crate::run::Run;
 use crate::source::{self, Checked};
+use crate::text::count;
 
-enum Rows<'s> {
+enum SurveyedRows<'s> {
     OfFile(&'s Checked),
     Streamed(Box<Checked>),
 }
 
 pub struct Survey<'s> {
-    rows: Rows<'s>,
+    rows: SurveyedRows<'s>,
     pub rowless: Rowless,
     /// In a service, the keys of the rows that could not be made into values.
     pub bad_keys: Names,
@@ -27,7 +26,7 @@ impl<'s> Survey<'s> {
     pub fn of(work: &mut Work, source: &'s Loadable) -> Result<Survey<'s>, Failure> {
         let mut bad_keys = Names::default();
         let (rows, keys) = match source.loader.file_rows() {
-            Some(rows) => (Rows::OfFile(rows), keys_of(rows)?),
+            Some(rows) => (SurveyedRows::OfFile(rows), keys_of(rows)?),
             None => {
                 let mut rows = stream(&source.cache.origin, work.run)?;
                 let mut keys = std::mem::take(&mut rows.keys);
@@ -40,7 +39,7 @@ impl<'s> Survey<'s> {
                     keys.insert(Fingerprint::of(key));
                     bad_keys.push(key);
                 }
-                (Rows::Streamed(Box::new(rows)), keys)
+                (SurveyedRows::Streamed(Box::new(rows)), keys)
             }
         };
         let rowless = Rowless::find(work, source, keys)?;
@@ -53,8 +52,8 @@ impl<'s> Survey<'s> {
 
     pub fn rows(&self) -> &Checked {
         match &self.rows {
-            Rows::OfFile(rows) => rows,
-            Rows::Streamed(rows) => rows,
+            SurveyedRows::OfFile(rows) => rows,
+            SurveyedRows::Streamed(rows) => rows,
         }
     }
 }
@@ -70,19 +69,23 @@ fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
 
 /// A live table may be empty, and one bad row in it does not stop the others.
 fn stream(origin: &Origin, run: &Run) -> Result<Checked, Failure> {
-    let source = origin.source()?.ok_or(Problem::NoRows)?;
+    let source = origin.required_source()?;
     let rows = source::check_even_if_empty(source, &origin.shape, run)?;
     require_rows(origin, source, rows.rows)?;
     for row in rows.bad.faulty() {
         let failure = row.failure.clone();
-        run.emit(CacheEvent::SkippedRow { failure });
+        run.warn(format!("skipped {}", failure.message));
     }
     if let Some(failure) = rows.bad.unsettled() {
-        run.emit(CacheEvent::SkippedUnproven { failure });
+        run.warn(format!(
+            "skipped: {}\n{}",
+            failure.message,
+            failure.fix.as_deref().unwrap_or_default()
+        ));
     }
     let undescribed = rows.bad.undescribed();
     if undescribed > 0 {
-        run.emit(CacheEvent::SkippedMoreRows { rows: undescribed });
+        run.warn(format!("skipped {}", count(undescribed, "more bad row")));
     }
     Ok(rows)
 }

@@ -1,8 +1,8 @@
 //! `expire`: changes when envelopes go stale, and no other byte.
 
+use super::envelope_of;
 use super::rebuilds::{Rebuilds, WITH_LOCKS};
-use super::unsuitable::envelope_of;
-use crate::cache::{Cache, Entry, Outcome, Report, Selection, Sink};
+use crate::cache::{Cache, Outcome, Report, Selection, Sink, WalkedKey};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::ops::Work;
@@ -29,9 +29,9 @@ impl Expire {
         sink: &mut Sink,
     ) -> Result<(), Failure> {
         let run = work.run;
-        let mut plan = |_: &mut Store, entry: Entry| Ok(self.plan(entry, run));
+        let mut plan = |_: &mut Store, entry: WalkedKey| Ok(self.plan(entry, run));
         let mut rebuilds = Rebuilds::default();
-        let mut planner = |store: &mut Store, entries: Vec<Entry>| {
+        let mut planner = |store: &mut Store, entries: Vec<WalkedKey>| {
             entries
                 .into_iter()
                 .map(|entry| rebuilds.note(store, entry, plan))
@@ -42,7 +42,7 @@ impl Expire {
         work.finish(ended)
     }
 
-    fn plan(self, entry: Entry, run: &Run) -> Plan {
+    fn plan(self, entry: WalkedKey, run: &Run) -> Plan {
         let (action, report) = match envelope_of(&entry) {
             Ok(envelope) => self.decide(&entry, &envelope, run),
             Err(report) => return Plan::Leave(*report),
@@ -53,7 +53,7 @@ impl Expire {
         }
     }
 
-    fn decide(self, entry: &Entry, envelope: &Envelope, run: &Run) -> (Option<Action>, Report) {
+    fn decide(self, entry: &WalkedKey, envelope: &Envelope, run: &Run) -> (Option<Action>, Report) {
         let format = &entry.cache.format;
         let now = time::now();
         let old = envelope.expires_at(&format.zone);
@@ -96,7 +96,7 @@ impl Expire {
     }
 }
 
-pub fn mark_stale(entry: Entry, run: &Run) -> Plan {
+pub fn mark_stale(entry: WalkedKey, run: &Run) -> Plan {
     Expire::Now.plan(entry, run)
 }
 

@@ -1,7 +1,7 @@
 //! `promote`: wraps plain JSON entries in envelopes.
 
-use super::unsuitable::unsuitable;
-use crate::cache::{Cache, Caches, Entry, Outcome, Ranking, Selection, Sink, describe};
+use super::unsuitable;
+use crate::cache::{Cache, Caches, Outcome, Ranking, Selection, Sink, WalkedKey, describe};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::json;
@@ -20,7 +20,7 @@ pub fn promote(
     sink: &mut Sink,
 ) -> Result<(), Failure> {
     let run = work.run;
-    let planner = &mut |_: &mut _, entries: Vec<Entry>| {
+    let planner = &mut |_: &mut _, entries: Vec<WalkedKey>| {
         entries
             .into_iter()
             .map(|entry| plan(entry, guard, run))
@@ -30,7 +30,7 @@ pub fn promote(
     work.finish(ended)
 }
 
-fn plan(entry: Entry, guard: LayoutGuard, run: &Run) -> Result<Plan, Failure> {
+fn plan(entry: WalkedKey, guard: LayoutGuard, run: &Run) -> Result<Plan, Failure> {
     if let Some(obstacle) = entry.obstacle() {
         return Ok(Plan::Leave(obstacle));
     }

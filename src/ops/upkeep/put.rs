@@ -2,8 +2,8 @@
 
 use super::expire::mark_stale;
 use super::rebuilds::{Rebuilds, WITH_LOCKS};
-use super::set::Members;
-use crate::cache::{Entry, Outcome, Selection, Sink};
+use super::set::SetMembers;
+use crate::cache::{Outcome, Selection, Sink, WalkedKey};
 use crate::error::{Exit, Failure};
 use crate::ops::Work;
 use crate::source::Loaded;
@@ -15,11 +15,11 @@ use crate::write::{LayoutGuard, Plan, Replacer};
 pub enum NewData {
     Payload(Loaded),
     /// `--set`.
-    Members(Members),
+    Members(SetMembers),
 }
 
 impl NewData {
-    fn is_in(&self, entry: &Entry) -> bool {
+    fn is_in(&self, entry: &WalkedKey) -> bool {
         let Some(live) = entry.cache.payload(&entry.found.stored) else {
             return false;
         };
@@ -42,7 +42,7 @@ pub fn put(
 ) -> Result<(), Failure> {
     let run = work.run;
     let mut replacer = Replacer::new(work.caches, guard, run);
-    let mut write = |store: &mut Store, entry: Entry| {
+    let mut write = |store: &mut Store, entry: WalkedKey| {
         if let Some(obstacle) = entry.obstacle() {
             return Ok(Plan::Leave(obstacle));
         }
@@ -68,14 +68,14 @@ pub fn put(
         }
     };
     let mut rebuilds = Rebuilds::default();
-    let mut planner = |store: &mut Store, entries: Vec<Entry>| {
+    let mut planner = |store: &mut Store, entries: Vec<WalkedKey>| {
         let plan = |entry| rebuilds.note(store, entry, &mut write);
         entries.into_iter().map(plan).collect()
     };
     let ended = work.insist(&Selection::of_keys([key]), WITH_LOCKS, &mut planner, sink);
 
     // Other data may be older than ours or newer, so the application is made to load it again.
-    let mut mend = |store: &mut Store, entry: Entry| {
+    let mut mend = |store: &mut Store, entry: WalkedKey| {
         let is_null_marker = matches!(entry.cache.read(&entry.found.stored), Some(Value::Null));
         if entry.found.stored == Stored::Absent || data.is_in(&entry) {
             Ok(Plan::Leave(entry.report(Outcome::Skipped)))

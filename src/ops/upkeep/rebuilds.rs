@@ -6,14 +6,13 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use crate::cache::{Effect, Entry, Outcome, Report, Selection};
+use crate::cache::{Effect, Outcome, Report, Selection, WalkedKey};
 use crate::cancel::POLL;
-use crate::error::Failure;
-use crate::event::cache::CacheEvent;
-use crate::event::problem::Problem;
+use crate::error::{Failure, FailureKind};
 use crate::key::Key;
 use crate::ops::Work;
 use crate::store::{BATCH_KEYS, Details, Lease, Locks, Store};
+use crate::text::{count, list, printable};
 use crate::time::duration;
 use crate::write::Plan;
 
@@ -38,8 +37,8 @@ impl Rebuilds {
     pub fn note(
         &mut self,
         store: &mut Store,
-        entry: Entry,
-        plan: impl FnOnce(&mut Store, Entry) -> Result<Plan, Failure>,
+        entry: WalkedKey,
+        plan: impl FnOnce(&mut Store, WalkedKey) -> Result<Plan, Failure>,
     ) -> Result<Plan, Failure> {
         if entry.found.lock.is_none() {
             return plan(store, entry);
@@ -69,18 +68,19 @@ impl Rebuilds {
     pub fn outlive(
         self,
         work: &mut Work,
-        mend: &mut dyn FnMut(&mut Store, Entry) -> Result<Plan, Failure>,
+        mend: &mut dyn FnMut(&mut Store, WalkedKey) -> Result<Plan, Failure>,
     ) -> Result<(), Failure> {
         if self.0.is_empty() || work.is_preview() {
             return Ok(());
         }
-        work.run.emit(CacheEvent::WaitingForRebuilds {
-            keys: self.0.len() as u64,
-        });
+        work.run.note(format!(
+            "the application is rebuilding {}, perhaps from an old row; waiting for it",
+            count(self.0.len() as u64, "key")
+        ));
         self.wait(work)?;
 
-        let mut planner = |store: &mut Store, entries: Vec<Entry>| {
-            let is_as_left = |entry: &Entry| {
+        let mut planner = |store: &mut Store, entries: Vec<WalkedKey>| {
+            let is_as_left = |entry: &WalkedKey| {
                 let left = self
                     .0
                     .get(&entry.found.key)
@@ -100,9 +100,21 @@ impl Rebuilds {
         let selection = Selection::of_keys(self.0.keys().map(Vec::as_slice));
         work.insist(&selection, Details::FOR_CHANGE, &mut planner, &mut sink)?;
         if mended > 0 {
-            work.run.emit(CacheEvent::RebuildsMended { keys: mended });
+            work.run.note(format!(
+                "the application's rebuild overwrote {}, which is now stale or right again",
+                count(mended, "key")
+            ));
         }
-        unmended.map_or(Ok(()), |key| Err(Problem::RebuildNotMended { key }.into()))
+        unmended.map_or(Ok(()), |key| {
+            Err(Failure::new(
+                FailureKind::Contended,
+                format!(
+                    "the application's rebuild overwrote {}, and it could not be put right",
+                    printable(key)
+                ),
+            )
+            .fix("run the command again"))
+        })
     }
 
     fn wait(&self, work: &mut Work) -> Result<(), Failure> {
@@ -129,10 +141,13 @@ impl Rebuilds {
                 return Ok(());
             }
             if started.elapsed() >= wait {
-                work.run.emit(CacheEvent::RebuildsOutlasted {
-                    locks,
-                    wait: duration::millis(wait),
-                });
+                work.run.warn(format!(
+                    "{} still held after {} ({}), so a rebuild may yet bring an old value back\n\
+                 run the command again later, or raise --wait",
+                    count(locks.len() as u64, "lock"),
+                    duration::show(duration::millis(wait)),
+                    list(locks)
+                ));
                 return Ok(());
             }
             work.run.cancel.sleep(POLL)?;

@@ -4,33 +4,33 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::cache::{Cache, Caches, Outcome, Report, Sink};
-use crate::error::{Exit, Failure};
-use crate::event::cache::CacheEvent;
+use crate::error::{Failure, FailureKind};
 use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
 use crate::run::Run;
 use crate::store::{self, Action, BATCH_BYTES, Details, Found, Store, Stored, Wanted};
+use crate::text::printable;
 use crate::time;
 use crate::write::Plan;
-use crate::write::backup::{Header, Old, Reader, Record};
+use crate::write::backup::{BackupHeader, BackupReader, BackupRecord, Old};
 
 pub struct Restore {
-    reader: Reader,
-    header: Header,
+    reader: BackupReader,
+    header: BackupHeader,
     pub keys: u64,
     /// How many of them have a report.
     reached: u64,
     /// The slowest that the keys' caches ask for.
     pub rate: Option<f64>,
     /// Keys that the run changed more than once, each with its records as one until it is used.
-    repeated: HashMap<Fingerprint, Option<Record>>,
+    repeated: HashMap<Fingerprint, Option<BackupRecord>>,
 }
 
 impl Restore {
     /// Reads the whole file, so that a damaged one changes nothing.
     pub fn check(path: &Path, caches: &Caches, run: &Run) -> Result<Restore, Failure> {
-        let mut reader = Reader::open(path)?;
+        let mut reader = BackupReader::open(path)?;
         let header = reader.rewind()?;
         let mut restore = Restore {
             reader,
@@ -68,14 +68,16 @@ impl Restore {
 
     pub fn run(mut self, work: &mut Work, sink: &mut Sink) -> Result<(), Failure> {
         let age = time::now().saturating_sub(self.header.created_at_ms);
-        work.run.emit(CacheEvent::Undoing {
-            command: self.header.command.clone(),
-            age,
-        });
+        work.run.note(format!(
+            "undoing the {} of {} ago",
+            printable(self.header.command.clone()),
+            time::duration::show(age)
+        ));
         if self.header.server != work.store.name() {
-            work.run.emit(CacheEvent::BackupFromElsewhere {
-                server: self.header.server.clone(),
-            });
+            work.run.warn(format!(
+                "the backup was made on {}",
+                printable(self.header.server.clone())
+            ));
         }
         work.run.stage("restoring", Some(self.keys));
         let sink = &mut |report: Report| match report.outcome {
@@ -86,7 +88,7 @@ impl Restore {
         let ended = ended.and(work.writer.flush(&mut work.store, sink));
         if ended
             .as_ref()
-            .is_err_and(|failure| failure.exit == Exit::Failed)
+            .is_err_and(|failure| failure.kind == FailureKind::Failed)
         {
             self.report_unreached(sink)?;
         }
@@ -113,7 +115,7 @@ impl Restore {
     fn undo_all(&mut self, work: &mut Work, sink: &mut Sink) -> Result<(), Failure> {
         self.reader.rewind()?;
         work.writer.watch(&mut work.store)?;
-        let mut reader = store::Reader::new(Details::FOR_CHANGE, work.pace.clone());
+        let mut reader = store::KeyReader::new(Details::FOR_CHANGE, work.pace.clone());
         while let Some(batch) = reader.next(&mut work.store, &mut |_: &mut Store, most| {
             self.records(most)
         })? {
@@ -128,7 +130,7 @@ impl Restore {
         Ok(())
     }
 
-    fn records(&mut self, most: usize) -> Result<Option<Vec<Wanted<Record>>>, Failure> {
+    fn records(&mut self, most: usize) -> Result<Option<Vec<Wanted<BackupRecord>>>, Failure> {
         let mut wanted = Vec::new();
         let mut bytes = 0;
         while wanted.len() < most
@@ -149,7 +151,7 @@ impl Restore {
     }
 }
 
-fn undo(work: &mut Work, found: Found, record: Record) -> Result<Plan, Failure> {
+fn undo(work: &mut Work, found: Found, record: BackupRecord) -> Result<Plan, Failure> {
     let report = |outcome| Report::new(&found.key, None, outcome);
     if let Err(failure) = found.stored.readable() {
         return Ok(Plan::Leave(report(Outcome::Failed).because(failure)));

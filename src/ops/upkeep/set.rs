@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::cache::{Entry, Outcome, Report, describe};
+use crate::cache::{Outcome, Report, WalkedKey, describe};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::json::{self, Edit, NoSuchMember};
@@ -42,13 +42,13 @@ impl Assignment {
     }
 }
 
-pub struct Members {
+pub struct SetMembers {
     pub assignments: Vec<Assignment>,
     /// A lifetime was given. Without one the expiry stays, since the other members are no newer.
     pub renews: bool,
 }
 
-impl Members {
+impl SetMembers {
     pub(super) fn applied_to(&self, payload: &[u8]) -> Option<Vec<u8>> {
         let edits = self.edits(payload, |_| true).ok()?;
         Some(json::splice(payload, edits))
@@ -84,7 +84,7 @@ impl Members {
     }
 
     /// The report for a key that has no payload to change.
-    pub(super) fn obstacle(&self, entry: &Entry, guard: LayoutGuard) -> Option<Report> {
+    pub(super) fn obstacle(&self, entry: &WalkedKey, guard: LayoutGuard) -> Option<Report> {
         let cache = entry.cache;
         let value = cache.read(&entry.found.stored);
         if entry.found.stored == Stored::Absent {

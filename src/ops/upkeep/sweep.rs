@@ -1,7 +1,7 @@
 //! `sweep`: deletes envelopes that nobody has refreshed for a long time, unless their rows exist.
 
-use super::unsuitable::envelope_of;
-use crate::cache::{Cache, Caches, Entry, Outcome, Selection, Sink};
+use super::envelope_of;
+use crate::cache::{Cache, Caches, Outcome, Selection, Sink, WalkedKey};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
@@ -15,14 +15,14 @@ use crate::time;
 use crate::write::Plan;
 
 /// How to tell which items a source still has.
-enum Rows<'a> {
+enum LiveItems<'a> {
     Listed(Box<Seen>),
     ByKey(Loadable<'a>),
 }
 
 pub struct Sweep<'a> {
     selection: &'a Selection,
-    sources: Vec<(&'a Cache, Rows<'a>)>,
+    sources: Vec<(&'a Cache, LiveItems<'a>)>,
 }
 
 impl<'a> Sweep<'a> {
@@ -38,12 +38,12 @@ impl<'a> Sweep<'a> {
         for cache in selection.caches(caches)? {
             if cache.origin.source()?.is_some_and(Source::lists_all) {
                 let keys = check_rows(&cache.origin, OnBadRows::Refuse, run)?.keys;
-                sources.push((cache, Rows::Listed(Box::new(keys))));
+                sources.push((cache, LiveItems::Listed(Box::new(keys))));
             } else if let Some(source) = Loadable::open(cache, run)? {
                 if min_rows.applies(&source, selection, true) {
                     source.prove_min_rows(store, selection, caches, run)?;
                 }
-                sources.push((cache, Rows::ByKey(source)));
+                sources.push((cache, LiveItems::ByKey(source)));
             }
         }
         Ok(Sweep { selection, sources })
@@ -59,7 +59,7 @@ impl<'a> Sweep<'a> {
             ttls: work.writer.mode().has_backup(),
             ..Details::default()
         };
-        let mut planner = |_: &mut Store, entries: Vec<Entry>| {
+        let mut planner = |_: &mut Store, entries: Vec<WalkedKey>| {
             let mut plans: Vec<Plan> = entries.into_iter().map(|entry| self.plan(entry)).collect();
             self.spare_those_with_rows(&mut plans, run)?;
             Ok(plans)
@@ -68,7 +68,7 @@ impl<'a> Sweep<'a> {
         work.finish(ended)
     }
 
-    fn plan(&self, entry: Entry) -> Plan {
+    fn plan(&self, entry: WalkedKey) -> Plan {
         let cache = entry.cache;
         let key = &entry.found.key;
         let at = match envelope_of(&entry) {
@@ -92,7 +92,7 @@ impl<'a> Sweep<'a> {
                 .find(|(own, _)| own.is(cache) && is_covered)
             {
                 None => return spared(Outcome::Skipped, Reason::NotCoveredBySource),
-                Some((_, Rows::Listed(keys))) if keys.contains(Fingerprint::of(key)) => {
+                Some((_, LiveItems::Listed(keys))) if keys.contains(Fingerprint::of(key)) => {
                     return spared(Outcome::Kept, Reason::StillInSource);
                 }
                 Some(_) => {}
@@ -105,7 +105,9 @@ impl<'a> Sweep<'a> {
     /// Asks the sources that cannot be listed about the keys that are to be deleted.
     fn spare_those_with_rows(&self, plans: &mut [Plan], run: &Run) -> Result<(), Failure> {
         for (cache, rows) in &self.sources {
-            let Rows::ByKey(source) = rows else { continue };
+            let LiveItems::ByKey(source) = rows else {
+                continue;
+            };
             let mut indexes = Vec::new();
             let mut keys = Vec::new();
             for (index, plan) in plans.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! `unlock`: removes locks whose holders are gone.
 
-use crate::cache::{Caches, Entry, Outcome, Report, Selection, Sink};
+use crate::cache::{Caches, Outcome, Report, Selection, Sink, WalkedKey};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::ops::Work;
@@ -26,7 +26,7 @@ pub fn unlock(
         locks: Locks::Read,
         ..Details::default()
     };
-    let mut planner = |store: &mut Store, entries: Vec<Entry>| {
+    let mut planner = |store: &mut Store, entries: Vec<WalkedKey>| {
         entries
             .iter()
             .map(|entry| plan(store, entry, caches, live))
@@ -39,11 +39,11 @@ pub fn unlock(
 /// The change is to the lock, and the report is about its key.
 fn plan(
     store: &mut Store,
-    entry: &Entry,
+    entry: &WalkedKey,
     caches: &Caches,
     live: LiveLocks,
 ) -> Result<Plan, Failure> {
-    let Entry { found, cache, .. } = entry;
+    let WalkedKey { found, cache, .. } = entry;
     let lock = match (entry.obstacle(), cache.lock.name.of(&found.key)) {
         (Some(obstacle), _) => return Ok(Plan::Leave(obstacle)),
         (None, Err(refusal)) => {

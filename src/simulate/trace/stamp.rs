@@ -93,7 +93,10 @@ fn common_log_time(text: &str) -> Option<i64> {
 /// `2030-10-10T13:55:36+08:00` or `2030/10/10 13:55:36`, in milliseconds.
 fn iso_time(text: &str) -> Option<i64> {
     let text = text.trim_end_matches(" UTC").replacen('/', "-", 2);
-    let (time::Stamp::Instant(ms) | time::Stamp::Wall(ms)) = time::parse_iso(&text)?.stamp;
+    let (time::Stamp::Instant(ms) | time::Stamp::Wall(ms)) =
+        time::Moment::parse(text.as_bytes(), time::DayOrder::Unknown)
+            .ok()?
+            .stamp();
     Some(ms)
 }
 

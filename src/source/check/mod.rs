@@ -4,9 +4,9 @@ mod threads;
 mod typing;
 
 use super::bad_rows::{BadRow, BadRows};
-use super::block::Form;
+use super::block::RecordForm;
 use super::prepare::{Lacking, Prepared};
-use super::spool::{self, Cursor, Rank, Row, Spool};
+use super::spool::{self, Cursor, Rank, Spool, SpooledRow};
 use super::{Shape, Source, Type, template};
 use crate::error::Failure;
 use crate::key::{Key, Seen};
@@ -88,7 +88,7 @@ impl Checked {
         Ok(())
     }
 
-    fn count_row(&mut self, row: &Row, line: u64) {
+    fn count_row(&mut self, row: &SpooledRow, line: u64) {
         let follows = |(first, its_line): &(u64, u64)| its_line + (self.rows - first) == line;
         if !self.lines.last().is_some_and(follows) {
             self.lines.push((self.rows, line));
@@ -135,7 +135,7 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     let mut blocks = Blocks::start(source, shape, run);
     while let Some((form, mut prepared)) = blocks.next(run)? {
         run.advance((prepared.good.len() + prepared.bad.len()) as u64);
-        if let Form::Cells(found) = form {
+        if let RecordForm::Cells(found) = form {
             header = Some(found);
             cells.add(&mut prepared);
         }
@@ -260,7 +260,7 @@ mod tests {
                 }
                 Err(failure) => {
                     assert_eq!(
-                        failure.exit.code(),
+                        failure.exit().code(),
                         2,
                         "{failure}: {}",
                         bytes.escape_ascii()

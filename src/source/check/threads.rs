@@ -5,18 +5,18 @@ use std::thread;
 
 use crate::error::Failure;
 use crate::run::Run;
-use crate::source::block::{Block, Form};
+use crate::source::block::{Block, RecordForm};
 use crate::source::prepare::{Prepared, Preparer};
 use crate::source::{Shape, Source};
 
 const MOST_WORKERS: usize = 6;
 
 /// `None` ends the source, so that a thread that died is not taken for its end.
-type Message<T> = Result<Option<T>, Failure>;
+type NextBlock<T> = Result<Option<T>, Failure>;
 
 /// A source's prepared blocks, in order.
 pub struct Blocks {
-    workers: Vec<Receiver<Message<(Form, Prepared)>>>,
+    workers: Vec<Receiver<NextBlock<(RecordForm, Prepared)>>>,
     turn: usize,
 }
 
@@ -43,7 +43,7 @@ impl Blocks {
         Blocks { workers, turn: 0 }
     }
 
-    pub fn next(&mut self, run: &Run) -> Message<(Form, Prepared)> {
+    pub fn next(&mut self, run: &Run) -> NextBlock<(RecordForm, Prepared)> {
         let worker = &self.workers[self.turn % self.workers.len()];
         self.turn += 1;
         loop {
@@ -63,7 +63,7 @@ fn read(
     source: &Source,
     shape: &Shape,
     run: &Run,
-    inboxes: &[SyncSender<Message<Block>>],
+    inboxes: &[SyncSender<NextBlock<Block>>],
 ) -> Result<(), Failure> {
     let mut turn = 0;
     let mut send = |message| {
@@ -88,8 +88,8 @@ fn read(
 fn prepare(
     source: &Source,
     shape: &Shape,
-    blocks: Receiver<Message<Block>>,
-    outbox: &SyncSender<Message<(Form, Prepared)>>,
+    blocks: Receiver<NextBlock<Block>>,
+    outbox: &SyncSender<NextBlock<(RecordForm, Prepared)>>,
 ) {
     let decoded = matches!(source, Source::File(file) if file.encoding.is_some());
     let mut preparer = Preparer::new(shape, decoded);

@@ -1,10 +1,9 @@
 //! Settles the types of a CSV file's columns, once all its rows have been seen.
 
 use crate::error::Failure;
-use crate::event::file::FileEvent;
 use crate::run::Run;
 use crate::source::block::Header;
-use crate::source::columns::{Column, FileFacts, Tally, Verdict};
+use crate::source::columns::{ColumnTally, FileColumn, FileFacts, TypeVerdict};
 use crate::source::prepare::{Prepared, bind_header};
 use crate::source::spool::{TypedSlot, Typing};
 use crate::source::{Shape, Source};
@@ -13,7 +12,7 @@ use crate::source::{Shape, Source};
 #[derive(Default)]
 pub struct CellsSeen {
     /// One for each payload slot.
-    tallies: Vec<Tally>,
+    tallies: Vec<ColumnTally>,
     has_empty_text: bool,
 }
 
@@ -21,7 +20,7 @@ impl CellsSeen {
     pub fn add(&mut self, prepared: &mut Prepared) {
         self.has_empty_text |= prepared.has_empty_text;
         self.tallies
-            .resize(prepared.tallies.len(), Tally::default());
+            .resize(prepared.tallies.len(), ColumnTally::default());
         for (all, more) in self.tallies.iter_mut().zip(prepared.tallies.drain(..)) {
             all.merge(more);
         }
@@ -37,8 +36,8 @@ impl CellsSeen {
         let binding = bind_header(shape, header)?;
         let columns = || binding.slots.iter().zip(&self.tallies);
         let file = FileFacts {
-            has_decimal_commas: self.tallies.iter().any(Tally::has_decimal_commas),
-            has_decimal_points: self.tallies.iter().any(Tally::has_decimal_points),
+            has_decimal_commas: self.tallies.iter().any(ColumnTally::has_decimal_commas),
+            has_decimal_points: self.tallies.iter().any(ColumnTally::has_decimal_points),
             has_numeric_key: columns()
                 .any(|(slot, tally)| binding.is_key(slot.field) && tally.is_numeric()),
             is_quoted: header.is_quoted,
@@ -48,14 +47,14 @@ impl CellsSeen {
         let mut obstacles = Vec::new();
         for (slot, tally) in columns() {
             let name = &header.names[slot.field];
-            let column = Column {
+            let column = FileColumn {
                 name,
                 is_key: binding.is_key(slot.field),
                 tally,
                 file,
             };
             let decided = match slot.kind {
-                Some(kind) => Ok(Verdict::sure(kind)),
+                Some(kind) => Ok(TypeVerdict::sure(kind)),
                 None => column.decide(),
             };
             let verdict = match decided {
@@ -66,12 +65,8 @@ impl CellsSeen {
                 }
             };
             if let Some((doubt, example)) = verdict.doubt {
-                run.emit(FileEvent::Column {
-                    place: source.place(example.line),
-                    column: name.clone(),
-                    cell: example.text,
-                    doubt,
-                });
+                let place = source.place(example.line);
+                run.warn(format!("{place}: {}", doubt.text(name, &example.text)));
             }
             slots.push(TypedSlot {
                 name: name.clone(),

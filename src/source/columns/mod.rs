@@ -2,13 +2,15 @@
 //! text with a warning, or is refused where it looks like a gap or like a totals or units row.
 
 mod class;
+mod doubt;
 
 use super::cell::{self, NullEmpties, Type};
 use crate::error::Failure;
-use crate::event::file::Doubt;
 use crate::text::{count, excerpt, printable, shell_word};
 pub use class::Setting;
 use class::{CLASSES, Class, classify, is_dressed_number};
+use doubt::Doubt;
+pub use doubt::type_flag;
 
 const NUMBERS: &[Class] = &[
     Class::Integer,
@@ -37,13 +39,13 @@ pub struct Example {
 
 /// What a column has held so far.
 #[derive(Clone, Default)]
-pub struct Tally {
+pub struct ColumnTally {
     counts: [u64; CLASSES],
     first: [Option<Example>; CLASSES],
     last_line: [u64; CLASSES],
 }
 
-impl Tally {
+impl ColumnTally {
     pub fn see(&mut self, cell: &[u8], line: u64, setting: Setting) {
         if cell.is_empty() || cell == cell::NULL_MARK {
             return;
@@ -57,7 +59,7 @@ impl Tally {
         }
     }
 
-    pub fn merge(&mut self, later: Tally) {
+    pub fn merge(&mut self, later: ColumnTally) {
         for (class, first) in later.first.into_iter().enumerate() {
             self.counts[class] += later.counts[class];
             self.last_line[class] = self.last_line[class].max(later.last_line[class]);
@@ -124,14 +126,14 @@ pub struct FileFacts {
     pub has_empty_text: bool,
 }
 
-pub struct Column<'a> {
+pub struct FileColumn<'a> {
     pub name: &'a str,
     pub is_key: bool,
-    pub tally: &'a Tally,
+    pub tally: &'a ColumnTally,
     pub file: FileFacts,
 }
 
-pub struct Verdict {
+pub struct TypeVerdict {
     pub kind: Type,
     pub doubt: Option<(Doubt, Example)>,
 }
@@ -139,8 +141,8 @@ pub struct Verdict {
 /// The line that stands in the way of a type, and why.
 pub type Obstacle = (u64, Failure);
 
-impl Column<'_> {
-    pub fn decide(&self) -> Result<Verdict, Obstacle> {
+impl FileColumn<'_> {
+    pub fn decide(&self) -> Result<TypeVerdict, Obstacle> {
         let tally = self.tally;
         if tally.is_all(&[]) && tally.has(Class::EmptyText) && !self.file.is_quoted {
             return Ok(self.verdict(Type::String, Doubt::NullWord, &[Class::NullWord]));
@@ -152,10 +154,10 @@ impl Column<'_> {
             return Ok(self.verdict(Type::Bool, Doubt::OnlyF, &[Class::LetterF]));
         }
         if tally.is_all(BOOLS) || tally.is_all(&[Class::LetterT, Class::LetterF]) {
-            return Ok(Verdict::sure(Type::Bool));
+            return Ok(TypeVerdict::sure(Type::Bool));
         }
         if tally.is_all(&[Class::Json]) {
-            return Ok(Verdict::sure(Type::Json));
+            return Ok(TypeVerdict::sure(Type::Json));
         }
         self.mixed()
     }
@@ -171,15 +173,15 @@ impl Column<'_> {
     }
 
     /// `kind`, with `doubt` if the column has a cell of these classes.
-    fn verdict(&self, kind: Type, doubt: Doubt, classes: &[Class]) -> Verdict {
+    fn verdict(&self, kind: Type, doubt: Doubt, classes: &[Class]) -> TypeVerdict {
         let example = self.tally.earliest(classes);
-        Verdict {
+        TypeVerdict {
             kind,
             doubt: example.map(|example| (doubt, example.clone())),
         }
     }
 
-    fn numbers(&self) -> Result<Verdict, Obstacle> {
+    fn numbers(&self) -> Result<TypeVerdict, Obstacle> {
         let tally = self.tally;
         if let Some(example) = tally.earliest(&[Class::MaybeCommaThousands])
             && !tally.has(Class::DecimalComma)
@@ -206,7 +208,7 @@ impl Column<'_> {
     }
 
     /// A column whose cells are not all of one type.
-    fn mixed(&self) -> Result<Verdict, Obstacle> {
+    fn mixed(&self) -> Result<TypeVerdict, Obstacle> {
         let tally = self.tally;
         let text = self.verdict(Type::String, Doubt::NullWord, &[Class::NullWord]);
         let made_text = |classes: &[Class]| self.verdict(Type::String, Doubt::MadeText, classes);
@@ -306,8 +308,8 @@ impl Column<'_> {
     }
 }
 
-impl Verdict {
-    pub fn sure(kind: Type) -> Verdict {
-        Verdict { kind, doubt: None }
+impl TypeVerdict {
+    pub fn sure(kind: Type) -> TypeVerdict {
+        TypeVerdict { kind, doubt: None }
     }
 }

@@ -6,7 +6,7 @@ use super::Followed;
 use super::route::{Route, routes};
 use crate::error::Failure;
 use crate::run::Run;
-use crate::source::sql::{Server, SqlSource, SqlUrl};
+use crate::source::sql::{DatabaseServer, SqlSource, SqlUrl};
 use crate::time::duration;
 
 /// How often a server is to show that it is there.
@@ -18,7 +18,7 @@ pub const LONGEST_SILENCE: Duration = Duration::from_secs(8);
 #[derive(Clone)]
 pub struct Log {
     pub source: SqlSource,
-    pub server: Server,
+    pub server: DatabaseServer,
     pub publication: String,
     pub routes: Vec<Route>,
 }

@@ -32,7 +32,7 @@ use log::Log;
 use mysql::BinlogReader;
 use poll::Poller;
 use postgres::DecodingReader;
-use reader::{Opening, Reader, Supervisor};
+use reader::{FeedReader, Opening, Supervisor};
 
 pub use news::{Inbox, News};
 pub use route::TableRule;
@@ -121,7 +121,7 @@ impl Feed {
 
     /// Reads a file, or stdin for `-`, to its end.
     pub fn read_lines(&self, caches: &[Followed], path: &Path, run: &Run) -> Result<(), Failure> {
-        let mut lines = lines::Lines {
+        let mut lines = lines::LineFeed {
             path: path.to_owned(),
             routes: Vec::new(),
             inbox: self.inbox.clone(),
@@ -144,7 +144,7 @@ impl Feed {
     }
 
     /// `open` gives a reader for these `caches` that starts at the present.
-    fn start<R: Reader>(
+    fn start<R: FeedReader>(
         &mut self,
         open: impl Fn(Opening, &Run) -> Result<R, Failure> + Send + 'static,
         caches: Vec<usize>,

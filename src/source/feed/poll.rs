@@ -10,16 +10,18 @@ use std::time::{Duration, Instant};
 
 use super::Polled;
 use super::news::{Inbox, News};
-use super::reader::Reader;
+use super::reader::FeedReader;
 use crate::error::Failure;
 use crate::event::feed::{FeedEvent, PassReason};
 use crate::key::{Fingerprint, Key, Seen};
 use crate::run::Run;
-use crate::source::block::{Block, Form};
+use crate::source::block::{Block, RecordForm};
 use crate::source::prepare::Preparer;
 use crate::source::shape::{Shape, unknown_field};
 use crate::source::spool;
-use crate::source::sql::{Error, Plan, Purpose, Query, Session, Statement, Value, full_scans};
+use crate::source::sql::{
+    Error, Parameter, Query, QueryPlan, Session, SessionPurpose, Statement, full_scans,
+};
 use crate::{json, time};
 
 const OVERLAP: Duration = Duration::from_secs(10);
@@ -28,11 +30,11 @@ const MARK_RANK: usize = 200;
 const MOST_ROWS: usize = 250_000;
 
 #[derive(Clone)]
-enum Mark {
+enum Watermark {
     Lowest,
     /// Rows may still be given this very value.
-    From(Value),
-    Above(Value),
+    From(Parameter),
+    Above(Parameter),
 }
 
 pub struct Poller {
@@ -41,9 +43,9 @@ pub struct Poller {
     query: Query,
     /// None between polls for SQLite, whose file may be replaced.
     session: Option<Session>,
-    mark: Mark,
+    mark: Watermark,
     /// Values that become the mark once they are older than the overlap.
-    next_marks: VecDeque<(Instant, Value)>,
+    next_marks: VecDeque<(Instant, Parameter)>,
     /// The whole rows of the last poll, since a row can change twice within its column's precision.
     seen: Seen,
     last_poll: Instant,
@@ -51,11 +53,11 @@ pub struct Poller {
 
 /// What one poll has read.
 #[derive(Default)]
-struct Found {
+struct PolledRows {
     rows: usize,
     seen: Seen,
     keys: Vec<Key>,
-    at_mark_rank: Option<Value>,
+    at_mark_rank: Option<Parameter>,
 }
 
 impl Poller {
@@ -65,13 +67,13 @@ impl Poller {
             every,
             query: polled.source.whole_query()?,
             session: None,
-            mark: Mark::Lowest,
+            mark: Watermark::Lowest,
             next_marks: VecDeque::new(),
             seen: Seen::default(),
             last_poll: Instant::now(),
         };
         if let Some(value) = poller.fetch(MARK_RANK, run)?.at_mark_rank {
-            poller.mark = Mark::From(value);
+            poller.mark = Watermark::From(value);
         }
         // What is there already is no change.
         poller.poll(run)?;
@@ -80,7 +82,7 @@ impl Poller {
     }
 }
 
-impl Reader for Poller {
+impl FeedReader for Poller {
     fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
         let pause = self.every.saturating_sub(self.last_poll.elapsed());
         run.cancel.sleep(pause)?;
@@ -108,14 +110,16 @@ impl Poller {
         let found = self.fetch(MOST_ROWS, run)?;
         self.seen = found.seen;
         if found.rows == MOST_ROWS {
-            self.mark = found.at_mark_rank.map_or(Mark::Lowest, Mark::Above);
+            self.mark = found
+                .at_mark_rank
+                .map_or(Watermark::Lowest, Watermark::Above);
             self.next_marks.clear();
             return Ok(None);
         }
         let started = self.last_poll;
-        let is_due = |(taken, _): &mut (Instant, Value)| *taken + OVERLAP <= started;
+        let is_due = |(taken, _): &mut (Instant, Parameter)| *taken + OVERLAP <= started;
         while let Some((_, value)) = self.next_marks.pop_front_if(is_due) {
-            self.mark = Mark::Above(value);
+            self.mark = Watermark::Above(value);
         }
         if let Some(value) = found.at_mark_rank {
             self.next_marks.push_back((Instant::now(), value));
@@ -123,12 +127,12 @@ impl Poller {
         Ok(Some(found.keys))
     }
 
-    fn fetch(&mut self, most: usize, run: &Run) -> Result<Found, Failure> {
+    fn fetch(&mut self, most: usize, run: &Run) -> Result<PolledRows, Failure> {
         let source = &self.polled.source;
         let tick = &mut || run.cancel.check();
         let mut session = match self.session.take() {
             Some(session) => session,
-            None => source.connect(Purpose::Loads, run, tick)?,
+            None => source.connect(SessionPurpose::Loads, run, tick)?,
         };
         let found = self.fetch_on(&mut session, most, run);
         let found = found.map_err(|error| error.during_query(&source.url))?;
@@ -138,23 +142,23 @@ impl Poller {
         Ok(found)
     }
 
-    fn fetch_on(&self, session: &mut Session, most: usize, run: &Run) -> Result<Found, Error> {
+    fn fetch_on(&self, session: &mut Session, most: usize, run: &Run) -> Result<PolledRows, Error> {
         let shape = &self.polled.shape;
         let tick = &mut || run.cancel.check();
-        let plan = Plan::new(session, &self.query, shape, tick)?;
+        let plan = QueryPlan::new(session, &self.query, shape, tick)?;
         let column = self.column_in(&plan)?;
         let name = self.quoted(&plan.columns[column].name);
         let mut statement = self.rows_from(&self.mark, &name);
         statement.push(&format!(" ORDER BY {name} DESC LIMIT {most}"));
 
-        let mut found = Found::default();
+        let mut found = PolledRows::default();
         plan.fetch(session, &statement, run, tick, &mut |block| {
             found.add(&block, column, &self.seen, shape)
         })?;
         Ok(found)
     }
 
-    fn column_in(&self, plan: &Plan) -> Result<usize, Failure> {
+    fn column_in(&self, plan: &QueryPlan) -> Result<usize, Failure> {
         let names: Vec<String> = plan.columns.iter().map(|c| c.name.clone()).collect();
         let wanted = &self.polled.column;
         self.polled.shape.find(&names, wanted).ok_or_else(|| {
@@ -170,15 +174,15 @@ impl Poller {
         self.polled.source.url.dialect().quote(name)
     }
 
-    fn rows_from(&self, mark: &Mark, column: &str) -> Statement {
+    fn rows_from(&self, mark: &Watermark, column: &str) -> Statement {
         let mut statement = self.query.unfilled().select("*");
         match mark {
-            Mark::Lowest => statement.push(&format!(" WHERE {column} IS NOT NULL")),
-            Mark::From(value) => {
+            Watermark::Lowest => statement.push(&format!(" WHERE {column} IS NOT NULL")),
+            Watermark::From(value) => {
                 statement.push(&format!(" WHERE {column} >= "));
                 statement.push_value(value.clone());
             }
-            Mark::Above(value) => {
+            Watermark::Above(value) => {
                 statement.push(&format!(" WHERE {column} > "));
                 statement.push_value(value.clone());
             }
@@ -198,18 +202,21 @@ impl Poller {
 
     fn scanned_tables(&mut self, run: &Run) -> Result<Vec<String>, Error> {
         // There are so few rows that an index would not help.
-        if matches!(self.mark, Mark::Lowest) {
+        if matches!(self.mark, Watermark::Lowest) {
             return Ok(Vec::new());
         }
         let tick = &mut || run.cancel.check();
-        let mut session = self.polled.source.connect(Purpose::Loads, run, tick)?;
-        let plan = Plan::new(&mut session, &self.query, &self.polled.shape, tick)?;
+        let mut session = self
+            .polled
+            .source
+            .connect(SessionPurpose::Loads, run, tick)?;
+        let plan = QueryPlan::new(&mut session, &self.query, &self.polled.shape, tick)?;
         let name = self.quoted(&plan.columns[self.column_in(&plan)?].name);
         full_scans(&mut session, &self.rows_from(&self.mark, &name), tick)
     }
 }
 
-impl Found {
+impl PolledRows {
     /// The rows come highest first.
     fn add(
         &mut self,
@@ -218,7 +225,7 @@ impl Found {
         seen_before: &Seen,
         shape: &Shape,
     ) -> Result<(), Failure> {
-        let mut changed = Block::new(Form::Json);
+        let mut changed = Block::new(RecordForm::Json);
         for field in &block.fields {
             let row = &block.bytes[field.clone()];
             self.rows += 1;
@@ -242,12 +249,14 @@ impl Found {
     }
 }
 
-fn value_at(row: &[u8], column: usize) -> Option<Value> {
+fn value_at(row: &[u8], column: usize) -> Option<Parameter> {
     let members = json::members(row, 0..row.len())?;
     let value = &row[members.get(column)?.value.clone()];
     if json::is_number(value) {
-        return Some(Value::Number(String::from_utf8_lossy(value).into_owned()));
+        return Some(Parameter::Number(
+            String::from_utf8_lossy(value).into_owned(),
+        ));
     }
     let text = json::unquote(value)?;
-    Some(Value::Text(String::from_utf8_lossy(&text).into_owned()))
+    Some(Parameter::Text(String::from_utf8_lossy(&text).into_owned()))
 }

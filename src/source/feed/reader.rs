@@ -20,7 +20,7 @@ pub enum Opening {
     Again,
 }
 
-pub trait Reader: Send + 'static {
+pub trait FeedReader: Send + 'static {
     /// Tells of the next changes, if any come soon. After a failure the reader is dropped.
     fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure>;
 
@@ -47,7 +47,7 @@ impl Supervisor {
         }
     }
 
-    pub fn read_until_stopped<R: Reader>(
+    pub fn read_until_stopped<R: FeedReader>(
         mut self,
         mut reader: R,
         open: impl Fn(Opening, &Run) -> Result<R, Failure>,

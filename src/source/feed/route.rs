@@ -11,7 +11,7 @@ use crate::event::feed::{FeedEvent, PassReason};
 use crate::key::{Key, MAX_KEY_BYTES};
 use crate::run::Run;
 use crate::source::shape::Shape;
-use crate::source::sql::{Reading, TableName};
+use crate::source::sql::{TableName, TableUse};
 use crate::text::{excerpt, list};
 
 /// One `--table`.
@@ -84,7 +84,7 @@ enum Basis {
 
 /// A column's value in a changed row.
 #[derive(Clone)]
-pub enum Cell<'a> {
+pub enum ChangedCell<'a> {
     /// As the query would give it.
     Text(Cow<'a, [u8]>),
     Null,
@@ -120,7 +120,7 @@ pub fn routes(followed: &Followed) -> Result<Vec<Route>, Failure> {
     let mut basis = Basis::Query;
     for rule in &followed.tables {
         let own = readings.iter().filter(|one| one.table.matches(&rule.table));
-        let own: Vec<&Reading> = own.collect();
+        let own: Vec<&TableUse> = own.collect();
         // The query's spelling is known to find the table.
         let table = match own.first() {
             Some(reading) if rule.table.schema.is_none() => &reading.table,
@@ -147,7 +147,7 @@ pub fn routes(followed: &Followed) -> Result<Vec<Route>, Failure> {
 
 type Columns = Option<Vec<Vec<String>>>;
 
-fn linked_columns(reading: &Reading) -> Columns {
+fn linked_columns(reading: &TableUse) -> Columns {
     let is_linked = reading.key_columns.iter().all(|names| !names.is_empty());
     is_linked.then(|| reading.key_columns.clone())
 }
@@ -155,7 +155,7 @@ fn linked_columns(reading: &Reading) -> Columns {
 /// `readings` are the query's own of the rule's table, which may have several.
 fn rule_columns(
     rule: &TableRule,
-    readings: &[&Reading],
+    readings: &[&TableUse],
     shape: &Shape,
 ) -> Result<Vec<Columns>, Failure> {
     let Reach::Fields(pairs) = &rule.reach else {
@@ -197,7 +197,7 @@ fn rule_columns(
     Ok(vec![is_whole.then_some(columns)])
 }
 
-fn needs_a_rule(readings: &[Reading], shape: &Shape) -> Failure {
+fn needs_a_rule(readings: &[TableUse], shape: &Shape) -> Failure {
     let table = readings.first().map(|reading| reading.table.to_string());
     let table = table.unwrap_or_else(|| "TABLE".to_owned());
     Failure::usage("it is not known which table's columns hold the key's fields").fix(format!(
@@ -238,7 +238,7 @@ impl Route {
         let mut key = Vec::new();
         self.fill(&mut key, |field| {
             let hole = format!("{{{}}}", names[positions[field]]);
-            Cell::Text(hole.into_bytes().into())
+            ChangedCell::Text(hole.into_bytes().into())
         })
         .ok();
         run.emit(FeedEvent::FollowedByKey { table, key });
@@ -288,19 +288,23 @@ impl Route {
     }
 
     /// Adds the key of a row, for which `cell` gives each field by its number.
-    pub fn touch<'a>(&self, touched: &mut Touched, cell: impl Fn(usize) -> Cell<'a>) {
+    pub fn touch<'a>(&self, touched: &mut Touched, cell: impl Fn(usize) -> ChangedCell<'a>) {
         let mut key = Vec::with_capacity(32);
         match self.fill(&mut key, cell) {
             Ok(()) if key.len() <= MAX_KEY_BYTES => touched.keys.push(key),
-            Err(Cell::Unknown) => touched.has_unknown = true,
+            Err(ChangedCell::Unknown) => touched.has_unknown = true,
             // No key can have this row.
             _ => {}
         }
     }
 
-    fn fill<'a>(&self, key: &mut Key, cell: impl Fn(usize) -> Cell<'a>) -> Result<(), Cell<'a>> {
+    fn fill<'a>(
+        &self,
+        key: &mut Key,
+        cell: impl Fn(usize) -> ChangedCell<'a>,
+    ) -> Result<(), ChangedCell<'a>> {
         let field = |field: usize, key: &mut Key| match cell(field) {
-            Cell::Text(text) if !text.is_empty() => {
+            ChangedCell::Text(text) if !text.is_empty() => {
                 key.extend_from_slice(&text);
                 Ok(())
             }

@@ -13,21 +13,21 @@ use super::watch::{EscapeWatch, QuoteWatch};
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::MAX_COLUMNS;
-use crate::source::block::{Block, Emit, Form, Header, Record};
+use crate::source::block::{Block, Emit, Header, Record, RecordForm};
 use crate::text::printable;
 
 /// The line that ends the data of a `COPY` in a PostgreSQL dump.
 const END_OF_COPY: &[u8] = b"\\.\n";
 
-pub struct Reader {
+pub struct CsvReader {
     core: csv_core::Reader,
     syntax: Syntax,
     unquoted: Vec<u8>,
 }
 
-impl Reader {
-    pub fn new(syntax: Syntax) -> Reader {
-        Reader {
+impl CsvReader {
+    pub fn new(syntax: Syntax) -> CsvReader {
+        CsvReader {
             core: ReaderBuilder::new().delimiter(syntax.delimiter).build(),
             syntax,
             unquoted: Vec::new(),
@@ -202,10 +202,10 @@ pub fn rows(
     run: &Run,
     emit: &mut Emit,
 ) -> Result<(), Failure> {
-    let mut reader = Reader::new(syntax);
+    let mut reader = CsvReader::new(syntax);
     let mut quotes = QuoteWatch::new(input, syntax, &header);
     let mut escapes = EscapeWatch::new(input);
-    let mut block = Block::new(Form::Cells(Arc::new(header)));
+    let mut block = Block::new(RecordForm::Cells(Arc::new(header)));
     let mut watch_and_emit = |block: Block| {
         escapes.see(&block);
         emit(block)
@@ -240,8 +240,8 @@ mod tests {
     fn read(bytes: &[u8], syntax: Syntax) -> Result<Vec<Row>, Failure> {
         let source = FileSource::plain("t.csv".into(), 1 << 20);
         let mut input = Input::over(&source, std::io::Read::chain(bytes, &b"\n"[..]), 1);
-        let mut reader = Reader::new(syntax);
-        let mut block = Block::new(Form::Json);
+        let mut reader = CsvReader::new(syntax);
+        let mut block = Block::new(RecordForm::Json);
         while reader.record(&mut input, &mut block)?.is_some() {}
         let cells = |record: &Record| {
             block.fields[record.fields.clone()]

@@ -18,7 +18,7 @@ pub enum Quote {
 
 /// What the user said. Where they said nothing, a file that seems to need it gets a message.
 #[derive(Clone, Debug, Default)]
-pub struct Dialect {
+pub struct CsvDialect {
     pub escape: Option<Escape>,
     pub quote: Option<Quote>,
     /// The columns of a file that has no header.
@@ -40,7 +40,7 @@ pub enum LineEnd {
     Cr,
 }
 
-impl Dialect {
+impl CsvDialect {
     /// `head` is the start of the file.
     pub(super) fn syntax(&self, delimiter: u8, head: &[u8]) -> Syntax {
         let is_escaped = self.escape == Some(Escape::Backslash);

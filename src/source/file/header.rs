@@ -1,36 +1,36 @@
 //! Finds a CSV file's delimiter and its header, below any title rows.
 
-use super::csv::Reader;
+use super::csv::CsvReader;
 use super::dialect::Syntax;
 use super::input::Input;
 use crate::error::Failure;
-use crate::event::file::FileEvent;
 use crate::json;
 use crate::run::Run;
 use crate::source::Shape;
-use crate::source::block::{Block, Form, Header};
+use crate::source::block::{Block, Header, RecordForm};
 use crate::source::cell;
+use crate::text::count;
 
 /// In order of preference.
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
 const SAMPLE_ROWS: usize = 50;
 
-struct Line {
+struct HeaderLine {
     number: u64,
     cells: Vec<String>,
     is_quoted: bool,
 }
 
-impl Line {
+impl HeaderLine {
     /// The next row that holds anything.
     fn read(
         input: &mut Input,
-        reader: &mut Reader,
+        reader: &mut CsvReader,
         delimiter: u8,
-    ) -> Result<Option<Line>, Failure> {
+    ) -> Result<Option<HeaderLine>, Failure> {
         loop {
-            let mut block = Block::new(Form::Json);
+            let mut block = Block::new(RecordForm::Json);
             let Some(length) = reader.record(input, &mut block)? else {
                 return Ok(None);
             };
@@ -40,7 +40,7 @@ impl Line {
                     .to_owned()
             };
             let mut raw_cells = input.last_consumed(length).split(|byte| *byte == delimiter);
-            let line = Line {
+            let line = HeaderLine {
                 number: block.records[0].line,
                 cells: block.fields.iter().cloned().map(text).collect(),
                 is_quoted: raw_cells.any(|raw| matches!(raw.trim_ascii(), [b'"', _, .., b'"'])),
@@ -74,42 +74,42 @@ impl Line {
 }
 
 /// The first rows as one syntax cuts them.
-struct Sample {
+struct FirstRows {
     syntax: Syntax,
-    lines: Vec<Line>,
+    lines: Vec<HeaderLine>,
 }
 
-impl Sample {
+impl FirstRows {
     /// Consumes nothing. It fails only if not even one row can be read.
-    fn read(input: &Input, delimiter: u8) -> Result<Sample, Failure> {
+    fn read(input: &Input, delimiter: u8) -> Result<FirstRows, Failure> {
         let syntax = input.source.dialect.syntax(delimiter, input.rest());
         let mut preview = input.preview();
-        let mut reader = Reader::new(syntax);
+        let mut reader = CsvReader::new(syntax);
         let mut lines = Vec::new();
         while lines.len() < SAMPLE_ROWS {
-            match Line::read(&mut preview, &mut reader, delimiter) {
+            match HeaderLine::read(&mut preview, &mut reader, delimiter) {
                 Ok(Some(line)) => lines.push(line),
                 Err(failure) if lines.is_empty() => return Err(failure),
                 _ => break,
             }
         }
-        Ok(Sample { syntax, lines })
+        Ok(FirstRows { syntax, lines })
     }
 
     /// The first row that names the key's fields and is not a mere title beside a later one that
     /// does or, failing that, the first full row.
     fn header_row(&self, shape: &Shape) -> Option<usize> {
         let lines = &self.lines;
-        let names_key = |line: &Line| shape.finds_key_in(&line.cells);
+        let names_key = |line: &HeaderLine| shape.finds_key_in(&line.cells);
         let naming = lines.iter().filter(|line| names_key(line));
-        if let Some(widest) = naming.map(Line::filled).max() {
+        if let Some(widest) = naming.map(HeaderLine::filled).max() {
             return lines
                 .iter()
                 .position(|line| names_key(line) && 2 * line.filled() > widest);
         }
         let width = commonest_width(lines, 0);
         let usual = lines.iter().filter(|line| line.cells.len() == width);
-        let full = usual.map(Line::filled).max()?;
+        let full = usual.map(HeaderLine::filled).max()?;
         lines.iter().position(|line| line.filled() >= full)
     }
 
@@ -135,17 +135,17 @@ impl Sample {
 
     /// Consumes the input up to and including the row at `index`, and a rule below it.
     fn pass(&self, index: usize, input: &mut Input) -> Result<(), Failure> {
-        let has_rule = self.lines.get(index + 1).is_some_and(Line::is_rule);
-        let mut reader = Reader::new(self.syntax);
+        let has_rule = self.lines.get(index + 1).is_some_and(HeaderLine::is_rule);
+        let mut reader = CsvReader::new(self.syntax);
         for _ in 0..=index + usize::from(has_rule) {
-            Line::read(input, &mut reader, self.syntax.delimiter)?;
+            HeaderLine::read(input, &mut reader, self.syntax.delimiter)?;
         }
         Ok(())
     }
 }
 
 /// The number of cells that most of `lines` have. A tie goes to `usual`, then to the wider.
-fn commonest_width(lines: &[Line], usual: usize) -> usize {
+fn commonest_width(lines: &[HeaderLine], usual: usize) -> usize {
     let widths = || lines.iter().map(|line| line.cells.len());
     let votes = |width: usize| widths().filter(|other| *other == width).count();
     widths()
@@ -167,16 +167,16 @@ fn declared_delimiter(input: &mut Input) -> Option<u8> {
     Some(delimiter)
 }
 
-fn best_sample(input: &Input, delimiters: &[u8], shape: &Shape) -> Result<Sample, Failure> {
+fn best_sample(input: &Input, delimiters: &[u8], shape: &Shape) -> Result<FirstRows, Failure> {
     let mut samples = Vec::new();
     let mut unreadable = None;
     for delimiter in delimiters {
-        match Sample::read(input, *delimiter) {
+        match FirstRows::read(input, *delimiter) {
             Ok(sample) => samples.push(sample),
             Err(failure) => unreadable = Some(failure),
         }
     }
-    let score = |sample: &Sample| sample.score(&input.source.dialect.header, shape);
+    let score = |sample: &FirstRows| sample.score(&input.source.dialect.header, shape);
     // Of equals, `max_by_key` takes the last.
     match (samples.into_iter().rev().max_by_key(score), unreadable) {
         (Some(best), _) if score(&best).0 => Ok(best),
@@ -215,7 +215,7 @@ pub fn find(
     Ok((sample.syntax, header))
 }
 
-fn given_header(input: &mut Input, sample: &Sample) -> Result<Header, Failure> {
+fn given_header(input: &mut Input, sample: &FirstRows) -> Result<Header, Failure> {
     let names = &input.source.dialect.header;
     let first = &sample.lines[0];
     let folded = |name: &String| name.to_lowercase();
@@ -230,7 +230,7 @@ fn given_header(input: &mut Input, sample: &Sample) -> Result<Header, Failure> {
 
 fn own_header(
     input: &mut Input,
-    sample: &Sample,
+    sample: &FirstRows,
     shape: &Shape,
     run: &Run,
 ) -> Result<Header, Failure> {
@@ -248,7 +248,10 @@ fn own_header(
         refuse_lost_rows(input, &sample.lines[..index], line, shape)?;
         if index > 0 {
             let rows = index as u64;
-            run.emit(FileEvent::TitlesSkipped { place, rows });
+            run.note({
+                let rows = count(rows, "row");
+                format!("{place} is the header; skipped {rows} above it")
+            });
         }
     }
     sample.pass(index, input)?;
@@ -263,8 +266,8 @@ fn own_header(
 /// Refuses to take a row of data for the header or for a title.
 fn refuse_lost_rows(
     input: &Input,
-    titles: &[Line],
-    header: &Line,
+    titles: &[HeaderLine],
+    header: &HeaderLine,
     shape: &Shape,
 ) -> Result<(), Failure> {
     let is_number = |text: &String| json::is_number(text.as_bytes());
@@ -275,7 +278,7 @@ fn refuse_lost_rows(
             .at(input.source.place(header.number))
             .fix("name the columns with --header, as in --header id,name,price, and use those names in --key"));
     }
-    let looks_like_data = |line: &&Line| line.filled() > 1 && is_number(&line.cells[0]);
+    let looks_like_data = |line: &&HeaderLine| line.filled() > 1 && is_number(&line.cells[0]);
     if let Some(row) = titles.iter().find(looks_like_data) {
         let message = format!(
             "this looks like a row, but the header is below it, on line {}",
@@ -291,11 +294,11 @@ fn refuse_lost_rows(
 }
 
 /// The header for `names`, as wide as `rows` are if they differ only by trailing separators.
-fn header_of(names: &[String], first: &Line, rows: &[Line], syntax: Syntax) -> Header {
+fn header_of(names: &[String], first: &HeaderLine, rows: &[HeaderLine], syntax: Syntax) -> Header {
     let last_named = names.iter().rposition(|name| !name.is_empty());
     let named = last_named.map_or(0, |last| last + 1);
     let mut width = commonest_width(rows, names.len());
-    let spills = |line: &Line| {
+    let spills = |line: &HeaderLine| {
         line.cells.len() == width && line.cells.iter().skip(named).any(|cell| !cell.is_empty())
     };
     if width < named || rows.iter().any(spills) {

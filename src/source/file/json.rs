@@ -6,7 +6,7 @@ use super::wrapper;
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::Shape;
-use crate::source::block::{Block, Emit, Form};
+use crate::source::block::{Block, Emit, RecordForm};
 
 /// How an object that stands where the rows should be is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub enum Objects {
 }
 
 pub fn lines(input: &mut Input, emit: &mut Emit) -> Result<(), Failure> {
-    let mut block = Block::new(Form::Json);
+    let mut block = Block::new(RecordForm::Json);
     while peek(input)?.is_some() {
         let length = loop {
             match memchr::memchr2(b'\n', b'\r', input.rest()) {
@@ -52,7 +52,11 @@ pub fn document(
     }
     let keyed = opening == Some(b'{')
         && (objects == Objects::Keyed || wrapper::is_keyed(input, pointer, shape)?);
-    let mut block = Block::new(if keyed { Form::Keyed } else { Form::Json });
+    let mut block = Block::new(if keyed {
+        RecordForm::Keyed
+    } else {
+        RecordForm::Json
+    });
     let mut row = |input: &mut Input, name: Option<&[u8]>| {
         let length = value_length(input)?;
         let fields: Vec<&[u8]> = name.into_iter().chain([&input.rest()[..length]]).collect();

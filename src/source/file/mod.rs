@@ -23,14 +23,13 @@ use super::Shape;
 use super::block::Emit;
 use super::prepare::bind_header;
 use crate::error::Failure;
-use crate::event::file::FileEvent;
 use crate::run::Run;
-pub use dialect::{Dialect, Escape, Quote};
+pub use dialect::{CsvDialect, Escape, Quote};
 use input::Input;
 use json::Objects;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+pub enum FileFormat {
     Csv,
     Tsv,
     /// An array of rows, or an object told apart by its content
@@ -46,9 +45,9 @@ pub enum Format {
 pub struct FileSource {
     /// `-` is stdin.
     pub path: PathBuf,
-    pub format: Option<Format>,
+    pub format: Option<FileFormat>,
     pub delimiter: Option<u8>,
-    pub dialect: Dialect,
+    pub dialect: CsvDialect,
     pub encoding: Option<&'static Encoding>,
     pub root: Option<String>,
     pub max_row_size: usize,
@@ -64,7 +63,7 @@ impl FileSource {
             path,
             format: None,
             delimiter: None,
-            dialect: Dialect::default(),
+            dialect: CsvDialect::default(),
             encoding: None,
             root: None,
             max_row_size,
@@ -105,30 +104,41 @@ impl FileSource {
     pub(super) fn read(&self, shape: &Shape, run: &Run, emit: &mut Emit) -> Result<(), Failure> {
         let mut input = Input::open(self)?;
         let format = sniff::format(&mut input, self)?;
-        if self.root.is_some() && matches!(format, Format::Csv | Format::Tsv | Format::Jsonl) {
+        if self.root.is_some()
+            && matches!(
+                format,
+                FileFormat::Csv | FileFormat::Tsv | FileFormat::Jsonl
+            )
+        {
             return Err(
                 Failure::usage(format!("{} is not one JSON document", self.name()))
                     .fix("leave out --root, or pass --input-format json"),
             );
         }
-        if !matches!(format, Format::Csv | Format::Tsv) {
+        if !matches!(format, FileFormat::Csv | FileFormat::Tsv) {
             for flag in self.dialect.flags_given() {
                 let file = self.name();
-                run.emit(FileEvent::CsvFlagUnused { file, flag });
+                run.warn(format!(
+                    "{flag} has no effect, because {file} is read as JSON"
+                ));
             }
         }
         match format {
-            Format::Csv | Format::Tsv => {
-                let delimiter = self.delimiter.or((format == Format::Tsv).then_some(b'\t'));
+            FileFormat::Csv | FileFormat::Tsv => {
+                let delimiter = self
+                    .delimiter
+                    .or((format == FileFormat::Tsv).then_some(b'\t'));
                 let (syntax, header) = header::find(&mut input, delimiter, shape, run)?;
                 // A wrong header explains more than whatever the rows below it would trip over.
                 bind_header(shape, &header)
                     .map_err(|failure| failure.at(self.place(header.line)))?;
                 csv::rows(&mut input, syntax, header, run, emit)
             }
-            Format::Jsonl => json::lines(&mut input, emit),
-            Format::Json => json::document(&mut input, Objects::ToldByContent, shape, run, emit),
-            Format::Object => json::document(&mut input, Objects::Keyed, shape, run, emit),
+            FileFormat::Jsonl => json::lines(&mut input, emit),
+            FileFormat::Json => {
+                json::document(&mut input, Objects::ToldByContent, shape, run, emit)
+            }
+            FileFormat::Object => json::document(&mut input, Objects::Keyed, shape, run, emit),
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Tells a file's format from its first bytes and its name.
 
 use super::input::Input;
-use super::{FileSource, Format};
+use super::{FileFormat, FileSource};
 use crate::error::Failure;
 use crate::json;
 use crate::text::shell_word;
 
-pub fn format(input: &mut Input, source: &FileSource) -> Result<Format, Failure> {
+pub fn format(input: &mut Input, source: &FileSource) -> Result<FileFormat, Failure> {
     refuse_binary(input.rest(), &source.name())?;
     // A leading tab is an empty cell, so only whole blank lines may be consumed.
     input.skip(|byte| matches!(byte, b'\r' | b'\n'))?;
@@ -30,13 +30,13 @@ pub fn format(input: &mut Input, source: &FileSource) -> Result<Format, Failure>
     if starts_object && source.root.is_none() {
         let is_indented = first_line(head).trim_ascii() == b"{";
         if is_lines(head) || is_named_lines && !is_indented {
-            return Ok(Format::Jsonl);
+            return Ok(FileFormat::Jsonl);
         }
     }
     if starts_object || starts_array || is_named_lines || name.ends_with(".json") {
-        return Ok(Format::Json);
+        return Ok(FileFormat::Json);
     }
-    Ok(Format::Csv)
+    Ok(FileFormat::Csv)
 }
 
 fn refuse_binary(head: &[u8], name: &str) -> Result<(), Failure> {

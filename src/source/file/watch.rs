@@ -4,7 +4,6 @@ use super::dialect::{Quote, Syntax};
 use super::escaped::unescape;
 use super::input::Input;
 use crate::error::Failure;
-use crate::event::file::FileEvent;
 use crate::json;
 use crate::run::Run;
 use crate::source::block::{Block, Header};
@@ -88,7 +87,10 @@ impl QuoteWatch {
             return Err(Failure::usage(message).at(place).fix(fix));
         }
         if delimiter != b',' || numbered == rows {
-            run.emit(FileEvent::RowsInsideQuotes { place, lines: rows });
+            run.warn(format!(
+                "{place}: quotes join {rows} lines that each look like a row; pass --quote none \
+                 if the quotes are data, or --quote double if this is one row"
+            ));
             self.minds_joined_rows = delimiter == b'\t';
         }
         Ok(())
@@ -106,9 +108,15 @@ impl QuoteWatch {
         };
         let place = input.source.place(line);
         let cell = excerpt(cell, 40);
-        run.emit(match self.syntax.quote {
-            Quote::Double => FileEvent::QuotesRemoved { place, cell },
-            Quote::None => FileEvent::QuotesKept { place, cell },
+        run.warn(match self.syntax.quote {
+            Quote::Double => format!(
+                "{place}: {cell} is stored without its quotes; pass --quote none if they are \
+                 data, or --quote double if not"
+            ),
+            Quote::None => format!(
+                "{place}: {cell} is stored with its quotes; pass --quote double if the export \
+                 added them, or --quote none if they are data"
+            ),
         });
         self.minds_needless = false;
     }
@@ -170,7 +178,10 @@ impl EscapeWatch {
     pub fn report(self, input: &Input, run: &Run) {
         if let EscapeWatch::Suspect { line, cell } = self {
             let place = input.source.place(line);
-            run.emit(FileEvent::LooksEscaped { place, cell });
+            run.warn(format!(
+                "{place}: {cell} is stored with its backslashes; pass --escape backslash if \
+                 mysql or COPY wrote the file, or --escape none if they are data"
+            ));
         }
     }
 }

@@ -3,7 +3,6 @@
 use super::input::Input;
 use super::json_text::{Container, peek, skip};
 use crate::error::Failure;
-use crate::event::file::FileEvent;
 use crate::json;
 use crate::run::Run;
 use crate::source::Shape;
@@ -53,7 +52,7 @@ pub fn descend(input: &mut Input, pointer: &str) -> Result<Vec<Container>, Failu
 
 /// Whether the object that comes next maps keys to payloads, as opposed to being a row itself.
 pub fn is_keyed(input: &Input, pointer: &str, shape: &Shape) -> Result<bool, Failure> {
-    let mut survey = Survey::new(shape);
+    let mut survey = DocumentStart::new(shape);
     let mut names = Vec::new();
     // The look-ahead may end anywhere; errors are for the real pass to find.
     let _ = survey.object(&mut input.preview(), &Path::root(pointer), &mut names);
@@ -86,7 +85,7 @@ pub fn is_keyed(input: &Input, pointer: &str, shape: &Shape) -> Result<bool, Fai
 
 /// Refuses the array that comes next if its items are not rows, but hold them.
 pub fn check_array(input: &Input, pointer: &str, shape: &Shape, run: &Run) -> Result<(), Failure> {
-    let mut survey = Survey::new(shape);
+    let mut survey = DocumentStart::new(shape);
     let walked = survey.array(&mut input.preview(), &Path::root(pointer));
     let fitting = || survey.lists.iter().filter(|list| list.has_key);
     if fitting().any(|list| list.path.depth == 0) {
@@ -99,10 +98,11 @@ pub fn check_array(input: &Input, pointer: &str, shape: &Shape, run: &Run) -> Re
         return Err(survey.wrapped(input, list));
     }
     // An item's own key may lie beyond the look-ahead.
-    run.emit(FileEvent::RowsMayBeWrapped {
-        file: input.source.name(),
-        pointer: list.path.pointer.clone(),
-    });
+    let file = input.source.name();
+    run.warn(format!(
+        "{file}: the rows may be wrapped; if so, pass --root {}",
+        shell_word(&list.path.pointer)
+    ));
     Ok(())
 }
 
@@ -141,7 +141,7 @@ struct List {
 }
 
 /// What the start of a document holds.
-struct Survey<'a> {
+struct DocumentStart<'a> {
     shape: &'a Shape,
     /// In the order in which they open.
     lists: Vec<List>,
@@ -149,9 +149,9 @@ struct Survey<'a> {
     a_member_has_key: bool,
 }
 
-impl Survey<'_> {
-    fn new(shape: &Shape) -> Survey<'_> {
-        Survey {
+impl DocumentStart<'_> {
+    fn new(shape: &Shape) -> DocumentStart<'_> {
+        DocumentStart {
             shape,
             lists: Vec::new(),
             a_member_has_key: false,

@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::source::block::Header;
 use crate::source::cell::{self, Type};
 use crate::source::columns::Setting;
-use crate::source::shape::{Binding, Part, Shape, Slot};
+use crate::source::shape::{Binding, KeyPart, PayloadField, Shape};
 use crate::source::{spool, template};
 use crate::text::{count, excerpt};
 
@@ -64,7 +64,7 @@ impl Preparer<'_> {
         };
 
         if let Some(payload) = &shape.payload {
-            let cell = |slot: &Slot| {
+            let cell = |slot: &PayloadField| {
                 template::file_cell(row.marked(slot.field, shape), header.decimal_commas)
             };
             let cells: Vec<_> = binding.slots.iter().map(cell).collect();
@@ -135,7 +135,7 @@ fn refuse_grouped_ids(cells: &[&str], header: &Header, binding: &Binding) -> Res
     // Four groups are more likely an IP address.
     const LONGEST: usize = "999.999.999".len();
     for key_field in binding.key.iter().filter(|field| !field.is_vouched) {
-        let Part::Field(column) = key_field.part else {
+        let KeyPart::Field(column) = key_field.part else {
             continue;
         };
         let id = cells[column].as_bytes();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::error::Failure;
 use crate::key::MAX_KEY_BYTES;
 use crate::source::cell::{self, is_digits};
-use crate::source::shape::{Binding, Part, Shape};
+use crate::source::shape::{Binding, KeyPart, Shape};
 use crate::text::{excerpt, shell_word};
 use crate::time::duration;
 
@@ -21,8 +21,8 @@ pub fn fill_key<'c>(
     let part = |index: usize, key: &mut Vec<u8>| {
         let key_field = binding.key[index];
         let (name, value) = match key_field.part {
-            Part::Field(index) => (&*names[index], field(index).unwrap_or_default()),
-            Part::MemberName => ("key", member.as_bytes().into()),
+            KeyPart::Field(index) => (&*names[index], field(index).unwrap_or_default()),
+            KeyPart::MemberName => ("key", member.as_bytes().into()),
         };
         if value.is_empty() {
             let message = format!(

@@ -8,9 +8,9 @@ mod object;
 use std::ops::Range;
 
 use super::bad_rows::BadRow;
-use super::block::{Block, Form, Header};
+use super::block::{Block, Header, RecordForm};
 use super::cell::{self, Type};
-use super::columns::Tally;
+use super::columns::ColumnTally;
 use super::shape::{Binding, Keying, Shape, unknown_field};
 use super::spool;
 use crate::error::Failure;
@@ -33,7 +33,7 @@ pub struct Prepared {
     pub good: Vec<Good>,
     pub bad: Vec<BadRow>,
     /// One for each payload slot of a CSV file.
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<ColumnTally>,
     /// Whether a CSV cell was spelled as text though it looks like null, as `""` is.
     pub has_empty_text: bool,
     pub lacking: Lacking,
@@ -140,7 +140,7 @@ impl<'a> Preparer<'a> {
             spool: Vec::with_capacity(block.bytes.len() * 3 / 2),
             ..Prepared::default()
         };
-        if let Form::Cells(header) = &block.form {
+        if let RecordForm::Cells(header) = &block.form {
             if self.binding.is_none() {
                 let binding =
                     bind_header(self.shape, header).map_err(|failure| (header.line, failure))?;
@@ -150,7 +150,7 @@ impl<'a> Preparer<'a> {
                 .binding
                 .as_ref()
                 .map_or(0, |binding| binding.slots.len());
-            out.tallies = vec![Tally::default(); slots];
+            out.tallies = vec![ColumnTally::default(); slots];
         }
         let text = self.as_text(block)?;
         let mut fields = Vec::new();
@@ -172,8 +172,8 @@ impl<'a> Preparer<'a> {
             self.key.clear();
             let ttl = match (&record.fault, &block.form) {
                 (Some(fault), _) => Err((**fault).clone()),
-                (None, Form::Cells(header)) if is_filler(&fields, header) => continue,
-                (None, Form::Cells(header)) => {
+                (None, RecordForm::Cells(header)) if is_filler(&fields, header) => continue,
+                (None, RecordForm::Cells(header)) => {
                     let row = CsvRow {
                         line,
                         cells: &fields,
@@ -181,8 +181,10 @@ impl<'a> Preparer<'a> {
                     };
                     self.cells(&row, header, &mut out)
                 }
-                (None, Form::Json) => self.json(fields[0], Keying::Fields, "", &mut line),
-                (None, Form::Keyed) => self.json(fields[1], Keying::Members, fields[0], &mut line),
+                (None, RecordForm::Json) => self.json(fields[0], Keying::Fields, "", &mut line),
+                (None, RecordForm::Keyed) => {
+                    self.json(fields[1], Keying::Members, fields[0], &mut line)
+                }
             };
             match ttl {
                 Ok(ttl) => {

@@ -241,13 +241,13 @@ fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
     (after(rest, b'}')?.is_empty() && !values.is_empty()).then_some(values)
 }
 
-type Members<'a> = Vec<(Cow<'a, [u8]>, &'a [u8])>;
+type RowMembers<'a> = Vec<(Cow<'a, [u8]>, &'a [u8])>;
 
 /// Strict JSON: an object's members with their values as written, or `None` for another value.
-fn parse(text: &str) -> serde_json::Result<Option<Members<'_>>> {
+fn parse(text: &str) -> serde_json::Result<Option<RowMembers<'_>>> {
     struct Collect;
     impl<'de> Visitor<'de> for Collect {
-        type Value = Members<'de>;
+        type Value = RowMembers<'de>;
 
         fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
             f.write_str("an object")

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::dialect::Dialect;
 use super::source::SqlSource;
 use super::statement::Statement;
-use super::target::Purpose;
+use super::target::SessionPurpose;
 use super::url::SqlUrl;
 use crate::error::Failure;
 use crate::run::Run;
@@ -43,7 +43,7 @@ impl Table {
 
 /// One column of a table, or of one of its keys. Each comes in its order.
 #[derive(Deserialize)]
-struct Part {
+struct CatalogRow {
     schema_name: Option<String>,
     table_name: String,
     /// Empty for the primary key, and none for the table itself.
@@ -118,10 +118,10 @@ pub fn tables(source: &SqlSource, run: &Run) -> Result<Vec<Table>, Failure> {
         Dialect::Sqlite => &SQLITE,
     };
     let tick = &mut || run.cancel.check();
-    let mut session = source.connect(Purpose::Loads, run, tick)?;
+    let mut session = source.connect(SessionPurpose::Loads, run, tick)?;
     let mut parts = Vec::new();
     for question in questions {
-        let answer = session.ask::<Part>(&Statement::new(question), tick);
+        let answer = session.ask::<CatalogRow>(&Statement::new(question), tick);
         parts.extend(answer.map_err(|error| error.during_query(&source.url))?);
     }
     Ok(assemble(parts, dialect))
@@ -139,13 +139,13 @@ pub fn utc_offset(source: &SqlSource, run: &Run) -> Result<Option<i32>, Failure>
         Dialect::Sqlite => return Ok(None),
     };
     let tick = &mut || run.cancel.check();
-    let mut session = source.connect(Purpose::Loads, run, tick)?;
+    let mut session = source.connect(SessionPurpose::Loads, run, tick)?;
     let answer = session.ask::<Clock>(&Statement::new(question), tick);
     let clocks = answer.map_err(|error| error.during_query(&source.url))?;
     Ok(clocks.first().and_then(|clock| clock.ahead.parse().ok()))
 }
 
-fn assemble(parts: Vec<Part>, dialect: Dialect) -> Vec<Table> {
+fn assemble(parts: Vec<CatalogRow>, dialect: Dialect) -> Vec<Table> {
     let mut grouped = BTreeMap::<_, BTreeMap<_, Vec<_>>>::new();
     for part in parts {
         let lists = grouped.entry((part.schema_name, part.table_name));

@@ -2,12 +2,12 @@
 
 use super::error::Error;
 use super::lookup::Lookup;
-use super::plan::Plan;
+use super::plan::QueryPlan;
 use super::runtime::Tick;
 use super::scans::full_scans;
 use super::session::Session;
 use super::source::SqlSource;
-use super::target::Purpose;
+use super::target::SessionPurpose;
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::finding::CheckLevel::{self, Problem, Skipped, Warning};
@@ -43,7 +43,7 @@ impl Examination<'_> {
     /// The error is the check that keeps the later ones from being made.
     fn steps(&self, checks: &mut Vec<SourceCheck>, tick: &mut Tick) -> Result<(), SourceCheck> {
         let url = &self.source.url;
-        let session = self.source.connect(Purpose::Loads, self.run, tick);
+        let session = self.source.connect(SessionPurpose::Loads, self.run, tick);
         let mut session = session.map_err(|e| SourceCheck::failed("login", Problem, e))?;
         checks.push(passed("login", format!("{url} can be opened")));
 
@@ -78,7 +78,7 @@ impl Examination<'_> {
 
     fn first_key(&self, session: &mut Session, tick: &mut Tick) -> Result<Option<Vec<u8>>, Error> {
         let query = self.source.whole_query()?;
-        let plan = Plan::new(session, &query, self.shape, tick)?;
+        let plan = QueryPlan::new(session, &query, self.shape, tick)?;
         let mut statement = query.unfilled().select("*");
         statement.push(" LIMIT 1");
         let mut key = None;
@@ -157,7 +157,7 @@ impl Examination<'_> {
         keys: &[Vec<u8>],
         tick: &mut Tick,
     ) -> Result<Option<Vec<String>>, Error> {
-        let mut session = self.source.connect(Purpose::Loads, self.run, tick)?;
+        let mut session = self.source.connect(SessionPurpose::Loads, self.run, tick)?;
         for key in keys {
             if let Some(statement) = lookup.statement(key, &mut session, tick)? {
                 match full_scans(&mut session, &statement, tick) {

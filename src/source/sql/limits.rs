@@ -60,10 +60,10 @@ fn may_cut_rows(tokens: &[TokenWithSpan]) -> bool {
 }
 
 /// A query of a `WITH`, and its name.
-type Named<'a> = (&'a str, &'a Query);
+type NamedQuery<'a> = (&'a str, &'a Query);
 
 /// Whether the items come from a limited query, or are chosen by one.
-fn is_cut<'a>(query: &'a Query, outer: &[Named<'a>]) -> bool {
+fn is_cut<'a>(query: &'a Query, outer: &[NamedQuery<'a>]) -> bool {
     if has_limit(query) {
         return true;
     }
@@ -77,7 +77,7 @@ fn is_cut<'a>(query: &'a Query, outer: &[Named<'a>]) -> bool {
     body_is_cut(&query.body, &named)
 }
 
-fn body_is_cut<'a>(body: &'a SetExpr, named: &[Named<'a>]) -> bool {
+fn body_is_cut<'a>(body: &'a SetExpr, named: &[NamedQuery<'a>]) -> bool {
     match body {
         SetExpr::Select(select) => select_is_cut(select, named),
         SetExpr::Query(query) => is_cut(query, named),
@@ -89,7 +89,7 @@ fn body_is_cut<'a>(body: &'a SetExpr, named: &[Named<'a>]) -> bool {
 }
 
 /// A limit among the selected columns only shapes a value, so those are not looked at.
-fn select_is_cut<'a>(select: &'a Select, named: &[Named<'a>]) -> bool {
+fn select_is_cut<'a>(select: &'a Select, named: &[NamedQuery<'a>]) -> bool {
     let mut finder = LimitFinder::default();
     let conditions = [&select.selection, &select.having];
     if select.from.visit(&mut finder).is_break()
@@ -102,7 +102,8 @@ fn select_is_cut<'a>(select: &'a Select, named: &[Named<'a>]) -> bool {
         Some(TableFactor::Derived { subquery, .. }) => is_cut(subquery, named),
         Some(TableFactor::Table { name, .. }) => {
             let name = name.0.last().and_then(|part| part.as_ident());
-            let is_it = |(own, _): &Named| name.is_some_and(|n| n.value.eq_ignore_ascii_case(own));
+            let is_it =
+                |(own, _): &NamedQuery| name.is_some_and(|n| n.value.eq_ignore_ascii_case(own));
             let found = named.iter().rposition(is_it);
             found.is_some_and(|at| is_cut(named[at].1, &named[..at]))
         }

@@ -12,11 +12,11 @@ use sqlparser::ast::{
 };
 
 use super::dialect::Dialect;
-use super::table_name::TableName;
+use super::dialect::TableName;
 use crate::source::shape::Shape;
 
 /// One place where the query reads a table.
-pub struct Reading {
+pub struct TableUse {
     pub table: TableName,
     /// For each of the key's fields, the names that its column may have. The table has one at most,
     /// unless they are equal.
@@ -33,7 +33,7 @@ struct Relation {
 }
 
 #[derive(Clone, PartialEq)]
-struct Column {
+struct TracedColumn {
     relation: usize,
     name: String,
 }
@@ -60,7 +60,7 @@ struct NamedQuery {
     is_in_force: bool,
 }
 
-struct Walk<'a> {
+struct Tracer<'a> {
     dialect: Dialect,
     outermost: Option<&'a Select>,
     outermost_scope: Range<usize>,
@@ -70,8 +70,8 @@ struct Walk<'a> {
     equalities: Vec<Equality>,
 }
 
-pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<Reading> {
-    let mut walk = Walk {
+pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<TableUse> {
+    let mut walk = Tracer {
         dialect,
         outermost: match &*query.body {
             SetExpr::Select(select) => Some(select),
@@ -84,19 +84,19 @@ pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<Reading> 
     };
     let _ = query.visit(&mut walk);
     let fields = shape.key_fields();
-    let holders: Vec<Vec<Column>> = fields
+    let holders: Vec<Vec<TracedColumn>> = fields
         .iter()
         .map(|field| walk.with_equals(walk.selected_as(field, shape)))
         .collect();
 
     let mut readings = Vec::new();
     for (index, relation) in walk.relations.iter().enumerate() {
-        let own = |columns: &Vec<Column>| -> Vec<String> {
+        let own = |columns: &Vec<TracedColumn>| -> Vec<String> {
             let own = columns.iter().filter(|column| column.relation == index);
             own.map(|column| column.name.clone()).collect()
         };
         if let Some(table) = relation.table.clone() {
-            readings.push(Reading {
+            readings.push(TableUse {
                 table,
                 key_columns: holders.iter().map(own).collect(),
                 foreign_columns: own(&walk.foreign_columns(&holders)),
@@ -106,7 +106,7 @@ pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<Reading> 
     readings
 }
 
-impl Visitor for Walk<'_> {
+impl Visitor for Tracer<'_> {
     type Break = ();
 
     fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
@@ -151,7 +151,7 @@ impl Visitor for Walk<'_> {
     }
 }
 
-impl Walk<'_> {
+impl Tracer<'_> {
     /// As the database reads it.
     fn name(&self, ident: &Ident) -> String {
         match ident.quote_style {
@@ -284,7 +284,7 @@ impl Walk<'_> {
     }
 
     /// A name alone stands for that column of whichever table in its scope has one.
-    fn resolve(&self, reference: &Reference) -> Vec<Column> {
+    fn resolve(&self, reference: &Reference) -> Vec<TracedColumn> {
         let mut relations: Vec<usize> = reference.scope.clone().collect();
         if let Some(qualifier) = &reference.qualifier {
             let is_it =
@@ -297,14 +297,14 @@ impl Walk<'_> {
                 return Vec::new();
             }
         }
-        let column = |relation| Column {
+        let column = |relation| TracedColumn {
             relation,
             name: reference.name.clone(),
         };
         relations.into_iter().map(column).collect()
     }
 
-    fn selected_as(&self, field: &str, shape: &Shape) -> Vec<Column> {
+    fn selected_as(&self, field: &str, shape: &Shape) -> Vec<TracedColumn> {
         let scope = &self.outermost_scope;
         let is_field = |name: String| shape.find(&[name], field).is_some();
         let among_all = |qualifier: Option<String>| Reference {
@@ -340,7 +340,7 @@ impl Walk<'_> {
         under_a_star
     }
 
-    fn with_equals(&self, mut columns: Vec<Column>) -> Vec<Column> {
+    fn with_equals(&self, mut columns: Vec<TracedColumn>) -> Vec<TracedColumn> {
         let mut next = 0;
         while let Some(known) = columns.get(next).cloned() {
             next += 1;
@@ -361,19 +361,19 @@ impl Walk<'_> {
     }
 
     /// None are known to be foreign unless the key's own columns are known.
-    fn foreign_columns(&self, holders: &[Vec<Column>]) -> Vec<Column> {
+    fn foreign_columns(&self, holders: &[Vec<TracedColumn>]) -> Vec<TracedColumn> {
         if holders.iter().any(Vec::is_empty) {
             return Vec::new();
         }
         let sides = self.equalities.iter().flat_map(|equality| &equality.sides);
-        let mut joined: Vec<Column> = sides.flat_map(|side| self.resolve(side)).collect();
+        let mut joined: Vec<TracedColumn> = sides.flat_map(|side| self.resolve(side)).collect();
         joined.retain(|column| !holders.iter().flatten().any(|holder| holder.is(column)));
         joined
     }
 }
 
-impl Column {
-    fn is(&self, other: &Column) -> bool {
+impl TracedColumn {
+    fn is(&self, other: &TracedColumn) -> bool {
         self.relation == other.relation && self.name.eq_ignore_ascii_case(&other.name)
     }
 }

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 
 use super::error::Error;
-use super::narrow::{self, Fields};
-use super::plan::Plan;
+use super::narrow::{self, KeyFields};
+use super::plan::QueryPlan;
 use super::query::Query;
 use super::runtime::Tick;
 use super::session::Session;
 use super::source::SqlSource;
 use super::statement::Statement;
-use super::target::{Purpose, Target};
-use super::value::Kind;
+use super::target::{SessionPurpose, Target};
+use super::value::ColumnKind;
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::block::Block;
@@ -36,11 +36,11 @@ pub struct Lookup {
 }
 
 /// A key that some row could have.
-struct Wanted<'a> {
+struct SoughtKey<'a> {
     /// Where its entry goes.
     position: usize,
     key: &'a [u8],
-    fields: Fields<'a>,
+    fields: KeyFields<'a>,
 }
 
 fn needs_query_one(why: &str, shape: &Shape) -> Failure {
@@ -63,7 +63,7 @@ impl Lookup {
         }
         Ok(Lookup {
             source: source.clone(),
-            target: source.target(Purpose::Loads),
+            target: source.target(SessionPurpose::Loads),
             shape: shape.clone(),
             query,
             run: run.clone(),
@@ -88,7 +88,7 @@ impl Lookup {
     pub fn load(&self, keys: &[&[u8]], tick: &mut Tick) -> Result<Vec<Entry>, Failure> {
         let mut entries: Vec<Entry> = keys.iter().map(|_| Ok(None)).collect();
         let wanted = keys.iter().enumerate().filter_map(|(position, key)| {
-            Some(Wanted {
+            Some(SoughtKey {
                 position,
                 key,
                 fields: self.fields(key)?,
@@ -114,7 +114,7 @@ impl Lookup {
         Ok(fields.and_then(|fields| self.statements(&plan, &[&fields]).into_iter().next()))
     }
 
-    fn fields<'k>(&self, key: &'k [u8]) -> Option<Fields<'k>> {
+    fn fields<'k>(&self, key: &'k [u8]) -> Option<KeyFields<'k>> {
         let values = match &self.shape.key {
             Some(template) => template.read(key)?,
             None => vec![key],
@@ -126,7 +126,7 @@ impl Lookup {
     /// Neither a server nor the check says whose row is at fault, so halving finds out.
     fn load_or_halve(
         &self,
-        batch: &[Wanted],
+        batch: &[SoughtKey],
         entries: &mut [Entry],
         tick: &mut Tick,
     ) -> Result<(), Failure> {
@@ -154,12 +154,12 @@ impl Lookup {
 
     fn load_batch(
         &self,
-        batch: &[Wanted],
+        batch: &[SoughtKey],
         session: &mut Session,
         tick: &mut Tick,
     ) -> Result<Vec<Entry>, Error> {
         let plan = self.plan(session, tick)?;
-        let keys: Vec<&Fields> = batch.iter().map(|wanted| &wanted.fields).collect();
+        let keys: Vec<&KeyFields> = batch.iter().map(|wanted| &wanted.fields).collect();
         let mut blocks = Vec::new();
         for statement in self.statements(&plan, &keys) {
             blocks = self.fetch(&plan, &statement, session, tick)?;
@@ -174,8 +174,8 @@ impl Lookup {
     }
 
     /// Described anew for each load, because tables change under a long run.
-    fn plan(&self, session: &mut Session, tick: &mut Tick) -> Result<Plan, Error> {
-        let plan = match Plan::new(session, &self.query, &self.shape, tick) {
+    fn plan(&self, session: &mut Session, tick: &mut Tick) -> Result<QueryPlan, Error> {
+        let plan = match QueryPlan::new(session, &self.query, &self.shape, tick) {
             // No key has been sent yet, so none is to blame.
             Err(Error::Unfit(reason) | Error::RefusedRow(reason)) => Err(Error::Refused(reason)),
             other => other,
@@ -189,7 +189,7 @@ impl Lookup {
         Ok(plan)
     }
 
-    fn statements(&self, plan: &Plan, keys: &[&Fields]) -> Vec<Statement> {
+    fn statements(&self, plan: &QueryPlan, keys: &[&KeyFields]) -> Vec<Statement> {
         let dialect = self.target.url.dialect();
         match keys {
             [key] if self.query.has_holes() => narrow::filled(&self.query, key, dialect),
@@ -199,7 +199,7 @@ impl Lookup {
 
     fn fetch(
         &self,
-        plan: &Plan,
+        plan: &QueryPlan,
         statement: &Statement,
         session: &mut Session,
         tick: &mut Tick,
@@ -223,7 +223,7 @@ impl Lookup {
 
     /// A database compares loosely: `01` and `1abc` find row 1. Only a row that gives back the very
     /// same key counts.
-    fn entries(&self, batch: &[Wanted], blocks: &[Block]) -> Result<Vec<Entry>, Failure> {
+    fn entries(&self, batch: &[SoughtKey], blocks: &[Block]) -> Result<Vec<Entry>, Failure> {
         let mut preparer = Preparer::new(&self.shape, false);
         let mut prepared = Vec::new();
         for block in blocks {
@@ -244,7 +244,7 @@ impl Lookup {
                 rows.entry(row.key).or_insert_with(Vec::new).push(row);
             }
         }
-        let entry = |wanted: &Wanted| match rows.get(wanted.key).map(Vec::as_slice) {
+        let entry = |wanted: &SoughtKey| match rows.get(wanted.key).map(Vec::as_slice) {
             _ if bad_rows.contains_key(wanted.key) => Err(bad_rows[wanted.key].clone()),
             None => Ok(None),
             Some([row]) => Ok(Some(Loaded::from(row))),
@@ -270,7 +270,9 @@ impl Lookup {
         let mut attempt = |session: Option<Session>, tick: &mut Tick| {
             let mut session = match session {
                 Some(session) => session,
-                None => self.source.connect(Purpose::Loads, &self.run, tick)?,
+                None => self
+                    .source
+                    .connect(SessionPurpose::Loads, &self.run, tick)?,
             };
             let done = work(&mut session, tick);
             match done {
@@ -296,9 +298,9 @@ impl Lookup {
 }
 
 /// In MySQL a FLOAT that prints as 1.1 is not equal to 1.1, so finding no row proves nothing.
-fn doubt_float_key(plan: &Plan) -> Result<(), Error> {
+fn doubt_float_key(plan: &QueryPlan) -> Result<(), Error> {
     let mut columns = plan.key_columns.iter().map(|index| &plan.columns[*index]);
-    let Some(column) = columns.find(|column| column.kind == Kind::Float) else {
+    let Some(column) = columns.find(|column| column.kind == ColumnKind::Float) else {
         return Ok(());
     };
     let name = excerpt(&column.name, 64);

@@ -26,7 +26,6 @@ mod session;
 mod source;
 mod sqlite;
 mod statement;
-mod table_name;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -43,17 +42,17 @@ pub use url::SqlUrl;
 // What change feeds are built from.
 pub(super) use {
     dialect::Dialect,
+    dialect::TableName,
     error::Error,
-    lineage::Reading,
+    lineage::TableUse,
     mysql::login as mysql_login,
-    plan::Plan,
+    plan::QueryPlan,
     postgres::{CancelKey, Wire, login as postgres_login, refusal, zone_setting},
     query::Query,
     runtime::{CLOSING_TIME, Runtime, Tick},
     scans::full_scans,
     session::Session,
-    statement::{Statement, Value},
-    table_name::TableName,
-    target::Purpose,
-    url::Server,
+    statement::{Parameter, Statement},
+    target::SessionPurpose,
+    url::DatabaseServer,
 };

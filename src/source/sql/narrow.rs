@@ -5,16 +5,16 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::dialect::Dialect;
-use super::plan::Plan;
+use super::plan::QueryPlan;
 use super::query::Query;
-use super::statement::{Statement, Value};
-use super::value::Kind;
+use super::statement::{Parameter, Statement};
+use super::value::ColumnKind;
 use crate::json;
-use crate::source::shape::Wish;
+use crate::source::shape::RowWish;
 use crate::value::learn::Filter;
 
 /// The value of each of a key's fields.
-pub type Fields<'a> = Vec<&'a str>;
+pub type KeyFields<'a> = Vec<&'a str>;
 
 /// MySQL prints six digits of a FLOAT, so the stored number is at most this far from its text.
 const FLOAT_TOLERANCE: f64 = 1e-5;
@@ -23,11 +23,11 @@ const FLOAT_TOLERANCE: f64 = 1e-5;
 /// condition inside the subquery, where it can use an index. `None` if no row can have any key.
 pub fn narrowed(
     query: &Query,
-    plan: &Plan,
-    keys: &[&Fields],
+    plan: &QueryPlan,
+    keys: &[&KeyFields],
     dialect: Dialect,
 ) -> Option<Statement> {
-    let columns: Vec<(String, &Kind)> = plan
+    let columns: Vec<(String, &ColumnKind)> = plan
         .key_columns
         .iter()
         .map(|index| &plan.columns[*index])
@@ -37,7 +37,7 @@ pub fn narrowed(
         [] => return Some(query.unfilled()),
         [(name, kind)] => one_of(name, kind, keys.iter().map(|key| key[0]), dialect)?,
         _ => {
-            let of_key = |key: &&Fields| {
+            let of_key = |key: &&KeyFields| {
                 let parts = columns.iter().zip(key.iter());
                 let parts = parts.map(|((name, kind), text)| one_of(name, kind, [*text], dialect));
                 joined(parts.collect::<Option<Vec<_>>>()?, " AND ")
@@ -52,7 +52,7 @@ pub fn narrowed(
 }
 
 /// The whole query with a condition that lets the wished rows through.
-pub fn filtered(query: &Query, plan: &Plan, wish: &Wish, dialect: Dialect) -> Statement {
+pub fn filtered(query: &Query, plan: &QueryPlan, wish: &RowWish, dialect: Dialect) -> Statement {
     let conditions = wish
         .filters
         .iter()
@@ -65,19 +65,21 @@ pub fn filtered(query: &Query, plan: &Plan, wish: &Wish, dialect: Dialect) -> St
 }
 
 /// `None` if no row can pass.
-fn condition(filter: &Filter, plan: &Plan, dialect: Dialect) -> Option<Statement> {
+fn condition(filter: &Filter, plan: &QueryPlan, dialect: Dialect) -> Option<Statement> {
     let kind = |name: &str| Some(&plan.columns.iter().find(|column| column.name == name)?.kind);
     // PostgreSQL compares only values of one type, and some types not at all.
     let comparable = |name: &str| match (dialect, kind(name)) {
-        (Dialect::Postgres, Some(Kind::Bool)) => format!("{}::int::text", dialect.quote(name)),
+        (Dialect::Postgres, Some(ColumnKind::Bool)) => {
+            format!("{}::int::text", dialect.quote(name))
+        }
         (Dialect::Postgres, _) => format!("{}::text", dialect.quote(name)),
         _ => dialect.quote(name),
     };
     let among = |name: &str, texts: &[String]| {
         let texts = texts.iter().map(String::as_str);
         match kind(name)? {
-            Kind::Number => one_of(&dialect.quote(name), &Kind::Number, texts, dialect),
-            _ => one_of(&comparable(name), &Kind::Text, texts, dialect),
+            ColumnKind::Number => one_of(&dialect.quote(name), &ColumnKind::Number, texts, dialect),
+            _ => one_of(&comparable(name), &ColumnKind::Text, texts, dialect),
         }
     };
     let sql = match (filter, dialect) {
@@ -104,8 +106,8 @@ fn condition(filter: &Filter, plan: &Plan, dialect: Dialect) -> Option<Statement
 }
 
 /// `--query-one` for one key. The statements are to be tried in turn until one gives a row.
-pub fn filled(query: &Query, key: &Fields, dialect: Dialect) -> Vec<Statement> {
-    let text = |field: usize| Value::Text(key[field].to_owned());
+pub fn filled(query: &Query, key: &KeyFields, dialect: Dialect) -> Vec<Statement> {
+    let text = |field: usize| Parameter::Text(key[field].to_owned());
     let mut statements = vec![query.filled(text)];
     if dialect == Dialect::Sqlite {
         let as_number = query.filled(|field| sqlite_number(key[field]).unwrap_or(text(field)));
@@ -120,12 +122,12 @@ pub fn filled(query: &Query, key: &Fields, dialect: Dialect) -> Vec<Statement> {
 /// The condition that a column is one of `texts`. `None` if it can be none of them.
 fn one_of<'a>(
     name: &str,
-    kind: &Kind,
+    kind: &ColumnKind,
     texts: impl IntoIterator<Item = &'a str>,
     dialect: Dialect,
 ) -> Option<Statement> {
     let texts = texts.into_iter();
-    if *kind == Kind::Float {
+    if *kind == ColumnKind::Float {
         return joined(texts.filter_map(|text| near(name, text)), " OR ");
     }
     let mut values = texts.flat_map(|text| readings(text, kind, dialect));
@@ -143,9 +145,9 @@ fn near(name: &str, text: &str) -> Option<Statement> {
     let number = finite_number(text).filter(|number| number.abs() < 1e39)?;
     let margin = number.abs() * FLOAT_TOLERANCE;
     let mut statement = Statement::new(&format!("{name} BETWEEN "));
-    statement.push_value(Value::Number(format!("{:e}", number - margin)));
+    statement.push_value(Parameter::Number(format!("{:e}", number - margin)));
     statement.push(" AND ");
-    statement.push_value(Value::Number(format!("{:e}", number + margin)));
+    statement.push_value(Parameter::Number(format!("{:e}", number + margin)));
     Some(statement)
 }
 
@@ -162,16 +164,16 @@ fn joined(parts: impl IntoIterator<Item = Statement>, separator: &str) -> Option
 }
 
 /// Each value of the column that would come back as `text`.
-fn readings(text: &str, kind: &Kind, dialect: Dialect) -> Vec<Value> {
-    let as_text = || Value::Text(text.to_owned());
+fn readings(text: &str, kind: &ColumnKind, dialect: Dialect) -> Vec<Parameter> {
+    let as_text = || Parameter::Text(text.to_owned());
     match dialect {
         // A column with no declared type holds 1 or '1', and converts neither.
         Dialect::Sqlite => [Some(as_text()), sqlite_number(text), sqlite_blob(text)]
             .into_iter()
             .flatten()
             .collect(),
-        _ if *kind != Kind::Number => vec![as_text()],
-        _ if finite_number(text).is_some() => vec![Value::Number(text.to_owned())],
+        _ if *kind != ColumnKind::Number => vec![as_text()],
+        _ if finite_number(text).is_some() => vec![Parameter::Number(text.to_owned())],
         // Its numbers may be of any size, or not numbers at all.
         Dialect::Postgres if json::is_number(text.as_bytes()) => vec![as_text()],
         Dialect::Postgres if matches!(text, "NaN" | "Infinity" | "-Infinity") => vec![as_text()],
@@ -186,14 +188,14 @@ fn finite_number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
-fn sqlite_number(text: &str) -> Option<Value> {
+fn sqlite_number(text: &str) -> Option<Parameter> {
     let spelled = match text.parse::<i64>() {
         Ok(integer) => integer.to_string(),
         Err(_) => format!("{:?}", finite_number(text)?),
     };
-    (spelled == text).then_some(Value::Number(spelled))
+    (spelled == text).then_some(Parameter::Number(spelled))
 }
 
-fn sqlite_blob(text: &str) -> Option<Value> {
-    BASE64_STANDARD.decode(text).ok().map(Value::Bytes)
+fn sqlite_blob(text: &str) -> Option<Parameter> {
+    BASE64_STANDARD.decode(text).ok().map(Parameter::Bytes)
 }

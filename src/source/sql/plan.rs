@@ -5,14 +5,15 @@ use super::query::Query;
 use super::runtime::Tick;
 use super::session::Session;
 use super::statement::Statement;
-use super::value::{Column, Kind};
+use super::value::{Column, ColumnKind};
 use crate::error::Failure;
-use crate::event::sql::SqlEvent;
 use crate::run::Run;
 use crate::source::block::Emit;
+use crate::source::columns::type_flag;
 use crate::source::shape::{Keying, Shape, unknown_field};
+use crate::text::excerpt;
 
-pub struct Plan {
+pub struct QueryPlan {
     pub columns: Vec<Column>,
     /// The position of each of the key's fields.
     pub key_columns: Vec<usize>,
@@ -22,13 +23,13 @@ pub struct Plan {
     conversions: Option<String>,
 }
 
-impl Plan {
+impl QueryPlan {
     pub fn new(
         session: &mut Session,
         query: &Query,
         shape: &Shape,
         tick: &mut Tick,
-    ) -> Result<Plan, Error> {
+    ) -> Result<QueryPlan, Error> {
         let mut columns = session.describe(&query.unfilled(), tick)?;
         if columns.is_empty() {
             let failure = Failure::usage("the query gives no columns");
@@ -47,7 +48,7 @@ impl Plan {
             .iter()
             .filter_map(|field| shape.find(&names, field));
         let untyped = binding.slots.iter().filter(|slot| slot.kind.is_none());
-        Ok(Plan {
+        Ok(QueryPlan {
             key_columns: key_columns.collect(),
             untyped: untyped.map(|slot| slot.field).collect(),
             conversions: convert_bits(&mut columns, session),
@@ -68,11 +69,22 @@ impl Plan {
         let statement = converted.as_ref().unwrap_or(statement);
         let doubted = session.fetch(statement, &self.columns, tick, emit)?;
         for index in doubted.iter().filter(|index| self.untyped.contains(index)) {
-            let column = self.columns[*index].name.clone();
-            if self.columns[*index].kind == Kind::Bool {
-                run.emit(SqlEvent::NotBoolean { column });
+            let column = &self.columns[*index].name;
+            if self.columns[*index].kind == ColumnKind::Bool {
+                run.warn(format!(
+                    "column {} is declared as a boolean but holds other numbers too; \
+                 pass {} to keep its 0 and 1 as numbers",
+                    excerpt(column, 64),
+                    type_flag(column, "number")
+                ));
             } else {
-                run.emit(SqlEvent::MaybeJson { column });
+                run.warn(format!(
+                    "column {} holds JSON, but MariaDB does not give its type through a view or an \
+                 expression, so it becomes a string; pass {} to nest it, or {} to keep it so",
+                    excerpt(column, 64),
+                    type_flag(column, "json"),
+                    type_flag(column, "string")
+                ));
             }
         }
         Ok(())
@@ -82,7 +94,7 @@ impl Plan {
 /// MySQL sends a computed BIT as bits or as digits, by how it ran the query, and does not say
 /// which. So it is asked for the number.
 fn convert_bits(columns: &mut [Column], session: &Session) -> Option<String> {
-    let is_computed = |column: &Column| matches!(column.kind, Kind::ComputedBits { .. });
+    let is_computed = |column: &Column| matches!(column.kind, ColumnKind::ComputedBits { .. });
     if !columns.iter().any(is_computed) {
         return None;
     }
@@ -90,8 +102,12 @@ fn convert_bits(columns: &mut [Column], session: &Session) -> Option<String> {
     for column in columns {
         let name = session.target.url.dialect().quote(&column.name);
         match column.kind {
-            Kind::ComputedBits { single } | Kind::Bits { single } => {
-                column.kind = if single { Kind::Bool } else { Kind::Number };
+            ColumnKind::ComputedBits { single } | ColumnKind::Bits { single } => {
+                column.kind = if single {
+                    ColumnKind::Bool
+                } else {
+                    ColumnKind::Number
+                };
                 list.push(format!("CAST({name} AS UNSIGNED) AS {name}"));
             }
             _ => list.push(name),

@@ -10,8 +10,8 @@ use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerE
 
 use super::dialect::Dialect;
 use super::limits;
-use super::lineage::{self, Reading};
-use super::statement::{Statement, Value};
+use super::lineage::{self, TableUse};
+use super::statement::{Parameter, Statement};
 use crate::error::Failure;
 use crate::source::shape::Shape;
 use crate::text::{excerpt, list};
@@ -67,7 +67,7 @@ impl Query {
     }
 
     /// The tables that it reads, as far as it can be parsed.
-    pub fn readings(&self, dialect: Dialect, shape: &Shape) -> Vec<Reading> {
+    pub fn readings(&self, dialect: Dialect, shape: &Shape) -> Vec<TableUse> {
         let tokens = tokenize(&self.text, dialect).unwrap_or_default();
         match limits::parse(&tokens, grammar(dialect)) {
             Some(query) => lineage::readings(&query, dialect, shape),
@@ -84,7 +84,7 @@ impl Query {
     }
 
     /// With what `value` gives for each hole's field.
-    pub fn filled(&self, value: impl Fn(usize) -> Value) -> Statement {
+    pub fn filled(&self, value: impl Fn(usize) -> Parameter) -> Statement {
         let mut statement = Statement::default();
         let mut done = 0;
         for (place, field) in &self.holes {
@@ -100,7 +100,7 @@ impl Query {
 
     /// For describing, and for running if it has no holes.
     pub fn unfilled(&self) -> Statement {
-        self.filled(|_| Value::Text(String::new()))
+        self.filled(|_| Parameter::Text(String::new()))
     }
 }
 

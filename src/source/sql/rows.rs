@@ -3,10 +3,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::error::Error;
-use super::value::{self, Column, Kind};
+use super::value::{self, Column, ColumnKind};
 use crate::error::Failure;
 use crate::json;
-use crate::source::block::{Block, Emit, Form};
+use crate::source::block::{Block, Emit, RecordForm};
 use crate::source::cell::is_json;
 use crate::text::size;
 
@@ -31,7 +31,7 @@ impl<'a> Rows<'a> {
             prefixes: Vec::new(),
             doubted: Vec::new(),
             row: Vec::new(),
-            block: Block::new(Form::Json),
+            block: Block::new(RecordForm::Json),
             count,
             max_row_size,
         }
@@ -40,7 +40,7 @@ impl<'a> Rows<'a> {
     /// Takes the names that came with the result.
     pub fn begin(&mut self, names: Vec<String>) -> Result<(), Error> {
         if self.columns.is_empty() {
-            let as_text = |name: &String| Column::new(name, Kind::Text);
+            let as_text = |name: &String| Column::new(name, ColumnKind::Text);
             self.columns = names.iter().map(as_text).collect();
         }
         let is_same = |(column, name): (&Column, &String)| {
@@ -68,7 +68,7 @@ impl<'a> Rows<'a> {
         self.prefixes.len()
     }
 
-    pub fn kind(&self, index: usize) -> &Kind {
+    pub fn kind(&self, index: usize) -> &ColumnKind {
         &self.columns[index].kind
     }
 
@@ -78,8 +78,8 @@ impl<'a> Rows<'a> {
             && !self.doubted[index]
         {
             self.doubted[index] = match kind {
-                Kind::Bool => !matches!(text, b"0" | b"1" | b"t" | b"f"),
-                Kind::MaybeJson => matches!(text, [b'{' | b'[', ..]) && is_json(text),
+                ColumnKind::Bool => !matches!(text, b"0" | b"1" | b"t" | b"f"),
+                ColumnKind::MaybeJson => matches!(text, [b'{' | b'[', ..]) && is_json(text),
                 _ => false,
             };
         }
@@ -88,7 +88,7 @@ impl<'a> Rows<'a> {
     }
 
     /// For SQLite, where a value need not be of its column's kind.
-    pub fn cell_as(&mut self, index: usize, text: &[u8], kind: &Kind) {
+    pub fn cell_as(&mut self, index: usize, text: &[u8], kind: &ColumnKind) {
         self.row.extend_from_slice(&self.prefixes[index]);
         value::write(Some(text), kind, &mut self.row);
     }

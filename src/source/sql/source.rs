@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use super::error::Error;
 use super::narrow;
-use super::plan::Plan;
+use super::plan::QueryPlan;
 use super::pool::Databases;
 use super::query::Query;
 use super::runtime::Tick;
 use super::session::Session;
-use super::target::{Purpose, Target};
+use super::target::{SessionPurpose, Target};
 use super::url::SqlUrl;
 use crate::error::Failure;
-use crate::event::sql::SqlEvent;
 use crate::run::Run;
 use crate::source::block::Emit;
 use crate::source::shape::Shape;
+use crate::text::excerpt;
 
 #[derive(Clone)]
 pub struct SqlSource {
@@ -43,8 +43,8 @@ impl SqlSource {
         let cancelled = &mut || run.cancel.check();
         let tick = &mut self.shared.unless_given_up(&self.url, cancelled);
         let mut attempt = || {
-            let mut session = self.connect(Purpose::Stream, run, tick)?;
-            let plan = Plan::new(&mut session, &query, shape, tick)?;
+            let mut session = self.connect(SessionPurpose::Stream, run, tick)?;
+            let plan = QueryPlan::new(&mut session, &query, shape, tick)?;
             let statement = match &shape.wish {
                 Some(wish) => narrow::filtered(&query, &plan, wish, self.url.dialect()),
                 None => query.unfilled(),
@@ -72,7 +72,7 @@ impl SqlSource {
         Query::whole(text, self.url.dialect())
     }
 
-    pub(super) fn target(&self, purpose: Purpose) -> Target {
+    pub(super) fn target(&self, purpose: SessionPurpose) -> Target {
         Target {
             url: self.url.clone(),
             zone: self.zone.clone(),
@@ -85,13 +85,17 @@ impl SqlSource {
 
     pub(in crate::source) fn connect(
         &self,
-        purpose: Purpose,
+        purpose: SessionPurpose,
         run: &Run,
         tick: &mut Tick,
     ) -> Result<Session, Failure> {
         if let SqlUrl::Server(server) = &self.url {
             for name in server.unused_options.iter().cloned() {
-                run.emit(SqlEvent::UnusedUrlOption { name });
+                run.warn(format!(
+                    "the option {} in the database URL has no effect; \
+                 docs/databases.md lists those that do",
+                    excerpt(name, 40)
+                ));
             }
         }
         let target = self.target(purpose);

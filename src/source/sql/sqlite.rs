@@ -10,9 +10,9 @@ use rusqlite::{ErrorCode, OpenFlags, params_from_iter};
 use super::error::Error;
 use super::rows::Rows;
 use super::runtime::Tick;
-use super::statement::{Statement, Value};
+use super::statement::{Parameter, Statement};
 use super::target::Target;
-use super::value::{Column, Kind};
+use super::value::{Column, ColumnKind};
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::source::block::Emit;
@@ -180,18 +180,18 @@ fn text(statement: &Statement) -> String {
 fn column(column: rusqlite::Column) -> Column {
     let declared = column.decl_type().unwrap_or_default().to_uppercase();
     let kind = match declared.as_str() {
-        "BOOL" | "BOOLEAN" => Kind::Bool,
-        "JSON" => Kind::Json,
-        _ => Kind::Text,
+        "BOOL" | "BOOLEAN" => ColumnKind::Bool,
+        "JSON" => ColumnKind::Json,
+        _ => ColumnKind::Text,
     };
     Column::new(column.name(), kind)
 }
 
-fn bound(value: &Value) -> Bound {
+fn bound(value: &Parameter) -> Bound {
     match value {
-        Value::Text(text) => Bound::Text(text.clone()),
-        Value::Bytes(bytes) => Bound::Blob(bytes.clone()),
-        Value::Number(digits) => match digits.parse() {
+        Parameter::Text(text) => Bound::Text(text.clone()),
+        Parameter::Bytes(bytes) => Bound::Blob(bytes.clone()),
+        Parameter::Number(digits) => match digits.parse() {
             Ok(integer) => Bound::Integer(integer),
             Err(_) => digits.parse().map_or(Bound::Null, Bound::Real),
         },
@@ -235,15 +235,19 @@ fn cell(value: ValueRef, index: usize, rows: &mut Rows) {
         ValueRef::Integer(integer) => {
             let mut buffer = itoa::Buffer::new();
             let digits = buffer.format(integer).as_bytes();
-            if *rows.kind(index) == Kind::Bool {
+            if *rows.kind(index) == ColumnKind::Bool {
                 rows.cell(index, Some(digits));
             } else {
-                rows.cell_as(index, digits, &Kind::Number);
+                rows.cell_as(index, digits, &ColumnKind::Number);
             }
         }
-        ValueRef::Real(real) => rows.cell_as(index, format!("{real:?}").as_bytes(), &Kind::Number),
-        ValueRef::Blob(bytes) => rows.cell_as(index, bytes, &Kind::Binary),
-        ValueRef::Text(text) if *rows.kind(index) == Kind::Json => rows.cell(index, Some(text)),
-        ValueRef::Text(text) => rows.cell_as(index, text, &Kind::Text),
+        ValueRef::Real(real) => {
+            rows.cell_as(index, format!("{real:?}").as_bytes(), &ColumnKind::Number)
+        }
+        ValueRef::Blob(bytes) => rows.cell_as(index, bytes, &ColumnKind::Binary),
+        ValueRef::Text(text) if *rows.kind(index) == ColumnKind::Json => {
+            rows.cell(index, Some(text))
+        }
+        ValueRef::Text(text) => rows.cell_as(index, text, &ColumnKind::Text),
     }
 }

@@ -1,7 +1,7 @@
 //! SQL with values beside it. Only a driver brings the two together.
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Value {
+pub enum Parameter {
     Text(String),
     /// Always a JSON number.
     Number(String),
@@ -12,7 +12,7 @@ pub enum Value {
 pub struct Statement {
     text: String,
     /// Each value, after the offset in `text` where it belongs.
-    values: Vec<(usize, Value)>,
+    values: Vec<(usize, Parameter)>,
 }
 
 impl Statement {
@@ -27,7 +27,7 @@ impl Statement {
         self.text.push_str(text);
     }
 
-    pub fn push_value(&mut self, value: Value) {
+    pub fn push_value(&mut self, value: Parameter) {
         self.values.push((self.text.len(), value));
     }
 
@@ -52,12 +52,12 @@ impl Statement {
         statement
     }
 
-    pub fn values(&self) -> impl ExactSizeIterator<Item = &Value> {
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &Parameter> {
         self.values.iter().map(|(_, value)| value)
     }
 
     /// The SQL, with what `spell` gives for each value and its number, from 1.
-    pub fn text(&self, spell: impl Fn(usize, &Value) -> String) -> String {
+    pub fn text(&self, spell: impl Fn(usize, &Parameter) -> String) -> String {
         let mut text = String::new();
         let mut done = 0;
         for (index, (offset, value)) in self.values.iter().enumerate() {

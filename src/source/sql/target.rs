@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::url::SqlUrl;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum SessionPurpose {
     /// One long result, which may take any time as long as rows keep coming.
     Stream,
     /// Short queries, each of which the server is told to give up after the load timeout.
@@ -20,5 +20,5 @@ pub struct Target {
     pub connect_timeout: Duration,
     pub load_timeout: Duration,
     pub max_row_size: usize,
-    pub purpose: Purpose,
+    pub purpose: SessionPurpose,
 }

@@ -7,7 +7,6 @@ use tempfile::TempDir;
 
 use super::{SqlSource, SqlUrl, catalog};
 use crate::cancel::POLL;
-use crate::error::Exit;
 use crate::key::Template;
 use crate::run::Run;
 use crate::source::{CheckLevel, Feed, LoadTimer, Loader, News, Polled, Shape, Source, examine};
@@ -161,7 +160,7 @@ fn a_poll_reports_each_changed_row_once() {
         _ = tell.send((cache, news))
     }));
     let mut open = |column| feed.poll(polled(column), POLL, &Run::silent());
-    assert_eq!(open("chagned").err().unwrap().exit, Exit::Usage);
+    assert!(open("chagned").err().unwrap().needs_the_user());
 
     open("changed").unwrap();
     let file = rusqlite::Connection::open(folder.path().join("db")).unwrap();

@@ -15,7 +15,7 @@ use crate::text::excerpt;
 
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Mode {
+pub enum TlsMode {
     Disabled,
     /// Used if the server offers it.
     #[default]
@@ -26,15 +26,15 @@ pub enum Mode {
     VerifyIdentity,
 }
 
-impl Mode {
+impl TlsMode {
     /// In the words of MySQL, MariaDB or PostgreSQL.
-    pub fn parse(text: &str) -> Option<Mode> {
+    pub fn parse(text: &str) -> Option<TlsMode> {
         match text.to_lowercase().replace('_', "-").as_str() {
-            "disabled" | "disable" | "allow" => Some(Mode::Disabled),
-            "preferred" | "prefer" => Some(Mode::Preferred),
-            "required" | "require" | "trust" => Some(Mode::Required),
-            "verify-ca" => Some(Mode::VerifyCa),
-            "verify-identity" | "verify-full" => Some(Mode::VerifyIdentity),
+            "disabled" | "disable" | "allow" => Some(TlsMode::Disabled),
+            "preferred" | "prefer" => Some(TlsMode::Preferred),
+            "required" | "require" | "trust" => Some(TlsMode::Required),
+            "verify-ca" => Some(TlsMode::VerifyCa),
+            "verify-identity" | "verify-full" => Some(TlsMode::VerifyIdentity),
             _ => None,
         }
     }
@@ -42,8 +42,8 @@ impl Mode {
 
 /// `ca`, `certificate` and `key` are each the path of a PEM file, or its text.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Tls {
-    pub mode: Mode,
+pub struct DatabaseTls {
+    pub mode: TlsMode,
     pub ca: Option<String>,
     pub certificate: Option<String>,
     pub key: Option<String>,
@@ -57,11 +57,11 @@ pub struct Identity {
     pub key: Vec<u8>,
 }
 
-impl Tls {
+impl DatabaseTls {
     /// The authorities that may sign the server's certificate: only the named ones, or else the
     /// system's.
     pub fn authorities(&self) -> Result<Vec<CertificateDer<'static>>, Failure> {
-        if self.mode < Mode::VerifyCa {
+        if self.mode < TlsMode::VerifyCa {
             return Ok(Vec::new());
         }
         match &self.ca {
@@ -142,10 +142,10 @@ fn not_pem(what: &str) -> Failure {
     .fix("convert it with openssl, or a Java key store with keytool -exportcert -rfc")
 }
 
-/// rustls on its own knows only [`Mode::VerifyIdentity`].
+/// rustls on its own knows only [`TlsMode::VerifyIdentity`].
 #[derive(Debug)]
 struct Verifier {
-    mode: Mode,
+    mode: TlsMode,
     authorities: Vec<CertificateDer<'static>>,
     roots: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
@@ -161,7 +161,7 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
         // A self-signed certificate may be named as its own authority.
-        if self.mode >= Mode::VerifyCa && !self.authorities.contains(certificate) {
+        if self.mode >= TlsMode::VerifyCa && !self.authorities.contains(certificate) {
             verify_server_cert_signed_by_trust_anchor(
                 &ParsedCertificate::try_from(certificate)?,
                 &self.roots,
@@ -170,7 +170,7 @@ impl ServerCertVerifier for Verifier {
                 self.algorithms.all,
             )?;
         }
-        if self.mode == Mode::VerifyIdentity {
+        if self.mode == TlsMode::VerifyIdentity {
             verify_server_name(&ParsedCertificate::try_from(certificate)?, name)?;
         }
         Ok(ServerCertVerified::assertion())

@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use crate::json;
 
 #[derive(Clone, PartialEq, Eq)]
-pub enum Kind {
+pub enum ColumnKind {
     Text,
     /// MariaDB's text that may be a JSON column, seen through a view.
     MaybeJson,
@@ -26,15 +26,15 @@ pub enum Kind {
     ComputedBits {
         single: bool,
     },
-    Array(Box<Kind>),
+    Array(Box<ColumnKind>),
 }
 
-impl Kind {
+impl ColumnKind {
     /// Whether the database finds a value by the text that it has in a key.
     pub fn is_comparable(&self) -> bool {
         matches!(
             self,
-            Kind::Text | Kind::MaybeJson | Kind::Number | Kind::Float
+            ColumnKind::Text | ColumnKind::MaybeJson | ColumnKind::Number | ColumnKind::Float
         )
     }
 }
@@ -42,11 +42,11 @@ impl Kind {
 #[derive(Clone)]
 pub struct Column {
     pub name: String,
-    pub kind: Kind,
+    pub kind: ColumnKind,
 }
 
 impl Column {
-    pub fn new(name: &str, kind: Kind) -> Column {
+    pub fn new(name: &str, kind: ColumnKind) -> Column {
         Column {
             name: name.to_owned(),
             kind,
@@ -54,37 +54,41 @@ impl Column {
     }
 }
 
-pub fn write(value: Option<&[u8]>, kind: &Kind, out: &mut Vec<u8>) {
+pub fn write(value: Option<&[u8]>, kind: &ColumnKind, out: &mut Vec<u8>) {
     let Some(value) = value else {
         return out.extend_from_slice(b"null");
     };
     match (kind, value) {
-        (Kind::Bool, b"t" | b"1") | (Kind::Bits { single: true }, [1]) => {
+        (ColumnKind::Bool, b"t" | b"1") | (ColumnKind::Bits { single: true }, [1]) => {
             out.extend_from_slice(b"true")
         }
-        (Kind::Bool, b"f" | b"0") | (Kind::Bits { single: true }, [0]) => {
+        (ColumnKind::Bool, b"f" | b"0") | (ColumnKind::Bits { single: true }, [0]) => {
             out.extend_from_slice(b"false")
         }
-        (Kind::Number | Kind::Float | Kind::Bool, _) if json::is_number(unpadded(value)) => {
+        (ColumnKind::Number | ColumnKind::Float | ColumnKind::Bool, _)
+            if json::is_number(unpadded(value)) =>
+        {
             out.extend_from_slice(unpadded(value))
         }
-        (Kind::Json, _) if crate::source::cell::is_json(value) => out.extend_from_slice(value),
-        (Kind::Binary, _) => json::quote(BASE64_STANDARD.encode(value).as_bytes(), out),
-        (Kind::Hex, [b'\\', b'x', digits @ ..]) => {
+        (ColumnKind::Json, _) if crate::source::cell::is_json(value) => {
+            out.extend_from_slice(value)
+        }
+        (ColumnKind::Binary, _) => json::quote(BASE64_STANDARD.encode(value).as_bytes(), out),
+        (ColumnKind::Hex, [b'\\', b'x', digits @ ..]) => {
             let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u8;
             let bytes: Vec<u8> = digits
                 .chunks(2)
                 .map(|pair| pair.iter().fold(0, |byte, d| byte << 4 | digit(d)))
                 .collect();
-            write(Some(&bytes), &Kind::Binary, out);
+            write(Some(&bytes), &ColumnKind::Binary, out);
         }
-        (Kind::Bits { .. }, _) => {
+        (ColumnKind::Bits { .. }, _) => {
             let number = value
                 .iter()
                 .fold(0u64, |number, byte| number << 8 | u64::from(*byte));
             out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
         }
-        (Kind::Array(element), _) => {
+        (ColumnKind::Array(element), _) => {
             let start = out.len();
             if array(value, element, out).is_none() {
                 out.truncate(start);
@@ -105,7 +109,7 @@ fn unpadded(mut number: &[u8]) -> &[u8] {
 }
 
 /// PostgreSQL's `{1,"a \"b\"",NULL,{2}}`, which may be preceded by its bounds.
-fn array(text: &[u8], element: &Kind, out: &mut Vec<u8>) -> Option<()> {
+fn array(text: &[u8], element: &ColumnKind, out: &mut Vec<u8>) -> Option<()> {
     let mut bytes = text[memchr::memchr(b'{', text)?..]
         .iter()
         .copied()

@@ -15,7 +15,7 @@ pub(super) const NONE: &str = "none";
 
 #[derive(Clone, Debug)]
 pub struct Layout {
-    pub(super) slots: Vec<Slot>,
+    pub(super) slots: Vec<EnvelopeSlot>,
     /// The literal text after the last placeholder.
     pub(super) end: String,
     pub(super) double: bool,
@@ -28,7 +28,7 @@ pub struct Layout {
 
 /// A placeholder in its place.
 #[derive(Clone, Debug)]
-pub(super) struct Slot {
+pub(super) struct EnvelopeSlot {
     /// The literal text since the previous placeholder.
     pub(super) before: String,
     pub placeholder: Placeholder,
@@ -47,7 +47,7 @@ impl Default for Layout {
 impl Layout {
     /// The payload alone.
     pub fn none() -> Layout {
-        let slot = Slot {
+        let slot = EnvelopeSlot {
             before: String::new(),
             placeholder: Placeholder::Data,
             path: Vec::new(),
@@ -63,7 +63,7 @@ impl Layout {
         }
     }
 
-    pub(super) fn times(&self) -> impl Iterator<Item = (&Slot, Time)> {
+    pub(super) fn times(&self) -> impl Iterator<Item = (&EnvelopeSlot, Time)> {
         self.slots.iter().filter_map(|slot| match slot.placeholder {
             Placeholder::Time(time) => Some((slot, time)),
             _ => None,
@@ -71,13 +71,13 @@ impl Layout {
     }
 
     /// The time from which the expiry follows: itself, or else the time of writing.
-    pub(super) fn anchor(&self) -> Option<(&Slot, Time)> {
+    pub(super) fn anchor(&self) -> Option<(&EnvelopeSlot, Time)> {
         let with_role = |role| self.times().find(|(_, time)| time.role == role);
         with_role(Role::Expiry).or_else(|| with_role(Role::Written))
     }
 
-    fn data(&self) -> &Slot {
-        let is_data = |slot: &&Slot| !matches!(slot.placeholder, Placeholder::Time(_));
+    fn data(&self) -> &EnvelopeSlot {
+        let is_data = |slot: &&EnvelopeSlot| !matches!(slot.placeholder, Placeholder::Time(_));
         self.slots.iter().find(is_data).expect("checked by `parse`")
     }
 
@@ -90,7 +90,7 @@ impl Layout {
     }
 
     pub(super) fn holds_placeholder(&self, member: &str) -> bool {
-        let leads_here = |slot: &Slot| slot.path.first().is_some_and(|name| name == member);
+        let leads_here = |slot: &EnvelopeSlot| slot.path.first().is_some_and(|name| name == member);
         self.slots.iter().any(leads_here)
     }
 
@@ -112,7 +112,10 @@ impl Layout {
                 && let Spelling::Rfc3339 { offset, .. } = &mut time.spelling
                 && zone.name().is_some()
             {
-                *offset = Some(zone.offset(time::now())).filter(|seconds| *seconds != 0);
+                *offset = zone
+                    .offsets_of_the_year(time::now())
+                    .into_iter()
+                    .find(|seconds| *seconds != 0);
             }
         }
         self
@@ -217,7 +220,8 @@ impl Layout {
 
     /// Whether one application reads both. Member order, spacing and other members' values do not count.
     pub fn reads_like(&self, other: &Layout) -> bool {
-        let has_twin = |slot: &Slot| other.slots.iter().any(|theirs| slot.reads_like(theirs));
+        let has_twin =
+            |slot: &EnvelopeSlot| other.slots.iter().any(|theirs| slot.reads_like(theirs));
         self.slots.len() == other.slots.len()
             && self.slots.iter().all(has_twin)
             && self.other_names().eq(other.other_names())
@@ -281,8 +285,8 @@ impl Layout {
     }
 }
 
-impl Slot {
-    fn reads_like(&self, other: &Slot) -> bool {
+impl EnvelopeSlot {
+    fn reads_like(&self, other: &EnvelopeSlot) -> bool {
         let same_kind = match (self.placeholder, other.placeholder) {
             (Placeholder::Time(ours), Placeholder::Time(theirs)) => {
                 ours.spelling.reads_like(theirs.spelling)

@@ -149,7 +149,7 @@ impl fmt::Display for Placeholder {
             Placeholder::DataString => return f.write_str("<data-string>"),
             Placeholder::Time(time) => time,
         };
-        let mut name = time.spelling.name().to_owned();
+        let mut name = time.spelling.name();
         if time.states_fraction {
             name += FRACTION;
         }

@@ -105,7 +105,7 @@ fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'
         return Value::Null;
     }
     let tagged = span != whole || members.len() < count;
-    let object = Object {
+    let object = StoredObject {
         text: &text,
         span,
         members,
@@ -145,13 +145,13 @@ impl From<Other> for Value<'_> {
 }
 
 /// A stored object, without its class tag.
-struct Object<'t> {
+struct StoredObject<'t> {
     text: &'t [u8],
     span: Span,
     members: Vec<Member>,
 }
 
-struct Parts {
+struct EnvelopeParts {
     object: Span,
     anchor: (Role, Spelled),
     more_times: Vec<(Role, Spelled)>,
@@ -159,7 +159,7 @@ struct Parts {
     extra: Vec<Member>,
 }
 
-impl Object<'_> {
+impl StoredObject<'_> {
     fn name(&self, member: &Member) -> &[u8] {
         &self.text[member.name.clone()]
     }
@@ -181,7 +181,7 @@ impl Object<'_> {
             && is_number("createdTime")
     }
 
-    fn parts(&self, named: Option<&Layout>, stance: Stance) -> Result<Parts, Other> {
+    fn parts(&self, named: Option<&Layout>, stance: Stance) -> Result<EnvelopeParts, Other> {
         let named_anchor = named
             .and_then(Layout::anchor)
             .and_then(|(slot, time)| Some((self.find(&slot.path)?, time)));
@@ -224,16 +224,20 @@ impl Object<'_> {
             return Err(Other::Plain);
         }
 
-        let Some(spelled) = spelling::read(self.text, anchor.clone()) else {
+        let (role, spelled) = match named_anchor {
+            Some((_, time)) => (
+                time.role,
+                spelling::read_as(self.text, anchor.clone(), time.spelling),
+            ),
+            None => (Role::Expiry, spelling::read(self.text, anchor.clone())),
+        };
+        let Some(spelled) = spelled else {
             let shown = excerpt(&self.text[anchor], 40);
             return Err(Other::Malformed(format!(
                 "its expiry {shown} is not a time"
             )));
         };
-        let anchor = match named_anchor {
-            Some((_, time)) => (time.role, spelled.in_unit_of(time.spelling)),
-            None => (Role::Expiry, spelled),
-        };
+        let anchor = (role, spelled);
         if anchor.0 == Role::Written && !more_times.iter().any(|time| time.0 == Role::Ttl) {
             return Err(Other::Malformed(
                 "it has no TTL that can be read".to_owned(),
@@ -243,7 +247,7 @@ impl Object<'_> {
             Some(layout) if data.is_none() => self.place_for_data(layout, &anchor.1)?,
             _ => self.span.clone(),
         };
-        Ok(Parts {
+        Ok(EnvelopeParts {
             object,
             anchor,
             more_times,
@@ -255,7 +259,7 @@ impl Object<'_> {
     fn more_times(&self, layout: &Layout, anchor: &Span) -> Vec<(Role, Spelled)> {
         let read = |value: Span, time: Time| match time.role {
             Role::Ttl => spelling::read_length(self.text, value, time.spelling),
-            _ => Some(spelling::read(self.text, value)?.in_unit_of(time.spelling)),
+            _ => spelling::read_as(self.text, value, time.spelling),
         };
         let mut found = Vec::new();
         if layout.slots.len() > 2 {

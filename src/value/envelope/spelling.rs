@@ -1,9 +1,10 @@
-//! The ways in which applications spell an expiry.
+//! How an envelope spells a time. Every spelling of [`DateSpelling`] can be named in its template.
+//! The usual ones are also recognised unasked, with habits that a template has no words for.
 
 use super::Expiry;
 use crate::json::{self, Span};
-use crate::time::{self, Moment, Parts, SECOND, Stamp, Zone};
-use crate::value::date::DateSpelling;
+use crate::time::{self, DayOrder, Moment, Parts, Pattern, SECOND, Stamp, Zone};
+use crate::value::date::{DateSpelling, RFC3339_UTC};
 
 /// `fraction` records that the application writes one even when it is zero. A reader with a fixed
 /// date pattern throws on a fraction that it does not expect, and on a missing one that it does.
@@ -26,14 +27,12 @@ pub enum Spelling {
         separator: char,
         fraction: bool,
     },
-    JacksonArray,
-    Gson,
-    /// `Aug 7, 2023, 9:07:35 PM`, as Gson writes a `Date`.
-    GsonText,
+    /// Any other, which is written just as in a payload.
+    Date(&'static DateSpelling),
 }
 
 impl Spelling {
-    pub const ALL: [Spelling; 10] = [
+    const USUAL: [Spelling; 7] = [
         Spelling::Millis,
         Spelling::Seconds,
         Spelling::SecondsDecimal { digits: 3 },
@@ -50,42 +49,56 @@ impl Spelling {
             separator: ' ',
             fraction: false,
         },
-        Spelling::JacksonArray,
-        Spelling::Gson,
-        Spelling::GsonText,
     ];
 
-    pub fn name(self) -> &'static str {
-        match self {
+    pub fn name(self) -> String {
+        let name = match self {
             Spelling::Millis => "millis",
             Spelling::Seconds => "seconds",
             Spelling::SecondsDecimal { .. } => "seconds-decimal",
             Spelling::Rfc3339 { .. } => "rfc3339",
-            Spelling::Utc { .. } => "rfc3339-utc",
+            Spelling::Utc { .. } => RFC3339_UTC,
             Spelling::Local { separator: ' ', .. } => "local-space",
             Spelling::Local { .. } => "local",
-            Spelling::JacksonArray => "jackson-array",
-            Spelling::Gson => "gson",
-            Spelling::GsonText => "gson-text",
-        }
+            Spelling::Date(date) => return date.to_string(),
+        };
+        name.to_owned()
     }
 
     /// Whether one reader takes both.
     pub fn reads_like(self, other: Spelling) -> bool {
-        let is_rfc3339 =
-            |spelling| matches!(spelling, Spelling::Rfc3339 { .. } | Spelling::Utc { .. });
-        self.name() == other.name() || is_rfc3339(self) && is_rfc3339(other)
+        let reader = |spelling: Spelling| match spelling.name().as_str() {
+            RFC3339_UTC | "jackson-iso" => "rfc3339".to_owned(),
+            name => name.to_owned(),
+        };
+        self == other || reader(self) == reader(other)
     }
 
+    /// `None` also for a spelling that lacks the date or the time of day.
     pub fn named(name: &str) -> Option<Spelling> {
-        Spelling::ALL.into_iter().find(|known| known.name() == name)
+        if let Some(usual) = Spelling::USUAL
+            .into_iter()
+            .find(|usual| usual.name() == name)
+        {
+            return Some(usual);
+        }
+        let date = match name
+            .strip_prefix("date(")
+            .and_then(|rest| rest.strip_suffix(')'))
+        {
+            // A template is read once, and is needed until the program ends.
+            Some(pattern) => Box::leak(Box::new(DateSpelling::Text(Pattern::parse(pattern).ok()?))),
+            None => DateSpelling::named(name)?,
+        };
+        let afternoon = 60 * time::YEAR + 15 * time::HOUR;
+        (as_read_back(date, afternoon) == Some(afternoon)).then_some(Spelling::Date(date))
     }
 
     pub fn needs_zone(self) -> bool {
-        matches!(
-            self,
-            Spelling::Local { .. } | Spelling::JacksonArray | Spelling::Gson | Spelling::GsonText
-        )
+        match self {
+            Spelling::Date(date) => !date.is_instant(),
+            other => matches!(other, Spelling::Local { .. }),
+        }
     }
 
     pub fn is_string(self) -> bool {
@@ -94,14 +107,15 @@ impl Spelling {
             Spelling::Rfc3339 { .. }
                 | Spelling::Utc { .. }
                 | Spelling::Local { .. }
-                | Spelling::GsonText
+                | Spelling::Date(DateSpelling::Text(_))
         )
     }
 
     /// The moment that will be stored for `expiry`.
     pub fn settle(self, expiry: Expiry) -> i64 {
         let whole = match self {
-            Spelling::Seconds | Spelling::GsonText => true,
+            Spelling::Seconds => true,
+            Spelling::Date(date) => return as_read_back(date, expiry.at).unwrap_or(expiry.at),
             Spelling::Rfc3339 { fraction, .. }
             | Spelling::Utc { fraction }
             | Spelling::Local { fraction, .. } => !fraction && !expiry.exact,
@@ -118,9 +132,6 @@ impl Spelling {
     pub fn write(self, ms: i64, zone: &Zone, out: &mut Vec<u8>) {
         let seconds = ms.div_euclid(SECOND);
         let millis = ms.rem_euclid(SECOND);
-        let as_date = |spelling: DateSpelling, out: &mut Vec<u8>| {
-            spelling.write(&Moment::from_wall(zone.wall(ms)), zone, out);
-        };
         match self {
             Spelling::Millis => out.extend_from_slice(itoa::Buffer::new().format(ms).as_bytes()),
             Spelling::Seconds => out.extend(itoa::Buffer::new().format(seconds).bytes()),
@@ -129,6 +140,7 @@ impl Spelling {
                 out.extend(format!("{seconds}.{decimals:0<digits$}").bytes());
             }
             Spelling::Rfc3339 { offset, fraction } => {
+                let offset = offset.and_then(|offset| in_season(offset, ms, zone));
                 let wall = ms + i64::from(offset.unwrap_or(0)) * SECOND;
                 let clock = time::wall_text(wall, 'T', fraction || millis != 0);
                 let offset = offset.map_or("Z".into(), time::offset_text);
@@ -146,22 +158,39 @@ impl Spelling {
                 fraction,
             }
             .write(ms, zone, out),
-            Spelling::JacksonArray => as_date(JACKSON_ARRAY, out),
-            Spelling::Gson => as_date(GSON, out),
-            Spelling::GsonText => {
-                out.push(b'"');
-                as_date(gson_text(), out);
-                out.push(b'"');
+            Spelling::Date(date) if date.is_instant() && zone.name().is_none() => {
+                write_date(date, ms, &Zone::utc(), out)
             }
+            Spelling::Date(date) => write_date(date, ms, zone, out),
         }
     }
 }
 
-const JACKSON_ARRAY: DateSpelling = DateSpelling::Array(Parts::DateAndTime);
-const GSON: DateSpelling = DateSpelling::Gson(Parts::DateAndTime);
+/// An `offset` of the named zone gives way to the one that it has at `ms`, since Hutool reads the
+/// clock and ignores the offset. `None` is written as `Z`.
+fn in_season(offset: i32, ms: i64, zone: &Zone) -> Option<i32> {
+    if offset == 0 || zone.name().is_none() || !zone.offsets_of_the_year(ms).contains(&offset) {
+        return Some(offset);
+    }
+    Some(zone.offset(ms)).filter(|seconds| *seconds != 0)
+}
 
-fn gson_text() -> DateSpelling {
-    DateSpelling::named(Spelling::GsonText.name()).expect("a payload has this spelling too")
+fn write_date(date: &DateSpelling, ms: i64, zone: &Zone, out: &mut Vec<u8>) {
+    let moment = Moment {
+        offset: Some(zone.offset(ms)),
+        ..Moment::from_wall(zone.wall(ms))
+    };
+    let quote = matches!(date, DateSpelling::Text(_)).then_some(b'"');
+    out.extend(quote);
+    date.write(&moment, zone, out);
+    out.extend(quote);
+}
+
+/// What is left of a moment in a spelling that may lack its seconds or their fraction.
+fn as_read_back(date: &DateSpelling, ms: i64) -> Option<i64> {
+    let mut written = Vec::new();
+    write_date(date, ms, &Zone::utc(), &mut written);
+    Some(date.read(&written)?.wall())
 }
 
 /// A time as found in a value. `span` leaves out wrappers such as `["java.lang.Long",..]`.
@@ -179,7 +208,7 @@ impl Spelled {
     }
 
     /// Reads a small number in the unit that a template gives it.
-    pub fn in_unit_of(mut self, named: Spelling) -> Spelled {
+    fn in_unit_of(mut self, named: Spelling) -> Spelled {
         if let (Spelling::Seconds | Spelling::SecondsDecimal { .. }, Stamp::Instant(count)) =
             (named, self.stamp)
             && self.is_small()
@@ -201,15 +230,19 @@ fn bare(text: &[u8], value: Span) -> Span {
     }
 }
 
+/// A time in one of the spellings that need not be named.
 pub fn read(text: &[u8], value: Span) -> Option<Spelled> {
     let span = bare(text, value);
     let value = &text[span.clone()];
-    let wall = |date: DateSpelling| Some(Stamp::Wall(date.read(value)?.wall()));
+    let date = |name| {
+        let date = DateSpelling::named(name)?;
+        Some((Spelling::Date(date), date.read(value)?.stamp()))
+    };
     let (spelling, stamp) = match value {
-        [b'"', b'A'..=b'Z', ..] => (Spelling::GsonText, wall(gson_text())?),
-        [b'"', ..] => iso(str::from_utf8(&json::unquote(value)?).ok()?)?,
-        [b'[', ..] => (Spelling::JacksonArray, wall(JACKSON_ARRAY)?),
-        [b'{', ..] => (Spelling::Gson, wall(GSON)?),
+        [b'"', b'A'..=b'Z', ..] => date("gson-text")?,
+        [b'"', ..] => iso(&json::unquote(value)?)?,
+        [b'[', ..] => date("jackson-array")?,
+        [b'{', ..] => date("gson").or_else(|| date("gson-instant"))?,
         _ => {
             let (spelling, ms) = number(value)?;
             (spelling, Stamp::Instant(ms))
@@ -220,6 +253,22 @@ pub fn read(text: &[u8], value: Span) -> Option<Spelled> {
         spelling,
         stamp,
     })
+}
+
+/// A time where a template has `named`. The application may have written it in another way.
+pub fn read_as(text: &[u8], value: Span, named: Spelling) -> Option<Spelled> {
+    if let Spelling::Date(date) = named {
+        let inside = json::unwrapped(&text[value.clone()]);
+        let span = value.start + inside.start..value.start + inside.end;
+        if let Some(moment) = date.read(&text[span.clone()]) {
+            return Some(Spelled {
+                span,
+                spelling: named,
+                stamp: moment.stamp(),
+            });
+        }
+    }
+    Some(read(text, value)?.in_unit_of(named))
 }
 
 /// A length of time in `unit`. Its stamp holds the milliseconds.
@@ -238,21 +287,27 @@ pub fn unit_millis(unit: Spelling) -> i64 {
     if unit == Spelling::Seconds { SECOND } else { 1 }
 }
 
-fn iso(text: &str) -> Option<(Spelling, Stamp)> {
-    let time::Iso {
-        stamp,
-        separator,
-        fraction,
-        offset,
-    } = time::parse_iso(text)?;
-    let spelling = match stamp {
-        Stamp::Instant(_) => Spelling::Rfc3339 { offset, fraction },
-        Stamp::Wall(_) => Spelling::Local {
-            separator,
+/// ISO 8601 alone, of all that [`Moment::parse`] reads, since no other form could be written back.
+fn iso(text: &[u8]) -> Option<(Spelling, Stamp)> {
+    let bare = text.split(|byte| *byte == b'[').next()?.trim_ascii_end();
+    let is_iso = |byte: &u8| byte.is_ascii_digit() || b"-+:. TtZz".contains(byte);
+    if bare.get(4) != Some(&b'-') || !bare.iter().all(is_iso) {
+        return None;
+    }
+    let moment = Moment::parse(text, DayOrder::Unknown).ok()?;
+    let fraction = bare.contains(&b'.');
+    let spelling = match moment.offset {
+        Some(_) if matches!(bare.last(), Some(b'Z' | b'z')) => Spelling::Rfc3339 {
+            offset: None,
+            fraction,
+        },
+        offset @ Some(_) => Spelling::Rfc3339 { offset, fraction },
+        None => Spelling::Local {
+            separator: if bare.contains(&b' ') { ' ' } else { 'T' },
             fraction,
         },
     };
-    Some((spelling, stamp))
+    (moment.parts == Parts::DateAndTime).then_some((spelling, moment.stamp()))
 }
 
 const LEAST_SECONDS: i64 = 100_000_000;

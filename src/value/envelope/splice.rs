@@ -64,7 +64,8 @@ impl Envelope<'_> {
             // `+0800` and `+08:00[Asia/Shanghai]` stay as the application writes them.
             let old = &self.text[old.span.clone()];
             if let Some((ours, theirs)) = offset_start(&spelled).zip(offset_start(old)) {
-                spelled.splice(ours.., old[theirs..].iter().copied());
+                let ending = ending_like(&spelled[ours..], &old[theirs..]);
+                spelled.splice(ours.., ending);
             }
         }
         (old.span.clone(), spelled)
@@ -105,4 +106,22 @@ fn offset_start(quoted: &[u8]) -> Option<usize> {
     const DATE: usize = r#""2030-01-02"#.len();
     let mut after_date = quoted.get(DATE..)?.iter();
     Some(DATE + after_date.position(|byte| b"Zz+-".contains(byte))?)
+}
+
+/// The offset in `ours`, in the form that `theirs` has. Each runs to the closing quote.
+fn ending_like(ours: &[u8], theirs: &[u8]) -> Vec<u8> {
+    let length = |ending: &[u8]| {
+        ending
+            .iter()
+            .position(|byte| b"[\"".contains(byte))
+            .unwrap_or(0)
+    };
+    let seconds = |offset: &[u8]| time::parse_offset(str::from_utf8(offset).ok()?);
+    let (old, rest) = theirs.split_at(length(theirs));
+    let mut new = ours[..length(ours)].to_vec();
+    if seconds(&new) == seconds(old) {
+        return theirs.to_vec();
+    }
+    new.retain(|byte| *byte != b':' || old.contains(&b':'));
+    [&new, rest].concat()
 }

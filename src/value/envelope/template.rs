@@ -4,13 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::layout::{DEFAULT, Layout, NONE, Slot};
+use super::layout::{DEFAULT, EnvelopeSlot, Layout, NONE};
 use super::placeholder::{Period, Placeholder, Role};
 use super::spelling::{self, Spelling};
 use crate::error::Failure;
 use crate::json::{self, Span};
 use crate::text::excerpt;
 use crate::time::{self, Zone};
+use crate::value::date::DateSpelling;
 
 fn bad(what: &str) -> Failure {
     Failure::usage(what).fix(format!("a template looks like '{DEFAULT}'"))
@@ -48,7 +49,8 @@ fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
     let by_length = count(Some(Role::Written)) > 0 && count(Some(Role::Ttl)) > 0;
     let expiries = count(Some(Role::Expiry));
     if expiries > 1 || expiries == 0 && !by_length {
-        let names = Spelling::ALL.map(|spelling| format!("<{}>", spelling.name()));
+        let names = DateSpelling::names().filter(|name| Spelling::named(name).is_some());
+        let names: Vec<String> = names.map(|name| format!("<{name}>")).collect();
         return Err(
             bad(&format!("it needs exactly one of {}", names.join(", "))).fix(format!(
                 "a template looks like '{DEFAULT}'; a second deadline is <millis+10m>, \
@@ -112,7 +114,7 @@ impl Layout {
                 return Err(misplaced());
             }
             let wrapper = [value.start..span.start, span.end..value.end];
-            layout.slots.push(Slot {
+            layout.slots.push(EnvelopeSlot {
                 before: template[at..span.start].to_owned(),
                 placeholder,
                 path,
@@ -162,7 +164,7 @@ impl Layout {
             let mut value = before.replace("newDate", "new Date").into_bytes();
             time.write(period, &Zone::utc(), &mut value);
             value.extend(after.bytes());
-            spelling::read(&value, 0..value.len()).ok_or_else(misplaced)?;
+            spelling::read_as(&value, 0..value.len(), time.spelling).ok_or_else(misplaced)?;
         }
         Ok(())
     }

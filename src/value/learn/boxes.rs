@@ -3,11 +3,11 @@
 
 use super::finding::Finding;
 use super::learner::{Fit, Learner, Place, literal};
-use super::table::{Sample, Table};
+use super::table::{Sample, SampleRows};
 use crate::json::{self, Field};
 use crate::value::date::DateSpelling;
 use crate::value::payload::tree::{
-    Condition, DateFormat, Decimals, Format, Member, Node, Object, OnNull, Slot,
+    CellFormat, Condition, DateFormat, Decimals, Object, OnNull, Slot, TemplateMember, TemplateNode,
 };
 
 /// The member of Go's `sql.NullString` and its kin that says whether the column is null.
@@ -29,15 +29,15 @@ fn go_holder(fields: &[Field]) -> Option<String> {
 }
 
 /// How Go writes that member, and its zero value.
-fn go_format(holder: &str) -> (Format, &'static str) {
-    match (holder, DateSpelling::named("rfc3339")) {
-        ("String", _) => (Format::String, r#""""#),
-        ("Bool", _) => (Format::Bool, "false"),
+fn go_format(holder: &str) -> (CellFormat, &'static str) {
+    match (holder, DateSpelling::named("rfc3339").cloned()) {
+        ("String", _) => (CellFormat::String, r#""""#),
+        ("Bool", _) => (CellFormat::Bool, "false"),
         ("Time", Some(spelling)) => (
-            Format::Date(DateFormat::new(spelling)),
+            CellFormat::Date(DateFormat::new(spelling)),
             r#""0001-01-01T00:00:00Z""#,
         ),
-        _ => (Format::Number(Decimals::Kept), "0"),
+        _ => (CellFormat::Number(Decimals::Kept), "0"),
     }
 }
 
@@ -46,7 +46,7 @@ fn value_of<'a>(fields: &[Field<'a>], name: &[u8]) -> Option<&'a [u8]> {
 }
 
 impl Learner<'_> {
-    pub fn boxed(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    pub fn boxed(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let column = place.own_column(table)?;
         let name = &table.names[column];
         if table
@@ -112,34 +112,34 @@ impl Learner<'_> {
                 (fit.confirmed > 0 && fit.node.columns() == [name.clone()]).then_some(fit)?
             }
         };
-        if let Node::Slot(inner) = fit.node.unmarked_mut() {
+        if let TemplateNode::Slot(inner) = fit.node.unmarked_mut() {
             inner.on_null = OnNull::Keep;
         }
 
-        let box_with = |content: &Node| {
+        let box_with = |content: &TemplateNode| {
             let member = |(label, value): &Field| {
                 let label = String::from_utf8_lossy(label);
                 let node = match &*label {
                     _ if *label.as_bytes() == *holder.0 => content.clone(),
-                    VALID => Node::Literal("true".to_owned()),
-                    _ => Node::Literal(literal(value)),
+                    VALID => TemplateNode::Literal("true".to_owned()),
+                    _ => TemplateNode::Literal(literal(value)),
                 };
-                Member::new(&label, node)
+                TemplateMember::new(&label, node)
             };
-            Node::Object(Object {
+            TemplateNode::Object(Object {
                 members: model.iter().map(member).collect(),
                 takes_rest: false,
             })
         };
-        let mut slot = Slot::new(name, Format::If(box_with(&fit.node)));
+        let mut slot = Slot::new(name, CellFormat::If(box_with(&fit.node)));
         // To an `if`, an empty text is as good as null.
-        if matches!(fit.node.unmarked(), Node::Slot(inner) if matches!(inner.format, Format::String))
+        if matches!(fit.node.unmarked(), TemplateNode::Slot(inner) if matches!(inner.format, CellFormat::String))
         {
-            slot.for_empty = Some(box_with(&Node::Literal(r#""""#.to_owned())).to_string());
+            slot.for_empty = Some(box_with(&TemplateNode::Literal(r#""""#.to_owned())).to_string());
         }
         fit.node = fit.absorb(self.placeholder(slot, table, column, samples));
         match (&mut fit.node, go_holder) {
-            (Node::Slot(slot), Some(holder)) => {
+            (TemplateNode::Slot(slot), Some(holder)) => {
                 let label = serde_json::Value::from(holder.as_str());
                 let zero = go_format(&holder).1;
                 slot.on_null = OnNull::Write(format!(r#"{{{label}:{zero},"{VALID}":false}}"#));

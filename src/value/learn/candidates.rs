@@ -1,16 +1,16 @@
 //! The formats that could have written some live values, the likelier first.
 
-use super::table::{Sample, Table, commonest};
+use super::table::{Sample, SampleRows, commonest};
 use super::zone;
 use crate::json::{self, Kind};
 use crate::time::{BadDate, DayOrder, Moment, Parts, Zone};
 use crate::value::date::DateSpelling;
-use crate::value::payload::tree::{DateFormat, Decimals, Format, Slot, Wrapper};
+use crate::value::payload::tree::{CellFormat, DateFormat, Decimals, Slot, Wrapper};
 
 /// How many live values are searched for date patterns.
 const SEARCHED: usize = 6;
 
-fn slot(format: Format) -> Slot {
+fn slot(format: CellFormat) -> Slot {
     Slot::new("", format)
 }
 
@@ -26,7 +26,7 @@ pub fn for_values(kind: Kind, values: &[&[u8]]) -> Vec<Slot> {
     let mut slots = Vec::new();
     match kind {
         Kind::Null => {}
-        Kind::Bool => slots.push(slot(Format::Bool)),
+        Kind::Bool => slots.push(slot(CellFormat::Bool)),
         Kind::Number => slots.extend(numbers(values).chain(dates(values))),
         Kind::Array | Kind::Object => slots.extend(dates(values)),
         Kind::String => {
@@ -40,12 +40,12 @@ pub fn for_values(kind: Kind, values: &[&[u8]]) -> Vec<Slot> {
             slots.extend(dates(values));
             slots.insert(
                 if surely_dates { slots.len() } else { 0 },
-                slot(Format::String),
+                slot(CellFormat::String),
             );
             if !digits.is_empty() {
                 slots.extend(numbers(&digits).chain(dates(&digits)).map(in_quotes));
             }
-            slots.push(in_quotes(slot(Format::Bool)));
+            slots.push(in_quotes(slot(CellFormat::Bool)));
         }
     }
     slots
@@ -58,7 +58,7 @@ fn numbers(values: &[&[u8]]) -> impl Iterator<Item = Slot> {
     };
     let fewest = values.iter().map(decimals).min().unwrap_or(0).min(30);
     let choices = [Decimals::Kept, Decimals::AtLeast(fewest)];
-    choices.map(Format::Number).map(slot).into_iter()
+    choices.map(CellFormat::Number).map(slot).into_iter()
 }
 
 fn dates(values: &[&[u8]]) -> impl Iterator<Item = Slot> {
@@ -77,13 +77,13 @@ fn dates(values: &[&[u8]]) -> impl Iterator<Item = Slot> {
         std::cmp::Reverse(read.filter(|moment| is_usual(*moment)).count())
     });
     let formats = spellings.into_iter().map(DateFormat::new);
-    formats.map(Format::Date).map(slot)
+    formats.map(CellFormat::Date).map(slot)
 }
 
 /// `format` as it is, and then with the zones and the day order that a column may need.
 pub fn date_variants(
     format: &DateFormat,
-    table: &Table,
+    table: &SampleRows,
     column: usize,
     samples: &[Sample],
     shown: Option<&Zone>,
@@ -144,7 +144,7 @@ pub fn date_variants(
 }
 
 /// The placeholder for a column's paths behind a fixed address, as for images on a CDN.
-pub fn behind_address(table: &Table, column: usize, samples: &[Sample]) -> Option<Slot> {
+pub fn behind_address(table: &SampleRows, column: usize, samples: &[Sample]) -> Option<Slot> {
     let prefixes = samples.iter().filter_map(|sample| {
         let cell = table.cell(sample.row, column).text();
         let live = json::unquote(sample.value()?)?;
@@ -157,7 +157,7 @@ pub fn behind_address(table: &Table, column: usize, samples: &[Sample]) -> Optio
     };
     let mut before = b"\"".to_vec();
     json::escape(&prefix, &mut before);
-    let mut slot = in_quotes(slot(Format::String));
+    let mut slot = in_quotes(slot(CellFormat::String));
     slot.wrapper.before = String::from_utf8(before).ok()?;
     Some(slot)
 }

@@ -8,13 +8,19 @@ use super::learner::{
     CLEARLY_MORE_ALIKE, Candidate, ENOUGH_SAMPLES, Learner, Place, Score, is_telling, likeness,
     rendered, same,
 };
-use super::table::{Sample, Table};
+use super::table::{Sample, SampleRows};
 use crate::time::Zone;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Condition, Format, Slot};
+use crate::value::payload::tree::{CellFormat, Condition, Slot};
 
 impl Learner<'_> {
-    pub fn score(&self, slot: &Slot, table: &Table, column: usize, samples: &[Sample]) -> Score {
+    pub fn score(
+        &self,
+        slot: &Slot,
+        table: &SampleRows,
+        column: usize,
+        samples: &[Sample],
+    ) -> Score {
         let mut score = Score::default();
         for sample in samples {
             if let Some(live) = sample.value()
@@ -35,7 +41,7 @@ impl Learner<'_> {
     pub fn best_format(
         &self,
         formats: &[Slot],
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Option<Candidate> {
@@ -45,7 +51,7 @@ impl Learner<'_> {
             for slot in self.variants(format, table, column, samples) {
                 let score = self.score(&slot, table, column, samples);
                 // One value that is out of date by whole hours must not pass for another zone.
-                let is_moved = matches!(&slot.format, Format::Date(date)
+                let is_moved = matches!(&slot.format, CellFormat::Date(date)
                     if date.from.is_some() || date.shown_in.is_some() && !date.spelling.is_instant());
                 if is_moved && score.agrees < values.min(2) {
                     continue;
@@ -67,19 +73,25 @@ impl Learner<'_> {
         best
     }
 
-    fn variants(&self, slot: &Slot, table: &Table, column: usize, samples: &[Sample]) -> Vec<Slot> {
+    fn variants(
+        &self,
+        slot: &Slot,
+        table: &SampleRows,
+        column: usize,
+        samples: &[Sample],
+    ) -> Vec<Slot> {
         let with_format = |format| Slot {
             column: table.names[column].clone(),
             format,
             ..slot.clone()
         };
-        let Format::Date(date) = &slot.format else {
+        let CellFormat::Date(date) = &slot.format else {
             return vec![with_format(slot.format.clone())];
         };
         let dates = candidates::date_variants(date, table, column, samples, self.shown_zone);
         dates
             .into_iter()
-            .map(Format::Date)
+            .map(CellFormat::Date)
             .map(with_format)
             .collect()
     }
@@ -89,7 +101,7 @@ impl Learner<'_> {
         &self,
         place: &Place,
         formats: &[Slot],
-        table: &Table,
+        table: &SampleRows,
         samples: &[Sample],
     ) -> Option<Candidate> {
         let values = samples.iter().filter_map(Sample::value).count();
@@ -106,12 +118,12 @@ impl Learner<'_> {
                 _ => self.by_name(place, table, named, samples),
             }
         }?;
-        if found.score.agrees > 0 && !matches!(found.slot.format, Format::Enum(_)) {
+        if found.score.agrees > 0 && !matches!(found.slot.format, CellFormat::Enum(_)) {
             self.weigh_other_columns(&mut found, place, table, samples);
             self.follow_exceptions(&mut found, place, table, samples);
             self.weigh_other_spellings(&mut found, place, table, samples);
         }
-        if let Format::Date(date) = &found.slot.format
+        if let CellFormat::Date(date) = &found.slot.format
             && let Some(zone) = date.from.as_ref().and_then(Zone::name)
         {
             found.findings.push(Finding::OtherZone {
@@ -127,7 +139,7 @@ impl Learner<'_> {
         &self,
         place: &Place,
         formats: &[Slot],
-        table: &Table,
+        table: &SampleRows,
         namesake: Option<usize>,
         samples: &[Sample],
     ) -> Option<Candidate> {
@@ -192,7 +204,7 @@ impl Learner<'_> {
     fn by_name(
         &self,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         named: Option<Candidate>,
         samples: &[Sample],
     ) -> Option<Candidate> {
@@ -205,7 +217,8 @@ impl Learner<'_> {
         if is_computed(table, column, samples) {
             return None;
         }
-        let is_date = matches!(&named, Some(named) if matches!(named.slot.format, Format::Date(_)));
+        let is_date =
+            matches!(&named, Some(named) if matches!(named.slot.format, CellFormat::Date(_)));
         if !is_date && let Some(found) = self.mapping(place, table, column, samples) {
             return Some(found);
         }
@@ -219,7 +232,7 @@ impl Learner<'_> {
 }
 
 /// Whether the application masks or scales the column, so that its cells must not be written.
-fn is_computed(table: &Table, column: usize, samples: &[Sample]) -> bool {
+fn is_computed(table: &SampleRows, column: usize, samples: &[Sample]) -> bool {
     let number = |text: &[u8]| str::from_utf8(text).ok()?.parse::<f64>().ok();
     let mut changed = 0;
     let mut compared = 0;

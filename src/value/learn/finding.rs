@@ -1,5 +1,8 @@
 //! What the samples left open. A path is such as `skus[].price`, and empty for the whole payload.
 
+use crate::text::{excerpt, list};
+use crate::value::drift::member_name;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
     /// It differs between live values, and no column has it. It is written as null, or left out.
@@ -61,5 +64,93 @@ impl Finding {
                 | Finding::Tied { .. }
                 | Finding::Exception { .. }
         )
+    }
+
+    /// What is open, what is written meanwhile, and how to settle it.
+    pub fn text(&self) -> String {
+        let name = |path: &String| excerpt(member_name(path), 80);
+        match self {
+            Finding::Unexplained { path } => format!(
+                "no column gives {}, which differs between live values, so new values lack it; \
+             select it in the query under that name",
+                name(path)
+            ),
+            Finding::Constant { path, value } => format!(
+                "no column gives {}, which is {value} in every sample, so that is copied into every value",
+                name(path)
+            ),
+            Finding::NoValue { path } => format!(
+                "undecided: {} is null or empty in every sample, so its format is a guess; check its placeholder",
+                name(path)
+            ),
+            Finding::AlwaysNull { column } => format!(
+                "undecided: the column {} is null or empty in every sample, so its member is a guess; \
+             if the application does not cache it, take that out of the payload's template",
+                name(column)
+            ),
+            Finding::NeverFilled { path } => format!(
+                "{} is null in every live value though its column is not, so it stays null",
+                name(path)
+            ),
+            Finding::ByNameOnly { path, column } => format!(
+                "undecided: {} is taken from the column {} by its name alone; no sample has the same value in both",
+                name(path),
+                name(column)
+            ),
+            Finding::ByValueOnly { path, column } => format!(
+                "undecided: {} is taken from the column {}, on the evidence of a few equal values",
+                name(path),
+                name(column)
+            ),
+            Finding::Tied { path, columns } => format!(
+                "undecided: {} fits the columns {} equally, and is taken from the first",
+                name(path),
+                list(columns)
+            ),
+            Finding::Enum { path } => format!(
+                "{} stands for its column's codes; a code that no sample has is a bad row until it is added to enum(..)",
+                name(path)
+            ),
+            Finding::Exception { path } => format!(
+                "undecided: for some rows {} is never cached as its column has it; the application may \
+             compute it, or those values may all be out of date",
+                name(path)
+            ),
+            Finding::NeverEmpty { path } => format!(
+                "undecided: no sample shows how {} is written when its column is null or empty",
+                name(path)
+            ),
+            Finding::Fraction { path } => format!(
+                "undecided: the samples do not show how {} is written with every second and fraction of one",
+                name(path)
+            ),
+            Finding::OtherZone { path, zone } => format!(
+                "the column behind {} is read as {zone} time, which is not the application's zone",
+                name(path)
+            ),
+            Finding::Order { path } => format!(
+                "the live values have the items of {} in another order; sort them in the query",
+                name(path)
+            ),
+            Finding::NoNulls { omitted: true } => {
+                "undecided: no sample has a null, so null members are left out; \
+             to write them, take the ? off each placeholder"
+                    .to_owned()
+            }
+            Finding::NoNulls { omitted: false } => {
+                "undecided: no sample has a null, so null members are written; \
+             to leave them out, end each placeholder with ?"
+                    .to_owned()
+            }
+            Finding::ZoneGuessed { zone } => format!(
+                "the samples fit the zone {zone}, and others with the same offsets; \
+             pass --zone if the application's is another"
+            ),
+            Finding::MayBeEntity => {
+                "the values are taken for envelopes because of their rows, not their names; \
+             pass --envelope none if their expiry is the item's own"
+                    .to_owned()
+            }
+        }
     }
 }

@@ -4,14 +4,15 @@ use heck::{ToLowerCamelCase, ToUpperCamelCase};
 
 use super::finding::Finding;
 use super::learner::{Fit, Learner, Place, literal, property};
-use super::table::{Sample, Table};
+use super::table::{Sample, SampleRows};
 use crate::json::{self, Kind};
 use crate::key::words;
 use crate::text::{excerpt, folded};
 use crate::time::Parts;
 use crate::value::date::DateSpelling;
 use crate::value::payload::tree::{
-    Condition, DateFormat, Decimals, Format, ITEM, Member, Node, Object, OnNull, Scope, Slot,
+    CellFormat, Condition, DateFormat, Decimals, ITEM, Object, OnNull, Scope, Slot, TemplateMember,
+    TemplateNode,
 };
 use crate::value::payload::{Cell, DataType, usual_formats};
 
@@ -22,7 +23,7 @@ const SECRET_WORDS: [&str; 7] = ["pass", "pwd", "secret", "token", "salt", "hash
 
 impl Learner<'_> {
     /// A member that is null or absent in every live value.
-    pub fn always_null(&self, place: &Place, table: &Table, samples: &[Sample]) -> Fit {
+    pub fn always_null(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Fit {
         let mut fit = match place.own_column(table) {
             None => Fit::null(),
             // In fewer rows, the column may have been filled since they were cached.
@@ -37,22 +38,28 @@ impl Learner<'_> {
     }
 
     /// A member whose column is null or empty in every sample.
-    pub fn unseen(&self, place: &Place, table: &Table, column: usize, samples: &[Sample]) -> Fit {
+    pub fn unseen(
+        &self,
+        place: &Place,
+        table: &SampleRows,
+        column: usize,
+        samples: &[Sample],
+    ) -> Fit {
         let name = &table.names[column];
         let live = samples.iter().find_map(Sample::value);
         let slot = match live.map(Kind::of) {
             Some(Kind::Array) if table.data_type(column) == Some(DataType::Json) => {
-                Slot::new(name, Format::Json)
+                Slot::new(name, CellFormat::Json)
             }
             Some(Kind::Array) => {
-                let item = Slot::new(ITEM, Format::Own);
-                Slot::new(name, Format::Each(Scope::new(item.into())))
+                let item = Slot::new(ITEM, CellFormat::Own);
+                Slot::new(name, CellFormat::Each(Scope::new(item.into())))
             }
-            Some(Kind::Object) => Slot::new(name, Format::Json),
-            Some(Kind::Number) => Slot::new(name, Format::Number(Decimals::Kept)),
-            Some(Kind::Bool) => Slot::new(name, Format::Bool),
+            Some(Kind::Object) => Slot::new(name, CellFormat::Json),
+            Some(Kind::Number) => Slot::new(name, CellFormat::Number(Decimals::Kept)),
+            Some(Kind::Bool) => Slot::new(name, CellFormat::Bool),
             Some(Kind::String) if table.data_type(column).is_none() => {
-                Slot::new(name, Format::String)
+                Slot::new(name, CellFormat::String)
             }
             _ => self.likeliest(table, column),
         };
@@ -76,18 +83,18 @@ impl Learner<'_> {
     }
 
     /// As a sibling of the column's type is written, or else as such a library writes that type.
-    fn likeliest(&self, table: &Table, column: usize) -> Slot {
+    fn likeliest(&self, table: &SampleRows, column: usize) -> Slot {
         let name = &table.names[column];
         let by_name = sounds_like_time(name).then_some(DataType::Date(Parts::DateAndTime));
         let Some(data_type) = table.data_type(column).or(by_name) else {
-            return Slot::new(name, Format::Own);
+            return Slot::new(name, CellFormat::Own);
         };
         let model = self.habits.models.iter().find(|model| model.0 == data_type);
         if let Some((_, model)) = model {
             let mut model = model.clone();
             model.accept_guesses();
             model.visit_slots_mut(&mut |slot| slot.column = name.clone());
-            if let Node::Slot(slot) = model {
+            if let TemplateNode::Slot(slot) = model {
                 return *slot;
             }
         }
@@ -96,7 +103,9 @@ impl Learner<'_> {
             _ => None,
         };
         let usual = || usual_formats(data_type).remove(0);
-        let format = array.map(DateFormat::new).map_or_else(usual, Format::Date);
+        let format = array
+            .map(DateFormat::new)
+            .map_or_else(usual, CellFormat::Date);
         let mut slot = Slot::new(name, format);
         if data_type == DataType::Decimal && self.habits.has_wrappers {
             slot.wrapper.surround(r#"["java.math.BigDecimal","#, "]");
@@ -105,14 +114,14 @@ impl Learner<'_> {
     }
 
     /// Keeps a member's template as the model for columns of the same type.
-    pub fn note_model(&self, fit: &mut Fit, table: &Table) {
-        let Node::Slot(slot) = fit.node.unmarked() else {
+    pub fn note_model(&self, fit: &mut Fit, table: &SampleRows) {
+        let TemplateNode::Slot(slot) = fit.node.unmarked() else {
             return;
         };
         let column = table.names.iter().position(|name| *name == slot.column);
         let is_general = !matches!(
             slot.format,
-            Format::Enum(_) | Format::Each(_) | Format::Within(_)
+            CellFormat::Enum(_) | CellFormat::Each(_) | CellFormat::Within(_)
         );
         if let Some(data_type) = column.and_then(|column| table.data_type(column))
             && data_type != DataType::Text
@@ -126,9 +135,15 @@ impl Learner<'_> {
 
     /// For a list or an object, null may be cached as null, as `[]`, or as an object of nulls. Other
     /// members do not show which.
-    pub fn doubt_unseen_null(&self, fit: &mut Fit, place: &Place, table: &Table, column: usize) {
+    pub fn doubt_unseen_null(
+        &self,
+        fit: &mut Fit,
+        place: &Place,
+        table: &SampleRows,
+        column: usize,
+    ) {
         let name = &table.names[column];
-        let Node::Slot(slot) = &mut fit.node else {
+        let TemplateNode::Slot(slot) = &mut fit.node else {
             return;
         };
         let known = fit.doubts.len();
@@ -136,7 +151,7 @@ impl Learner<'_> {
             fit.doubts.push(Condition::is(name, "null"));
         }
         let is_text = |cell: Cell| matches!(cell, Cell::Json([b'"', ..]));
-        if matches!(slot.format, Format::Each(_))
+        if matches!(slot.format, CellFormat::Each(_))
             && table.cells(column).any(is_text)
             && !table.cells(column).any(Cell::is_empty_text)
         {
@@ -151,13 +166,13 @@ impl Learner<'_> {
 
     /// A member that no column gives, and that is `value` in every sample. It may follow from
     /// whatever else those rows have in common.
-    pub fn constant(&self, place: &Place, table: &Table, value: &[u8]) -> Fit {
-        let mut fit = Fit::of(Node::Literal(literal(value))).noting(Finding::Constant {
+    pub fn constant(&self, place: &Place, table: &SampleRows, value: &[u8]) -> Fit {
+        let mut fit = Fit::of(TemplateNode::Literal(literal(value))).noting(Finding::Constant {
             path: place.path.clone(),
             value: excerpt(value, 40),
         });
         if table.len() < PAIRS_FOR_A_CONSTANT {
-            fit.node = Node::unproven(Vec::new(), fit.node);
+            fit.node = TemplateNode::unproven(Vec::new(), fit.node);
             return fit;
         }
         let is_flag = Kind::of(value) == Kind::Bool;
@@ -195,7 +210,7 @@ impl Learner<'_> {
 
     /// Where nulls are left out, a column that is null in every sample may be a member or not. It
     /// gets one that is marked, so that a row with a value there is not cached without it.
-    pub fn add_unseen_members(&self, fit: &mut Fit, table: &Table) {
+    pub fn add_unseen_members(&self, fit: &mut Fit, table: &SampleRows) {
         if self.habits.surely_keep_nulls() {
             return;
         }
@@ -208,7 +223,7 @@ impl Learner<'_> {
             let filled = table.filled(column).count();
             // One live value without it may be older than its row.
             let is_left_out = filled >= 2 || 2 * filled >= table.len();
-            let has_member = |member: &Member| property(&member.name()) == property(name);
+            let has_member = |member: &TemplateMember| property(&member.name()) == property(name);
             if used.contains(name) || is_left_out || object.members.iter().any(has_member) {
                 continue;
             }
@@ -221,8 +236,8 @@ impl Learner<'_> {
                     slot.on_null = OnNull::OmitEmpty;
                     Condition::is_not(name, &empty.literal())
                 });
-            let guess = Node::unproven(Vec::from_iter(when), slot.into());
-            let member = Member::new(&member_name(name, object), guess);
+            let guess = TemplateNode::unproven(Vec::from_iter(when), slot.into());
+            let member = TemplateMember::new(&member_name(name, object), guess);
             let place = place_among(object, &member, table, column);
             object.members.insert(place, member);
             let column = name.clone();
@@ -237,17 +252,18 @@ fn sounds_like_time(column: &str) -> bool {
 }
 
 /// The object that holds most of the row's columns, inside any wrapper.
-fn main_object(node: &mut Node) -> Option<&mut Object> {
+fn main_object(node: &mut TemplateNode) -> Option<&mut Object> {
     let columns = node.columns().len();
-    let holds_most = |part: &Node| {
-        matches!(part, Node::Object(_) | Node::Array(_)) && 2 * part.columns().len() > columns
+    let holds_most = |part: &TemplateNode| {
+        matches!(part, TemplateNode::Object(_) | TemplateNode::Array(_))
+            && 2 * part.columns().len() > columns
     };
     match node.parts().into_iter().position(holds_most) {
-        Some(index) if !matches!(node, Node::Slot(_)) => {
+        Some(index) if !matches!(node, TemplateNode::Slot(_)) => {
             main_object(node.parts_mut().swap_remove(index))
         }
         _ => match node {
-            Node::Object(object) => Some(object),
+            TemplateNode::Object(object) => Some(object),
             _ => None,
         },
     }
@@ -255,7 +271,7 @@ fn main_object(node: &mut Node) -> Option<&mut Object> {
 
 /// A column's name in the letter case that the other members have.
 fn member_name(column: &str, object: &Object) -> String {
-    let names: Vec<String> = object.members.iter().map(Member::name).collect();
+    let names: Vec<String> = object.members.iter().map(TemplateMember::name).collect();
     let names = || {
         names
             .iter()
@@ -271,9 +287,9 @@ fn member_name(column: &str, object: &Object) -> String {
 }
 
 /// By the alphabet if the members follow it, and else after the member of the column before.
-fn place_among(object: &Object, new: &Member, table: &Table, column: usize) -> usize {
+fn place_among(object: &Object, new: &TemplateMember, table: &SampleRows, column: usize) -> usize {
     let members = &object.members;
-    if members.len() > 2 && members.is_sorted_by_key(Member::name) {
+    if members.len() > 2 && members.is_sorted_by_key(TemplateMember::name) {
         return members.partition_point(|member| member.name() < new.name());
     }
     let member_of = |name: &String| {

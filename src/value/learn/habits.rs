@@ -2,7 +2,7 @@
 
 use super::table::commonest;
 use crate::value::payload::DataType;
-use crate::value::payload::tree::{Format, Node};
+use crate::value::payload::tree::{CellFormat, TemplateNode};
 
 #[derive(Clone, Default)]
 pub struct Habits {
@@ -22,7 +22,7 @@ pub struct Habits {
     pub has_wrappers: bool,
     /// The templates of members that are made from one column each, by that column's type. They
     /// are the models for a member that no sample shows.
-    pub models: Vec<(DataType, Node)>,
+    pub models: Vec<(DataType, TemplateNode)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -82,9 +82,9 @@ impl Habits {
         (!self.real_texts.contains(text)).then(|| text.clone())
     }
 
-    pub fn votes(&mut self, format: &Format) -> &mut Votes {
+    pub fn votes(&mut self, format: &CellFormat) -> &mut Votes {
         match format {
-            Format::Number(_) | Format::Bool => &mut self.zeros,
+            CellFormat::Number(_) | CellFormat::Bool => &mut self.zeros,
             _ => &mut self.empties,
         }
     }

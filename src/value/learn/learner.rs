@@ -3,12 +3,12 @@
 
 use super::finding::Finding;
 use super::habits::Habits;
-use super::table::Table;
+use super::table::SampleRows;
 use crate::json::{self, Tags};
 use crate::text::folded;
 use crate::time::Zone;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Condition, Node, Slot, Test};
+use crate::value::payload::tree::{Condition, Slot, TemplateNode, Test};
 
 /// It tells `created_at` from `updated_at` for the member `createTime`.
 pub const CLEARLY_MORE_ALIKE: f64 = 0.2;
@@ -37,7 +37,7 @@ pub struct Place<'a> {
 
 /// The template of a place, and how well it is founded.
 pub struct Fit {
-    pub node: Node,
+    pub node: TemplateNode,
     pub confirmed: usize,
     pub findings: Vec<Finding>,
     /// The rows for which `node` is only a guess, until [`Fit::marked`] puts that in the template.
@@ -66,7 +66,7 @@ pub struct Candidate {
 }
 
 impl Fit {
-    pub fn of(node: impl Into<Node>) -> Fit {
+    pub fn of(node: impl Into<TemplateNode>) -> Fit {
         Fit {
             node: node.into(),
             confirmed: 0,
@@ -77,7 +77,7 @@ impl Fit {
     }
 
     pub fn null() -> Fit {
-        Fit::of(Node::Literal("null".to_owned()))
+        Fit::of(TemplateNode::Literal("null".to_owned()))
     }
 
     pub fn noting(mut self, finding: Finding) -> Fit {
@@ -86,7 +86,7 @@ impl Fit {
     }
 
     /// Takes over what is known about a part, and gives back its template.
-    pub fn absorb(&mut self, part: Fit) -> Node {
+    pub fn absorb(&mut self, part: Fit) -> TemplateNode {
         self.confirmed += part.confirmed;
         self.findings.extend(part.findings);
         self.doubts.extend(part.doubts);
@@ -112,7 +112,7 @@ impl Fit {
         {
             when.clear();
         }
-        self.node = Node::unproven(when, self.node);
+        self.node = TemplateNode::unproven(when, self.node);
         self
     }
 }
@@ -158,7 +158,7 @@ impl<'a> Place<'a> {
     }
 
     /// The column that its name points at: for `brand.name`, `brand_name` before `name`.
-    pub fn namesake(&self, table: &Table) -> Option<usize> {
+    pub fn namesake(&self, table: &SampleRows) -> Option<usize> {
         let find = |is_it: &dyn Fn(&str) -> bool| table.names.iter().position(|name| is_it(name));
         let name = folded(self.name);
         let qualified = folded(self.parent) + &name;
@@ -173,7 +173,7 @@ impl<'a> Place<'a> {
     }
 
     /// The same, unless another member has that name too.
-    pub fn own_column(&self, table: &Table) -> Option<usize> {
+    pub fn own_column(&self, table: &SampleRows) -> Option<usize> {
         let namesake = self.namesake(table);
         namesake.filter(|column| !self.is_taken(&table.names[*column]))
     }

@@ -2,10 +2,10 @@
 
 use super::finding::Finding;
 use super::learner::{Fit, Learner, Place};
-use super::table::{Row, Sample, Table};
+use super::table::{Row, Sample, SampleRows};
 use crate::json;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Format, ITEM, Node, OnNull, Scope, Slot};
+use crate::value::payload::tree::{CellFormat, ITEM, OnNull, Scope, Slot, TemplateNode};
 
 /// Of one list, and of all the samples together.
 const MOST_ITEMS: usize = 40;
@@ -20,7 +20,7 @@ struct Item {
 }
 
 impl Learner<'_> {
-    pub fn list(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    pub fn list(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let namesake = place.namesake(table);
         if let Some(column) = namesake
             && let Some(fit) = self.each(place, table, column, samples)
@@ -39,7 +39,13 @@ impl Learner<'_> {
         fits.into_iter().rev().max_by_key(|fit| fit.confirmed)
     }
 
-    fn each(&self, place: &Place, table: &Table, column: usize, samples: &[Sample]) -> Option<Fit> {
+    fn each(
+        &self,
+        place: &Place,
+        table: &SampleRows,
+        column: usize,
+        samples: &[Sample],
+    ) -> Option<Fit> {
         let mut rows = Vec::new();
         let mut paired = Vec::new();
         let mut reordered = false;
@@ -70,7 +76,7 @@ impl Learner<'_> {
             return None;
         }
 
-        let items = Table::of(&rows);
+        let items = SampleRows::of(&rows);
         let mut inside = place.inside(if items.names == [ITEM] { ITEM } else { "" });
         inside.path += "[]";
         let mut fit = self.value(&inside, &items, &paired);
@@ -83,19 +89,19 @@ impl Learner<'_> {
         if items.names != [ITEM] {
             self.close_scope(&mut fit, &items, &paired);
         }
-        if let Node::Slot(item) = fit.node.unmarked_mut() {
+        if let TemplateNode::Slot(item) = fit.node.unmarked_mut() {
             item.on_null = OnNull::Keep;
         }
         if reordered {
             fit.findings.push(Finding::Order { path });
         }
-        let slot = Slot::new(name, Format::Each(Scope::new(fit.node.clone())));
+        let slot = Slot::new(name, CellFormat::Each(Scope::new(fit.node.clone())));
         fit.node = fit.absorb(self.placeholder(slot, table, column, samples));
         self.doubt_unseen_null(&mut fit, place, table, column);
         Some(fit)
     }
 
-    fn tuple(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    fn tuple(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let mut lists = Vec::new();
         for sample in samples {
             lists.push((sample.row, json::elements(sample.value()?)?));
@@ -104,7 +110,7 @@ impl Learner<'_> {
         if length > LONGEST_TUPLE || lists.iter().any(|list| list.1.len() != length) {
             return None;
         }
-        let mut fit = Fit::of(Node::Array(Vec::new()));
+        let mut fit = Fit::of(TemplateNode::Array(Vec::new()));
         let mut nodes = Vec::new();
         for index in 0..length {
             let item = |list: &(usize, Vec<_>)| Sample {
@@ -120,7 +126,7 @@ impl Learner<'_> {
             let items: Vec<Sample> = lists.iter().map(item).collect();
             nodes.push(fit.absorb(self.value(&inner, table, &items)));
         }
-        fit.node = Node::Array(nodes);
+        fit.node = TemplateNode::Array(nodes);
         fit.is_complete().then_some(fit)
     }
 }

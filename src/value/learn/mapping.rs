@@ -3,11 +3,11 @@
 
 use super::finding::Finding;
 use super::learner::{Candidate, Learner, Place, literal, property};
-use super::table::{LEAST_FOR_A_RULE, MOST_CODES, Sample, Table, commonest};
+use super::table::{LEAST_FOR_A_RULE, MOST_CODES, Sample, SampleRows, commonest};
 use crate::json;
 use crate::text::folded;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Condition, Format, Slot};
+use crate::value::payload::tree::{CellFormat, Condition, Slot};
 
 /// More exceptions than these put the whole member in doubt.
 const MOST_EXCEPTIONS: usize = 8;
@@ -57,7 +57,7 @@ impl Code<'_> {
     }
 }
 
-fn codes<'a>(table: &'a Table, column: usize, samples: &'a [Sample<'a>]) -> Vec<Code<'a>> {
+fn codes<'a>(table: &'a SampleRows, column: usize, samples: &'a [Sample<'a>]) -> Vec<Code<'a>> {
     let mut codes: Vec<Code> = Vec::new();
     for sample in samples {
         let cell = table.cell(sample.row, column);
@@ -94,7 +94,7 @@ impl Learner<'_> {
     pub fn mapping(
         &self,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Option<Candidate> {
@@ -123,7 +123,7 @@ impl Learner<'_> {
     pub fn label_of_code(
         &self,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         samples: &[Sample],
     ) -> Option<Candidate> {
         let name = folded(place.name);
@@ -144,7 +144,7 @@ impl Learner<'_> {
         &self,
         found: &mut Candidate,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         samples: &[Sample],
     ) {
         let mut codes = codes(table, found.column, samples);
@@ -171,7 +171,7 @@ impl Learner<'_> {
                 Some(_) if found.slot.sample(code.cell, self.zone).is_err() => is_few,
                 // A value that other rows hold is what this row held when it was cached.
                 Some(_) => {
-                    let is_text = matches!(found.slot.format, Format::String);
+                    let is_text = matches!(found.slot.format, CellFormat::String);
                     is_text && is_repeated && !kept.contains(&code.live)
                 }
             }
@@ -184,7 +184,7 @@ impl Learner<'_> {
         if exceptions.is_empty() {
             return;
         }
-        let is_date = matches!(found.slot.format, Format::Date(_));
+        let is_date = matches!(found.slot.format, CellFormat::Date(_));
         if is_few && !is_date && found.doubts.is_empty() {
             codes.retain(|code| is_kept(code) || follows_rule(code));
             for code in codes.iter_mut().filter(|code| is_kept(code)) {
@@ -213,7 +213,7 @@ impl Learner<'_> {
         &self,
         codes: &[Code],
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Option<Candidate> {
@@ -240,7 +240,7 @@ impl Learner<'_> {
         if entries.is_empty() {
             return None;
         }
-        let slot = Slot::new("", Format::Enum(entries));
+        let slot = Slot::new("", CellFormat::Enum(entries));
         let mut found = self.best_format(&[slot], table, column, samples)?;
         let path = place.path.clone();
         if !doubts.is_empty() {

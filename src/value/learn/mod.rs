@@ -30,7 +30,7 @@ mod zone;
 
 pub use finding::Finding;
 pub use guess::PAIRS_FOR_A_CONSTANT;
-pub use probes::{Filter, Probe, Purpose};
+pub use probes::{Filter, Probe, ProbePurpose};
 pub use table::{Hints, LEAST_PAIRS, MOST_CODES, Pair, Row};
 
 use super::envelope::{self, HardTtl, Layout, Value};
@@ -41,8 +41,8 @@ use crate::json::{self, Tags};
 use crate::text::{count, toml_string};
 use crate::time::Zone;
 use learner::Learner;
-use reading::Reading;
-use table::Table;
+use reading::ColumnReading;
+use table::SampleRows;
 
 /// What is known before learning.
 #[derive(Clone, Default)]
@@ -118,8 +118,8 @@ fn too_few(pairs: &[Pair]) -> Failure {
     .fix("let the application cache a few, or give the format with --envelope and --payload")
 }
 
-fn learn_from(reading: &Reading, given: &Given) -> Learned {
-    let mut table = Table::of(reading.values.iter().map(|(pair, _)| &pair.row));
+fn learn_from(reading: &ColumnReading, given: &Given) -> Learned {
+    let mut table = SampleRows::of(reading.values.iter().map(|(pair, _)| &pair.row));
     table.hints = given.hints.clone();
     let payloads: Vec<&[u8]> = reading.values.iter().map(|value| &*value.1).collect();
     let shown = zone::shown_by(&table, &payloads);

@@ -3,24 +3,24 @@
 
 use super::habits::{Habits, Votes};
 use super::learner::{Fit, Learner, literal, rendered, same};
-use super::table::{LEAST_FOR_A_RULE, Sample, Table, commonest};
+use super::table::{LEAST_FOR_A_RULE, Sample, SampleRows, commonest};
 use crate::json;
 use crate::value::date::DateSpelling;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Format, OnNull, Slot};
+use crate::value::payload::tree::{CellFormat, OnNull, Slot};
 
 impl Learner<'_> {
     /// Completes `slot` with what it does for null and for an empty text.
     pub fn placeholder(
         &self,
         mut slot: Slot,
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Fit {
         self.learn_empty_text(&mut slot, table, column, samples);
         let mut habits = self.learn_nulls(&mut slot, table, column, samples);
-        if let Format::Date(date) = &slot.format {
+        if let CellFormat::Date(date) = &slot.format {
             habits.is_jackson = matches!(date.spelling, DateSpelling::Array(_));
         }
         Fit {
@@ -30,7 +30,13 @@ impl Learner<'_> {
     }
 
     /// An empty text may be cached as an empty list, or as null.
-    fn learn_empty_text(&self, slot: &mut Slot, table: &Table, column: usize, samples: &[Sample]) {
+    fn learn_empty_text(
+        &self,
+        slot: &mut Slot,
+        table: &SampleRows,
+        column: usize,
+        samples: &[Sample],
+    ) {
         let is_empty = |sample: &&Sample| table.cell(sample.row, column).is_empty_text();
         let lives: Vec<_> = samples.iter().filter(is_empty).map(Sample::value).collect();
         let Some((live, votes)) = commonest(lives.iter().copied()) else {
@@ -53,12 +59,12 @@ impl Learner<'_> {
     fn learn_nulls(
         &self,
         slot: &mut Slot,
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Habits {
         let mut own = Habits::default();
-        if matches!(slot.format, Format::String | Format::Own) {
+        if matches!(slot.format, CellFormat::String | CellFormat::Own) {
             note_null_texts(&mut own, table, column, samples);
             if own.real_texts.is_empty() {
                 slot.null_text = own.null_text().or_else(|| self.habits.null_text());
@@ -77,7 +83,7 @@ impl Learner<'_> {
                 continue;
             }
             real_values.extend(sample.value());
-            if !matches!(slot.format, Format::If(_))
+            if !matches!(slot.format, CellFormat::If(_))
                 && rendered(slot, cell, self.zone).is_some_and(|made| json::is_empty(&made))
             {
                 let votes = own.votes(&slot.format);
@@ -88,8 +94,8 @@ impl Learner<'_> {
 
         let shown = if own.show_nulls() { &own } else { self.habits };
         let empties = match slot.format {
-            Format::Number(_) | Format::Bool => self.habits.zeros,
-            Format::String | Format::Each(_) | Format::Json => self.habits.empties,
+            CellFormat::Number(_) | CellFormat::Bool => self.habits.zeros,
+            CellFormat::String | CellFormat::Each(_) | CellFormat::Json => self.habits.empties,
             _ => Votes::default(),
         };
         // Any other value in place of null may be what the row had when it was cached.
@@ -114,7 +120,7 @@ impl Learner<'_> {
 }
 
 /// Many exports write null as an empty cell or as `NULL`, which in a column of text is ambiguous.
-fn note_null_texts(habits: &mut Habits, table: &Table, column: usize, samples: &[Sample]) {
+fn note_null_texts(habits: &mut Habits, table: &SampleRows, column: usize, samples: &[Sample]) {
     for sample in samples {
         let cell = table.cell(sample.row, column);
         if matches!(cell, Cell::Untyped(_)) && cell.is_blank() {

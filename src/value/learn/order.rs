@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::learner::property;
-use super::table::Table;
+use super::table::SampleRows;
 use crate::json::Field;
 
 /// An object with more names than this is a map.
@@ -11,7 +11,7 @@ const MOST_MEMBERS: usize = 1000;
 
 /// The names of all the objects, in an order that suits each. Where no object has two of them
 /// together, the alphabet decides if the objects follow it, and else the order of the columns.
-pub fn merged_names(objects: &[Vec<Field>], table: &Table) -> Option<Vec<String>> {
+pub fn merged_names(objects: &[Vec<Field>], table: &SampleRows) -> Option<Vec<String>> {
     let name_of = |field: &Field| String::from_utf8_lossy(&field.0).into_owned();
     let queues = objects.iter().map(|fields| fields.iter().map(name_of));
     let mut queues: Vec<VecDeque<String>> = queues.map(Iterator::collect).collect();

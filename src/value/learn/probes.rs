@@ -1,9 +1,9 @@
 //! The questions that more live values could answer, each with the rows whose keys to read for it.
 
-use super::table::{Row, Table};
+use super::table::{Row, SampleRows};
 use crate::time::{Parts, Pattern, Zone};
 use crate::value::date::DateSpelling;
-use crate::value::payload::tree::{Condition, DateFormat, Format, Node, Slot, Test};
+use crate::value::payload::tree::{CellFormat, Condition, DateFormat, Slot, TemplateNode, Test};
 use crate::value::payload::{Cell, DataType, Payload};
 
 /// What a database can check of a row. It may let more rows through than are wanted.
@@ -22,11 +22,11 @@ pub struct Probe {
     /// A template that refuses just the rows that would tell.
     question: Payload,
     pub filter: Filter,
-    pub purpose: Purpose,
+    pub purpose: ProbePurpose,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum ProbePurpose {
     /// To settle a mark, or to find a code that a mapping lacks.
     Settling,
     /// To find a row that would put something in doubt, whether it is cached or not.
@@ -36,7 +36,7 @@ pub enum Purpose {
 }
 
 impl Probe {
-    fn new(question: Node, filter: Filter, purpose: Purpose) -> Probe {
+    fn new(question: TemplateNode, filter: Filter, purpose: ProbePurpose) -> Probe {
         Probe {
             question: Payload::new(question),
             filter,
@@ -44,7 +44,7 @@ impl Probe {
         }
     }
 
-    fn of_condition(condition: Condition, guess: &Node, purpose: Purpose) -> Probe {
+    fn of_condition(condition: Condition, guess: &TemplateNode, purpose: ProbePurpose) -> Probe {
         let column = condition.slot.column.clone();
         let text = |value: &str| {
             String::from_utf8_lossy(&Cell::Json(value.as_bytes()).code()).into_owned()
@@ -62,9 +62,13 @@ impl Probe {
         let mut guess = guess.clone();
         guess.accept_guesses();
         if condition.test != Test::Rival {
-            guess = Node::Literal("null".to_owned());
+            guess = TemplateNode::Literal("null".to_owned());
         }
-        Probe::new(Node::unproven(vec![condition], guess), filter, purpose)
+        Probe::new(
+            TemplateNode::unproven(vec![condition], guess),
+            filter,
+            purpose,
+        )
     }
 
     /// The same for the same question.
@@ -82,16 +86,16 @@ impl Probe {
     }
 }
 
-pub fn all(payload: &Payload, table: &Table, has_constants: bool) -> Vec<Probe> {
+pub fn all(payload: &Payload, table: &SampleRows, has_constants: bool) -> Vec<Probe> {
     let mut probes = Vec::new();
     add_for_marks(payload.root(), &mut probes);
     let purpose = if has_constants {
-        Purpose::Doubting
+        ProbePurpose::Doubting
     } else {
-        Purpose::Checking
+        ProbePurpose::Checking
     };
     let slots = payload.root().slots();
-    let null = Node::Literal("null".to_owned());
+    let null = TemplateNode::Literal("null".to_owned());
     for column in table.columns() {
         let name = &table.names[column];
         let slot = slots.iter().find(|slot| slot.column == *name);
@@ -119,13 +123,13 @@ pub fn all(payload: &Payload, table: &Table, has_constants: bool) -> Vec<Probe> 
     probes
 }
 
-fn add_for_marks(node: &Node, probes: &mut Vec<Probe>) {
-    let may_refuse = |node: &Node| match node {
-        Node::Slot(slot) => matches!(slot.format, Format::Enum(_)),
-        other => matches!(other, Node::Unproven(_)),
+fn add_for_marks(node: &TemplateNode, probes: &mut Vec<Probe>) {
+    let may_refuse = |node: &TemplateNode| match node {
+        TemplateNode::Slot(slot) => matches!(slot.format, CellFormat::Enum(_)),
+        other => matches!(other, TemplateNode::Unproven(_)),
     };
     match node {
-        Node::Unproven(mark) => {
+        TemplateNode::Unproven(mark) => {
             let mut when = mark.when.clone();
             if when.is_empty() {
                 let columns = mark.guess.columns();
@@ -137,23 +141,23 @@ fn add_for_marks(node: &Node, probes: &mut Vec<Probe>) {
             }
             probes.extend(
                 when.into_iter()
-                    .map(|when| Probe::of_condition(when, &mark.guess, Purpose::Settling)),
+                    .map(|when| Probe::of_condition(when, &mark.guess, ProbePurpose::Settling)),
             );
         }
-        Node::Slot(slot) => {
+        TemplateNode::Slot(slot) => {
             let column = slot.column.clone();
-            if let Format::Enum(entries) = &slot.format {
+            if let CellFormat::Enum(entries) = &slot.format {
                 let codes = entries.iter().map(|entry| entry.0.clone()).collect();
                 probes.push(Probe::new(
                     node.clone(),
                     Filter::Outside(column, codes),
-                    Purpose::Settling,
+                    ProbePurpose::Settling,
                 ));
             } else if node.inner().is_some_and(|inner| inner.any(&may_refuse)) {
                 probes.push(Probe::new(
                     node.clone(),
                     Filter::NotNull(column),
-                    Purpose::Settling,
+                    ProbePurpose::Settling,
                 ));
             }
         }
@@ -166,23 +170,23 @@ fn add_for_marks(node: &Node, probes: &mut Vec<Probe>) {
 
 /// A code that no sample has may be cached under another name, though the known ones are not.
 fn other_codes(
-    table: &Table,
+    table: &SampleRows,
     column: usize,
     slot: Option<&Slot>,
-    purpose: Purpose,
+    purpose: ProbePurpose,
 ) -> Option<Probe> {
     let codes = table.codes(column)?;
     let may_be_mapped = slot.is_some_and(|slot| match slot.format {
-        Format::String | Format::Bool => true,
-        Format::Number(_) => codes.len() == 1,
+        CellFormat::String | CellFormat::Bool => true,
+        CellFormat::Number(_) => codes.len() == 1,
         _ => false,
     });
-    if !may_be_mapped && purpose == Purpose::Checking {
+    if !may_be_mapped && purpose == ProbePurpose::Checking {
         return None;
     }
     let name = &table.names[column];
     let entries = codes.iter().map(|code| (code.clone(), "null".to_owned()));
-    let question = Slot::new(name, Format::Enum(entries.collect()));
+    let question = Slot::new(name, CellFormat::Enum(entries.collect()));
     Some(Probe::new(
         question.into(),
         Filter::Outside(name.clone(), codes),
@@ -191,8 +195,8 @@ fn other_codes(
 }
 
 /// Libraries differ in how they write a fraction of a second, which no sample may have.
-fn fractions(table: &Table, column: usize, slot: &Slot) -> Option<Probe> {
-    let Format::Date(DateFormat {
+fn fractions(table: &SampleRows, column: usize, slot: &Slot) -> Option<Probe> {
+    let CellFormat::Date(DateFormat {
         spelling: DateSpelling::Text(pattern),
         ..
     }) = &slot.format
@@ -210,15 +214,15 @@ fn fractions(table: &Table, column: usize, slot: &Slot) -> Option<Probe> {
             shown_in: Some(Zone::utc()),
             ..DateFormat::new(spelling)
         };
-        Some(Slot::new(&slot.column, Format::Date(format)))
+        Some(Slot::new(&slot.column, CellFormat::Date(format)))
     };
-    let question = Node::unproven(
+    let question = TemplateNode::unproven(
         vec![Condition::rival(spelled("ss[.S]")?)],
         spelled("ss")?.into(),
     );
     Some(Probe::new(
         question,
         Filter::HasFraction(slot.column.clone()),
-        Purpose::Doubting,
+        ProbePurpose::Doubting,
     ))
 }

@@ -6,7 +6,7 @@ use super::table::{LEAST_PAIRS, Pair};
 use crate::json;
 use crate::value::envelope::{self, Envelope, Layout, Value};
 
-pub struct Reading<'a> {
+pub struct ColumnReading<'a> {
     pub layout: Layout,
     /// The pairs that have this layout, each with its payload.
     pub values: Vec<(&'a Pair, Vec<u8>)>,
@@ -14,7 +14,7 @@ pub struct Reading<'a> {
 }
 
 /// The likelier first.
-pub fn all<'a>(pairs: &'a [Pair], named: Option<&Layout>) -> Vec<Reading<'a>> {
+pub fn all<'a>(pairs: &'a [Pair], named: Option<&Layout>) -> Vec<ColumnReading<'a>> {
     let mut readings = Vec::new();
     if !named.is_some_and(Layout::is_none) {
         let fallback = named.cloned().unwrap_or_default();
@@ -47,7 +47,7 @@ fn enveloped<'a>(
     pairs: &'a [Pair],
     fallback: &Layout,
     open: impl Fn(&'a [u8]) -> Option<Envelope<'a>>,
-) -> Option<Reading<'a>> {
+) -> Option<ColumnReading<'a>> {
     let opened = |pair: &'a Pair| {
         let envelope = open(&pair.live)?;
         let payload = envelope.payload()?;
@@ -69,14 +69,14 @@ fn enveloped<'a>(
     let unexplained = |name| Finding::Unexplained {
         path: format!("{name} (in the envelope)"),
     };
-    (found.len() >= LEAST_PAIRS).then(|| Reading {
+    (found.len() >= LEAST_PAIRS).then(|| ColumnReading {
         layout,
         values: found.into_iter().map(|found| (found.0, found.2)).collect(),
         findings: varying.into_iter().map(unexplained).collect(),
     })
 }
 
-fn plain(pairs: &[Pair]) -> Option<Reading<'_>> {
+fn plain(pairs: &[Pair]) -> Option<ColumnReading<'_>> {
     let none = Layout::none();
     let is_plain = |pair: &&Pair| matches!(envelope::read(&pair.live, Some(&none)), Value::Plain);
     let plain: Vec<&Pair> = pairs.iter().filter(is_plain).collect();
@@ -95,7 +95,7 @@ fn plain(pairs: &[Pair]) -> Option<Reading<'_>> {
         let payload = layout.payload_of_plain(&pair.live);
         values.push((pair, payload[json::trim(&payload)].to_vec()));
     }
-    Some(Reading {
+    Some(ColumnReading {
         layout,
         values,
         findings: Vec::new(),

@@ -6,12 +6,12 @@ use super::learner::{
     CLEARLY_MORE_ALIKE, Candidate, ENOUGH_SAMPLES, Learner, Place, is_telling, likeness, rendered,
     same,
 };
-use super::table::{Sample, Table};
+use super::table::{Sample, SampleRows};
 use crate::key::words;
 use crate::time::{Parts, Pattern};
 use crate::value::date::DateSpelling;
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Condition, DateFormat, Format, Slot};
+use crate::value::payload::tree::{CellFormat, Condition, DateFormat, Slot};
 
 impl Learner<'_> {
     pub fn agrees(&self, slot: &Slot, cell: Cell, sample: &Sample) -> bool {
@@ -27,7 +27,7 @@ impl Learner<'_> {
         &self,
         found: &mut Candidate,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         samples: &[Sample],
     ) {
         let values: Vec<&[u8]> = samples.iter().filter_map(Sample::value).collect();
@@ -96,10 +96,10 @@ impl Learner<'_> {
         &self,
         found: &mut Candidate,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         samples: &[Sample],
     ) {
-        let Format::Date(chosen) = &found.slot.format else {
+        let CellFormat::Date(chosen) = &found.slot.format else {
             return;
         };
         let DateSpelling::Text(pattern) = &chosen.spelling else {
@@ -110,12 +110,12 @@ impl Learner<'_> {
             .chain(table.uncached(found.column));
         let has_fractions = cells.any(|cell| cell.text().get(19) == Some(&b'.'));
         let with_format = |pattern: Pattern| {
-            Format::Date(DateFormat {
+            CellFormat::Date(DateFormat {
                 spelling: DateSpelling::Text(pattern),
                 ..chosen.clone()
             })
         };
-        let fits_as_well = |format: &Format| {
+        let fits_as_well = |format: &CellFormat| {
             let rival = Slot {
                 format: format.clone(),
                 ..found.slot.clone()
@@ -125,7 +125,7 @@ impl Learner<'_> {
         let rivals = near_patterns(pattern, has_fractions)
             .into_iter()
             .map(with_format);
-        let rivals: Vec<Format> = rivals.filter(fits_as_well).collect();
+        let rivals: Vec<CellFormat> = rivals.filter(fits_as_well).collect();
         if !rivals.is_empty() {
             let path = place.path.clone();
             found.findings.push(Finding::Fraction { path });

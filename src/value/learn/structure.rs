@@ -3,19 +3,26 @@
 use super::finding::Finding;
 use super::habits::Habits;
 use super::learner::{Candidate, Fit, Learner, Place, literal};
-use super::table::{Row, Sample, Table, commonest};
+use super::table::{Row, Sample, SampleRows, commonest};
 use super::{candidates, order, wrappers};
 use crate::json::{self, Kind};
 use crate::time::{Parts, Zone};
 use crate::value::payload::Cell;
-use crate::value::payload::tree::{Format, Member, Node, Object, OnNull, Scope, Slot};
+use crate::value::payload::tree::{
+    CellFormat, Object, OnNull, Scope, Slot, TemplateMember, TemplateNode,
+};
 
 /// Below this, a value is matched only as a whole.
 const DEEPEST: usize = 8;
 
 impl Learner<'_> {
     /// The first walk finds the serializer's habits, and the second applies them.
-    pub fn run(table: &Table, payloads: &[&[u8]], zone: &Zone, shown_zone: Option<&Zone>) -> Fit {
+    pub fn run(
+        table: &SampleRows,
+        payloads: &[&[u8]],
+        zone: &Zone,
+        shown_zone: Option<&Zone>,
+    ) -> Fit {
         let lives = payloads.iter().map(|payload| Some(*payload));
         let samples = lives.enumerate().map(|(row, live)| Sample { row, live });
         let samples: Vec<Sample> = samples.collect();
@@ -32,7 +39,7 @@ impl Learner<'_> {
         let habits = walk(&Habits::default()).habits;
         let mut fit = walk(&habits);
         match fit.node.unmarked_mut() {
-            Node::Slot(slot) => slot.on_null = OnNull::Keep,
+            TemplateNode::Slot(slot) => slot.on_null = OnNull::Keep,
             _ if habits.show_nulls() => {}
             _ => fit.findings.push(Finding::NoNulls {
                 omitted: habits.omit_nulls(),
@@ -41,7 +48,7 @@ impl Learner<'_> {
         fit
     }
 
-    pub fn value(&self, place: &Place, table: &Table, samples: &[Sample]) -> Fit {
+    pub fn value(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Fit {
         let values: Vec<&[u8]> = samples.iter().filter_map(Sample::value).collect();
         if values.is_empty() {
             return self.always_null(place, table, samples).marked();
@@ -64,11 +71,11 @@ impl Learner<'_> {
         self.constant(place, table, values[0]).marked()
     }
 
-    fn unwrapped(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    fn unwrapped(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let values: Vec<&[u8]> = samples.iter().filter_map(Sample::value).collect();
         let (kind, _) = commonest(values.iter().map(|value| Kind::of(value)))?;
         let mut formats = candidates::for_values(kind, &values);
-        let is_whole_date = |slot: &Slot| matches!(&slot.format, Format::Date(date) if date.spelling.parts() != Parts::Time);
+        let is_whole_date = |slot: &Slot| matches!(&slot.format, CellFormat::Date(date) if date.spelling.parts() != Parts::Time);
         let is_container = matches!(kind, Kind::Object | Kind::Array);
         if kind == Kind::Object
             && place.depth < DEEPEST
@@ -85,11 +92,11 @@ impl Learner<'_> {
             return Some(self.unseen(place, table, column, samples));
         }
         if place.is_in_json && !is_container && table.is_json() {
-            formats.insert(0, Slot::new("", Format::Own));
+            formats.insert(0, Slot::new("", CellFormat::Own));
         }
         // A list or an object is mapped as a whole only if its parts cannot be learned.
         let is_as_a_whole = |found: &Candidate| {
-            let is_mapped = matches!(found.slot.format, Format::Enum(_));
+            let is_mapped = matches!(found.slot.format, CellFormat::Enum(_));
             !is_mapped && (found.score.agrees > 0 || is_whole_date(&found.slot))
         };
         if let Some(found) = self.best_column(place, &formats, table, samples)
@@ -108,7 +115,7 @@ impl Learner<'_> {
         if !is_container || parts.as_ref().is_some_and(Fit::is_complete) {
             return parts;
         }
-        formats = vec![Slot::new("", Format::Json)];
+        formats = vec![Slot::new("", CellFormat::Json)];
         match self.best_column(place, &formats, table, samples) {
             Some(found) if found.score.agrees > 0 => {
                 let column = found.column;
@@ -122,7 +129,7 @@ impl Learner<'_> {
         }
     }
 
-    fn leaf(&self, found: Candidate, table: &Table, samples: &[Sample]) -> Fit {
+    fn leaf(&self, found: Candidate, table: &SampleRows, samples: &[Sample]) -> Fit {
         Fit {
             confirmed: usize::from(found.score.agrees > 0),
             findings: found.findings,
@@ -132,7 +139,7 @@ impl Learner<'_> {
     }
 
     /// An object comes from a column of JSON objects, or from several columns of the row.
-    fn object(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    fn object(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let namesake = place.namesake(table);
         let named = namesake.and_then(|column| self.within(place, table, column, samples));
         if named.as_ref().is_some_and(Fit::is_complete) {
@@ -147,7 +154,7 @@ impl Learner<'_> {
     }
 
     /// An object of the row's own columns, which a left join can make null as a whole.
-    fn members_of_row(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    fn members_of_row(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let mut fit = self.members(place, table, samples)?;
         let used = fit.node.columns();
         let is_ever_null = samples.iter().any(|sample| sample.value().is_none());
@@ -169,7 +176,7 @@ impl Learner<'_> {
             .columns()
             .filter(|column| used.contains(&table.names[*column]));
         let column = columns.rev().max_by_key(agreement)?;
-        let slot = Slot::new(&table.names[column], Format::If(fit.node.clone()));
+        let slot = Slot::new(&table.names[column], CellFormat::If(fit.node.clone()));
         fit.node = fit.absorb(self.placeholder(slot, table, column, samples));
         if !is_ever_null {
             self.doubt_unseen_null(&mut fit, place, table, column);
@@ -177,7 +184,7 @@ impl Learner<'_> {
         Some(fit)
     }
 
-    fn members(&self, place: &Place, table: &Table, samples: &[Sample]) -> Option<Fit> {
+    fn members(&self, place: &Place, table: &SampleRows, samples: &[Sample]) -> Option<Fit> {
         let opened = |sample: &Sample<'_>| sample.value().and_then(json::fields).is_some();
         let samples: Vec<&Sample> = samples.iter().filter(|sample| opened(sample)).collect();
         let objects = samples
@@ -203,13 +210,13 @@ impl Learner<'_> {
                 self.value(&inner, table, &values)
             };
             self.note_model(&mut part, table);
-            let is_gap = matches!(part.node, Node::Literal(_)) && !part.is_complete();
+            let is_gap = matches!(part.node, TemplateNode::Literal(_)) && !part.is_complete();
             let value = fit.absorb(part);
             if !is_gap || !self.habits.omit_nulls() {
-                object.members.push(Member::new(name, value));
+                object.members.push(TemplateMember::new(name, value));
             }
         }
-        fit.node = Node::Object(object);
+        fit.node = TemplateNode::Object(object);
         Some(fit)
     }
 
@@ -217,7 +224,7 @@ impl Learner<'_> {
     fn within(
         &self,
         place: &Place,
-        table: &Table,
+        table: &SampleRows,
         column: usize,
         samples: &[Sample],
     ) -> Option<Fit> {
@@ -236,12 +243,12 @@ impl Learner<'_> {
         if rows.is_empty() {
             return None;
         }
-        let members = Table::of(&rows);
+        let members = SampleRows::of(&rows);
         let mut fit = self.members(&place.inside(""), &members, &inner)?;
         self.close_scope(&mut fit, &members, &inner);
         let mut slot = Slot::new(
             &table.names[column],
-            Format::Within(Scope::new(fit.node.clone())),
+            CellFormat::Within(Scope::new(fit.node.clone())),
         );
         if let Some(map) = as_map(&fit.node, &members) {
             let whole = Slot::new(&table.names[column], map);
@@ -260,16 +267,16 @@ impl Learner<'_> {
 
     /// Finishes the template of a JSON cell. If it takes every member under its own name, the
     /// application may well keep a map there, so members that no sample has go through as well.
-    pub fn close_scope(&self, fit: &mut Fit, table: &Table, samples: &[Sample]) {
+    pub fn close_scope(&self, fit: &mut Fit, table: &SampleRows, samples: &[Sample]) {
         self.add_unseen_members(fit, table);
-        let Node::Object(object) = &mut fit.node else {
+        let TemplateNode::Object(object) = &mut fit.node else {
             return;
         };
         let is_copied = |column: usize| {
             let name = &table.names[column];
-            let has_slot = |member: &Member| {
+            let has_slot = |member: &TemplateMember| {
                 member.name() == *name
-                    && matches!(member.value.unmarked(), Node::Slot(slot) if slot.column == *name)
+                    && matches!(member.value.unmarked(), TemplateNode::Slot(slot) if slot.column == *name)
             };
             let is_added = |sample: &Sample| {
                 let live = sample.value().map(|live| &live[wrappers::inside(live)]);
@@ -288,7 +295,7 @@ fn class_tag(place: &Place, samples: &[Sample]) -> Fit {
     let Some((class, count)) = commonest(classes.iter().copied()) else {
         return Fit::null();
     };
-    let mut fit = Fit::of(Node::Literal(literal(class)));
+    let mut fit = Fit::of(TemplateNode::Literal(literal(class)));
     fit.habits.is_jackson = place.name == "@class";
     fit.habits.has_wrappers = fit.habits.is_jackson;
     if count < classes.len() && !class.starts_with(b"\"java.util.") {
@@ -299,22 +306,24 @@ fn class_tag(place: &Place, samples: &[Sample]) -> Fit {
 }
 
 /// The format that passes a JSON cell through as it is, if its names are data as a map's are.
-fn as_map(node: &Node, table: &Table) -> Option<Format> {
-    let Node::Object(object) = node else {
+fn as_map(node: &TemplateNode, table: &SampleRows) -> Option<CellFormat> {
+    let TemplateNode::Object(object) = node else {
         return None;
     };
-    let is_tag = |member: &&Member| json::is_class_tag(member.name().as_bytes());
-    let tags: Vec<Member> = object.members.iter().filter(is_tag).cloned().collect();
-    let is_map_class = |tag: &Member| tag.value.to_string().contains("Map");
+    let is_tag = |member: &&TemplateMember| json::is_class_tag(member.name().as_bytes());
+    let tags: Vec<TemplateMember> = object.members.iter().filter(is_tag).cloned().collect();
+    let is_map_class = |tag: &TemplateMember| tag.value.to_string().contains("Map");
     let names_vary = (0..table.len()).any(|row| table.columns().any(|c| table.lacks(row, c)));
     if !names_vary && !tags.iter().any(is_map_class) && !table.names.is_empty() {
         return None;
     }
     if tags.is_empty() {
-        return Some(Format::Json);
+        return Some(CellFormat::Json);
     }
-    Some(Format::Within(Scope::new(Node::Object(Object {
-        members: tags,
-        takes_rest: true,
-    }))))
+    Some(CellFormat::Within(Scope::new(TemplateNode::Object(
+        Object {
+            members: tags,
+            takes_rest: true,
+        },
+    ))))
 }

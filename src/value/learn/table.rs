@@ -35,12 +35,12 @@ pub struct Hints {
 /// A source's row, with every column as the source gives it.
 #[derive(Clone, Debug, Default)]
 pub struct Row {
-    fields: Vec<(String, Held)>,
+    fields: Vec<(String, OwnedCell)>,
 }
 
 /// A cell that owns its bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-enum Held {
+enum OwnedCell {
     /// A JSON row has no such member.
     Absent,
     Null,
@@ -49,13 +49,13 @@ enum Held {
     Json(Vec<u8>),
 }
 
-impl Held {
+impl OwnedCell {
     fn cell(&self) -> Cell<'_> {
         match self {
-            Held::Absent | Held::Null => Cell::Null,
-            Held::Untyped(text) => Cell::Untyped(text),
-            Held::Regional(text) => Cell::Regional(text),
-            Held::Json(value) => Cell::Json(value),
+            OwnedCell::Absent | OwnedCell::Null => Cell::Null,
+            OwnedCell::Untyped(text) => Cell::Untyped(text),
+            OwnedCell::Regional(text) => Cell::Regional(text),
+            OwnedCell::Json(value) => Cell::Json(value),
         }
     }
 }
@@ -82,18 +82,18 @@ impl Row {
 
     pub fn push(&mut self, name: &str, cell: Cell) {
         let held = match cell {
-            Cell::Null => Held::Null,
-            Cell::Untyped(text) | Cell::Text(text) => Held::Untyped(text.to_vec()),
-            Cell::Regional(text) => Held::Regional(text.to_vec()),
-            Cell::Json(value) => Held::Json(value.to_vec()),
+            Cell::Null => OwnedCell::Null,
+            Cell::Untyped(text) | Cell::Text(text) => OwnedCell::Untyped(text.to_vec()),
+            Cell::Regional(text) => OwnedCell::Regional(text.to_vec()),
+            Cell::Json(value) => OwnedCell::Json(value.to_vec()),
         };
         self.fields.push((name.to_owned(), held));
     }
 }
 
-pub struct Table {
+pub struct SampleRows {
     pub names: Vec<String>,
-    rows: Vec<Vec<Held>>,
+    rows: Vec<Vec<OwnedCell>>,
     pub hints: Hints,
 }
 
@@ -112,9 +112,9 @@ impl<'a> Sample<'a> {
     }
 }
 
-impl Table {
-    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Table {
-        let mut table = Table {
+impl SampleRows {
+    pub fn of<'a>(rows: impl IntoIterator<Item = &'a Row>) -> SampleRows {
+        let mut table = SampleRows {
             names: Vec::new(),
             rows: Vec::new(),
             hints: Hints::default(),
@@ -127,7 +127,7 @@ impl Table {
                 if column == table.names.len() {
                     table.names.push(name.clone());
                 }
-                cells.resize(cells.len().max(column + 1), Held::Absent);
+                cells.resize(cells.len().max(column + 1), OwnedCell::Absent);
                 cells[column] = held.clone();
             }
             table.rows.push(cells);
@@ -144,7 +144,9 @@ impl Table {
     }
 
     pub fn cell(&self, row: usize, column: usize) -> Cell<'_> {
-        self.rows[row].get(column).map_or(Cell::Null, Held::cell)
+        self.rows[row]
+            .get(column)
+            .map_or(Cell::Null, OwnedCell::cell)
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = Cell<'_>> {
@@ -184,11 +186,11 @@ impl Table {
     /// Whether its cells are JSON values, and not pieces of a text.
     pub fn is_json(&self) -> bool {
         let mut cells = self.rows.iter().flatten();
-        cells.all(|held| !matches!(held, Held::Untyped(_) | Held::Regional(_)))
+        cells.all(|held| !matches!(held, OwnedCell::Untyped(_) | OwnedCell::Regional(_)))
     }
 
     pub fn lacks(&self, row: usize, column: usize) -> bool {
-        matches!(self.rows[row].get(column), None | Some(Held::Absent))
+        matches!(self.rows[row].get(column), None | Some(OwnedCell::Absent))
     }
 
     /// The cells of a column that hold something.

@@ -3,7 +3,7 @@
 use super::learner::Fit;
 use super::table::commonest;
 use crate::json::{self, Span};
-use crate::value::payload::tree::{Member, Node, Object};
+use crate::value::payload::tree::{Object, TemplateMember, TemplateNode};
 
 /// The value inside any wrapper, even Jackson's `{"java.util.Date":..}`, which only rows can tell
 /// from an object of one member.
@@ -28,13 +28,13 @@ pub fn around(mut fit: Fit, values: &[&[u8]]) -> Fit {
     fit.habits.is_jackson |= class.is_some();
     fit.habits.has_wrappers |= class.is_some();
     match (&mut fit.node, class) {
-        (Node::Slot(slot), _) => slot.wrapper.surround(before, after),
+        (TemplateNode::Slot(slot), _) => slot.wrapper.surround(before, after),
         (node, Some(class)) if before.starts_with('[') => {
-            *node = Node::Array(vec![Node::Literal(class), node.clone()]);
+            *node = TemplateNode::Array(vec![TemplateNode::Literal(class), node.clone()]);
         }
         (node, Some(class)) => {
-            let member = Member::new(class.trim_matches('"'), node.clone());
-            *node = Node::Object(Object {
+            let member = TemplateMember::new(class.trim_matches('"'), node.clone());
+            *node = TemplateNode::Object(Object {
                 members: vec![member],
                 takes_rest: false,
             });

@@ -1,6 +1,6 @@
 //! Finds the zone from dates that one side gives as a clock time and the other as an instant.
 
-use super::table::Table;
+use super::table::SampleRows;
 use crate::json;
 use crate::text::folded;
 use crate::time::{DayOrder, HOUR, MINUTE, Moment, Parts, SECOND, Zone};
@@ -37,7 +37,7 @@ const MOST_DATES: usize = 40;
 const DEEPEST: usize = 6;
 
 /// A date in a row or a payload, with the folded name that it has there.
-type Named = (String, Moment);
+type NamedDate = (String, Moment);
 
 /// At `instant`, the clock was `offset` seconds east of UTC.
 struct Sighting {
@@ -46,7 +46,7 @@ struct Sighting {
     same_name: bool,
 }
 
-pub fn shown_by(table: &Table, payloads: &[&[u8]]) -> Option<Zone> {
+pub fn shown_by(table: &SampleRows, payloads: &[&[u8]]) -> Option<Zone> {
     let mut sightings = Vec::new();
     for (row, payload) in payloads.iter().enumerate() {
         let mut cells = Vec::new();
@@ -89,7 +89,7 @@ pub fn shift(clock: i64, other: i64) -> Option<i32> {
     possible.then_some((ahead / SECOND) as i32)
 }
 
-fn sighting(cell: &Named, member: &Named) -> Option<Sighting> {
+fn sighting(cell: &NamedDate, member: &NamedDate) -> Option<Sighting> {
     let (clock, instant) = match (cell.1.instant(), member.1.instant()) {
         (None, Some(instant)) => (cell.1, instant),
         (Some(instant), None) if member.1.parts == Parts::DateAndTime => (member.1, instant),
@@ -121,7 +121,7 @@ fn collect(
     value: &[u8],
     depth: usize,
     date: &impl Fn(&[u8]) -> Option<Moment>,
-    found: &mut Vec<Named>,
+    found: &mut Vec<NamedDate>,
 ) {
     if found.len() >= MOST_DATES || depth > DEEPEST {
         return;

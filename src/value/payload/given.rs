@@ -1,6 +1,6 @@
 //! What a template says of a payload that was given whole, and not made from a row.
 
-use super::tree::{Format, Node, OnNull, Slot};
+use super::tree::{CellFormat, OnNull, Slot, TemplateNode};
 use super::{Cell, Payload};
 use crate::json::{self, Difference};
 use crate::text::folded;
@@ -14,10 +14,12 @@ impl Payload {
     }
 
     /// The template of the member at `path`, such as `skus[].price`.
-    fn at(&self, path: &str) -> Option<&Node> {
+    fn at(&self, path: &str) -> Option<&TemplateNode> {
         let names = path.split('.').filter_map(|name| name.split('[').next());
         let mut names = names.filter(|name| !name.is_empty());
-        names.try_fold(&self.root, member).map(Node::unmarked)
+        names
+            .try_fold(&self.root, member)
+            .map(TemplateNode::unmarked)
     }
 
     pub fn writes(&self, path: &str) -> bool {
@@ -27,10 +29,12 @@ impl Payload {
     /// Whether a payload can do without the member at `path`.
     pub fn may_omit(&self, path: &str) -> bool {
         match self.at(path) {
-            Some(Node::Slot(slot)) if matches!(slot.on_null, OnNull::Omit | OnNull::OmitEmpty) => {
+            Some(TemplateNode::Slot(slot))
+                if matches!(slot.on_null, OnNull::Omit | OnNull::OmitEmpty) =>
+            {
                 true
             }
-            Some(Node::Literal(value)) if value == "null" => true,
+            Some(TemplateNode::Literal(value)) if value == "null" => true,
             _ => self.passes_through(path),
         }
     }
@@ -40,7 +44,8 @@ impl Payload {
         let parent = path
             .rsplit_once('.')
             .and_then(|(parent, _)| self.at(parent));
-        let takes_rest = |node: &Node| matches!(node, Node::Object(object) if object.takes_rest);
+        let takes_rest =
+            |node: &TemplateNode| matches!(node, TemplateNode::Object(object) if object.takes_rest);
         parent.is_some_and(|parent| parent.any(&takes_rest))
     }
 
@@ -57,7 +62,7 @@ impl Payload {
         while let Some((path, node, value)) = places.pop() {
             let value = &value[json::unwrapped(value)];
             match node {
-                Node::Object(object) => {
+                TemplateNode::Object(object) => {
                     for (name, value) in json::fields(value).unwrap_or_default() {
                         let name = String::from_utf8_lossy(&name);
                         let own = object.members.iter().find(|own| own.name() == name);
@@ -65,10 +70,12 @@ impl Payload {
                         places.extend(own.map(|own| (path, &own.value, value)));
                     }
                 }
-                Node::Array(items) if items.len() == 2 => places.push((path, &items[1], value)),
-                Node::Unproven(mark) => places.push((path, &mark.guess, value)),
-                Node::Slot(slot) => match (&slot.format, from_key(slot, fields, zone)) {
-                    (Format::If(inner), _) => places.push((path, inner, value)),
+                TemplateNode::Array(items) if items.len() == 2 => {
+                    places.push((path, &items[1], value))
+                }
+                TemplateNode::Unproven(mark) => places.push((path, &mark.guess, value)),
+                TemplateNode::Slot(slot) => match (&slot.format, from_key(slot, fields, zone)) {
+                    (CellFormat::If(inner), _) => places.push((path, inner, value)),
                     (_, Some(new)) if !json::same_scalar(&json::text(value), &json::text(&new)) => {
                         let old = value.to_vec();
                         found.push(Difference { path, old, new });
@@ -97,8 +104,8 @@ fn from_key(slot: &Slot, fields: &[(String, &[u8])], zone: &Zone) -> Option<Vec<
 }
 
 /// The template of the member `name`, in the first object at or inside `node`.
-fn member<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
-    if let Node::Object(object) = node {
+fn member<'a>(node: &'a TemplateNode, name: &str) -> Option<&'a TemplateNode> {
+    if let TemplateNode::Object(object) = node {
         let found = object.members.iter().find(|member| member.name() == name);
         return found.map(|member| &member.value);
     }
@@ -106,21 +113,21 @@ fn member<'a>(node: &'a Node, name: &str) -> Option<&'a Node> {
     inside.find_map(|part| member(part, name))
 }
 
-fn specimen(node: &Node) -> String {
+fn specimen(node: &TemplateNode) -> String {
     match node {
-        Node::Literal(text) => text.clone(),
-        Node::Object(object) => {
+        TemplateNode::Literal(text) => text.clone(),
+        TemplateNode::Object(object) => {
             let members = object.members.iter();
             let members = members.map(|member| member.label.clone() + &specimen(&member.value));
             format!("{{{}}}", members.collect::<Vec<_>>().join(","))
         }
-        Node::Array(items) => {
+        TemplateNode::Array(items) => {
             let items: Vec<String> = items.iter().map(specimen).collect();
             format!("[{}]", items.join(","))
         }
-        Node::Unproven(mark) if mark.when.is_empty() => "null".to_owned(),
-        Node::Unproven(mark) => specimen(&mark.guess),
-        Node::Slot(slot) => match slot_specimen(slot) {
+        TemplateNode::Unproven(mark) if mark.when.is_empty() => "null".to_owned(),
+        TemplateNode::Unproven(mark) => specimen(&mark.guess),
+        TemplateNode::Slot(slot) => match slot_specimen(slot) {
             Some(value) => format!("{}{value}{}", slot.wrapper.before, slot.wrapper.after),
             None => "null".to_owned(),
         },
@@ -129,16 +136,16 @@ fn specimen(node: &Node) -> String {
 
 fn slot_specimen(slot: &Slot) -> Option<String> {
     let cell = match &slot.format {
-        Format::Each(scope) => return Some(format!("[{}]", specimen(&scope.node))),
-        Format::Within(scope) => return Some(specimen(&scope.node)),
-        Format::If(node) => return Some(specimen(node)),
+        CellFormat::Each(scope) => return Some(format!("[{}]", specimen(&scope.node))),
+        CellFormat::Within(scope) => return Some(specimen(&scope.node)),
+        CellFormat::If(node) => return Some(specimen(node)),
         // Only a wrapper is known of these.
-        Format::Own | Format::Json if slot.wrapper.before.is_empty() => return None,
-        Format::Json => "[]",
-        Format::Own | Format::Number(_) | Format::Bool => "1",
-        Format::String => "text",
-        Format::Date(_) => "2024-11-22 10:11:12.123",
-        Format::Enum(entries) => &entries.first()?.0,
+        CellFormat::Own | CellFormat::Json if slot.wrapper.before.is_empty() => return None,
+        CellFormat::Json => "[]",
+        CellFormat::Own | CellFormat::Number(_) | CellFormat::Bool => "1",
+        CellFormat::String => "text",
+        CellFormat::Date(_) => "2024-11-22 10:11:12.123",
+        CellFormat::Enum(entries) => &entries.first()?.0,
     };
     let value = slot.sample(Cell::Untyped(cell.as_bytes()), &Zone::utc());
     String::from_utf8(value.ok()??).ok()

@@ -8,10 +8,10 @@ use crate::text::excerpt;
 use crate::time::BadDate;
 
 #[derive(Debug)]
-pub struct Misfit(Box<Details>);
+pub struct Misfit(Box<MisfitFacts>);
 
 #[derive(Debug)]
-struct Details {
+struct MisfitFacts {
     /// Such as `skus.price`.
     column: String,
     /// Such as `skus.salePrice`.
@@ -52,7 +52,7 @@ pub struct Unsettled {
 
 impl Misfit {
     pub(super) fn new(cell: &[u8], cause: Cause) -> Misfit {
-        Misfit(Box::new(Details {
+        Misfit(Box::new(MisfitFacts {
             column: String::new(),
             member: String::new(),
             cell: excerpt(cell, 40),
@@ -75,7 +75,7 @@ impl Misfit {
 
     /// `None` if the fault is the cell's.
     pub fn unsettled(&self) -> Option<Unsettled> {
-        let Details {
+        let MisfitFacts {
             column,
             member,
             cell,
@@ -117,7 +117,7 @@ impl Misfit {
     }
 
     pub fn failure(self) -> Failure {
-        let Details {
+        let MisfitFacts {
             column,
             cell,
             cause,

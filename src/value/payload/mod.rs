@@ -19,7 +19,7 @@ use std::fmt;
 
 pub use cell::{Cell, DataType};
 pub use misfit::{Misfit, Unsettled};
-use tree::{Format, Node, OnNull};
+use tree::{CellFormat, OnNull, TemplateNode};
 pub(super) use unproven::usual_formats;
 pub use update::Update;
 
@@ -28,10 +28,10 @@ use crate::time::Zone;
 
 #[derive(Clone, Debug)]
 pub struct Payload {
-    root: Node,
+    root: TemplateNode,
     inputs: Vec<Input>,
     /// The placeholders and marks that a row may fail on.
-    fallible: Vec<Node>,
+    fallible: Vec<TemplateNode>,
 }
 
 /// A cell that a template takes from each row.
@@ -56,21 +56,21 @@ impl Payload {
         parse::parse(template).map(Payload::new)
     }
 
-    pub(super) fn new(mut root: Node) -> Payload {
+    pub(super) fn new(mut root: TemplateNode) -> Payload {
         let mut inputs = Vec::new();
         root.number_slots(&mut |slot| {
             let input = Input {
                 column: slot.column.clone(),
                 taken_as: match slot.format {
-                    Format::Own => TakenAs::Typed,
-                    Format::Number(_) => TakenAs::Number,
+                    CellFormat::Own => TakenAs::Typed,
+                    CellFormat::Number(_) => TakenAs::Number,
                     _ => TakenAs::Other,
                 },
                 is_optional: slot.on_null != OnNull::Keep,
             };
             tree::place_of(input, &mut inputs)
         });
-        let takes_all = |node: &Node| matches!(node, Node::Slot(slot) if matches!(slot.format, Format::Own | Format::String));
+        let takes_all = |node: &TemplateNode| matches!(node, TemplateNode::Slot(slot) if matches!(slot.format, CellFormat::Own | CellFormat::String));
         let outermost = root.outermost().into_iter();
         let fallible = outermost.filter(|node| !takes_all(node)).cloned().collect();
         Payload {
@@ -89,14 +89,16 @@ impl Payload {
         self.inputs.iter().any(|input| input.column == column)
     }
 
-    pub(super) fn root(&self) -> &Node {
+    pub(super) fn root(&self) -> &TemplateNode {
         &self.root
     }
 
     /// Whether it writes a member of that name, at any depth.
     pub fn has_member(&self, name: &str) -> bool {
         self.root.any(&|node| match node {
-            Node::Object(object) => object.members.iter().any(|member| member.name() == name),
+            TemplateNode::Object(object) => {
+                object.members.iter().any(|member| member.name() == name)
+            }
             _ => false,
         })
     }
@@ -115,8 +117,8 @@ impl Payload {
 
     /// Fails where [`Payload::render`] would, and is quicker. What it adds to `scratch` is of no use.
     pub fn check(&self, cells: &[Cell], zone: &Zone, scratch: &mut Vec<u8>) -> Result<(), Misfit> {
-        let passes = |node: &Node| match node {
-            Node::Slot(slot) if slot.surely_takes(cells[slot.index], zone) => true,
+        let passes = |node: &TemplateNode| match node {
+            TemplateNode::Slot(slot) if slot.surely_takes(cells[slot.index], zone) => true,
             _ => node.write_or_null(cells, zone, scratch).is_ok(),
         };
         if self.fallible.iter().all(passes) {

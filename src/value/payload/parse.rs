@@ -1,14 +1,14 @@
 //! Reads a template, and marks the place where a bad one goes wrong.
 
 use super::tree::{
-    Condition, DateFormat, Decimals, Format, Member, Node, Object, OnNull, Scope, Slot, Test,
-    Wrapper,
+    CellFormat, Condition, DateFormat, Decimals, Object, OnNull, Scope, Slot, TemplateMember,
+    TemplateNode, Test, Wrapper,
 };
 use crate::error::Failure;
 use crate::json::{self, MAX_DEPTH};
 use crate::text::{excerpt, nearest, printable};
 use crate::time::{DayOrder, Pattern, Zone};
-use crate::value::date::DateSpelling;
+use crate::value::date::{DateSpelling, RFC3339_UTC};
 
 const EXAMPLE: &str = r#"a template looks like '{"id":<id>,"name":<name:string>}'"#;
 const PLAIN_FORMATS: [&str; 4] = ["string", "number", "bool", "json"];
@@ -20,7 +20,7 @@ pub fn is_bare(c: char) -> bool {
     c.is_alphanumeric() || "_-.$@#".contains(c)
 }
 
-pub fn parse(template: &str) -> Result<Node, Failure> {
+pub fn parse(template: &str) -> Result<TemplateNode, Failure> {
     let mut parser = Parser {
         text: template,
         at: 0,
@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
         Err(self.error_ahead(&format!("expected {token}")))
     }
 
-    fn value(&mut self) -> Result<Node, Failure> {
+    fn value(&mut self) -> Result<TemplateNode, Failure> {
         if self.depth >= MAX_DEPTH {
             return Err(self.error(&format!("it nests more than {MAX_DEPTH} levels deep")));
         }
@@ -113,7 +113,7 @@ impl<'a> Parser<'a> {
     }
 
     /// What follows the word `unproven`: any conditions, and the guess.
-    fn unproven(&mut self) -> Result<Node, Failure> {
+    fn unproven(&mut self) -> Result<TemplateNode, Failure> {
         let mut when = Vec::new();
         if self.take("(") {
             self.entries(")", |parser| {
@@ -123,12 +123,12 @@ impl<'a> Parser<'a> {
         }
         let guess = self.value()?;
         let has_rival = when.iter().any(|when| when.test == Test::Rival);
-        if has_rival && !matches!(guess, Node::Slot(_)) {
+        if has_rival && !matches!(guess, TemplateNode::Slot(_)) {
             let failure =
                 self.error("only a placeholder can have another beside it in unproven(..)");
             return Err(failure.fix("to settle it, delete unproven(..) as well"));
         }
-        Ok(Node::unproven(when, guess))
+        Ok(TemplateNode::unproven(when, guess))
     }
 
     fn condition(&mut self) -> Result<Condition, Failure> {
@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
             parser.skip_space();
             let value_start = parser.at;
             let value = parser.value()?;
-            object.members.push(Member {
+            object.members.push(TemplateMember {
                 label,
                 value,
                 span: value_start..parser.at,
@@ -210,20 +210,20 @@ impl<'a> Parser<'a> {
         Ok(format!("{name}:"))
     }
 
-    fn array(&mut self) -> Result<Node, Failure> {
+    fn array(&mut self) -> Result<TemplateNode, Failure> {
         let mut items = Vec::new();
         self.expect("[")?;
         self.entries("]", |parser| {
             items.push(parser.value()?);
             Ok(())
         })?;
-        if let [Node::Literal(class), Node::Slot(slot)] = &mut items[..]
+        if let [TemplateNode::Literal(class), TemplateNode::Slot(slot)] = &mut items[..]
             && json::is_class_name(class.trim_matches('"').as_bytes())
         {
             slot.wrapper.surround(&format!("[{class},"), "]");
             return Ok(items.remove(1));
         }
-        Ok(Node::Array(items))
+        Ok(TemplateNode::Array(items))
     }
 
     /// The inside of a string, up to its closing quote or one of `stops`.
@@ -253,11 +253,11 @@ impl<'a> Parser<'a> {
         Ok(&self.text[start..self.at])
     }
 
-    fn string(&mut self) -> Result<Node, Failure> {
+    fn string(&mut self) -> Result<TemplateNode, Failure> {
         self.expect("\"")?;
         let before = self.string_part(&['<'])?;
         if self.take("\"") {
-            return Ok(Node::Literal(format!("\"{before}\"")));
+            return Ok(TemplateNode::Literal(format!("\"{before}\"")));
         }
         let literal_bracket = r"for a literal < in a string, write \u003c";
         let mut slot = self
@@ -276,11 +276,11 @@ impl<'a> Parser<'a> {
             after: format!("{after}\""),
             in_string: true,
         };
-        Ok(Node::Slot(Box::new(slot)))
+        Ok(TemplateNode::Slot(Box::new(slot)))
     }
 
     /// A number, `true`, `false`, `null`, or one of fastjson's forms.
-    fn word(&mut self) -> Result<Node, Failure> {
+    fn word(&mut self) -> Result<TemplateNode, Failure> {
         for (before, after) in FASTJSON_WRAPPERS {
             if self.take(before) {
                 let inner = self.value()?;
@@ -299,22 +299,27 @@ impl<'a> Parser<'a> {
                 "write <{word}> for a column, or \"{word}\" for text"
             )));
         }
-        Ok(Node::Literal(word.to_owned()))
+        Ok(TemplateNode::Literal(word.to_owned()))
     }
 
-    fn wrapped(&self, inner: Node, before: &str, after: &str) -> Result<Node, Failure> {
-        if let Node::Slot(mut slot) = inner {
+    fn wrapped(
+        &self,
+        inner: TemplateNode,
+        before: &str,
+        after: &str,
+    ) -> Result<TemplateNode, Failure> {
+        if let TemplateNode::Slot(mut slot) = inner {
             slot.wrapper.surround(before, after);
-            return Ok(Node::Slot(slot));
+            return Ok(TemplateNode::Slot(slot));
         }
-        Ok(Node::Literal(format!(
+        Ok(TemplateNode::Literal(format!(
             "{before}{}{after}",
             self.constant(&inner)?
         )))
     }
 
     /// The JSON of a node that may hold no placeholder.
-    fn constant(&self, node: &Node) -> Result<String, Failure> {
+    fn constant(&self, node: &TemplateNode) -> Result<String, Failure> {
         if !node.outermost().is_empty() {
             return Err(self.error("a placeholder cannot stand here"));
         }
@@ -326,19 +331,19 @@ impl<'a> Parser<'a> {
         self.constant(&value)
     }
 
-    fn slot_with_suffix(&mut self) -> Result<Node, Failure> {
+    fn slot_with_suffix(&mut self) -> Result<TemplateNode, Failure> {
         let mut slot = self.slot()?;
         if self.rest().starts_with(['L', 'D', 'F', 'S', 'B']) {
             slot.wrapper.surround("", &self.rest()[..1]);
             self.at += 1;
         }
-        Ok(Node::Slot(Box::new(slot)))
+        Ok(TemplateNode::Slot(Box::new(slot)))
     }
 
     fn slot(&mut self) -> Result<Slot, Failure> {
         self.expect("<")?;
         let column = self.name("a column's name")?;
-        let mut slot = Slot::new(&column, Format::Own);
+        let mut slot = Slot::new(&column, CellFormat::Own);
         if self.take(":") {
             slot.format = self.format()?;
         }
@@ -374,27 +379,30 @@ impl<'a> Parser<'a> {
         Ok(Scope::new(node))
     }
 
-    fn format(&mut self) -> Result<Format, Failure> {
+    fn format(&mut self) -> Result<CellFormat, Failure> {
         if self.take("[") {
             let item = self.scope()?;
             self.expect("]")?;
-            return Ok(Format::Each(item));
+            return Ok(CellFormat::Each(item));
         }
         if self.rest().starts_with(['{', '<']) {
-            return self.scope().map(Format::Within);
+            return self.scope().map(CellFormat::Within);
         }
         let name = self.take_while(is_bare);
         Ok(match name {
-            "string" | "text" => Format::String,
-            "number" if self.take("(") => Format::Number(self.decimals()?),
-            "number" => Format::Number(Decimals::Kept),
-            "bool" | "boolean" => Format::Bool,
-            "json" => Format::Json,
-            "enum" => Format::Enum(self.enum_entries()?),
-            "if" => Format::If(self.value()?),
-            "date" if self.take("(") => Format::Date(DateFormat::new(self.pattern()?)),
+            "string" | "text" => CellFormat::String,
+            "number" if self.take("(") => CellFormat::Number(self.decimals()?),
+            "number" => CellFormat::Number(Decimals::Kept),
+            "bool" | "boolean" => CellFormat::Bool,
+            "json" => CellFormat::Json,
+            "enum" => CellFormat::Enum(self.enum_entries()?),
+            "if" => CellFormat::If(self.value()?),
+            "date" if self.take("(") => CellFormat::Date(DateFormat::new(self.pattern()?)),
             _ => match DateSpelling::named(name) {
-                Some(spelling) => Format::Date(DateFormat::new(spelling)),
+                Some(spelling) => CellFormat::Date(DateFormat {
+                    shown_in: (name == RFC3339_UTC).then(Zone::utc),
+                    ..DateFormat::new(spelling.clone())
+                }),
                 None => return Err(self.unknown_format(name)),
             },
         })
@@ -459,10 +467,10 @@ impl<'a> Parser<'a> {
                 self.expect("=")?;
                 slot.for_empty = Some(self.constant_value()?);
             }
-            ("from", Format::Date(format)) => format.from = Some(self.zone()?),
-            ("in", Format::Date(format)) => format.shown_in = Some(self.zone()?),
-            ("dmy", Format::Date(format)) => format.order = DayOrder::DayFirst,
-            ("mdy", Format::Date(format)) => format.order = DayOrder::MonthFirst,
+            ("from", CellFormat::Date(format)) => format.from = Some(self.zone()?),
+            ("in", CellFormat::Date(format)) => format.shown_in = Some(self.zone()?),
+            ("dmy", CellFormat::Date(format)) => format.order = DayOrder::DayFirst,
+            ("mdy", CellFormat::Date(format)) => format.order = DayOrder::MonthFirst,
             _ => {
                 return Err(self.error("this word does not belong here").fix(
                     "a date takes from ZONE, in ZONE, dmy or mdy; \
@@ -484,11 +492,11 @@ impl<'a> Parser<'a> {
 }
 
 /// `{"java.util.Date":<at>}` is a wrapper, which a null takes with it.
-fn object_or_wrapper(mut object: Object) -> Node {
+fn object_or_wrapper(mut object: Object) -> TemplateNode {
     if let [
-        Member {
+        TemplateMember {
             label,
-            value: Node::Slot(slot),
+            value: TemplateNode::Slot(slot),
             ..
         },
     ] = &mut object.members[..]
@@ -497,16 +505,16 @@ fn object_or_wrapper(mut object: Object) -> Node {
         slot.wrapper.surround(&format!("{{{label}"), "}");
         return object.members.remove(0).value;
     }
-    Node::Object(object)
+    TemplateNode::Object(object)
 }
 
-fn fits_in_string(format: &Format) -> bool {
+fn fits_in_string(format: &CellFormat) -> bool {
     match format {
-        Format::Date(date) => !matches!(
+        CellFormat::Date(date) => !matches!(
             date.spelling,
             DateSpelling::Gson(_) | DateSpelling::GsonInstant
         ),
-        Format::Json | Format::Each(_) | Format::Within(_) | Format::If(_) => false,
+        CellFormat::Json | CellFormat::Each(_) | CellFormat::Within(_) | CellFormat::If(_) => false,
         _ => true,
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::parse::is_bare;
-use super::tree::{Condition, DateFormat, Decimals, Format, Node, OnNull, Slot, Test};
+use super::tree::{CellFormat, Condition, DateFormat, Decimals, OnNull, Slot, TemplateNode, Test};
 use crate::time::{DayOrder, Zone};
 
 /// A word as it is, or as a JSON string if it holds punctuation.
@@ -23,20 +23,24 @@ fn joined(entries: impl Iterator<Item = String>) -> String {
     entries.collect::<Vec<_>>().join(",")
 }
 
-impl Display for Node {
+impl Display for TemplateNode {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Node::Literal(text) => f.write_str(&literal(text)),
-            Node::Object(object) => {
+            TemplateNode::Literal(text) => f.write_str(&literal(text)),
+            TemplateNode::Object(object) => {
                 let members = object.members.iter();
                 let members = members.map(|member| format!("{}{}", member.label, member.value));
                 let rest = object.takes_rest.then(|| "...".to_owned());
                 write!(f, "{{{}}}", joined(members.chain(rest)))
             }
-            Node::Array(items) => write!(f, "[{}]", joined(items.iter().map(Node::to_string))),
-            Node::Slot(slot) => slot.fmt(f),
-            Node::Unproven(mark) if mark.when.is_empty() => write!(f, "unproven {}", mark.guess),
-            Node::Unproven(mark) => {
+            TemplateNode::Array(items) => {
+                write!(f, "[{}]", joined(items.iter().map(TemplateNode::to_string)))
+            }
+            TemplateNode::Slot(slot) => slot.fmt(f),
+            TemplateNode::Unproven(mark) if mark.when.is_empty() => {
+                write!(f, "unproven {}", mark.guess)
+            }
+            TemplateNode::Unproven(mark) => {
                 let when = joined(mark.when.iter().map(Condition::to_string));
                 write!(f, "unproven({when}) {}", mark.guess)
             }
@@ -63,7 +67,7 @@ impl Display for Slot {
             literal(&self.wrapper.before),
             word(&self.column)
         )?;
-        if !matches!(self.format, Format::Own) {
+        if !matches!(self.format, CellFormat::Own) {
             write!(f, ":{}", self.format)?;
         }
         if let Some(text) = &self.null_text {
@@ -82,24 +86,24 @@ impl Display for Slot {
     }
 }
 
-impl Display for Format {
+impl Display for CellFormat {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Format::Own => Ok(()),
-            Format::String => f.write_str("string"),
-            Format::Number(Decimals::Kept) => f.write_str("number"),
-            Format::Number(Decimals::AtLeast(least)) => write!(f, "number({least})"),
-            Format::Bool => f.write_str("bool"),
-            Format::Json => f.write_str("json"),
-            Format::Date(format) => format.fmt(f),
-            Format::Enum(entries) => {
+            CellFormat::Own => Ok(()),
+            CellFormat::String => f.write_str("string"),
+            CellFormat::Number(Decimals::Kept) => f.write_str("number"),
+            CellFormat::Number(Decimals::AtLeast(least)) => write!(f, "number({least})"),
+            CellFormat::Bool => f.write_str("bool"),
+            CellFormat::Json => f.write_str("json"),
+            CellFormat::Date(format) => format.fmt(f),
+            CellFormat::Enum(entries) => {
                 let entry =
                     |(key, value): &(String, String)| format!("{}={}", word(key), literal(value));
                 write!(f, "enum({})", joined(entries.iter().map(entry)))
             }
-            Format::Each(scope) => write!(f, "[{}]", scope.node),
-            Format::Within(scope) => scope.node.fmt(f),
-            Format::If(node) => write!(f, "if {node}"),
+            CellFormat::Each(scope) => write!(f, "[{}]", scope.node),
+            CellFormat::Within(scope) => scope.node.fmt(f),
+            CellFormat::If(node) => write!(f, "if {node}"),
         }
     }
 }

@@ -2,14 +2,14 @@
 
 use super::cell::{self, Cell};
 use super::misfit::{Cause, Misfit};
-use super::tree::{DateFormat, Format, ITEM, Node, Object, OnNull, Scope, Slot};
+use super::tree::{CellFormat, DateFormat, ITEM, Object, OnNull, Scope, Slot, TemplateNode};
 use crate::json::{self, Field, MAX_DEPTH};
 use crate::text::{folded, nearest};
 use crate::time::{Moment, Zone};
 use crate::value::date::DateSpelling;
 
 /// What the placeholders of one scope draw on.
-struct Row<'a> {
+struct ScopeCells<'a> {
     cells: &'a [Cell<'a>],
     /// The members of a JSON object that no placeholder takes.
     rest: &'a [Field<'a>],
@@ -25,14 +25,14 @@ enum Wrote {
     Nothing,
 }
 
-impl Node {
+impl TemplateNode {
     pub(super) fn write_or_null(
         &self,
         cells: &[Cell],
         zone: &Zone,
         out: &mut Vec<u8>,
     ) -> Result<(), Misfit> {
-        let row = Row {
+        let row = ScopeCells {
             cells,
             rest: &[],
             absent: &[],
@@ -42,18 +42,18 @@ impl Node {
     }
 
     /// Writes a value that cannot be left out.
-    fn write_item(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+    fn write_item(&self, row: &ScopeCells, out: &mut Vec<u8>) -> Result<(), Misfit> {
         if self.write(row, out)? == Wrote::Nothing {
             out.extend_from_slice(b"null");
         }
         Ok(())
     }
 
-    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
+    fn write(&self, row: &ScopeCells, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
         match self {
-            Node::Literal(text) => out.extend_from_slice(text.as_bytes()),
-            Node::Object(object) => object.write(row, out)?,
-            Node::Array(items) => {
+            TemplateNode::Literal(text) => out.extend_from_slice(text.as_bytes()),
+            TemplateNode::Object(object) => object.write(row, out)?,
+            TemplateNode::Array(items) => {
                 out.push(b'[');
                 for item in items {
                     item.write_item(row, out)?;
@@ -61,8 +61,8 @@ impl Node {
                 }
                 close(b']', out);
             }
-            Node::Slot(slot) => return slot.write(row, out),
-            Node::Unproven(mark) => {
+            TemplateNode::Slot(slot) => return slot.write(row, out),
+            TemplateNode::Unproven(mark) => {
                 mark.refuse_if_needed(row.cells, row.zone)?;
                 return mark.guess.write(row, out);
             }
@@ -78,11 +78,11 @@ fn close(bracket: u8, out: &mut Vec<u8>) {
 }
 
 impl Object {
-    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+    fn write(&self, row: &ScopeCells, out: &mut Vec<u8>) -> Result<(), Misfit> {
         out.push(b'{');
         for member in &self.members {
             if self.takes_rest
-                && let Node::Slot(slot) = member.value.unmarked()
+                && let TemplateNode::Slot(slot) = member.value.unmarked()
                 && row.absent.contains(&slot.index)
             {
                 continue;
@@ -90,7 +90,7 @@ impl Object {
             let start = out.len();
             out.extend_from_slice(member.label.as_bytes());
             let wrote = match &member.value {
-                Node::Slot(slot) => slot.write(row, out),
+                TemplateNode::Slot(slot) => slot.write(row, out),
                 other => other.write(row, out),
             };
             match wrote.map_err(|misfit| misfit.in_member(&member.name()))? {
@@ -124,11 +124,11 @@ impl Slot {
     #[inline]
     pub(super) fn surely_takes(&self, cell: Cell, zone: &Zone) -> bool {
         match &self.format {
-            Format::Own | Format::String => true,
+            CellFormat::Own | CellFormat::String => true,
             _ if cell == Cell::Null => true,
-            Format::Number(_) => json::is_number(&cell.text()),
-            Format::Bool => json::from_boolean_word(&cell.text()).is_some(),
-            Format::Date(format) => format.read(&cell.text(), zone).is_ok(),
+            CellFormat::Number(_) => json::is_number(&cell.text()),
+            CellFormat::Bool => json::from_boolean_word(&cell.text()).is_some(),
+            CellFormat::Date(format) => format.read(&cell.text(), zone).is_ok(),
             _ => false,
         }
     }
@@ -144,11 +144,11 @@ impl Slot {
             return Ok(None);
         }
         let mut cells = Vec::new();
-        if let Format::If(node) = &self.format {
+        if let CellFormat::If(node) = &self.format {
             let mut add = |slot: &mut Slot| cells.resize(cells.len().max(slot.index + 1), cell);
             node.clone().visit_slots_mut(&mut add);
         }
-        let row = Row {
+        let row = ScopeCells {
             cells: &cells,
             rest: &[],
             absent: &[],
@@ -173,14 +173,14 @@ impl Slot {
             return value == "null";
         }
         match self.format {
-            Format::Own | Format::String => cell == Cell::Null,
-            Format::Json if matches!(cell, Cell::Json(_)) => false,
+            CellFormat::Own | CellFormat::String => cell == Cell::Null,
+            CellFormat::Json if matches!(cell, Cell::Json(_)) => false,
             _ => cell.is_blank(),
         }
     }
 
     #[inline]
-    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
+    fn write(&self, row: &ScopeCells, out: &mut Vec<u8>) -> Result<Wrote, Misfit> {
         let cell = row.cells[self.index];
         let start = out.len();
         append(&self.wrapper.before, out);
@@ -213,7 +213,7 @@ impl Slot {
     }
 
     /// Between quotes the text `0` looks like the number, so it is judged as it would be without them.
-    fn is_empty(&self, cell: Cell, written: &[u8], row: &Row) -> bool {
+    fn is_empty(&self, cell: Cell, written: &[u8], row: &ScopeCells) -> bool {
         let looks_empty = json::is_empty(written);
         if !looks_empty || !self.wrapper.in_string || self.is_null(cell) {
             return looks_empty;
@@ -228,12 +228,12 @@ impl Slot {
 
     fn place(&self, misfit: Misfit) -> Misfit {
         match self.format {
-            Format::If(_) => misfit,
+            CellFormat::If(_) => misfit,
             _ => misfit.within(&self.column),
         }
     }
 
-    fn write_value(&self, cell: Cell, row: &Row, out: &mut Vec<u8>) -> Result<(), Misfit> {
+    fn write_value(&self, cell: Cell, row: &ScopeCells, out: &mut Vec<u8>) -> Result<(), Misfit> {
         let misfit = |cause| Misfit::new(&cell.text(), cause);
         if let Some(value) = &self.for_empty
             && cell.is_empty_text()
@@ -242,39 +242,41 @@ impl Slot {
             return Ok(());
         }
         match (&self.format, cell) {
-            (Format::Own, Cell::Json(value)) if !self.wrapper.in_string => write_json(value, out)?,
-            (Format::Own, Cell::Untyped(text)) if json::is_number(text) => {
+            (CellFormat::Own, Cell::Json(value)) if !self.wrapper.in_string => {
+                write_json(value, out)?
+            }
+            (CellFormat::Own, Cell::Untyped(text)) if json::is_number(text) => {
                 out.extend_from_slice(text);
             }
-            (Format::Own | Format::String, _) => self.write_text(&cell.text(), out),
-            (Format::Number(decimals), _) => {
+            (CellFormat::Own | CellFormat::String, _) => self.write_text(&cell.text(), out),
+            (CellFormat::Number(decimals), _) => {
                 if !cell::write_number(cell, *decimals, out) {
                     return Err(misfit(Cause::NotNumber));
                 }
             }
-            (Format::Bool, _) => match json::from_boolean_word(&cell.text()) {
+            (CellFormat::Bool, _) => match json::from_boolean_word(&cell.text()) {
                 Some(true) => out.extend_from_slice(b"true"),
                 Some(false) => out.extend_from_slice(b"false"),
                 None => return Err(misfit(Cause::NotBool)),
             },
-            (Format::Json, _) => match (cell.json(), cell) {
+            (CellFormat::Json, _) => match (cell.json(), cell) {
                 (Some(value), _) => write_json(&value, out)?,
                 (None, Cell::Json(text)) if !matches!(text, [b'"', b'{' | b'[', ..]) => {
                     out.extend_from_slice(text);
                 }
                 (None, _) => return Err(misfit(Cause::NotJson)),
             },
-            (Format::Date(format), _) => {
+            (CellFormat::Date(format), _) => {
                 let moment = format.read(&cell.text(), row.zone).map_err(misfit)?;
                 self.write_date(format, &format.shown(moment, row.zone), row.zone, out);
             }
-            (Format::Enum(entries), _) => {
+            (CellFormat::Enum(entries), _) => {
                 let found = enum_value(entries, cell);
                 self.write_literal(found.ok_or_else(|| misfit(Cause::NotInEnum))?, out);
             }
-            (Format::Each(scope), _) => scope.write_each(cell, row.zone, out)?,
-            (Format::Within(scope), _) => scope.write_one(cell, row.zone, out)?,
-            (Format::If(node), _) => node.write_item(row, out)?,
+            (CellFormat::Each(scope), _) => scope.write_each(cell, row.zone, out)?,
+            (CellFormat::Within(scope), _) => scope.write_one(cell, row.zone, out)?,
+            (CellFormat::If(node), _) => node.write_item(row, out)?,
         }
         Ok(())
     }
@@ -370,7 +372,7 @@ impl Scope {
         if let Some(cause) = self.misspelled(&absent, &rest) {
             return Err(Misfit::new(&object, cause));
         }
-        let row = Row {
+        let row = ScopeCells {
             cells: &cells,
             rest: &rest,
             absent: &absent,
@@ -381,7 +383,7 @@ impl Scope {
 
     /// An absent member is null, unless an unused one beside it shows a slip in the template.
     fn misspelled(&self, absent: &[usize], rest: &[Field]) -> Option<Cause> {
-        let takes_rest = matches!(&self.node, Node::Object(object) if object.takes_rest);
+        let takes_rest = matches!(&self.node, TemplateNode::Object(object) if object.takes_rest);
         if absent.is_empty() || takes_rest {
             return None;
         }

@@ -10,11 +10,11 @@ use crate::value::date::DateSpelling;
 pub const ITEM: &str = ".";
 
 #[derive(Clone, Debug)]
-pub enum Node {
+pub enum TemplateNode {
     /// JSON or near-JSON, written as it is.
     Literal(String),
     Object(Object),
-    Array(Vec<Node>),
+    Array(Vec<TemplateNode>),
     Slot(Box<Slot>),
     Unproven(Box<Unproven>),
 }
@@ -24,7 +24,7 @@ pub enum Node {
 pub struct Unproven {
     /// A row needs it if any of these holds or, with none, if it has a value for the guess.
     pub when: Vec<Condition>,
-    pub guess: Node,
+    pub guess: TemplateNode,
     /// What to tell the user, worded for the first row that needs it.
     pub(super) explanation: OnceLock<Arc<str>>,
 }
@@ -48,16 +48,16 @@ pub enum Test {
 
 #[derive(Clone, Debug, Default)]
 pub struct Object {
-    pub members: Vec<Member>,
+    pub members: Vec<TemplateMember>,
     /// `...`: the members of a JSON cell that no placeholder takes follow as they are.
     pub takes_rest: bool,
 }
 
 #[derive(Clone, Debug)]
-pub struct Member {
+pub struct TemplateMember {
     /// As it is written, with its quotes and its colon.
     pub label: String,
-    pub value: Node,
+    pub value: TemplateNode,
     /// Where its value is in the text that was parsed.
     pub span: Span,
     /// Where its label starts there.
@@ -70,7 +70,7 @@ pub struct Slot {
     pub column: String,
     /// Of the column, among its scope's names.
     pub index: usize,
-    pub format: Format,
+    pub format: CellFormat,
     pub wrapper: Wrapper,
     pub on_null: OnNull,
     /// A file's cell with this text is null.
@@ -101,7 +101,7 @@ pub enum OnNull {
 }
 
 #[derive(Clone, Debug)]
-pub enum Format {
+pub enum CellFormat {
     /// The type that the source gives the column.
     Own,
     String,
@@ -116,7 +116,7 @@ pub enum Format {
     /// The cell is a JSON object, whose members this template takes.
     Within(Scope),
     /// The cell only decides between null and this template, which takes the same row.
-    If(Node),
+    If(TemplateNode),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,11 +140,11 @@ pub struct DateFormat {
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub names: Vec<String>,
-    pub node: Node,
+    pub node: TemplateNode,
 }
 
 impl Scope {
-    pub fn new(mut node: Node) -> Scope {
+    pub fn new(mut node: TemplateNode) -> Scope {
         let mut names = Vec::new();
         node.number_slots(&mut |slot| place_of(slot.column.clone(), &mut names));
         Scope { names, node }
@@ -162,7 +162,7 @@ pub fn place_of<T: PartialEq>(item: T, list: &mut Vec<T>) -> usize {
 }
 
 impl Slot {
-    pub fn new(column: &str, format: Format) -> Slot {
+    pub fn new(column: &str, format: CellFormat) -> Slot {
         Slot {
             column: column.to_owned(),
             index: 0,
@@ -175,9 +175,9 @@ impl Slot {
     }
 }
 
-impl Member {
-    pub fn new(name: &str, value: Node) -> Member {
-        Member {
+impl TemplateMember {
+    pub fn new(name: &str, value: TemplateNode) -> TemplateMember {
+        TemplateMember {
             label: format!("{}:", serde_json::Value::from(name)),
             value,
             span: 0..0,
@@ -195,7 +195,7 @@ impl Condition {
     pub fn new(column: &str, test: Test) -> Condition {
         let slot = Slot {
             on_null: OnNull::Omit,
-            ..Slot::new(column, Format::String)
+            ..Slot::new(column, CellFormat::String)
         };
         Condition { slot, test }
     }
@@ -242,15 +242,15 @@ impl DateFormat {
     }
 }
 
-impl From<Slot> for Node {
-    fn from(slot: Slot) -> Node {
-        Node::Slot(Box::new(slot))
+impl From<Slot> for TemplateNode {
+    fn from(slot: Slot) -> TemplateNode {
+        TemplateNode::Slot(Box::new(slot))
     }
 }
 
-impl Node {
-    pub fn unproven(when: Vec<Condition>, guess: Node) -> Node {
-        Node::Unproven(Box::new(Unproven {
+impl TemplateNode {
+    pub fn unproven(when: Vec<Condition>, guess: TemplateNode) -> TemplateNode {
+        TemplateNode::Unproven(Box::new(Unproven {
             when,
             guess,
             explanation: OnceLock::new(),
@@ -258,52 +258,54 @@ impl Node {
     }
 
     /// Itself, without the word `unproven`.
-    pub fn unmarked(&self) -> &Node {
+    pub fn unmarked(&self) -> &TemplateNode {
         match self {
-            Node::Unproven(mark) => mark.guess.unmarked(),
+            TemplateNode::Unproven(mark) => mark.guess.unmarked(),
             other => other,
         }
     }
 
-    pub fn unmarked_mut(&mut self) -> &mut Node {
+    pub fn unmarked_mut(&mut self) -> &mut TemplateNode {
         match self {
-            Node::Unproven(mark) => mark.guess.unmarked_mut(),
+            TemplateNode::Unproven(mark) => mark.guess.unmarked_mut(),
             other => other,
         }
     }
 
     /// The nodes right inside it that draw on the same row.
-    pub fn parts(&self) -> Vec<&Node> {
+    pub fn parts(&self) -> Vec<&TemplateNode> {
         match self {
-            Node::Literal(_) => Vec::new(),
-            Node::Object(object) => object.members.iter().map(|m| &m.value).collect(),
-            Node::Array(items) => items.iter().collect(),
-            Node::Slot(slot) => match &slot.format {
-                Format::If(node) => vec![node],
+            TemplateNode::Literal(_) => Vec::new(),
+            TemplateNode::Object(object) => object.members.iter().map(|m| &m.value).collect(),
+            TemplateNode::Array(items) => items.iter().collect(),
+            TemplateNode::Slot(slot) => match &slot.format {
+                CellFormat::If(node) => vec![node],
                 _ => Vec::new(),
             },
-            Node::Unproven(mark) => vec![&mark.guess],
+            TemplateNode::Unproven(mark) => vec![&mark.guess],
         }
     }
 
-    pub fn parts_mut(&mut self) -> Vec<&mut Node> {
+    pub fn parts_mut(&mut self) -> Vec<&mut TemplateNode> {
         match self {
-            Node::Literal(_) => Vec::new(),
-            Node::Object(object) => object.members.iter_mut().map(|m| &mut m.value).collect(),
-            Node::Array(items) => items.iter_mut().collect(),
-            Node::Slot(slot) => match &mut slot.format {
-                Format::If(node) => vec![node],
+            TemplateNode::Literal(_) => Vec::new(),
+            TemplateNode::Object(object) => {
+                object.members.iter_mut().map(|m| &mut m.value).collect()
+            }
+            TemplateNode::Array(items) => items.iter_mut().collect(),
+            TemplateNode::Slot(slot) => match &mut slot.format {
+                CellFormat::If(node) => vec![node],
                 _ => Vec::new(),
             },
-            Node::Unproven(mark) => vec![&mut mark.guess],
+            TemplateNode::Unproven(mark) => vec![&mut mark.guess],
         }
     }
 
     /// The template of its JSON cell or of that cell's items, if it is such a placeholder.
-    pub fn inner(&self) -> Option<&Node> {
+    pub fn inner(&self) -> Option<&TemplateNode> {
         match self {
-            Node::Slot(slot) => match &slot.format {
-                Format::Each(scope) | Format::Within(scope) => Some(&scope.node),
+            TemplateNode::Slot(slot) => match &slot.format {
+                CellFormat::Each(scope) | CellFormat::Within(scope) => Some(&scope.node),
                 _ => None,
             },
             _ => None,
@@ -311,7 +313,7 @@ impl Node {
     }
 
     /// Whether it, or a node at any depth inside it, passes `test`.
-    pub fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
+    pub fn any(&self, test: &impl Fn(&TemplateNode) -> bool) -> bool {
         let mut inside = self.parts().into_iter().chain(self.inner());
         test(self) || inside.any(|node| node.any(test))
     }
@@ -319,8 +321,10 @@ impl Node {
     /// Visits all that names a column of this node's own scope, conditions too.
     pub fn visit_slots_mut(&mut self, visit: &mut impl FnMut(&mut Slot)) {
         match self {
-            Node::Slot(slot) => visit(slot),
-            Node::Unproven(mark) => mark.when.iter_mut().for_each(|when| visit(&mut when.slot)),
+            TemplateNode::Slot(slot) => visit(slot),
+            TemplateNode::Unproven(mark) => {
+                mark.when.iter_mut().for_each(|when| visit(&mut when.slot))
+            }
             _ => {}
         }
         for part in self.parts_mut() {
@@ -335,10 +339,10 @@ impl Node {
     /// The placeholders of this node's own scope.
     pub fn slots(&self) -> Vec<&Slot> {
         let mut slots = Vec::new();
-        if let Node::Slot(slot) = self {
+        if let TemplateNode::Slot(slot) = self {
             slots.push(&**slot);
         }
-        slots.extend(self.parts().into_iter().flat_map(Node::slots));
+        slots.extend(self.parts().into_iter().flat_map(TemplateNode::slots));
         slots
     }
 
@@ -354,20 +358,26 @@ impl Node {
     /// Takes off every mark, at any depth.
     pub fn accept_guesses(&mut self) {
         *self = self.unmarked().clone();
-        if let Node::Slot(slot) = self
-            && let Format::Each(scope) | Format::Within(scope) = &mut slot.format
+        if let TemplateNode::Slot(slot) = self
+            && let CellFormat::Each(scope) | CellFormat::Within(scope) = &mut slot.format
         {
             scope.node.accept_guesses();
             *scope = Scope::new(scope.node.clone());
         }
-        self.parts_mut().into_iter().for_each(Node::accept_guesses);
+        self.parts_mut()
+            .into_iter()
+            .for_each(TemplateNode::accept_guesses);
     }
 
     /// The placeholders and marks that are inside no other.
-    pub fn outermost(&self) -> Vec<&Node> {
+    pub fn outermost(&self) -> Vec<&TemplateNode> {
         match self {
-            Node::Slot(_) | Node::Unproven(_) => vec![self],
-            _ => self.parts().into_iter().flat_map(Node::outermost).collect(),
+            TemplateNode::Slot(_) | TemplateNode::Unproven(_) => vec![self],
+            _ => self
+                .parts()
+                .into_iter()
+                .flat_map(TemplateNode::outermost)
+                .collect(),
         }
     }
 }

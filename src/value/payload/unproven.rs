@@ -3,7 +3,9 @@
 use super::Payload;
 use super::cell::{Cell, DataType};
 use super::misfit::{Cause, Misfit};
-use super::tree::{Condition, DateFormat, Decimals, Format, Node, Slot, Test, Unproven};
+use super::tree::{
+    CellFormat, Condition, DateFormat, Decimals, Slot, TemplateNode, Test, Unproven,
+};
 use crate::json;
 use crate::text::excerpt;
 use crate::time::{Parts, Zone};
@@ -18,8 +20,8 @@ impl Payload {
     }
 }
 
-fn add_marked(node: &Node, path: &str, paths: &mut Vec<String>) {
-    if let Node::Object(object) = node {
+fn add_marked(node: &TemplateNode, path: &str, paths: &mut Vec<String>) {
+    if let TemplateNode::Object(object) = node {
         for member in &object.members {
             add_marked(
                 &member.value,
@@ -29,7 +31,7 @@ fn add_marked(node: &Node, path: &str, paths: &mut Vec<String>) {
         }
         return;
     }
-    if matches!(node, Node::Unproven(_)) {
+    if matches!(node, TemplateNode::Unproven(_)) {
         super::tree::place_of(path.to_owned(), paths);
     }
     for part in node.parts().into_iter().chain(node.inner()) {
@@ -77,7 +79,7 @@ impl Unproven {
         lines.join("\n")
     }
 
-    fn other_spellings(&self, cells: &[Cell]) -> Vec<Node> {
+    fn other_spellings(&self, cells: &[Cell]) -> Vec<TemplateNode> {
         let slots = self.guess.slots();
         let Some(own) = slots.first() else {
             return Vec::new();
@@ -101,12 +103,12 @@ impl Unproven {
                 });
             }
         }
-        others.into_iter().map(Node::from).collect()
+        others.into_iter().map(TemplateNode::from).collect()
     }
 }
 
 /// A template, and what it makes of this row.
-fn spelling(node: &Node, cells: &[Cell], zone: &Zone) -> String {
+fn spelling(node: &TemplateNode, cells: &[Cell], zone: &Zone) -> String {
     let template = excerpt(node.to_string(), 120);
     let zone = if zone.name().is_some() {
         zone
@@ -121,8 +123,8 @@ fn spelling(node: &Node, cells: &[Cell], zone: &Zone) -> String {
 }
 
 /// How applications write a column of that type, the commonest first.
-pub(in crate::value) fn usual_formats(data_type: DataType) -> Vec<Format> {
-    let number = Format::Number(Decimals::Kept);
+pub(in crate::value) fn usual_formats(data_type: DataType) -> Vec<CellFormat> {
+    let number = CellFormat::Number(Decimals::Kept);
     let dates = match data_type {
         DataType::Date(Parts::DateAndTime) => &[
             "local",
@@ -133,23 +135,28 @@ pub(in crate::value) fn usual_formats(data_type: DataType) -> Vec<Format> {
         ][..],
         DataType::Date(Parts::Date) => &["date", "jackson-date", "millis"],
         DataType::Date(Parts::Time) => &["time", "jackson-time"],
-        DataType::Bool => return vec![Format::Bool, number],
-        DataType::Json => return vec![Format::Json, Format::String],
-        DataType::Text => return vec![Format::String],
-        _ => return vec![number, Format::String],
+        DataType::Bool => return vec![CellFormat::Bool, number],
+        DataType::Json => return vec![CellFormat::Json, CellFormat::String],
+        DataType::Text => return vec![CellFormat::String],
+        _ => return vec![number, CellFormat::String],
     };
-    let spellings = dates.iter().filter_map(|name| DateSpelling::named(name));
-    spellings.map(DateFormat::new).map(Format::Date).collect()
+    let spellings = dates
+        .iter()
+        .filter_map(|name| DateSpelling::named(name).cloned());
+    spellings
+        .map(DateFormat::new)
+        .map(CellFormat::Date)
+        .collect()
 }
 
 impl Condition {
-    fn holds(&self, guess: &Node, cells: &[Cell], zone: &Zone) -> bool {
+    fn holds(&self, guess: &TemplateNode, cells: &[Cell], zone: &Zone) -> bool {
         let cell = cells[self.slot.index];
         match (&self.test, guess) {
             (Test::Is(value), _) => cell.is(value),
             (Test::IsNot(value), _) if value == "null" => !cell.is_null(),
             (Test::IsNot(value), _) => !cell.is_blank() && !cell.is(value),
-            (Test::Rival, Node::Slot(own)) => {
+            (Test::Rival, TemplateNode::Slot(own)) => {
                 let rival = Slot {
                     format: self.slot.format.clone(),
                     ..(**own).clone()

@@ -1,6 +1,6 @@
 //! Brings what was learned anew into the text of a template, and keeps all else as it was typed.
 
-use super::tree::{Format, Member, Node, Object, Slot};
+use super::tree::{CellFormat, Object, Slot, TemplateMember, TemplateNode};
 use super::{Payload, parse};
 use crate::error::Failure;
 use crate::json::{self, Span};
@@ -63,18 +63,20 @@ struct Editor {
 }
 
 impl Editor {
-    fn node(&mut self, old: &Node, new: &Node, span: Span, path: &str) {
+    fn node(&mut self, old: &TemplateNode, new: &TemplateNode, span: Span, path: &str) {
         let member = path.to_owned();
         if self.unexplained.contains(&member) {
             return;
         }
-        if matches!(old, Node::Unproven(_)) && mark_of(old) != mark_of(new) {
+        if matches!(old, TemplateNode::Unproven(_)) && mark_of(old) != mark_of(new) {
             let to = new.to_string();
             self.edits.push((span, to.clone().into_bytes()));
             self.updates.push(Update::Settled { member, to });
         } else if let Some(slot) = with_more_codes(old, new) {
             let to = match new {
-                Node::Unproven(mark) => Node::unproven(mark.when.clone(), slot.into()).to_string(),
+                TemplateNode::Unproven(mark) => {
+                    TemplateNode::unproven(mark.when.clone(), slot.into()).to_string()
+                }
                 _ => slot.to_string(),
             };
             self.edits.push((span, to.clone().into_bytes()));
@@ -85,16 +87,17 @@ impl Editor {
     }
 
     fn object(&mut self, old: &Object, new: &Object, path: &str) {
-        let twin = |member: &Member, among: &'_ Object| {
+        let twin = |member: &TemplateMember, among: &'_ Object| {
             among
                 .members
                 .iter()
                 .position(|other| other.label == member.label)
         };
         let unexplained = self.unexplained.clone();
-        let is_unexplained =
-            |member: &Member| unexplained.contains(&json::member_path(path, &member.name()));
-        let is_kept = |own: &Member| {
+        let is_unexplained = |member: &TemplateMember| {
+            unexplained.contains(&json::member_path(path, &member.name()))
+        };
+        let is_kept = |own: &TemplateMember| {
             twin(own, new).is_some() || mark_of(&own.value).is_none() || is_unexplained(own)
         };
         let Some(first_kept) = old.members.iter().position(is_kept) else {
@@ -146,23 +149,24 @@ impl Editor {
 }
 
 /// The conditions of its mark, as text.
-fn mark_of(node: &Node) -> Option<Vec<String>> {
+fn mark_of(node: &TemplateNode) -> Option<Vec<String>> {
     match node {
-        Node::Unproven(mark) => Some(mark.when.iter().map(ToString::to_string).collect()),
+        TemplateNode::Unproven(mark) => Some(mark.when.iter().map(ToString::to_string).collect()),
         _ => None,
     }
 }
 
-fn is_mere_guess(node: &Node) -> bool {
+fn is_mere_guess(node: &TemplateNode) -> bool {
     mark_of(node).is_some_and(|when| when.is_empty())
 }
 
 /// The old mapping with the codes that only the new one has, if there are any.
-fn with_more_codes(old: &Node, new: &Node) -> Option<Slot> {
-    let (Node::Slot(old), Node::Slot(new)) = (old.unmarked(), new.unmarked()) else {
+fn with_more_codes(old: &TemplateNode, new: &TemplateNode) -> Option<Slot> {
+    let (TemplateNode::Slot(old), TemplateNode::Slot(new)) = (old.unmarked(), new.unmarked())
+    else {
         return None;
     };
-    let (Format::Enum(known), Format::Enum(seen)) = (&old.format, &new.format) else {
+    let (CellFormat::Enum(known), CellFormat::Enum(seen)) = (&old.format, &new.format) else {
         return None;
     };
     let is_new = |entry: &&(String, String)| known.iter().all(|own| own.0 != entry.0);
@@ -172,14 +176,14 @@ fn with_more_codes(old: &Node, new: &Node) -> Option<Slot> {
         .cloned()
         .collect();
     (old.column == new.column && entries.len() > known.len()).then(|| Slot {
-        format: Format::Enum(entries),
+        format: CellFormat::Enum(entries),
         ..(**old).clone()
     })
 }
 
 /// The object that a node is, or holds inside a wrapper, a list or a placeholder.
-fn first_object(node: &Node) -> Option<&Object> {
-    if let Node::Object(object) = node {
+fn first_object(node: &TemplateNode) -> Option<&Object> {
+    if let TemplateNode::Object(object) = node {
         return Some(object);
     }
     let mut inside = node.parts().into_iter().chain(node.inner());

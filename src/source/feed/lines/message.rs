@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::json;
-use crate::source::feed::route::Cell;
+use crate::source::feed::route::ChangedCell;
 use crate::source::sql::TableName;
 
-pub enum Message<'a> {
+pub enum ChangeMessage<'a> {
     /// A heartbeat, a tombstone, the bounds of a transaction, or the like.
     Nothing,
     Rows {
@@ -25,28 +25,28 @@ pub enum Message<'a> {
 }
 
 /// A row as it was or as it is.
-pub struct Row<'a> {
+pub struct RowImage<'a> {
     pub names: Vec<String>,
-    pub cells: Vec<Cell<'a>>,
+    pub cells: Vec<ChangedCell<'a>>,
 }
 
 /// Each is parsed only when its turn comes, since one line may hold a million.
-pub type ChangedRows<'a> = Box<dyn Iterator<Item = Result<Row<'a>, &'static str>> + 'a>;
+pub type ChangedRows<'a> = Box<dyn Iterator<Item = Result<RowImage<'a>, &'static str>> + 'a>;
 
-type Members<'a> = BTreeMap<String, &'a RawValue>;
+type ImageMembers<'a> = BTreeMap<String, &'a RawValue>;
 
 /// The members of all three formats.
 #[derive(Deserialize)]
-struct Line<'a> {
+struct ChangeLine<'a> {
     /// Debezium's wrapper, when it sends the schema too.
     #[serde(borrow)]
-    payload: Option<Box<Line<'a>>>,
+    payload: Option<Box<ChangeLine<'a>>>,
     op: Option<String>,
-    source: Option<Source>,
+    source: Option<DebeziumSource>,
     #[serde(borrow)]
-    before: Option<Members<'a>>,
+    before: Option<ImageMembers<'a>>,
     #[serde(borrow)]
-    after: Option<Members<'a>>,
+    after: Option<ImageMembers<'a>>,
     ddl: Option<String>,
     status: Option<String>,
     ts_ms: Option<i64>,
@@ -70,7 +70,7 @@ struct Line<'a> {
 }
 
 #[derive(Default, Deserialize)]
-struct Source {
+struct DebeziumSource {
     connector: Option<String>,
     db: Option<String>,
     schema: Option<String>,
@@ -79,13 +79,13 @@ struct Source {
 }
 
 /// The error says why it cannot be read, and quotes none of it.
-pub fn parse(text: &[u8]) -> Result<Message<'_>, &'static str> {
+pub fn parse(text: &[u8]) -> Result<ChangeMessage<'_>, &'static str> {
     let text = text.trim_ascii();
     let is_tombstone = text == b"null" || text == br#"{"schema":null,"payload":null}"#;
     if text.is_empty() || is_tombstone {
-        return Ok(Message::Nothing);
+        return Ok(ChangeMessage::Nothing);
     }
-    let mut line: Line = match serde_json::from_slice(text) {
+    let mut line: ChangeLine = match serde_json::from_slice(text) {
         Ok(line) if text[0] == b'{' => line,
         Err(error) if !error.is_data() => return Err("it is not one whole JSON value"),
         _ => return Err(UNKNOWN),
@@ -102,7 +102,7 @@ pub fn parse(text: &[u8]) -> Result<Message<'_>, &'static str> {
 
 const UNKNOWN: &str = "it is not a change in Debezium's, Canal's or Maxwell's JSON";
 
-fn debezium(line: Line<'_>) -> Result<Message<'_>, &'static str> {
+fn debezium(line: ChangeLine<'_>) -> Result<ChangeMessage<'_>, &'static str> {
     let source = line.source.unwrap_or_default();
     let table = source.table.map(|name| TableName {
         schema: source.schema.or(source.db),
@@ -110,31 +110,34 @@ fn debezium(line: Line<'_>) -> Result<Message<'_>, &'static str> {
     });
     match line.op.as_deref() {
         Some("c" | "r" | "u" | "d") => {}
-        Some("t") => return Ok(Message::Statement(table)),
-        Some("m") => return Ok(Message::Nothing),
+        Some("t") => return Ok(ChangeMessage::Statement(table)),
+        Some("m") => return Ok(ChangeMessage::Nothing),
         // It lists several tables with commas.
         None if line.ddl.is_some() => {
-            return Ok(Message::Statement(
+            return Ok(ChangeMessage::Statement(
                 table.filter(|one| !one.name.contains(',')),
             ));
         }
-        None if line.status.is_some() || line.ts_ms.is_some() => return Ok(Message::Nothing),
+        None if line.status.is_some() || line.ts_ms.is_some() => return Ok(ChangeMessage::Nothing),
         _ => return Err(UNKNOWN),
     }
-    let mut before = line.before.map(Row::of);
+    let mut before = line.before.map(RowImage::of);
     // PostgreSQL gives null for what is outside the replica identity.
     if source.connector.as_deref() == Some("postgresql") && line.after.is_none() {
         let cells = before.iter_mut().flat_map(|row| &mut row.cells);
-        for cell in cells.filter(|cell| matches!(cell, Cell::Null)) {
-            *cell = Cell::Unknown;
+        for cell in cells.filter(|cell| matches!(cell, ChangedCell::Null)) {
+            *cell = ChangedCell::Unknown;
         }
     }
     let are_deleted = line.op.as_deref() == Some("d");
-    let rows = before.into_iter().chain(line.after.map(Row::of)).map(Ok);
+    let rows = before
+        .into_iter()
+        .chain(line.after.map(RowImage::of))
+        .map(Ok);
     changed_rows(table, rows, are_deleted, source.ts_ms.or(line.ts_ms))
 }
 
-fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
+fn canal_or_maxwell(line: ChangeLine<'_>) -> Result<ChangeMessage<'_>, &'static str> {
     let table = line.table.filter(|name| !name.is_empty());
     let table = table.map(|name| TableName {
         schema: line.database,
@@ -144,15 +147,15 @@ fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
     match action.as_str() {
         "insert" | "update" | "delete" | "init" | "bootstrap-insert" => {}
         "bootstrap-start" | "bootstrap-complete" | "heartbeat" | "mheartbeat" => {
-            return Ok(Message::Nothing);
+            return Ok(ChangeMessage::Nothing);
         }
         // The table is named as it is afterwards, and another may have lost its name.
-        "rename" => return Ok(Message::Statement(None)),
+        "rename" => return Ok(ChangeMessage::Statement(None)),
         // With binlog_rows_query_log_events, the text of a statement whose rows follow.
-        "query" if line.is_ddl == Some(false) => return Ok(Message::Nothing),
-        _ if line.is_ddl.is_some() => return Ok(Message::Statement(table)),
+        "query" if line.is_ddl == Some(false) => return Ok(ChangeMessage::Nothing),
+        _ if line.is_ddl.is_some() => return Ok(ChangeMessage::Statement(table)),
         _ if action.starts_with("table-") || action.starts_with("database-") => {
-            return Ok(Message::Statement(table));
+            return Ok(ChangeMessage::Statement(table));
         }
         _ => return Err(UNKNOWN),
     }
@@ -166,7 +169,7 @@ fn canal_or_maxwell(line: Line<'_>) -> Result<Message<'_>, &'static str> {
         before
             .into_iter()
             .chain([members(row)])
-            .map(|row| row.map(Row::of))
+            .map(|row| row.map(RowImage::of))
     });
     let seconds = line
         .ts
@@ -185,22 +188,22 @@ fn row_list(value: Option<&RawValue>) -> Result<Vec<&RawValue>, &'static str> {
     }
 }
 
-fn members(row: &RawValue) -> Result<Members<'_>, &'static str> {
+fn members(row: &RawValue) -> Result<ImageMembers<'_>, &'static str> {
     serde_json::from_str(row.get()).or(Err(NO_OBJECTS))
 }
 
 fn changed_rows<'a>(
     table: Option<TableName>,
-    rows: impl Iterator<Item = Result<Row<'a>, &'static str>> + 'a,
+    rows: impl Iterator<Item = Result<RowImage<'a>, &'static str>> + 'a,
     are_deleted: bool,
     at: Option<i64>,
-) -> Result<Message<'a>, &'static str> {
+) -> Result<ChangeMessage<'a>, &'static str> {
     let table = table.ok_or("it names no table")?;
     let mut rows = rows.peekable();
     if rows.peek().is_none() {
-        return Ok(Message::Statement(Some(table)));
+        return Ok(ChangeMessage::Statement(Some(table)));
     }
-    Ok(Message::Rows {
+    Ok(ChangeMessage::Rows {
         table,
         rows: Box::new(rows),
         are_deleted,
@@ -208,19 +211,21 @@ fn changed_rows<'a>(
     })
 }
 
-impl<'a> Row<'a> {
-    fn of(members: Members<'a>) -> Row<'a> {
+impl<'a> RowImage<'a> {
+    fn of(members: ImageMembers<'a>) -> RowImage<'a> {
         let cells = members.values().map(|value| cell(value)).collect();
         let names = members.into_keys().collect();
-        Row { names, cells }
+        RowImage { names, cells }
     }
 }
 
-fn cell(value: &RawValue) -> Cell<'_> {
+fn cell(value: &RawValue) -> ChangedCell<'_> {
     match value.get().as_bytes() {
-        b"null" => Cell::Null,
-        [b'{' | b'[', ..] => Cell::Unknown,
-        quoted @ [b'"', ..] => json::unquote(quoted).map_or(Cell::Unknown, Cell::Text),
-        plain => Cell::Text(plain.into()),
+        b"null" => ChangedCell::Null,
+        [b'{' | b'[', ..] => ChangedCell::Unknown,
+        quoted @ [b'"', ..] => {
+            json::unquote(quoted).map_or(ChangedCell::Unknown, ChangedCell::Text)
+        }
+        plain => ChangedCell::Text(plain.into()),
     }
 }

@@ -18,7 +18,7 @@ use crate::input;
 use crate::run::Run;
 use crate::source::sql::TableName;
 use crate::time;
-use message::{ChangedRows, Message, Row};
+use message::{ChangeMessage, ChangedRows, RowImage};
 
 const LONGEST_LINE: u64 = 16 << 20;
 /// Beyond these in a minute, unreadable lines are only counted.
@@ -26,14 +26,14 @@ const MOST_NAMED: u64 = 20;
 const MINUTE: Duration = Duration::from_secs(60);
 const ROWS_AT_ONCE: usize = 1000;
 
-pub struct Lines {
+pub struct LineFeed {
     pub path: PathBuf,
     pub routes: Vec<Route>,
     pub inbox: Arc<dyn Inbox>,
     pub run: Run,
 }
 
-impl Lines {
+impl LineFeed {
     /// It is not opened yet, because opening a named pipe waits for its writer.
     pub fn check_path(&self) -> Result<(), Failure> {
         if input::is_stdin(&self.path) {
@@ -88,10 +88,10 @@ impl Lines {
         Ok(())
     }
 
-    fn take(&self, message: Message) -> Result<(), &'static str> {
+    fn take(&self, message: ChangeMessage) -> Result<(), &'static str> {
         match message {
-            Message::Nothing => {}
-            Message::Rows {
+            ChangeMessage::Nothing => {}
+            ChangeMessage::Rows {
                 table,
                 rows,
                 are_deleted,
@@ -100,7 +100,7 @@ impl Lines {
                 let at = at.unwrap_or(i64::MAX).clamp(0, time::now());
                 self.announce(&table, rows, are_deleted, at)?;
             }
-            Message::Statement(table) => {
+            ChangeMessage::Statement(table) => {
                 for route in &self.routes {
                     if table
                         .as_ref()
@@ -128,7 +128,7 @@ impl Lines {
             return Ok(());
         }
         loop {
-            let some: Vec<Row> = rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>()?;
+            let some: Vec<RowImage> = rows.by_ref().take(ROWS_AT_ONCE).collect::<Result<_, _>>()?;
             if some.is_empty() {
                 return Ok(());
             }
@@ -150,7 +150,7 @@ impl Lines {
     }
 }
 
-fn touched_by(rows: &[Row], route: &Route, are_deleted: bool) -> Option<Touched> {
+fn touched_by(rows: &[RowImage], route: &Route, are_deleted: bool) -> Option<Touched> {
     let mut touched = Touched::new(are_deleted);
     for row in rows {
         let columns = route.positions(&row.names)?;

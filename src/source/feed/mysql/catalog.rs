@@ -5,21 +5,21 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::text::Spelling;
+use super::text::ColumnText;
 use crate::run::Run;
-use crate::source::sql::{Dialect, Error, Session, Statement, TableName, Value};
+use crate::source::sql::{Dialect, Error, Parameter, Session, Statement, TableName};
 
-pub struct Definition {
+pub struct TableDefinition {
     /// With its database, both spelled as in the log.
     pub name: TableName,
     pub is_view: bool,
     /// In the log's order.
-    pub columns: Vec<Column>,
+    pub columns: Vec<LoggedColumn>,
 }
 
-pub struct Column {
+pub struct LoggedColumn {
     pub name: String,
-    pub spelling: Spelling,
+    pub spelling: ColumnText,
     pub is_unsigned: bool,
     pub is_in_primary_key: bool,
 }
@@ -48,7 +48,7 @@ pub fn definition(
     table: &TableName,
     session: &mut Session,
     run: &Run,
-) -> Result<Option<Definition>, Error> {
+) -> Result<Option<TableDefinition>, Error> {
     let mut question = Statement::new(
         "SELECT table_schema AS schema_name, table_name AS table_name, \
          ordinal_position AS position, column_name AS column_name, column_type AS declared, \
@@ -63,7 +63,7 @@ pub fn definition(
     let Some(first) = rows.first() else {
         return Ok(None);
     };
-    let mut definition = Definition {
+    let mut definition = TableDefinition {
         name: TableName {
             schema: Some(first.schema_name.clone()),
             name: first.table_name.clone(),
@@ -75,11 +75,11 @@ pub fn definition(
         // A user who may read only some columns sees only those.
         let position: u16 = row.position.parse().unwrap_or(0);
         while definition.columns.len() + 1 < usize::from(position) {
-            definition.columns.push(Column::hidden());
+            definition.columns.push(LoggedColumn::hidden());
         }
-        definition.columns.push(Column {
+        definition.columns.push(LoggedColumn {
             name: row.column_name,
-            spelling: Spelling::of(&row.declared, row.charset.as_deref()),
+            spelling: ColumnText::of(&row.declared, row.charset.as_deref()),
             is_unsigned: row.declared.contains(" unsigned"),
             is_in_primary_key: row.key_kind == "PRI",
         });
@@ -89,20 +89,20 @@ pub fn definition(
 
 fn is_table(table: &TableName) -> Statement {
     let mut condition = Statement::new(" WHERE table_name = ");
-    condition.push_value(Value::Text(table.name.clone()));
+    condition.push_value(Parameter::Text(table.name.clone()));
     condition.push(" AND table_schema = ");
     match &table.schema {
-        Some(schema) => condition.push_value(Value::Text(schema.clone())),
+        Some(schema) => condition.push_value(Parameter::Text(schema.clone())),
         None => condition.push("database()"),
     }
     condition
 }
 
-impl Column {
-    fn hidden() -> Column {
-        Column {
+impl LoggedColumn {
+    fn hidden() -> LoggedColumn {
+        LoggedColumn {
             name: String::new(),
-            spelling: Spelling::Unknown,
+            spelling: ColumnText::Unknown,
             is_unsigned: false,
             is_in_primary_key: false,
         }

@@ -2,7 +2,7 @@
 
 use mysql_async::binlog::EventType;
 
-use super::rows::{Action, Form};
+use super::rows::{ColumnForm, RowAction};
 
 /// The types that the driver has no name for: one of MySQL's, then MariaDB's own.
 const HEARTBEAT_V2: u8 = 41;
@@ -23,7 +23,7 @@ pub enum EventRole {
     /// It opens a transaction, and has the time of its commit.
     Gtid,
     TableMap,
-    Rows(Form),
+    Rows(ColumnForm),
     Query,
     CompressedQuery,
     LoadQuery,
@@ -41,13 +41,13 @@ impl EventRole {
         match known {
             GTID_EVENT | ANONYMOUS_GTID_EVENT | GTID_TAGGED_LOG_EVENT => EventRole::Gtid,
             TABLE_MAP_EVENT => EventRole::TableMap,
-            WRITE_ROWS_EVENT_V1 => EventRole::Rows(Form::v1(Action::Insert)),
-            UPDATE_ROWS_EVENT_V1 => EventRole::Rows(Form::v1(Action::Update)),
-            DELETE_ROWS_EVENT_V1 => EventRole::Rows(Form::v1(Action::Delete)),
-            WRITE_ROWS_EVENT => EventRole::Rows(Form::v2(Action::Insert)),
-            UPDATE_ROWS_EVENT => EventRole::Rows(Form::v2(Action::Update)),
-            DELETE_ROWS_EVENT => EventRole::Rows(Form::v2(Action::Delete)),
-            PARTIAL_UPDATE_ROWS_EVENT => EventRole::Rows(Form::v2(Action::PartialUpdate)),
+            WRITE_ROWS_EVENT_V1 => EventRole::Rows(ColumnForm::v1(RowAction::Insert)),
+            UPDATE_ROWS_EVENT_V1 => EventRole::Rows(ColumnForm::v1(RowAction::Update)),
+            DELETE_ROWS_EVENT_V1 => EventRole::Rows(ColumnForm::v1(RowAction::Delete)),
+            WRITE_ROWS_EVENT => EventRole::Rows(ColumnForm::v2(RowAction::Insert)),
+            UPDATE_ROWS_EVENT => EventRole::Rows(ColumnForm::v2(RowAction::Update)),
+            DELETE_ROWS_EVENT => EventRole::Rows(ColumnForm::v2(RowAction::Delete)),
+            PARTIAL_UPDATE_ROWS_EVENT => EventRole::Rows(ColumnForm::v2(RowAction::PartialUpdate)),
             QUERY_EVENT => EventRole::Query,
             EXECUTE_LOAD_QUERY_EVENT => EventRole::LoadQuery,
             STOP_EVENT | ROTATE_EVENT | INTVAR_EVENT | DELETE_FILE_EVENT | RAND_EVENT
@@ -61,15 +61,15 @@ impl EventRole {
     }
 
     fn of_unnamed(event_type: u8) -> EventRole {
-        let compressed = |form: Form| EventRole::Rows(form.compressed());
+        let compressed = |form: ColumnForm| EventRole::Rows(form.compressed());
         match event_type {
             MARIADB_GTID => EventRole::Gtid,
-            WRITE_ROWS_COMPRESSED_V1 => compressed(Form::v1(Action::Insert)),
-            UPDATE_ROWS_COMPRESSED_V1 => compressed(Form::v1(Action::Update)),
-            DELETE_ROWS_COMPRESSED_V1 => compressed(Form::v1(Action::Delete)),
-            WRITE_ROWS_COMPRESSED => compressed(Form::v2(Action::Insert)),
-            UPDATE_ROWS_COMPRESSED => compressed(Form::v2(Action::Update)),
-            DELETE_ROWS_COMPRESSED => compressed(Form::v2(Action::Delete)),
+            WRITE_ROWS_COMPRESSED_V1 => compressed(ColumnForm::v1(RowAction::Insert)),
+            UPDATE_ROWS_COMPRESSED_V1 => compressed(ColumnForm::v1(RowAction::Update)),
+            DELETE_ROWS_COMPRESSED_V1 => compressed(ColumnForm::v1(RowAction::Delete)),
+            WRITE_ROWS_COMPRESSED => compressed(ColumnForm::v2(RowAction::Insert)),
+            UPDATE_ROWS_COMPRESSED => compressed(ColumnForm::v2(RowAction::Update)),
+            DELETE_ROWS_COMPRESSED => compressed(ColumnForm::v2(RowAction::Delete)),
             QUERY_COMPRESSED => EventRole::CompressedQuery,
             HEARTBEAT_V2 | ANNOTATE_ROWS | BINLOG_CHECKPOINT | GTID_LIST | START_ENCRYPTION => {
                 EventRole::Harmless
@@ -85,7 +85,7 @@ mod tests {
     use mysql_common::binlog::BinlogFile;
     use mysql_common::binlog::consts::BinlogVersion;
 
-    use super::super::rows::{Image, Rows, Storage};
+    use super::super::rows::{Image, RowsEvent, Storage};
     use super::*;
 
     fn storage(map: &TableMapEvent) -> Vec<Storage> {
@@ -116,14 +116,14 @@ mod tests {
             match EventRole::of(event.header().event_type_raw()) {
                 EventRole::TableMap => columns = storage(&event.read_event().unwrap()),
                 EventRole::Rows(form) => {
-                    let rows = Rows::parse(form, event.data()).unwrap();
+                    let rows = RowsEvent::parse(form, event.data()).unwrap();
                     let read = rows.each(&columns, |row, after| {
                         told.push(format!("{:?} {}", rows.action(), shown(row)));
                         told.extend(after.map(|after| format!("to {}", shown(after))));
                     });
                     assert!(read.is_some());
                     for length in 0..event.data().len() {
-                        let cut = Rows::parse(form, &event.data()[..length]);
+                        let cut = RowsEvent::parse(form, &event.data()[..length]);
                         cut.and_then(|rows| rows.each(&columns, |_, _| {}));
                     }
                 }

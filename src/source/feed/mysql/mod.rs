@@ -19,18 +19,18 @@ use mysql_async::{BinlogStream, BinlogStreamRequest};
 
 use super::log::{HEARTBEAT, LONGEST_SILENCE, Log};
 use super::news::{Inbox, News};
-use super::reader::{Opening, Reader};
+use super::reader::{FeedReader, Opening};
 use crate::backoff::Backoff;
 use crate::cancel::POLL;
 use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::run::Run;
-use crate::source::sql::{CLOSING_TIME, Error, Purpose, Runtime, mysql_login};
+use crate::source::sql::{CLOSING_TIME, Error, Runtime, SessionPurpose, mysql_login};
 use crate::time;
 use events::EventRole;
-use rows::Rows;
+use rows::RowsEvent;
 use setup::Position;
-use statement::Effect;
+use statement::StatementEffect;
 use tables::Tables;
 
 pub struct BinlogReader {
@@ -50,7 +50,7 @@ impl BinlogReader {
     pub fn open(log: &Log, opening: Opening, run: &Run) -> Result<BinlogReader, Failure> {
         let url = &log.source.url;
         let tick = &mut || run.cancel.check();
-        let mut session = log.source.connect(Purpose::Loads, run, tick)?;
+        let mut session = log.source.connect(SessionPurpose::Loads, run, tick)?;
         let server = setup::inspect(&mut session, run).map_err(|e| e.during_query(url))?;
         // After the position, so that any later change to a table is in the log.
         let tables = Tables::read(&log.routes, &mut session, run);
@@ -112,7 +112,7 @@ async fn next_event(stream: &mut BinlogStream) -> Result<Event, Error> {
     }
 }
 
-impl Reader for BinlogReader {
+impl FeedReader for BinlogReader {
     fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
         if let Some((_, reads)) = self.catalog_due.take_if(|(at, _)| *at <= Instant::now()) {
             let read = self.read_catalog(None, reads, run);
@@ -140,7 +140,7 @@ impl BinlogReader {
         let kind = event.header().event_type_raw();
         let query = || event.read_event::<QueryEvent>().ok();
         let understood = match EventRole::of(kind) {
-            EventRole::Rows(form) => Rows::parse(form, event.data())
+            EventRole::Rows(form) => RowsEvent::parse(form, event.data())
                 .map(|rows| self.tables.announce(&rows, self.committed, inbox)),
             EventRole::TableMap => return self.take_map(&event.read_event()?, inbox, run),
             EventRole::Query => query().map(|query| self.take_statement(query.query_raw(), inbox)),
@@ -183,7 +183,7 @@ impl BinlogReader {
         run: &Run,
     ) -> Result<(), Error> {
         let tick = &mut || run.cancel.check();
-        let mut session = self.log.source.connect(Purpose::Loads, run, tick)?;
+        let mut session = self.log.source.connect(SessionPurpose::Loads, run, tick)?;
         let tables = Tables::read(&self.log.routes, &mut session, run)?;
         self.tables.replace_with(tables, map);
         if !self.tables.unfollowed.is_empty() {
@@ -195,10 +195,12 @@ impl BinlogReader {
     fn take_statement(&mut self, text: &[u8], inbox: &dyn Inbox) {
         let text = String::from_utf8_lossy(text);
         let names_a_table = match statement::effect(&text) {
-            Effect::Nothing => return,
-            Effect::CommitsPrepared => return self.ask_all(&PassReason::TwoPhaseCommit, inbox),
-            Effect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
-            Effect::MayChangeTables => {
+            StatementEffect::Nothing => return,
+            StatementEffect::CommitsPrepared => {
+                return self.ask_all(&PassReason::TwoPhaseCommit, inbox);
+            }
+            StatementEffect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
+            StatementEffect::MayChangeTables => {
                 let text = text.to_lowercase();
                 let is_named = |table: &str| statement::names(&text, &table.to_lowercase());
                 self.tables.take_statement(is_named, inbox)

@@ -26,7 +26,7 @@ const MEDIUMINT_SHIFT: u32 = i64::BITS - 24;
 const LENGTH_BYTES_MASK: u8 = 0b111;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum RowAction {
     Insert,
     Update,
     /// MySQL's update that holds only what changed inside JSON values.
@@ -35,30 +35,30 @@ pub enum Action {
 }
 
 #[derive(Clone, Copy)]
-pub struct Form {
-    action: Action,
+pub struct ColumnForm {
+    action: RowAction,
     has_extra_header: bool,
     is_compressed: bool,
 }
 
-impl Form {
-    pub fn v1(action: Action) -> Form {
-        Form {
+impl ColumnForm {
+    pub fn v1(action: RowAction) -> ColumnForm {
+        ColumnForm {
             action,
             has_extra_header: false,
             is_compressed: false,
         }
     }
 
-    pub fn v2(action: Action) -> Form {
-        Form {
+    pub fn v2(action: RowAction) -> ColumnForm {
+        ColumnForm {
             has_extra_header: true,
-            ..Form::v1(action)
+            ..ColumnForm::v1(action)
         }
     }
 
-    pub fn compressed(self) -> Form {
-        Form {
+    pub fn compressed(self) -> ColumnForm {
+        ColumnForm {
             is_compressed: true,
             ..self
         }
@@ -76,16 +76,16 @@ pub struct Storage {
 /// The value of each column. `None` where the log leaves it out, or it is JSON or a TIME.
 pub type Image = Vec<Option<Value>>;
 
-pub struct Rows<'a> {
+pub struct RowsEvent<'a> {
     pub table_id: u64,
-    form: Form,
+    form: ColumnForm,
     /// Which columns the rows have. An update has a second set, for after the change.
     present: [&'a [u8]; 2],
     data: &'a [u8],
 }
 
-impl<'a> Rows<'a> {
-    pub fn parse(form: Form, event: &'a [u8]) -> Option<Rows<'a>> {
+impl<'a> RowsEvent<'a> {
+    pub fn parse(form: ColumnForm, event: &'a [u8]) -> Option<RowsEvent<'a>> {
         let mut event = ParseBuf(event);
         let table_id = event.checked_eat_u48_le()?;
         let _flags = event.checked_eat_u16_le()?;
@@ -96,10 +96,10 @@ impl<'a> Rows<'a> {
         let columns = usize::try_from(event.checked_eat_lenenc_int()?).ok()?;
         let first = event.checked_eat(columns.div_ceil(8))?;
         let second = match form.action {
-            Action::Insert | Action::Delete => first,
-            Action::Update | Action::PartialUpdate => event.checked_eat(first.len())?,
+            RowAction::Insert | RowAction::Delete => first,
+            RowAction::Update | RowAction::PartialUpdate => event.checked_eat(first.len())?,
         };
-        Some(Rows {
+        Some(RowsEvent {
             table_id,
             form,
             present: [first, second],
@@ -107,7 +107,7 @@ impl<'a> Rows<'a> {
         })
     }
 
-    pub fn action(&self) -> Action {
+    pub fn action(&self) -> RowAction {
         self.form.action
     }
 
@@ -127,10 +127,13 @@ impl<'a> Rows<'a> {
         while !data.is_empty() {
             let left = data.len();
             read_image(&mut data, columns, self.present[0], &mut row)?;
-            if self.form.action == Action::PartialUpdate {
+            if self.form.action == RowAction::PartialUpdate {
                 skip_json_options(&mut data, columns)?;
             }
-            if matches!(self.form.action, Action::Update | Action::PartialUpdate) {
+            if matches!(
+                self.form.action,
+                RowAction::Update | RowAction::PartialUpdate
+            ) {
                 read_image(&mut data, columns, self.present[1], &mut after)?;
                 take(&row, Some(&after));
             } else {

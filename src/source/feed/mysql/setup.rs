@@ -20,7 +20,7 @@ pub struct Position {
     pub offset: u64,
 }
 
-pub struct Server {
+pub struct LogSettings {
     variables: HashMap<String, String>,
     /// As `user@host`.
     account: String,
@@ -53,7 +53,7 @@ struct Account {
     account: String,
 }
 
-pub fn inspect(session: &mut Session, run: &Run) -> Result<Server, Error> {
+pub fn inspect(session: &mut Session, run: &Run) -> Result<LogSettings, Error> {
     let tick = &mut || run.cancel.check();
     let variables: Vec<Variable> = session.ask(&Statement::new(VARIABLES), tick)?;
     let variables = variables.into_iter().map(|one| (one.name, one.value));
@@ -69,14 +69,14 @@ pub fn inspect(session: &mut Session, run: &Run) -> Result<Server, Error> {
         }
         break;
     }
-    Ok(Server {
+    Ok(LogSettings {
         variables: variables.collect(),
         account: account.map(|row| row.account).unwrap_or_default(),
         status,
     })
 }
 
-impl Server {
+impl LogSettings {
     fn variable(&self, name: &str) -> &str {
         self.variables.get(name).map_or("", String::as_str)
     }

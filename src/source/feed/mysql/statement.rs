@@ -1,7 +1,7 @@
 //! What a statement in the binary log may have done. A doubt only costs a pass.
 
 #[derive(Debug, PartialEq, Eq)]
-pub enum Effect {
+pub enum StatementEffect {
     Nothing,
     /// Rows that were logged when an XA transaction was prepared become visible only now.
     CommitsPrepared,
@@ -10,21 +10,21 @@ pub enum Effect {
     MayChangeTables,
 }
 
-pub fn effect(statement: &str) -> Effect {
+pub fn effect(statement: &str) -> StatementEffect {
     let start: String = without_comments(statement).chars().take(200).collect();
     let start = start.to_lowercase();
     let words: Vec<&str> = start.split_whitespace().collect();
     match words.as_slice() {
-        ["xa", "commit", .., "one", "phase"] => Effect::Nothing,
-        ["xa", "commit", ..] => Effect::CommitsPrepared,
-        ["drop", "database" | "schema", ..] => Effect::DropsDatabase,
+        ["xa", "commit", .., "one", "phase"] => StatementEffect::Nothing,
+        ["xa", "commit", ..] => StatementEffect::CommitsPrepared,
+        ["drop", "database" | "schema", ..] => StatementEffect::DropsDatabase,
         ["create" | "alter" | "drop", "user" | "role", ..]
         | [
             "begin" | "commit" | "rollback" | "savepoint" | "xa" | "grant" | "revoke" | "flush"
             | "analyze" | "optimize",
             ..,
-        ] => Effect::Nothing,
-        _ => Effect::MayChangeTables,
+        ] => StatementEffect::Nothing,
+        _ => StatementEffect::MayChangeTables,
     }
 }
 
@@ -57,13 +57,19 @@ mod tests {
     #[test]
     fn statements_are_sorted_by_their_first_words() {
         for (statement, expected) in [
-            ("BEGIN", Effect::Nothing),
-            ("/* app */ GRANT SELECT ON shop.* TO ro", Effect::Nothing),
-            ("XA COMMIT X'01',X'',1 ONE PHASE", Effect::Nothing),
-            ("XA COMMIT X'01',X'',1", Effect::CommitsPrepared),
-            ("drop\nDATABASE x", Effect::DropsDatabase),
-            ("/*!40000 ALTER TABLE t */ ", Effect::MayChangeTables),
-            ("-- begin\ntruncate t", Effect::MayChangeTables),
+            ("BEGIN", StatementEffect::Nothing),
+            (
+                "/* app */ GRANT SELECT ON shop.* TO ro",
+                StatementEffect::Nothing,
+            ),
+            ("XA COMMIT X'01',X'',1 ONE PHASE", StatementEffect::Nothing),
+            ("XA COMMIT X'01',X'',1", StatementEffect::CommitsPrepared),
+            ("drop\nDATABASE x", StatementEffect::DropsDatabase),
+            (
+                "/*!40000 ALTER TABLE t */ ",
+                StatementEffect::MayChangeTables,
+            ),
+            ("-- begin\ntruncate t", StatementEffect::MayChangeTables),
         ] {
             assert_eq!(effect(statement), expected, "{statement}");
         }

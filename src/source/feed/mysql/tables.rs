@@ -4,19 +4,19 @@ use std::collections::HashMap;
 
 use mysql_async::binlog::events::TableMapEvent;
 
-use super::catalog::{self, Cascade, Definition};
-use super::rows::{Action, Image, Rows, Storage};
+use super::catalog::{self, Cascade, TableDefinition};
+use super::rows::{Image, RowAction, RowsEvent, Storage};
 use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::run::Run;
 use crate::source::feed::news::Inbox;
 use crate::source::feed::reader::Unfollowed;
-use crate::source::feed::route::{Cell, Route, Touched};
+use crate::source::feed::route::{ChangedCell, Route, Touched};
 use crate::source::sql::{Error, Session, TableName};
 
 pub struct Tables {
     /// One for each route, so a table may be here several times.
-    followed: Vec<Table>,
+    followed: Vec<LoggedTable>,
     pub unfollowed: Unfollowed,
     /// What the log last said of each followed table and each parent, by the id that rows name.
     maps: HashMap<u64, Map>,
@@ -26,9 +26,9 @@ pub struct Tables {
     may_lack_parents: bool,
 }
 
-struct Table {
+struct LoggedTable {
     route: Route,
-    definition: Definition,
+    definition: TableDefinition,
     key_columns: Option<Vec<usize>>,
     /// Deleting from these changes this table, by a cascade that the log does not show.
     parents: Vec<TableName>,
@@ -45,7 +45,7 @@ impl Tables {
         let mut followed = Vec::new();
         let mut unfollowed = Vec::new();
         for route in routes {
-            match Table::new(route, catalog::definition(&route.table, session, run)?, run) {
+            match LoggedTable::new(route, catalog::definition(&route.table, session, run)?, run) {
                 Ok(table) => followed.push(table),
                 Err(failure) => unfollowed.push((route.cache, failure)),
             }
@@ -107,7 +107,7 @@ impl Tables {
         names_any
     }
 
-    fn named<'a>(&'a self, name: &'a TableName) -> impl Iterator<Item = &'a Table> {
+    fn named<'a>(&'a self, name: &'a TableName) -> impl Iterator<Item = &'a LoggedTable> {
         let tables = self.followed.iter();
         tables.filter(move |table| table.definition.name == *name)
     }
@@ -139,7 +139,7 @@ impl Tables {
         }
     }
 
-    pub fn announce(&self, rows: &Rows, at: i64, inbox: &dyn Inbox) {
+    pub fn announce(&self, rows: &RowsEvent, at: i64, inbox: &dyn Inbox) {
         let Some(map) = self.maps.get(&rows.table_id) else {
             return;
         };
@@ -147,7 +147,7 @@ impl Tables {
             let touched = table.touched_by(rows, map).unwrap_or_else(Touched::unknown);
             table.route.announce(touched, at, inbox);
         }
-        if rows.action() == Action::Delete {
+        if rows.action() == RowAction::Delete {
             for child in &self.followed {
                 if child.parents.contains(&map.table) {
                     child.route.ask_for_pass(PassReason::Cascade, inbox);
@@ -157,8 +157,12 @@ impl Tables {
     }
 }
 
-impl Table {
-    fn new(route: &Route, definition: Option<Definition>, run: &Run) -> Result<Table, Failure> {
+impl LoggedTable {
+    fn new(
+        route: &Route,
+        definition: Option<TableDefinition>,
+        run: &Run,
+    ) -> Result<LoggedTable, Failure> {
         let definition = definition.ok_or_else(|| route.no_such_table())?;
         let names: Vec<String> = definition.columns.iter().map(|c| c.name.clone()).collect();
         let mut key_columns = None;
@@ -167,7 +171,7 @@ impl Table {
         } else {
             key_columns = route.check(&names, run)?;
         }
-        Ok(Table {
+        Ok(LoggedTable {
             route: route.clone(),
             definition,
             key_columns,
@@ -175,9 +179,9 @@ impl Table {
         })
     }
 
-    fn touched_by(&self, rows: &Rows, map: &Map) -> Option<Touched> {
+    fn touched_by(&self, rows: &RowsEvent, map: &Map) -> Option<Touched> {
         let key_columns = self.key_columns.as_ref()?;
-        let mut touched = Touched::new(rows.action() == Action::Delete);
+        let mut touched = Touched::new(rows.action() == RowAction::Delete);
         rows.each(map.columns.as_ref()?, |row, after| {
             self.route
                 .touch(&mut touched, |field| self.cell(row, key_columns[field]));
@@ -198,17 +202,17 @@ impl Table {
         Some(touched)
     }
 
-    fn cell<'a>(&'a self, row: &'a Image, index: usize) -> Cell<'a> {
+    fn cell<'a>(&'a self, row: &'a Image, index: usize) -> ChangedCell<'a> {
         match row.get(index) {
             Some(Some(value)) => self.definition.columns[index].spelling.spell(value),
-            _ => Cell::Unknown,
+            _ => ChangedCell::Unknown,
         }
     }
 
     /// Whether the rows that a cascade changes all belong to the key of the deleted row, or to
     /// keys that its deletion reaches anyway.
-    fn is_covered(&self, cascade: &Cascade, followed: &[Table]) -> bool {
-        let reaches_the_same_keys = |parent: &Table| {
+    fn is_covered(&self, cascade: &Cascade, followed: &[LoggedTable]) -> bool {
+        let reaches_the_same_keys = |parent: &LoggedTable| {
             parent.route.cache == self.route.cache
                 && parent.definition.name == cascade.parent
                 && (parent.key_columns.is_none() || parent.is_keyed_by(&cascade.parent_columns))
@@ -225,8 +229,8 @@ impl Table {
 
 /// Parents, their parents, and so on.
 fn parents(
-    table: &Table,
-    followed: &[Table],
+    table: &LoggedTable,
+    followed: &[LoggedTable],
     session: &mut Session,
     run: &Run,
 ) -> Result<Vec<TableName>, Error> {
@@ -249,7 +253,7 @@ fn name_in(event: &TableMapEvent) -> TableName {
     }
 }
 
-fn storage(event: &TableMapEvent, table: &Table) -> Option<Vec<Storage>> {
+fn storage(event: &TableMapEvent, table: &LoggedTable) -> Option<Vec<Storage>> {
     let column = |index: usize| {
         let declared = table.definition.columns.get(index);
         Some(Storage {

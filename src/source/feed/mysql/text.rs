@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use encoding_rs::Encoding;
 use mysql_async::Value;
 
-use crate::source::feed::route::Cell;
+use crate::source::feed::route::ChangedCell;
 
 /// How a column's values are spelled.
-pub enum Spelling {
+pub enum ColumnText {
     Number,
     Utf8,
     /// Text in another character set. Of an unknown one, only ASCII can be read.
@@ -23,60 +23,64 @@ pub enum Spelling {
     Unknown,
 }
 
-impl Spelling {
+impl ColumnText {
     /// `declared` is as in `int(11) unsigned` or `enum('a','b')`.
-    pub fn of(declared: &str, charset: Option<&str>) -> Spelling {
+    pub fn of(declared: &str, charset: Option<&str>) -> ColumnText {
         let (name, details) = declared.split_once(['(', ' ']).unwrap_or((declared, ""));
         match name {
             "tinyint" | "smallint" | "mediumint" | "int" | "bigint" | "decimal" | "year" => {
-                Spelling::Number
+                ColumnText::Number
             }
             "char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext" => {
-                Spelling::of_text(charset.unwrap_or_default())
+                ColumnText::of_text(charset.unwrap_or_default())
             }
-            "enum" => Spelling::Enum(enum_names(details)),
-            "date" => Spelling::Date,
-            "datetime" => Spelling::DateTime {
+            "enum" => ColumnText::Enum(enum_names(details)),
+            "date" => ColumnText::Date,
+            "datetime" => ColumnText::DateTime {
                 digits: details.trim_end_matches(')').parse().unwrap_or(0),
             },
-            "uuid" => Spelling::Uuid,
-            _ => Spelling::Unknown,
+            "uuid" => ColumnText::Uuid,
+            _ => ColumnText::Unknown,
         }
     }
 
-    fn of_text(charset: &str) -> Spelling {
+    fn of_text(charset: &str) -> ColumnText {
         match charset {
-            "utf8" | "utf8mb3" | "utf8mb4" | "ascii" => Spelling::Utf8,
-            "ucs2" | "utf16" | "utf16le" | "utf32" | "binary" => Spelling::Unknown,
-            _ => Spelling::Encoded(Encoding::for_label(charset.as_bytes())),
+            "utf8" | "utf8mb3" | "utf8mb4" | "ascii" => ColumnText::Utf8,
+            "ucs2" | "utf16" | "utf16le" | "utf32" | "binary" => ColumnText::Unknown,
+            _ => ColumnText::Encoded(Encoding::for_label(charset.as_bytes())),
         }
     }
 
-    pub fn spell<'a>(&'a self, value: &'a Value) -> Cell<'a> {
-        let owned = |text: String| Cell::Text(Cow::Owned(text.into_bytes()));
+    pub fn spell<'a>(&'a self, value: &'a Value) -> ChangedCell<'a> {
+        let owned = |text: String| ChangedCell::Text(Cow::Owned(text.into_bytes()));
         match (self, value) {
-            (_, Value::NULL) => Cell::Null,
-            (Spelling::Number, Value::Int(number)) => owned(number.to_string()),
-            (Spelling::Number, Value::UInt(number)) => owned(number.to_string()),
-            (Spelling::Number | Spelling::Utf8, Value::Bytes(text)) => Cell::Text(text.into()),
-            (Spelling::Encoded(_), Value::Bytes(text)) if text.is_ascii() => {
-                Cell::Text(text.into())
+            (_, Value::NULL) => ChangedCell::Null,
+            (ColumnText::Number, Value::Int(number)) => owned(number.to_string()),
+            (ColumnText::Number, Value::UInt(number)) => owned(number.to_string()),
+            (ColumnText::Number | ColumnText::Utf8, Value::Bytes(text)) => {
+                ChangedCell::Text(text.into())
             }
-            (Spelling::Encoded(Some(encoding)), Value::Bytes(text)) => {
+            (ColumnText::Encoded(_), Value::Bytes(text)) if text.is_ascii() => {
+                ChangedCell::Text(text.into())
+            }
+            (ColumnText::Encoded(Some(encoding)), Value::Bytes(text)) => {
                 let text = encoding.decode_without_bom_handling_and_without_replacement(text);
-                text.map_or(Cell::Unknown, |text| owned(text.into_owned()))
+                text.map_or(ChangedCell::Unknown, |text| owned(text.into_owned()))
             }
-            (Spelling::Enum(names), Value::Int(number)) => {
+            (ColumnText::Enum(names), Value::Int(number)) => {
                 let name = usize::try_from(number - 1)
                     .ok()
                     .and_then(|at| names.get(at));
-                name.map_or(Cell::Unknown, |name| Cell::Text(name.as_bytes().into()))
+                name.map_or(ChangedCell::Unknown, |name| {
+                    ChangedCell::Text(name.as_bytes().into())
+                })
             }
-            (Spelling::Date, Value::Date(year, month, day, ..)) => {
+            (ColumnText::Date, Value::Date(year, month, day, ..)) => {
                 owned(format!("{year:04}-{month:02}-{day:02}"))
             }
             (
-                Spelling::DateTime { digits },
+                ColumnText::DateTime { digits },
                 Value::Date(year, month, day, hour, minute, second, micros),
             ) => {
                 let mut text = format!(
@@ -85,8 +89,8 @@ impl Spelling {
                 text.truncate(if *digits == 0 { 19 } else { 20 + digits });
                 owned(text)
             }
-            (Spelling::Uuid, Value::Bytes(bytes)) => owned(uuid(bytes)),
-            _ => Cell::Unknown,
+            (ColumnText::Uuid, Value::Bytes(bytes)) => owned(uuid(bytes)),
+            _ => ChangedCell::Unknown,
         }
     }
 }

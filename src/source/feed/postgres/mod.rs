@@ -12,15 +12,15 @@ use pg_walstream::{LogicalReplicationMessage as Message, TupleData};
 
 use super::log::{LONGEST_SILENCE, Log};
 use super::news::Inbox;
-use super::reader::{Opening, Reader, Unfollowed};
-use super::route::{Cell, Route, Touched};
+use super::reader::{FeedReader, Opening, Unfollowed};
+use super::route::{ChangedCell, Route, Touched};
 use crate::error::Failure;
 use crate::event::feed::PassReason;
 use crate::run::Run;
-use crate::source::sql::{Error, Purpose, Session};
+use crate::source::sql::{Error, Session, SessionPurpose};
 use crate::time;
-use setup::Family;
-use slot::{EPOCH, Slot};
+use setup::TableFamily;
+use slot::{EPOCH, ReplicationSlot};
 
 const CATALOG_INTERVAL: Duration = Duration::from_secs(2);
 /// bool and bytea, which a key spells in other ways than the server does.
@@ -28,20 +28,20 @@ const RESPELLED_TYPES: [u32; 2] = [16, 17];
 
 pub struct DecodingReader {
     log: Log,
-    slot: Slot,
+    slot: ReplicationSlot,
     session: Session,
     /// For each route, its table with the partitions.
-    families: Vec<Family>,
+    families: Vec<TableFamily>,
     unfollowed: Unfollowed,
     catalog_read: Instant,
     /// By object id.
-    relations: HashMap<u32, Relation>,
+    relations: HashMap<u32, PublishedTable>,
     /// When the present transaction was committed.
     committed: i64,
 }
 
 /// A published table, as the stream describes it.
-struct Relation {
+struct PublishedTable {
     /// Without a name where a value could not go into a key.
     columns: Vec<String>,
     /// The number of each route that it is on, and where the key's fields are.
@@ -51,7 +51,7 @@ struct Relation {
 impl DecodingReader {
     pub fn open(log: &Log, opening: Opening, run: &Run) -> Result<DecodingReader, Failure> {
         let tick = &mut || run.cancel.check();
-        let mut session = log.source.connect(Purpose::Loads, run, tick)?;
+        let mut session = log.source.connect(SessionPurpose::Loads, run, tick)?;
         let checked = setup::families(log, &mut session, tick).and_then(|families| {
             let unfollowed = setup::check(log, &families, opening, &mut session, run)?;
             Ok((families, unfollowed))
@@ -60,7 +60,7 @@ impl DecodingReader {
             checked.map_err(|error| error.during_query(&log.source.url))?;
         Ok(DecodingReader {
             log: log.clone(),
-            slot: Slot::open(log, run)?,
+            slot: ReplicationSlot::open(log, run)?,
             session,
             families,
             unfollowed,
@@ -71,7 +71,7 @@ impl DecodingReader {
     }
 }
 
-impl Reader for DecodingReader {
+impl FeedReader for DecodingReader {
     fn read(&mut self, inbox: &dyn Inbox, run: &Run) -> Result<(), Failure> {
         let read = self
             .read_stream(inbox)
@@ -141,7 +141,7 @@ impl DecodingReader {
                         column.name.to_string()
                     }
                 };
-                let mut relation = Relation {
+                let mut relation = PublishedTable {
                     columns: columns.iter().map(name).collect(),
                     routes: Vec::new(),
                 };
@@ -198,7 +198,7 @@ impl DecodingReader {
             route.touch(&mut touched, |field| {
                 match (cell(row, columns[field]), before) {
                     // A long value that did not change is not sent twice.
-                    (Cell::Unknown, Some(before)) => cell(before, columns[field]),
+                    (ChangedCell::Unknown, Some(before)) => cell(before, columns[field]),
                     (cell, _) => cell,
                 }
             });
@@ -207,8 +207,8 @@ impl DecodingReader {
     }
 }
 
-impl Relation {
-    fn find_routes(&mut self, id: u32, routes: &[Route], families: &[Family]) {
+impl PublishedTable {
+    fn find_routes(&mut self, id: u32, routes: &[Route], families: &[TableFamily]) {
         self.routes.clear();
         for (index, route) in routes.iter().enumerate() {
             if families[index].includes(id) {
@@ -218,10 +218,10 @@ impl Relation {
     }
 }
 
-fn cell(row: &TupleData, index: usize) -> Cell<'_> {
+fn cell(row: &TupleData, index: usize) -> ChangedCell<'_> {
     match row.get_column(index) {
-        Some(value) if value.is_text() => Cell::Text(value.as_bytes().into()),
-        Some(value) if value.is_null() => Cell::Null,
-        _ => Cell::Unknown,
+        Some(value) if value.is_text() => ChangedCell::Text(value.as_bytes().into()),
+        Some(value) if value.is_null() => ChangedCell::Null,
+        _ => ChangedCell::Unknown,
     }
 }

@@ -9,15 +9,15 @@ use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
 use crate::source::feed::reader::{Opening, Unfollowed};
 use crate::source::feed::route::Route;
-use crate::source::sql::{Dialect, Error, Session, Statement, Tick, Value};
+use crate::source::sql::{Dialect, Error, Parameter, Session, Statement, Tick};
 use crate::text::{list, printable};
 
 /// A table, then its partitions and heirs. It is empty if there is no such table.
 #[derive(PartialEq, Deserialize)]
-pub struct Family(Vec<Member>);
+pub struct TableFamily(Vec<FamilyTable>);
 
 #[derive(PartialEq, Deserialize)]
-struct Member {
+struct FamilyTable {
     id: u32,
     /// As SQL.
     name: String,
@@ -76,7 +76,7 @@ const LISTED: &str = "\
       JOIN pg_class c ON relnamespace = n.oid AND relname = tablename) ";
 
 #[derive(Deserialize)]
-struct Server {
+struct WalSettings {
     wal_level: String,
     standbys: String,
     most_slots: i64,
@@ -92,19 +92,23 @@ struct Server {
     filtered: Vec<u32>,
 }
 
-impl Family {
+impl TableFamily {
     pub fn includes(&self, id: u32) -> bool {
         self.0.iter().any(|member| member.id == id)
     }
 
     /// Those that hold rows.
-    fn leaves(&self) -> impl Iterator<Item = &Member> {
+    fn leaves(&self) -> impl Iterator<Item = &FamilyTable> {
         self.0.iter().filter(|member| member.kind == 'r')
     }
 }
 
 /// One for each route.
-pub fn families(log: &Log, session: &mut Session, tick: &mut Tick) -> Result<Vec<Family>, Error> {
+pub fn families(
+    log: &Log,
+    session: &mut Session,
+    tick: &mut Tick,
+) -> Result<Vec<TableFamily>, Error> {
     let mut families = Vec::new();
     for route in &log.routes {
         let name = route.table.quoted(Dialect::Postgres);
@@ -112,10 +116,10 @@ pub fn families(log: &Log, session: &mut Session, tick: &mut Tick) -> Result<Vec
             Statement::new("WITH RECURSIVE wanted (root, publication) AS (SELECT coalesce(");
         for (spelling, after) in [(name.clone(), ", "), (name.to_lowercase(), "), ")] {
             question.push("to_regclass(");
-            question.push_value(Value::Text(spelling));
+            question.push_value(Parameter::Text(spelling));
             question.push(&format!("::text){after}"));
         }
-        question.push_value(Value::Text(log.publication.clone()));
+        question.push_value(Parameter::Text(log.publication.clone()));
         question.push(&format!("::text), {FAMILY}{MEMBERS}"));
         families.push(ask(&question, session, tick)?);
     }
@@ -140,15 +144,15 @@ fn ask<T: DeserializeOwned>(
 
 pub fn check(
     log: &Log,
-    families: &[Family],
+    families: &[TableFamily],
     opening: Opening,
     session: &mut Session,
     run: &Run,
 ) -> Result<Unfollowed, Error> {
     let mut question = Statement::new("WITH wanted (publication) AS (SELECT ");
-    question.push_value(Value::Text(log.publication.clone()));
+    question.push_value(Parameter::Text(log.publication.clone()));
     question.push(&format!("::text), {LISTED}{SERVER}"));
-    let server: Server = ask(&question, session, &mut || run.cancel.check())?;
+    let server: WalSettings = ask(&question, session, &mut || run.cancel.check())?;
 
     let tables = || log.routes.iter().zip(families);
     if opening == Opening::First {
@@ -177,8 +181,8 @@ pub fn check(
 
 fn check_tables<'t>(
     log: &Log,
-    tables: impl Iterator<Item = (&'t Route, &'t Family)>,
-    server: &Server,
+    tables: impl Iterator<Item = (&'t Route, &'t TableFamily)>,
+    server: &WalSettings,
     run: &Run,
 ) -> Result<(), Failure> {
     let mut lacks = Lacks::default();
@@ -209,8 +213,8 @@ fn check_tables<'t>(
 /// Otherwise the key that a row leaves, by a delete or an update, would not be known.
 fn check_identity(
     route: &Route,
-    root: &Member,
-    family: &Family,
+    root: &FamilyTable,
+    family: &TableFamily,
     lacks: &mut Lacks,
     run: &Run,
 ) -> Result<(), Failure> {
@@ -224,7 +228,7 @@ fn check_identity(
     Ok(())
 }
 
-fn lacks_identity(table: &Member, lacks: &mut Lacks) {
+fn lacks_identity(table: &FamilyTable, lacks: &mut Lacks) {
     let name = printable(&table.name);
     lacks.add(
         format!("the log would not say which key a deleted row of {name} had"),
@@ -232,7 +236,7 @@ fn lacks_identity(table: &Member, lacks: &mut Lacks) {
     );
 }
 
-impl Server {
+impl WalSettings {
     fn check_settings(&self, lacks: &mut Lacks) {
         if self.wal_level != "logical" {
             lacks.add(
@@ -258,8 +262,8 @@ impl Server {
         }
     }
 
-    fn publishes(&self, root: &Member, family: &Family) -> bool {
-        let is_listed = |member: &Member| self.published.contains(&member.id);
+    fn publishes(&self, root: &FamilyTable, family: &TableFamily) -> bool {
+        let is_listed = |member: &FamilyTable| self.published.contains(&member.id);
         let as_a_whole = root.kind == 'p' && is_listed(root);
         self.publishes_all.is_some() && (as_a_whole || family.leaves().all(is_listed))
     }

@@ -8,7 +8,7 @@ use postgres_protocol::message::backend::Message;
 use postgres_protocol::message::frontend;
 
 use crate::cancel::POLL;
-use crate::error::{Exit, Failure};
+use crate::error::{Failure, FailureKind};
 use crate::run::Run;
 use crate::source::feed::log::{HEARTBEAT, Lacks, Log};
 use crate::source::sql::{
@@ -30,7 +30,7 @@ const SETTINGS: [(&str, &str); 4] = [
     ("wal_sender_timeout", "10s"),
 ];
 
-pub struct Slot {
+pub struct ReplicationSlot {
     wire: Wire,
     cancel_key: CancelKey,
     runtime: Runtime,
@@ -42,25 +42,25 @@ pub struct Slot {
     last_spoken: Instant,
 }
 
-impl Slot {
-    pub fn open(log: &Log, run: &Run) -> Result<Slot, Failure> {
+impl ReplicationSlot {
+    pub fn open(log: &Log, run: &Run) -> Result<ReplicationSlot, Failure> {
         let url = &log.source.url;
         let lacking = |error: &Error| lack_in(error, log);
-        let connected = Slot::connect(log, run);
+        let connected = ReplicationSlot::connect(log, run);
         let mut slot = connected.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_login(url)))?;
         let started = slot.start(log, run);
         started.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_log(url)))?;
         Ok(slot)
     }
 
-    fn connect(log: &Log, run: &Run) -> Result<Slot, Error> {
+    fn connect(log: &Log, run: &Run) -> Result<ReplicationSlot, Error> {
         let zone = log.source.zone.as_deref().map(zone_setting);
         let mut settings = SETTINGS.to_vec();
         settings.extend(zone.as_deref().map(|zone| ("TimeZone", zone)));
         let runtime = Runtime::new()?;
         let tick = &mut log.within(log.source.connect_timeout, run);
         let (wire, cancel_key) = runtime.run(postgres_login(&log.server, &settings), tick)?;
-        Ok(Slot {
+        Ok(ReplicationSlot {
             wire,
             cancel_key,
             runtime,
@@ -184,7 +184,7 @@ fn lack_in(error: &Error, log: &Log) -> Option<Failure> {
         );
         // This may pass, as when an old copy is still stopping.
         Some(Failure {
-            exit: Exit::Failed,
+            kind: FailureKind::Failed,
             ..lacks.failure(log)
         })
     } else {
@@ -200,7 +200,7 @@ fn slot_took_too_long(limit: Duration) -> Failure {
     .fix("end the oldest in pg_stat_activity, or raise --load-timeout")
 }
 
-impl Drop for Slot {
+impl Drop for ReplicationSlot {
     /// A server that waits to make a slot would not notice that the connection has closed.
     fn drop(&mut self) {
         self.runtime.run_for(CLOSING_TIME, async {

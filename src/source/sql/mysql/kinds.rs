@@ -8,12 +8,12 @@ use mysql_async::{Column, Conn, Row, Value};
 
 use crate::source::sql::dialect::Dialect;
 use crate::source::sql::error::Error;
-use crate::source::sql::value::Kind;
+use crate::source::sql::value::ColumnKind;
 
 const BINARY_CHARSET: u16 = 63;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum ColumnOrigin {
     Table,
     /// MariaDB's JSON is a table's text column with a check.
     TableWithJsonCheck,
@@ -23,14 +23,14 @@ enum Origin {
 
 /// Remembers where columns come from, by their quoted table and name.
 #[derive(Default)]
-pub struct Kinds(HashMap<(String, String), Origin>);
+pub struct Kinds(HashMap<(String, String), ColumnOrigin>);
 
 impl Kinds {
-    pub async fn of(&mut self, column: &Column, conn: &mut Conn) -> Result<Kind, Error> {
+    pub async fn of(&mut self, column: &Column, conn: &mut Conn) -> Result<ColumnKind, Error> {
         let single = column.column_length() == 1;
         let is_flagged_binary = column.flags().contains(ColumnFlags::BINARY_FLAG);
         Ok(match column.column_type() {
-            MYSQL_TYPE_TINY if single => Kind::Bool,
+            MYSQL_TYPE_TINY if single => ColumnKind::Bool,
             MYSQL_TYPE_TINY
             | MYSQL_TYPE_SHORT
             | MYSQL_TYPE_INT24
@@ -39,20 +39,20 @@ impl Kinds {
             | MYSQL_TYPE_DECIMAL
             | MYSQL_TYPE_NEWDECIMAL
             | MYSQL_TYPE_DOUBLE
-            | MYSQL_TYPE_YEAR => Kind::Number,
-            MYSQL_TYPE_FLOAT => Kind::Float,
-            MYSQL_TYPE_JSON => Kind::Json,
+            | MYSQL_TYPE_YEAR => ColumnKind::Number,
+            MYSQL_TYPE_FLOAT => ColumnKind::Float,
+            MYSQL_TYPE_JSON => ColumnKind::Json,
             MYSQL_TYPE_BIT => {
-                if is_flagged_binary || self.origin(column, conn).await? == Origin::Computed {
-                    Kind::ComputedBits { single }
+                if is_flagged_binary || self.origin(column, conn).await? == ColumnOrigin::Computed {
+                    ColumnKind::ComputedBits { single }
                 } else {
-                    Kind::Bits { single }
+                    ColumnKind::Bits { single }
                 }
             }
             MYSQL_TYPE_DATE | MYSQL_TYPE_TIME | MYSQL_TYPE_DATETIME | MYSQL_TYPE_TIMESTAMP
-            | MYSQL_TYPE_SET | MYSQL_TYPE_NULL => Kind::Text,
-            MYSQL_TYPE_GEOMETRY | MYSQL_TYPE_VECTOR => Kind::Binary,
-            _ if column.character_set() == BINARY_CHARSET => Kind::Binary,
+            | MYSQL_TYPE_SET | MYSQL_TYPE_NULL => ColumnKind::Text,
+            MYSQL_TYPE_GEOMETRY | MYSQL_TYPE_VECTOR => ColumnKind::Binary,
+            _ if column.character_set() == BINARY_CHARSET => ColumnKind::Binary,
             MYSQL_TYPE_TINY_BLOB
             | MYSQL_TYPE_BLOB
             | MYSQL_TYPE_MEDIUM_BLOB
@@ -61,18 +61,18 @@ impl Kinds {
             {
                 let is_mariadb = conn.server_version() >= (10, 0, 0);
                 match self.origin(column, conn).await? {
-                    Origin::TableWithJsonCheck if is_mariadb => Kind::Json,
-                    Origin::Computed if is_mariadb => Kind::MaybeJson,
-                    _ => Kind::Text,
+                    ColumnOrigin::TableWithJsonCheck if is_mariadb => ColumnKind::Json,
+                    ColumnOrigin::Computed if is_mariadb => ColumnKind::MaybeJson,
+                    _ => ColumnKind::Text,
                 }
             }
-            _ => Kind::Text,
+            _ => ColumnKind::Text,
         })
     }
 
-    async fn origin(&mut self, column: &Column, conn: &mut Conn) -> Result<Origin, Error> {
+    async fn origin(&mut self, column: &Column, conn: &mut Conn) -> Result<ColumnOrigin, Error> {
         if column.schema_ref().is_empty() || column.org_table_ref().is_empty() {
-            return Ok(Origin::Computed);
+            return Ok(ColumnOrigin::Computed);
         }
         let schema = Dialect::MySql.quote(&column.schema_str());
         let table = Dialect::MySql.quote(&column.org_table_str());
@@ -88,7 +88,7 @@ impl Kinds {
 }
 
 /// information_schema hides checks from a user who may only read; a table's definition does not.
-async fn look_up(table: &str, column: &str, conn: &mut Conn) -> Result<Origin, Error> {
+async fn look_up(table: &str, column: &str, conn: &mut Conn) -> Result<ColumnOrigin, Error> {
     let answer = conn.query_first::<Row, _>(format!("SHOW CREATE TABLE {table}"));
     let row = match answer.await.map_err(Error::from) {
         Ok(row) => row,
@@ -97,11 +97,11 @@ async fn look_up(table: &str, column: &str, conn: &mut Conn) -> Result<Origin, E
     };
     let definition = match row.as_ref().and_then(|row| row.as_ref(1)) {
         Some(Value::Bytes(text)) if text.starts_with(b"CREATE TABLE") => text,
-        _ => return Ok(Origin::Computed),
+        _ => return Ok(ColumnOrigin::Computed),
     };
     if String::from_utf8_lossy(definition).contains(&format!("CHECK (json_valid({column}))")) {
-        Ok(Origin::TableWithJsonCheck)
+        Ok(ColumnOrigin::TableWithJsonCheck)
     } else {
-        Ok(Origin::Table)
+        Ok(ColumnOrigin::Table)
     }
 }

@@ -3,8 +3,8 @@
 use mysql_async::{ClientIdentity, Conn, DriverError, OptsBuilder, SslOpts};
 
 use crate::source::sql::error::Error;
-use crate::source::sql::tls::{Mode, Tls};
-use crate::source::sql::url::Server;
+use crate::source::sql::tls::{DatabaseTls, TlsMode};
+use crate::source::sql::url::DatabaseServer;
 
 /// The driver forgives a certificate for another name only if these words are in the error's text,
 /// where rustls no longer puts them. The name that was asked for is in that text.
@@ -12,7 +12,7 @@ const FORGIVEN_NAME: &str = "NotValidForName";
 
 /// A denial is tried once more. The driver cuts a zero byte off the end of MariaDB's random ed25519
 /// challenge, and so fails one such login in 256.
-pub async fn login(server: &Server) -> Result<Conn, Error> {
+pub async fn login(server: &DatabaseServer) -> Result<Conn, Error> {
     match try_login(server).await {
         Err(Error::Refused(reason)) if reason.ends_with("(using password: YES)") => {
             try_login(server).await
@@ -21,7 +21,7 @@ pub async fn login(server: &Server) -> Result<Conn, Error> {
     }
 }
 
-async fn try_login(server: &Server) -> Result<Conn, Error> {
+async fn try_login(server: &DatabaseServer) -> Result<Conn, Error> {
     let socket = server.socket.as_ref().map(|path| path.to_string_lossy());
     let options = OptsBuilder::default()
         .ip_or_hostname(&server.host)
@@ -34,19 +34,19 @@ async fn try_login(server: &Server) -> Result<Conn, Error> {
         .db_name(server.database.as_ref())
         .stmt_cache_size(0);
     let mode = server.tls.mode;
-    if mode == Mode::Disabled || server.socket.is_some() {
+    if mode == TlsMode::Disabled || server.socket.is_some() {
         return Ok(Conn::new(options).await?);
     }
     let tls = tls_options(&server.tls)?;
     let options = match Conn::new(options.clone().ssl_opts(tls.clone())).await {
         Err(mysql_async::Error::Driver(DriverError::NoClientSslFlagFromServer)) => {
-            if mode > Mode::Preferred {
+            if mode > TlsMode::Preferred {
                 return Err(Error::Broken("it does not offer TLS".to_owned()));
             }
             options
         }
         Err(error)
-            if mode == Mode::VerifyCa && error.to_string().contains("not valid for name") =>
+            if mode == TlsMode::VerifyCa && error.to_string().contains("not valid for name") =>
         {
             options.ssl_opts(tls.with_danger_tls_hostname_override(Some(FORGIVEN_NAME)))
         }
@@ -55,16 +55,16 @@ async fn try_login(server: &Server) -> Result<Conn, Error> {
     Ok(Conn::new(options).await?)
 }
 
-fn tls_options(tls: &Tls) -> Result<SslOpts, Error> {
+fn tls_options(tls: &DatabaseTls) -> Result<SslOpts, Error> {
     let authorities = tls.authorities()?;
     let authorities = authorities.iter().map(|one| one.to_vec().into());
     let identity = tls.identity()?;
     let identity = identity.map(|own| ClientIdentity::new(own.certificate.into(), own.key.into()));
     Ok(SslOpts::default()
         .with_root_certs(authorities.collect())
-        .with_disable_built_in_roots(tls.mode >= Mode::VerifyCa)
-        .with_danger_accept_invalid_certs(tls.mode < Mode::VerifyCa)
-        .with_danger_skip_domain_validation(tls.mode < Mode::VerifyIdentity)
+        .with_disable_built_in_roots(tls.mode >= TlsMode::VerifyCa)
+        .with_danger_accept_invalid_certs(tls.mode < TlsMode::VerifyCa)
+        .with_danger_skip_domain_validation(tls.mode < TlsMode::VerifyIdentity)
         .with_danger_tls_hostname_override(tls.server_name.clone())
         .with_client_identity(identity))
 }

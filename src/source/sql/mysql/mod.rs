@@ -14,9 +14,9 @@ pub use login::login;
 
 use super::error::Error;
 use super::rows::Rows;
-use super::statement::{Statement, Value};
-use super::target::{Purpose, Target};
-use super::url::Server;
+use super::statement::{Parameter, Statement};
+use super::target::{SessionPurpose, Target};
+use super::url::DatabaseServer;
 use super::value::Column;
 use crate::error::Failure;
 use crate::source::block::Emit;
@@ -34,7 +34,7 @@ pub struct Connection {
     kinds: Kinds,
 }
 
-pub async fn connect(server: &Server, target: &Target) -> Result<Connection, Error> {
+pub async fn connect(server: &DatabaseServer, target: &Target) -> Result<Connection, Error> {
     let mut conn = login(server).await?;
     let charset = server.charset.as_deref().unwrap_or("utf8mb4");
     let names = match &server.collation {
@@ -78,7 +78,7 @@ fn optional_settings(target: &Target) -> Vec<String> {
     let limit = target.load_timeout;
     let whole_seconds = limit.as_secs_f64().ceil();
     settings.push(format!("lock_wait_timeout = {whole_seconds}"));
-    if target.purpose == Purpose::Loads {
+    if target.purpose == SessionPurpose::Loads {
         // MariaDB knows the first and MySQL the second.
         settings.push(format!("max_statement_time = {}", limit.as_secs_f64()));
         settings.push(format!("max_execution_time = {}", limit.as_millis()));
@@ -102,7 +102,7 @@ async fn set_zone(conn: &mut Conn, zone: &str, charset: &str) -> Result<(), Erro
     } else {
         zone
     };
-    let zone = literal(&Value::Text(zone.to_owned()), charset);
+    let zone = literal(&Parameter::Text(zone.to_owned()), charset);
     match set(conn, &format!("time_zone = {zone}")).await? {
         None => Ok(()),
         Some(reason) => Err(Failure::usage(format!("--sql-zone: {reason}"))
@@ -112,14 +112,14 @@ async fn set_zone(conn: &mut Conn, zone: &str, charset: &str) -> Result<(), Erro
 }
 
 /// Reads the same in every SQL mode.
-fn literal(value: &Value, charset: &str) -> String {
+fn literal(value: &Parameter, charset: &str) -> String {
     let hex = |bytes: &[u8]| -> String { bytes.iter().map(|byte| format!("{byte:02x}")).collect() };
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+:.".contains(&byte);
     match value {
-        Value::Number(digits) => digits.clone(),
-        Value::Text(text) if text.bytes().all(is_plain) => format!("'{text}'"),
-        Value::Text(text) => format!(" _{charset} X'{}'", hex(text.as_bytes())),
-        Value::Bytes(bytes) => format!(" X'{}'", hex(bytes)),
+        Parameter::Number(digits) => digits.clone(),
+        Parameter::Text(text) if text.bytes().all(is_plain) => format!("'{text}'"),
+        Parameter::Text(text) => format!(" _{charset} X'{}'", hex(text.as_bytes())),
+        Parameter::Bytes(bytes) => format!(" X'{}'", hex(bytes)),
     }
 }
 

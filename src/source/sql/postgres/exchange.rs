@@ -35,7 +35,7 @@ pub struct Description {
     pub bound: bool,
 }
 
-pub enum Part<'a> {
+pub enum ReplyPart<'a> {
     Columns(&'a Description),
     Row(&'a DataRowBody),
 }
@@ -54,7 +54,7 @@ impl Exchange {
     pub async fn run(
         &mut self,
         request: Request<'_>,
-        mut take: impl FnMut(Part) -> Result<(), Error>,
+        mut take: impl FnMut(ReplyPart) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut messages = BytesMut::new();
         write(&self.begin, request, &mut messages).map_err(|error| {
@@ -73,7 +73,7 @@ impl Exchange {
                 Err(error) => return Err(refused.map_or(error.into(), hung_up)),
             };
             match message {
-                Message::DataRow(row) => take(Part::Row(&row))?,
+                Message::DataRow(row) => take(ReplyPart::Row(&row))?,
                 Message::ParameterDescription(described) => {
                     self.description.parameters = described.parameters().collect()?;
                 }
@@ -83,7 +83,7 @@ impl Exchange {
                         self.description.names.push(field.name().to_owned());
                         self.description.types.push(field.type_oid());
                     }
-                    take(Part::Columns(&self.description))?;
+                    take(ReplyPart::Columns(&self.description))?;
                 }
                 Message::BindComplete => self.description.bound = true,
                 Message::ErrorResponse(response) => {

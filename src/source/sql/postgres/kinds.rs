@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use postgres_protocol::Oid;
 
-use super::exchange::{Exchange, Part, Request, each_cell};
+use super::exchange::{Exchange, ReplyPart, Request, each_cell};
 use crate::source::sql::error::Error;
-use crate::source::sql::value::Kind;
+use crate::source::sql::value::ColumnKind;
 
 /// What a domain is based on, and what an array holds. Each is 0 for any other type.
 const DEFINITION: &str = "SELECT typbasetype, \
@@ -16,10 +16,10 @@ const MOST_NESTING: usize = 32;
 
 /// Remembers the types that the server was asked about.
 #[derive(Default)]
-pub struct Kinds(HashMap<Oid, Kind>);
+pub struct Kinds(HashMap<Oid, ColumnKind>);
 
 impl Kinds {
-    pub async fn of(&mut self, oid: Oid, exchange: &mut Exchange) -> Result<Kind, Error> {
+    pub async fn of(&mut self, oid: Oid, exchange: &mut Exchange) -> Result<ColumnKind, Error> {
         if let Some(kind) = built_in(oid).or_else(|| self.0.get(&oid).cloned()) {
             return Ok(kind);
         }
@@ -38,25 +38,25 @@ impl Kinds {
                 [base, _] => inner = base,
             }
         }
-        let mut kind = built_in(inner).unwrap_or(Kind::Text);
+        let mut kind = built_in(inner).unwrap_or(ColumnKind::Text);
         for _ in 0..arrays {
-            kind = Kind::Array(Box::new(kind));
+            kind = ColumnKind::Array(Box::new(kind));
         }
         self.0.insert(oid, kind.clone());
         Ok(kind)
     }
 }
 
-fn built_in(oid: Oid) -> Option<Kind> {
+fn built_in(oid: Oid) -> Option<ColumnKind> {
     match oid {
-        16 => Some(Kind::Bool),
-        17 => Some(Kind::Hex),
+        16 => Some(ColumnKind::Bool),
+        17 => Some(ColumnKind::Hex),
         // int8, int2, int4, oid, float4, float8 and numeric
-        20 | 21 | 23 | 26 | 700 | 701 | 1700 => Some(Kind::Number),
+        20 | 21 | 23 | 26 | 700 | 701 | 1700 => Some(ColumnKind::Number),
         // json and jsonb
-        114 | 3802 => Some(Kind::Json),
+        114 | 3802 => Some(ColumnKind::Json),
         // text, char, varchar, date, timestamp, timestamptz and uuid
-        25 | 1042 | 1043 | 1082 | 1114 | 1184 | 2950 => Some(Kind::Text),
+        25 | 1042 | 1043 | 1082 | 1114 | 1184 | 2950 => Some(ColumnKind::Text),
         _ => None,
     }
 }
@@ -69,8 +69,8 @@ async fn definition(oid: Oid, exchange: &mut Exchange) -> Result<[Oid; 2], Error
         values: Some(&[oid.as_bytes()]),
     };
     let mut found = Vec::new();
-    let take = |part: Part| {
-        if let Part::Row(row) = part {
+    let take = |part: ReplyPart| {
+        if let ReplyPart::Row(row) = part {
             each_cell(row, |_, text| {
                 let text = String::from_utf8_lossy(text.unwrap_or_default());
                 found.push(text.parse().unwrap_or(0));

@@ -7,11 +7,11 @@ use postgres_protocol::message::frontend;
 
 use super::wire::{Wire, refusal};
 use crate::source::sql::error::Error;
-use crate::source::sql::url::Server;
+use crate::source::sql::url::DatabaseServer;
 
 /// What it takes to stop a connection's query from outside.
 pub struct CancelKey {
-    server: Server,
+    server: DatabaseServer,
     process: i32,
     secret: i32,
 }
@@ -25,7 +25,10 @@ impl CancelKey {
 }
 
 /// `extra` are start-up parameters. Few are sent otherwise, because a pooler refuses most.
-pub async fn login(server: &Server, extra: &[(&str, &str)]) -> Result<(Wire, CancelKey), Error> {
+pub async fn login(
+    server: &DatabaseServer,
+    extra: &[(&str, &str)],
+) -> Result<(Wire, CancelKey), Error> {
     let mut wire = Wire::open(server).await?;
     let options = server.settings.join(" ");
     let mut parameters = vec![
@@ -62,7 +65,7 @@ pub async fn login(server: &Server, extra: &[(&str, &str)]) -> Result<(Wire, Can
     }
 }
 
-async fn authenticate(wire: &mut Wire, server: &Server) -> Result<(), Error> {
+async fn authenticate(wire: &mut Wire, server: &DatabaseServer) -> Result<(), Error> {
     let password = server.password.as_deref().unwrap_or_default().as_bytes();
     let mut exchange = None;
     loop {

@@ -14,15 +14,15 @@ pub use wire::{Wire, refusal};
 
 use super::error::Error;
 use super::rows::Rows;
-use super::statement::{Statement, Value};
-use super::target::{Purpose, Target};
-use super::url::Server;
+use super::statement::{Parameter, Statement};
+use super::target::{SessionPurpose, Target};
+use super::url::DatabaseServer;
 use super::value::Column;
 use crate::error::Failure;
 use crate::source::block::Emit;
 use crate::text::excerpt;
 use crate::time;
-use exchange::{Description, Exchange, Part, Request, each_cell};
+use exchange::{Description, Exchange, ReplyPart, Request, each_cell};
 use kinds::Kinds;
 
 /// These make the server's text for a value the same whatever its own settings are.
@@ -37,7 +37,7 @@ pub struct Connection {
     described: Vec<Oid>,
 }
 
-pub async fn connect(server: &Server, target: &Target) -> Result<Connection, Error> {
+pub async fn connect(server: &DatabaseServer, target: &Target) -> Result<Connection, Error> {
     let (wire, cancel_key) = login(server, &[]).await?;
     let mut connection = Connection {
         exchange: Exchange {
@@ -50,7 +50,7 @@ pub async fn connect(server: &Server, target: &Target) -> Result<Connection, Err
         kinds: Kinds::default(),
         described: Vec::new(),
     };
-    if target.purpose == Purpose::Loads {
+    if target.purpose == SessionPurpose::Loads {
         let millis = target.load_timeout.as_millis().min(i32::MAX as u128);
         connection.set("statement_timeout", &millis.to_string());
     }
@@ -75,10 +75,10 @@ fn numbered(statement: &Statement) -> String {
     statement.text(|number, _| format!("${number}"))
 }
 
-fn bytes(value: &Value) -> &[u8] {
+fn bytes(value: &Parameter) -> &[u8] {
     match value {
-        Value::Text(text) | Value::Number(text) => text.as_bytes(),
-        Value::Bytes(bytes) => bytes,
+        Parameter::Text(text) | Parameter::Number(text) => text.as_bytes(),
+        Parameter::Bytes(bytes) => bytes,
     }
 }
 
@@ -148,12 +148,12 @@ impl Connection {
             types: &[],
             values: Some(&values),
         };
-        let take = |part: Part| match part {
-            Part::Columns(result) if rows.is_described() && result.types != self.described => {
+        let take = |part: ReplyPart| match part {
+            ReplyPart::Columns(result) if rows.is_described() && result.types != self.described => {
                 Err(Error::Changed)
             }
-            Part::Columns(result) => rows.begin(result.names.clone()),
-            Part::Row(row) => {
+            ReplyPart::Columns(result) => rows.begin(result.names.clone()),
+            ReplyPart::Row(row) => {
                 each_cell(row, |index, text| {
                     if index < rows.width() {
                         rows.cell(index, text);

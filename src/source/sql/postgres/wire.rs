@@ -14,8 +14,8 @@ use tokio::net::{TcpStream, UnixStream};
 use tokio_rustls::TlsConnector;
 
 use crate::source::sql::error::Error;
-use crate::source::sql::tls::Mode;
-use crate::source::sql::url::Server;
+use crate::source::sql::tls::TlsMode;
+use crate::source::sql::url::DatabaseServer;
 
 const READ_SIZE: usize = 64 * 1024;
 const COPY_BOTH_TAG: u8 = b'W';
@@ -34,7 +34,7 @@ pub struct Wire {
 
 impl Wire {
     /// Connects, with TLS as the URL asks, and does not log in.
-    pub async fn open(server: &Server) -> Result<Wire, Error> {
+    pub async fn open(server: &DatabaseServer) -> Result<Wire, Error> {
         if let Some(folder) = &server.socket {
             let path = folder.join(format!(".s.PGSQL.{}", server.port));
             return Ok(Wire::new(Box::new(UnixStream::connect(path).await?), None));
@@ -85,9 +85,9 @@ impl Wire {
     }
 }
 
-async fn secure(mut socket: TcpStream, server: &Server) -> Result<Box<dyn Socket>, Error> {
+async fn secure(mut socket: TcpStream, server: &DatabaseServer) -> Result<Box<dyn Socket>, Error> {
     let tls = &server.tls;
-    if tls.mode == Mode::Disabled {
+    if tls.mode == TlsMode::Disabled {
         return Ok(Box::new(socket));
     }
     let mut request = BytesMut::new();
@@ -95,7 +95,7 @@ async fn secure(mut socket: TcpStream, server: &Server) -> Result<Box<dyn Socket
     socket.write_all(&request).await?;
     match socket.read_u8().await? {
         b'S' => {}
-        b'N' if tls.mode == Mode::Preferred => return Ok(Box::new(socket)),
+        b'N' if tls.mode == TlsMode::Preferred => return Ok(Box::new(socket)),
         b'N' => return Err(Error::Broken("it does not offer TLS".to_owned())),
         _ => {
             return Err(Error::Broken(

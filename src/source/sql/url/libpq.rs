@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::server::Server;
+use super::server::DatabaseServer;
 use crate::error::Failure;
 use crate::source::sql::dialect::Dialect;
-use crate::source::sql::tls::Mode;
+use crate::source::sql::tls::TlsMode;
 
 /// Gives a variable's value.
 pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -13,8 +13,8 @@ pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
 const SOCKET_FOLDERS: [&str; 3] = ["/var/run/postgresql", "/private/tmp", "/tmp"];
 
 /// The server that an empty URL would mean.
-pub fn from_environment(environment: Environment) -> Result<Server, Failure> {
-    let mut server = Server::new(Dialect::Postgres, 5432);
+pub fn from_environment(environment: Environment) -> Result<DatabaseServer, Failure> {
+    let mut server = DatabaseServer::new(Dialect::Postgres, 5432);
     if let Some(port) = environment("PGPORT").and_then(|port| port.parse().ok()) {
         server.port = port;
     }
@@ -22,7 +22,7 @@ pub fn from_environment(environment: Environment) -> Result<Server, Failure> {
         server.set_host(&host);
     }
     if let Some(mode) = environment("PGSSLMODE") {
-        server.tls.mode = Mode::parse(&mode).ok_or_else(|| {
+        server.tls.mode = TlsMode::parse(&mode).ok_or_else(|| {
             Failure::usage("PGSSLMODE names no TLS mode")
                 .fix("set it to disable, prefer, require, verify-ca or verify-full")
         })?;
@@ -39,7 +39,7 @@ pub fn from_environment(environment: Environment) -> Result<Server, Failure> {
 }
 
 /// Fills in what neither the variables nor the URL gave.
-pub fn complete(server: &mut Server, environment: Environment) {
+pub fn complete(server: &mut DatabaseServer, environment: Environment) {
     if server.user.is_empty() {
         server.user = whoami::username().unwrap_or_default();
     }
@@ -67,7 +67,7 @@ fn local_socket_folder(port: u16) -> Option<PathBuf> {
 }
 
 /// From the first line of `host:port:database:user:password` that matches. `*` matches anything.
-fn saved_password(text: &str, server: &Server) -> Option<String> {
+fn saved_password(text: &str, server: &DatabaseServer) -> Option<String> {
     let port = server.port.to_string();
     let database = server.database.as_ref().unwrap_or(&server.user);
     let wanted = [&server.host, &port, database, &server.user];

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-pub use server::Server;
+pub use server::DatabaseServer;
 
 use super::dialect::Dialect;
 use crate::error::Failure;
@@ -21,7 +21,7 @@ use libpq::Environment;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum SqlUrl {
-    Server(Box<Server>),
+    Server(Box<DatabaseServer>),
     Sqlite(PathBuf),
 }
 
@@ -89,8 +89,8 @@ fn malformed() -> Failure {
         .fix("write mysql://USER:PASSWORD@HOST:PORT/DB, postgres://... or sqlite:PATH")
 }
 
-fn mysql(url: &str, environment: Environment) -> Result<Server, Failure> {
-    let mut server = Server::new(Dialect::MySql, 3306);
+fn mysql(url: &str, environment: Environment) -> Result<DatabaseServer, Failure> {
+    let mut server = DatabaseServer::new(Dialect::MySql, 3306);
     server.host = "localhost".to_owned();
     server.user = "root".to_owned();
     server.password = environment("MYSQL_PWD");
@@ -98,7 +98,7 @@ fn mysql(url: &str, environment: Environment) -> Result<Server, Failure> {
     Ok(server)
 }
 
-fn postgres(url: &str, environment: Environment) -> Result<Server, Failure> {
+fn postgres(url: &str, environment: Environment) -> Result<DatabaseServer, Failure> {
     let mut server = libpq::from_environment(environment)?;
     read(url, &mut server)?;
     libpq::complete(&mut server, environment);
@@ -106,7 +106,7 @@ fn postgres(url: &str, environment: Environment) -> Result<Server, Failure> {
 }
 
 /// Reads `USER:PASSWORD@HOST:PORT/DB?OPTIONS`, of which any part may be missing.
-fn read(url: &str, server: &mut Server) -> Result<(), Failure> {
+fn read(url: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
     let (credentials, place) = split_credentials(url);
     let (place, options) = split(place, '?');
     let (address, database) = split(place, '/');
@@ -149,7 +149,7 @@ fn split_credentials(url: &str) -> (&str, &str) {
     }
 }
 
-fn read_address(address: &str, server: &mut Server) -> Result<(), Failure> {
+fn read_address(address: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
     if address.contains(',') {
         return Err(Failure::usage("the database URL names several hosts")
             .fix("keep the one to read from; a replica that lags gives old rows"));

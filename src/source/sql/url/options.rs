@@ -1,9 +1,9 @@
 //! The options after a URL's `?`, under the names of the native clients and of the JDBC drivers.
 
-use super::server::Server;
+use super::server::DatabaseServer;
 use crate::error::Failure;
 use crate::source::sql::dialect::Dialect::{self, MySql, Postgres};
-use crate::source::sql::tls::Mode;
+use crate::source::sql::tls::TlsMode;
 use crate::text::excerpt;
 
 /// These tune a driver's own workings, and change nothing in what the server sends.
@@ -24,13 +24,13 @@ const DRIVER_OPTIONS: &str = "\
 /// JDBC's older switches, which count only where no mode is named.
 #[derive(Default)]
 struct Switches {
-    mode: Option<Mode>,
+    mode: Option<TlsMode>,
     use_tls: Option<bool>,
     verify: Option<bool>,
     ca_option: Option<String>,
 }
 
-pub fn read(options: &str, server: &mut Server) -> Result<(), Failure> {
+pub fn read(options: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
     // A URL that is copied from an XML file has its separators escaped.
     let options = options.replace("&amp;", "&");
     let mut switches = Switches::default();
@@ -54,7 +54,7 @@ pub fn read(options: &str, server: &mut Server) -> Result<(), Failure> {
 fn apply(
     name: &str,
     value: &str,
-    server: &mut Server,
+    server: &mut DatabaseServer,
     switches: &mut Switches,
 ) -> Result<(), Failure> {
     let bad_value = |wanted: &str| {
@@ -85,7 +85,7 @@ fn apply(
             server.password_is_in_url = true;
         }
         (_, "sslmode") => {
-            let mode = Mode::parse(value).ok_or_else(|| bad_value(modes(server.dialect)))?;
+            let mode = TlsMode::parse(value).ok_or_else(|| bad_value(modes(server.dialect)))?;
             switches.mode = Some(mode);
         }
         (_, "sslca" | "sslrootcert" | "serversslcert") => {
@@ -129,12 +129,12 @@ fn apply(
     Ok(())
 }
 
-fn settle_tls(switches: Switches, server: &mut Server) {
+fn settle_tls(switches: Switches, server: &mut DatabaseServer) {
     let switched = match (switches.use_tls, switches.verify, server.dialect) {
-        (Some(false), _, _) => Some(Mode::Disabled),
-        (Some(true), None | Some(true), Postgres) => Some(Mode::VerifyIdentity),
-        (_, Some(true), _) => Some(Mode::VerifyCa),
-        (Some(true), _, _) => Some(Mode::Required),
+        (Some(false), _, _) => Some(TlsMode::Disabled),
+        (Some(true), None | Some(true), Postgres) => Some(TlsMode::VerifyIdentity),
+        (_, Some(true), _) => Some(TlsMode::VerifyCa),
+        (Some(true), _, _) => Some(TlsMode::Required),
         (None, _, _) => None,
     };
     let tls = &mut server.tls;
@@ -142,19 +142,19 @@ fn settle_tls(switches: Switches, server: &mut Server) {
 
     // As with `mysql` and `psql`, naming an authority asks for it to be checked.
     let implies_check = match tls.mode {
-        Mode::Preferred => switches.mode.is_none() && switches.ca_option.is_some(),
-        Mode::Required if server.dialect == Postgres => tls.ca.is_some(),
-        Mode::Required => switches.mode.is_none() && tls.ca.is_some(),
+        TlsMode::Preferred => switches.mode.is_none() && switches.ca_option.is_some(),
+        TlsMode::Required if server.dialect == Postgres => tls.ca.is_some(),
+        TlsMode::Required => switches.mode.is_none() && tls.ca.is_some(),
         _ => false,
     };
     if implies_check && switches.verify != Some(false) {
-        tls.mode = Mode::VerifyCa;
+        tls.mode = TlsMode::VerifyCa;
     }
     if tls.ca.as_deref() == Some("system") {
         tls.ca = None;
-        tls.mode = Mode::VerifyIdentity;
+        tls.mode = TlsMode::VerifyIdentity;
     }
-    if tls.mode < Mode::VerifyCa {
+    if tls.mode < TlsMode::VerifyCa {
         server.unused_options.extend(switches.ca_option);
     }
 }

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use crate::source::sql::dialect::Dialect;
-use crate::source::sql::tls::Tls;
+use crate::source::sql::tls::DatabaseTls;
 
 #[derive(Clone, PartialEq, Eq)]
-pub struct Server {
+pub struct DatabaseServer {
     pub dialect: Dialect,
     pub host: String,
     pub port: u16,
@@ -18,7 +18,7 @@ pub struct Server {
     pub password: Option<String>,
     pub password_is_in_url: bool,
     pub database: Option<String>,
-    pub tls: Tls,
+    pub tls: DatabaseTls,
     /// MySQL's character set and collation for the connection. Both are plain words.
     pub charset: Option<String>,
     pub collation: Option<String>,
@@ -30,9 +30,9 @@ pub struct Server {
     pub unused_options: Vec<String>,
 }
 
-impl Server {
-    pub fn new(dialect: Dialect, port: u16) -> Server {
-        Server {
+impl DatabaseServer {
+    pub fn new(dialect: Dialect, port: u16) -> DatabaseServer {
+        DatabaseServer {
             dialect,
             host: String::new(),
             port,
@@ -42,7 +42,7 @@ impl Server {
             password: None,
             password_is_in_url: false,
             database: None,
-            tls: Tls::default(),
+            tls: DatabaseTls::default(),
             charset: None,
             collation: None,
             settings: Vec::new(),

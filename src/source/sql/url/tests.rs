@@ -1,7 +1,7 @@
 use super::*;
-use crate::source::sql::tls::Mode;
+use crate::source::sql::tls::TlsMode;
 
-fn parse_with(url: &str, variables: &[(&str, &str)]) -> Result<Server, Failure> {
+fn parse_with(url: &str, variables: &[(&str, &str)]) -> Result<DatabaseServer, Failure> {
     let environment = |name: &str| {
         let found = variables.iter().find(|variable| variable.0 == name);
         found.map(|variable| variable.1.to_owned())
@@ -70,25 +70,31 @@ fn a_password_file_gives_its_first_matching_line() {
 #[test]
 fn tls_is_never_weaker_than_the_options_ask() {
     for (url, expected) in [
-        ("mysql://h/d", Mode::Preferred),
-        ("mysql://h/d?useSSL=false", Mode::Disabled),
-        ("mysql://h/d?useSSL=true", Mode::Required),
-        ("mysql://h/d?requireSSL=true", Mode::Required),
-        ("mysql://h/d?verifyServerCertificate=true", Mode::VerifyCa),
-        ("mysql://h/d?sslMode=VERIFY_CA&useSSL=false", Mode::VerifyCa),
-        ("mysql://h/d?sslMode=verify-full", Mode::VerifyIdentity),
-        ("mysql://h/d?ssl-ca=f", Mode::VerifyCa),
-        ("mysql://h/d?ssl-ca=f&ssl-mode=REQUIRED", Mode::Required),
-        ("postgres://h/d?sslmode=require", Mode::Required),
+        ("mysql://h/d", TlsMode::Preferred),
+        ("mysql://h/d?useSSL=false", TlsMode::Disabled),
+        ("mysql://h/d?useSSL=true", TlsMode::Required),
+        ("mysql://h/d?requireSSL=true", TlsMode::Required),
+        (
+            "mysql://h/d?verifyServerCertificate=true",
+            TlsMode::VerifyCa,
+        ),
+        (
+            "mysql://h/d?sslMode=VERIFY_CA&useSSL=false",
+            TlsMode::VerifyCa,
+        ),
+        ("mysql://h/d?sslMode=verify-full", TlsMode::VerifyIdentity),
+        ("mysql://h/d?ssl-ca=f", TlsMode::VerifyCa),
+        ("mysql://h/d?ssl-ca=f&ssl-mode=REQUIRED", TlsMode::Required),
+        ("postgres://h/d?sslmode=require", TlsMode::Required),
         (
             "postgres://h/d?sslmode=require&sslrootcert=f",
-            Mode::VerifyCa,
+            TlsMode::VerifyCa,
         ),
-        ("postgres://h/d?sslrootcert=system", Mode::VerifyIdentity),
-        ("postgres://h/d?ssl=true", Mode::VerifyIdentity),
+        ("postgres://h/d?sslrootcert=system", TlsMode::VerifyIdentity),
+        ("postgres://h/d?ssl=true", TlsMode::VerifyIdentity),
         (
             "postgres://h/d?ssl=true&sslfactory=org.postgresql.ssl.NonValidatingFactory",
-            Mode::Required,
+            TlsMode::Required,
         ),
     ] {
         assert_eq!(parse_with(url, &[]).unwrap().tls.mode, expected, "{url}");
