@@ -14,7 +14,7 @@
 //! | `cache` | A cache's four parts; selecting, walking and sampling its keys; each key's report |
 //! | `source` | Rows from files, SQL and commands; loads by key; change feeds |
 //! | `store` | The only code that speaks to Redis |
-//! | `run`, `event` | Where operations send their events, and the words for those |
+//! | `run`, `event` | Where operations send their warnings and progress, and the reasons that a report can give |
 //! | `value` | Pure: envelopes, payloads, and learning them from samples |
 //! | `key`, `json`, `time`, `input`, `text`, `unix`, `backoff`, `cancel`, `error` | Small things that all may use |
 

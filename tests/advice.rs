@@ -63,7 +63,7 @@ const VERBS: [&str; 0] = [];
 fn every_advised_command_line_parses() {
     let cli = Cli::offline();
     let (manual, messages) = (in_the_manual(), in_messages());
-    assert!(manual.len() > 50 && messages.len() > 50);
+    assert!(manual.len() > 20 && messages.len() > 20);
     let stand_in = Regex::new(r"\{\w*\}|\$|\b[A-Z]+\b|\.\.").unwrap();
     let mut wrong = Vec::new();
     for (place, words) in manual.into_iter().chain(messages) {

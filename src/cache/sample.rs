@@ -7,8 +7,8 @@ use crate::run::Run;
 use crate::store::{Found, Scan, Store, Stored};
 use crate::text::printable;
 use crate::time;
+use crate::value::envelope::LiveLifetime;
 use crate::value::envelope::{self, HardTtl, Layout, Value};
-use crate::value::format::LiveLifetime;
 
 /// A scan stops at whichever it reaches first.
 #[derive(Clone, Copy)]

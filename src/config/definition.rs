@@ -102,7 +102,10 @@ impl Definition {
                 .action(ArgAction::Append)
                 .value_delimiter(','),
             Form::Repeated(name) => flag.value_name(name).action(ArgAction::Append),
-            Form::Switch => flag.num_args(0).default_missing_value("true"),
+            Form::Switch => flag
+                .action(ArgAction::Set)
+                .num_args(0)
+                .default_missing_value("true"),
             Form::Toggle => flag
                 .value_name("BOOL")
                 .num_args(0..=1)

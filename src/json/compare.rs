@@ -75,7 +75,7 @@ impl Comparer<'_> {
         // Two lists may only look like wrappers, so their first items count too. Only the JDK's
         // classes, such as two kinds of list, are known to be tags and nothing more.
         let is_of_jdk = |value: &[u8]| value[1..].trim_ascii_start().starts_with(b"\"java.");
-        if old_inside.is_some() && new_inside.is_some() && !(is_of_jdk(old) && is_of_jdk(new)) {
+        if old_inside.is_some() && new_inside.is_some() && !(is_of_jdk(old) || is_of_jdk(new)) {
             let class = |value| elements(value).and_then(|items| items.first().copied());
             if class(old) != class(new) {
                 return self.compare_inside(old, new, depth);

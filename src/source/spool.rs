@@ -8,8 +8,9 @@ use std::ops::Range;
 use super::cell::{self, NullEmpties, Type};
 use super::template;
 use crate::error::Failure;
+use crate::json;
 use crate::time::Zone;
-use crate::value::payload::{Payload, TakenAs};
+use crate::value::payload::{Cell, Payload, TakenAs};
 
 /// Ends each cell of a CSV row. It occurs in no UTF-8 text.
 pub const CELL_END: u8 = 0xff;
@@ -94,7 +95,7 @@ impl Typing {
 
     fn write(&self, cells: &[u8], scratch: &mut Vec<u8>, out: &mut Vec<u8>) -> Result<(), Failure> {
         if let Some(payload) = &self.payload {
-            return template::render_cells(payload, self, cells, scratch, out);
+            return render_cells(payload, self, cells, scratch, out);
         }
         let cells = cells.split(|byte| *byte == CELL_END);
         for (slot, cell) in self.slots.iter().zip(cells) {
@@ -296,6 +297,47 @@ impl Cursor<'_> {
         }
         self.sorted.sort_unstable_by_key(|record| Reverse(*record));
     }
+}
+
+/// Appends the payload of a CSV row whose `cells` are in the spool.
+fn render_cells(
+    payload: &Payload,
+    typing: &Typing,
+    mut cells: &[u8],
+    scratch: &mut Vec<u8>,
+    out: &mut Vec<u8>,
+) -> Result<(), Failure> {
+    let mut row = Vec::with_capacity(typing.slots.len());
+    // Cells that JSON spells otherwise, such as `t` and `19,90`, with their places in `scratch`.
+    let mut respelled = Vec::new();
+    scratch.clear();
+    for (slot, input) in typing.slots.iter().zip(payload.inputs()) {
+        let end = cells.iter().position(|byte| *byte == CELL_END);
+        let (marked, rest) = cells.split_at(end.ok_or_else(no_longer_fits)?);
+        cells = &rest[1..];
+        let marked = slot.null_empties.apply(marked);
+        row.push(match slot.kind {
+            _ if input.taken_as != TakenAs::Typed => {
+                template::file_cell(marked, typing.decimal_commas)
+            }
+            _ if marked == cell::NULL_MARK => Cell::Null,
+            Type::String => Cell::Text(cell::text(marked)),
+            Type::Number if json::is_number(marked) => Cell::Json(marked),
+            kind => {
+                let start = scratch.len();
+                if !cell::write(marked, kind, typing.decimal_commas, scratch) {
+                    return Err(no_longer_fits());
+                }
+                respelled.push((row.len(), start..scratch.len()));
+                Cell::Null
+            }
+        });
+    }
+    for (index, place) in respelled {
+        row[index] = Cell::from_json(&scratch[place]);
+    }
+    let rendered = payload.render(&row, &typing.zone, out);
+    rendered.map_err(|_| no_longer_fits())
 }
 
 #[cfg(test)]

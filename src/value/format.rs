@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::envelope::{self, Layout, Lifetime, Term, Value};
+use super::envelope::{self, Layout, Lifetime, LiveLifetime, Term, Value};
 use super::learn::Learned;
 use crate::error::Failure;
 use crate::json::{self, Difference, Tags};
@@ -15,21 +15,6 @@ use crate::time::{self, Zone};
 pub struct NullMarker {
     pub bytes: Vec<u8>,
     pub ttl: i64,
-}
-
-/// What live values with no envelope show of their Redis TTL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LiveLifetime {
-    Never,
-    /// The most that one of them has left.
-    AtLeast(i64),
-}
-
-impl LiveLifetime {
-    pub fn of(ttls: impl IntoIterator<Item = Option<i64>>) -> LiveLifetime {
-        let longest = ttls.into_iter().flatten().max();
-        longest.map_or(LiveLifetime::Never, LiveLifetime::AtLeast)
-    }
 }
 
 #[derive(Clone)]

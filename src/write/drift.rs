@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 
-use super::guard::LayoutGuard;
+use super::LayoutGuard;
 use super::objection::{Cure, Objection};
 use crate::cache::Cache;
 use crate::error::Failure;

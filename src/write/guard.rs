@@ -20,13 +20,6 @@ const SIBLINGS: Limit = Limit {
     pages: 30,
 };
 
-/// `--allow layout` lifts it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LayoutGuard {
-    On,
-    Off,
-}
-
 /// What the live values show, where an application that reads them also reads ours.
 pub struct Live {
     /// Ours, with the details of their spelling.

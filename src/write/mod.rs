@@ -23,10 +23,16 @@ mod writer;
 pub use audit::{WriteRecord, Writes, Written};
 pub use blind::{Blind, KeyValues};
 pub use change::{Digest, Plan};
-pub use guard::LayoutGuard;
 pub use intent::Intent;
 pub use lost_reply::unconfirmed;
 pub use memory::MemoryGuard;
 pub use replacer::Replacer;
 pub use servers::Servers;
 pub use writer::{Mode, Writer};
+
+/// Whether `guard` stops a write that the application could not read. `--allow layout` lifts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LayoutGuard {
+    On,
+    Off,
+}

@@ -1,9 +1,10 @@
 //! The rules that every writer follows when it gives a key new data: what may be replaced, in which
 //! layout, and under which Redis TTL.
 
+use super::LayoutGuard;
 use super::change::Plan;
 use super::drift::Judge;
-use super::guard::{LayoutGuard, REPLACE_ANYWAY};
+use super::guard::REPLACE_ANYWAY;
 use crate::cache::{Outcome, Report, describe};
 use crate::error::{Exit, Failure};
 use crate::event::reason::Reason;

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::LayoutGuard;
 use super::change::Plan;
 use super::drift::{self, Judge};
-use super::guard::{self, LayoutGuard, Live};
+use super::guard::{self, Live};
 use super::replace::{may_replace, splice, wrap};
 use crate::cache::{Cache, Caches, Outcome, Report};
 use crate::error::{Exit, Failure, FailureKind};

@@ -21,10 +21,10 @@ const GRACE: Duration = Duration::from_secs(3);
 #[derive(clap::Args)]
 pub struct FeedFlags {
     /// Between passes, read the database's log, and reload each key as its row changes
-    #[arg(long, conflicts_with_all = ["changes", "changed_column"])]
+    #[arg(long, conflicts_with_all = ["changes", "changed-column"])]
     follow: bool,
     /// The same from Debezium, Canal or Maxwell JSON lines in this file, or - for stdin
-    #[arg(long, value_name = "FILE", conflicts_with = "changed_column")]
+    #[arg(long, value_name = "FILE", conflicts_with = "changed-column")]
     changes: Option<PathBuf>,
     /// Look at each changed key once more, this much later; 0s for never [default: 2s]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, hide_short_help = true)]

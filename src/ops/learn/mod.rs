@@ -16,7 +16,7 @@ use crate::store::Store;
 use crate::text::{count, list, number, printable};
 use crate::time::duration;
 use crate::value::drift::member_name;
-use crate::value::format::LiveLifetime;
+use crate::value::envelope::LiveLifetime;
 use crate::value::learn::{self, Given, Learned};
 
 /// Does nothing unless the cache is still to be learned, and the command takes its rows.

@@ -52,7 +52,8 @@ impl Checked {
 
     /// One of its payloads as a row to learn from, if the shape was verbatim.
     pub fn sample_row(&self, payload: &[u8]) -> Option<learn::Row> {
-        template::sample_row(payload, self.spool.typing.as_ref())
+        let typing = self.spool.typing.as_ref();
+        template::sample_row(payload, typing.map(|typing| typing.decimal_commas))
     }
 
     /// Refuses a source with bad rows. `can_skip` says whether the command has `--skip-bad`.

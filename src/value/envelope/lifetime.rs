@@ -165,3 +165,18 @@ impl Lifetime {
         }
     }
 }
+
+/// What live values with no envelope show of their Redis TTL.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LiveLifetime {
+    Never,
+    /// The most that one of them has left.
+    AtLeast(i64),
+}
+
+impl LiveLifetime {
+    pub fn of(ttls: impl IntoIterator<Item = Option<i64>>) -> LiveLifetime {
+        let longest = ttls.into_iter().flatten().max();
+        longest.map_or(LiveLifetime::Never, LiveLifetime::AtLeast)
+    }
+}

@@ -16,6 +16,6 @@ mod tests;
 
 pub use foreign::FOREIGN_ADVICE;
 pub use layout::Layout;
-pub use lifetime::{Expiry, HardTtl, Jitter, Lifetime, Term};
+pub use lifetime::{Expiry, HardTtl, Jitter, Lifetime, LiveLifetime, Term};
 pub use read::{LONGEST_NULL_MARKER, Value, discover, read, suspected};
 pub use stored::Envelope;

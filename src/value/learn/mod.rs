@@ -33,8 +33,8 @@ pub use guess::PAIRS_FOR_A_CONSTANT;
 pub use probes::{Filter, Probe, ProbePurpose};
 pub use table::{Hints, LEAST_PAIRS, MOST_CODES, Pair, Row};
 
+use super::envelope::LiveLifetime;
 use super::envelope::{self, HardTtl, Layout, Value};
-use super::format::LiveLifetime;
 use super::payload::Payload;
 use crate::error::Failure;
 use crate::json::{self, Tags};
