@@ -23,6 +23,11 @@ fn in_the_manual() -> Vec<(String, Vec<String>)> {
         .filter(|page| page.extension() == Some("md".as_ref()))
     {
         let text = std::fs::read_to_string(page).unwrap().replace("\\\n", " ");
+        // Every second part is inside a fence, and is indented like the other blocks of code.
+        let parts = text.split("```").enumerate();
+        let text: String = parts
+            .map(|(index, part)| part.replace('\n', ["\n", "\n    "][index % 2]))
+            .collect();
         for line in command.captures_iter(&text) {
             let words = shlex::Shlex::new(&line[1])
                 .take_while(|word| !word.starts_with(['|', '&', '>', '<', ';']));
@@ -87,8 +92,7 @@ fn every_advised_command_line_parses() {
 
 #[test]
 fn every_flag_that_a_message_names_exists() {
-    /// Of redis-cli, and of the programs whose exports and logs are read.
-    const OF_OTHER_PROGRAMS: [&str; 0] = [];
+    const OF_REDIS_CLI: [&str; 1] = ["--cluster"];
     let completions = std::fs::read_to_string(Path::new(ROOT).join("completions/cachectl.bash"));
     let completions = completions.unwrap();
     let flag = Regex::new(r"(?:^|[\s(`])(--[a-z][a-z-]*[a-z])").unwrap();
@@ -99,9 +103,13 @@ fn every_flag_that_a_message_names_exists() {
     };
     let known = flags_in(&completions);
     let mut unknown = Vec::new();
-    for module in modules() {
+    // That one answers the flags of other programs with ours.
+    for module in modules()
+        .iter()
+        .filter(|module| module.path != ["commands", "help"])
+    {
         for flag in module.texts.iter().flat_map(|text| flags_in(text)) {
-            if !known.contains(&flag) && !OF_OTHER_PROGRAMS.contains(&flag.as_str()) {
+            if !known.contains(&flag) && !OF_REDIS_CLI.contains(&flag.as_str()) {
                 unknown.push(format!("{}: {flag}", module.path.join("::")));
             }
         }

@@ -229,7 +229,7 @@ fn a_member_that_fits_two_columns_is_left_to_the_user() {
     let (database, redis, cli) = small(&tables, shop_key, |id| {
         format!(r#"{{"id":{id},"name":"Shop {id}","salesPrice":100{id}}}"#)
     });
-    init(&cli, &database).prints("check: salesPrice is taken from the column sale_price");
+    init(&cli, &database).prints("salesPrice fits the columns sale_price, list_price");
     let accepted = cli
         .read("cachectl.toml")
         .replace("unproven(<list_price:number>)", "");

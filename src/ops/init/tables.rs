@@ -131,16 +131,17 @@ impl Match<'_> {
     fn is_convincing(&self) -> bool {
         let learned = &self.learned;
         let key_columns: Vec<&String> = self.fields.iter().filter_map(KeyColumn::column).collect();
-        let is_by_chance = |finding: &&Finding| match finding {
-            Finding::ByValueOnly { column, .. } => !key_columns.contains(&column),
-            Finding::Tied { columns, .. } => !key_columns.contains(&&columns[0]),
-            other => matches!(other, Finding::Enum { .. }),
-        };
+        let by_chance = learned.findings.iter().filter_map(|finding| match finding {
+            Finding::ByValueOnly { path, column } if !key_columns.contains(&column) => Some(path),
+            Finding::Tied { path, columns } if !key_columns.contains(&&columns[0]) => Some(path),
+            Finding::Enum { path } => Some(path),
+            _ => None,
+        });
         let key_members = key_columns
             .iter()
             .filter(|name| learned.payload.takes(name))
             .count();
-        let by_chance = learned.findings.iter().filter(is_by_chance).count();
+        let by_chance = by_chance.collect::<HashSet<_>>().len();
         learned.is_convincing() && learned.confirmed > key_members + by_chance
     }
 }
@@ -236,7 +237,7 @@ impl Trial<'_> {
                 let reason = failure.message;
                 self.run.note(format!(
                     "the table {} was not tried: {reason}",
-                    excerpt(candidate.table.name.clone(), 64)
+                    excerpt(&candidate.table.name, 64)
                 ));
                 return Ok(None);
             }

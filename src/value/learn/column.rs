@@ -5,8 +5,7 @@ use std::cmp::Reverse;
 use super::candidates;
 use super::finding::Finding;
 use super::learner::{
-    CLEARLY_MORE_ALIKE, Candidate, ENOUGH_SAMPLES, Learner, Place, Score, is_telling, likeness,
-    rendered, same,
+    Candidate, ENOUGH_SAMPLES, Learner, Place, Score, is_telling, likeness, rendered, same,
 };
 use super::table::{Sample, SampleRows};
 use crate::time::Zone;
@@ -178,20 +177,16 @@ impl Learner<'_> {
         };
         let most = matches.iter().map(|found| found.score.agrees).max()?;
         matches.retain(|found| found.score.agrees == most);
-        let is_tied = matches.len() > 1;
         matches.sort_by_key(|found| Reverse(rank(found)));
         let mut best = matches.swap_remove(0);
         let name = best.slot.column.clone();
-        let is_clear = matches
-            .iter()
-            .all(|other| likeness(&other.slot.column) + CLEARLY_MORE_ALIKE <= likeness(&name));
         if !varies {
             // A constant would fit as well.
             let cell = table.filled(best.column).next()?;
             best.doubts.push(Condition::is_not(&name, &cell.literal()));
         }
         let is_proven = varies && most >= if telling { 2 } else { ENOUGH_SAMPLES };
-        if !is_proven || is_tied && is_clear {
+        if !is_proven {
             best.findings.push(Finding::ByValueOnly {
                 path: place.path.clone(),
                 column: name,
