@@ -136,6 +136,22 @@ fn a_bad_row_is_named_and_is_behind_until_it_is_right() {
 }
 
 #[test]
+fn a_row_that_needs_an_unproven_part_is_behind() {
+    let pair = Pair::new(Database::mariadb_with_log(""), 3);
+    pair.database.run("update aa set v = null where id > 1");
+    let cache = r#"--cache aa --payload '{"id":<id>,"v":unproven <v:number>}'"#;
+    let service = Service::start(&pair.cli, &format!("--follow --recheck 0s {cache}"));
+    service.logs("aa:1: the query's row: v is unproven");
+    assert_eq!((service.behind("aa"), pair.redis.size()), (1.0, 2));
+    pair.database.run("update aa set v = 5 where id = 2");
+    service.logs("aa:2: the query's row: v is unproven");
+    assert_eq!(service.behind("aa"), 2.0);
+    pair.database.run("update aa set v = null");
+    wait_until("both are right", || service.behind("aa") == 0.0);
+    assert_eq!(data(&pair.redis, "aa:1"), r#"{"id":1,"v":null}"#);
+}
+
+#[test]
 fn a_cache_with_only_bad_rows_does_not_end_the_service() {
     let pair = Pair::new(Database::sqlite(), 3);
     let config = caches_of(&["bb", "aa"]) + r#"payload = '{"tier":<v:enum(1="B")>}'"#;

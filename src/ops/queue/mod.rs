@@ -2,10 +2,12 @@
 //!
 //! `keys` holds the keys that wait, each with its time. Whatever cannot be told as keys asks for a
 //! pass, which `passes` times. Both are pure, and `shared` puts them between a cache's threads.
+//! `standing` reads from it how far the cache is behind.
 
 mod keys;
 mod passes;
 mod shared;
+mod standing;
 #[cfg(test)]
 mod tests;
 
