@@ -1,11 +1,15 @@
 //! Each expected figure is worked out from the flags, not taken from an earlier run. Only
 //! `released` compares with recorded figures.
 
+mod advice;
 mod cache;
 mod live;
 mod load;
+mod logs;
 mod released;
 mod report;
+mod search;
+mod steady;
 mod strategies;
 mod trace;
 mod vary;

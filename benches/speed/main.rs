@@ -56,6 +56,7 @@ fn main() {
         ("profile", profile::run),
         ("neighbours", neighbours::run),
         ("simulate", simulation::speed),
+        ("seeds", simulation::seeds),
         ("agreement", simulation::agreement),
         ("scale", scale),
         ("transaction", follow::huge_transaction),

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::data::Files;
 use crate::measure::{cachectl, compare, median, timed};
-use crate::support::{Redis, program, succeed};
+use crate::support::{BINARY, Redis, program, succeed};
 
 fn simulate(redis: &Redis, flags: &str) -> Value {
     let output = cachectl(&redis.url())
@@ -73,6 +73,21 @@ fn trace(redis: &Redis, files: &Files) {
         );
     }
     std::fs::remove_file(path).unwrap();
+}
+
+/// Seeds share out the cores, so eight on two should take about four times as long as one.
+pub fn seeds(_: &Files) {
+    let run = |seeds: &str| {
+        let load = "simulate --keys 10000 --ttl 1m --warm-up 1m --duration 10m --rate 2000 --seeds";
+        timed(Command::new(BINARY).args(load.split(' ')).arg(seeds), None)
+    };
+    compare(
+        "`simulate --seeds 8`",
+        "one seed",
+        3,
+        || run("8"),
+        || run("1"),
+    );
 }
 
 pub fn speed(files: &Files) {

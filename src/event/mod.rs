@@ -5,7 +5,6 @@
 
 pub mod feed;
 pub mod reason;
-pub mod simulate;
 pub mod sync;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

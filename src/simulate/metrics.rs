@@ -1,20 +1,10 @@
-//! What a run measures, in memory that does not grow with the number of requests.
+//! The figures of a run, and their medians over seeds.
 
-use hdrhistogram::Histogram;
 use serde::Serialize;
-
-use super::engine::Entry;
-use super::setup::Setup;
-use super::units::{MICRO, MILLI, Time, nanos};
-
-const MOMENTS: usize = 100;
-const PERCENTILES: [f64; 12] = [
-    0.0, 50.0, 75.0, 90.0, 95.0, 97.5, 99.0, 99.5, 99.75, 99.9, 99.95, 99.99,
-];
 
 /// One hundredth of the run. Requests count where they arrived.
 #[derive(Clone, Default, Serialize)]
-pub struct Moment {
+pub struct TimeSlice {
     pub at_ms: f64,
     pub requests: u64,
     pub stale: u64,
@@ -33,9 +23,9 @@ pub struct Percentile {
     pub ms: f64,
 }
 
-/// Each numeric member can be asserted on.
+/// One strategy's figures in one run, or their medians over several seeds.
 #[derive(Clone, Default, Serialize)]
-pub struct Metrics {
+pub struct Measured {
     pub name: &'static str,
     pub requests: u64,
     pub fresh: u64,
@@ -66,203 +56,91 @@ pub struct Metrics {
     /// Whether `--crash-at` found a rebuild to kill.
     #[serde(skip)]
     pub crashed: bool,
+    /// The origin had more work than it could do, and did not catch up.
+    #[serde(skip)]
+    pub overloaded: bool,
+    /// Rebuilds that were still queued at the end.
+    #[serde(skip)]
+    pub rebuilds_left: u64,
+    /// Over several seeds, the lowest and the highest of each figure.
+    #[serde(skip)]
+    pub extremes: Option<Box<[Measured; 2]>>,
     pub valid: Option<bool>,
     pub lag_p99_ms: Option<f64>,
     pub percentiles: Vec<Percentile>,
-    pub timeline: Vec<Moment>,
+    pub timeline: Vec<TimeSlice>,
 }
 
-impl Metrics {
+/// Each strategy's figures under one seed.
+pub struct SeedResult {
+    pub seed: u64,
+    pub results: Vec<Measured>,
+}
+
+impl Measured {
+    /// Whether the figures show anything.
+    pub fn is_sound(&self) -> bool {
+        self.requests > 0 && self.valid != Some(false)
+    }
+
     /// Requests that got no answer, or a wrong "no such item".
     pub fn unserved(&self) -> u64 {
         self.failed + self.wrongly_empty
     }
+
+    /// Whether the run ended with most of its longest queue of rebuilds still waiting.
+    pub fn falls_behind(&self) -> bool {
+        self.rebuilds_left * 2 > self.rebuild_queue_peak
+    }
+
+    /// The median of each figure: of an even number, the higher of the middle two. The timeline and
+    /// the percentiles are those of the first run. `runs` is not empty.
+    pub fn median(runs: &[&Measured]) -> Measured {
+        let mut median = runs[0].clone();
+        if runs.len() == 1 {
+            return median;
+        }
+        let mut lowest = Measured::default();
+        let mut highest = Measured::default();
+        for metric in METRICS {
+            let mut values: Vec<f64> = runs.iter().map(|run| (metric.get)(run)).collect();
+            values.sort_by(f64::total_cmp);
+            (metric.set)(&mut lowest, values[0]);
+            (metric.set)(&mut median, values[values.len() / 2]);
+            (metric.set)(&mut highest, values[values.len() - 1]);
+        }
+        median.extremes = Some(Box::new([lowest, highest]));
+        median.crashed = runs.iter().any(|run| run.crashed);
+        median.overloaded = runs.iter().any(|run| run.overloaded);
+        median.valid = runs.iter().filter_map(|run| run.valid).min();
+        median.lag_p99_ms = runs
+            .iter()
+            .filter_map(|run| run.lag_p99_ms)
+            .reduce(f64::max);
+        median
+    }
 }
 
-/// What a reader is given. An entry with no version is "no such item".
-pub type Served = Result<Entry, Refused>;
-
-pub struct Refused;
-
-/// To the microsecond.
-fn ms(time: Time) -> f64 {
-    (time / MICRO) as f64 / (MILLI / MICRO) as f64
+/// A figure that can be asserted on, by its name in JSON.
+#[derive(Clone, Copy)]
+pub struct Metric {
+    pub name: &'static str,
+    pub get: fn(&Measured) -> f64,
+    set: fn(&mut Measured, f64),
 }
 
-/// Lengths of time, to three significant digits.
-pub struct Spread(Histogram<u64>);
-
-impl Spread {
-    pub fn new() -> Spread {
-        Spread(Histogram::new_with_max(1 << 42, 3).expect("the bounds are valid"))
-    }
-
-    pub fn add(&mut self, time: Time, count: u64) {
-        self.0
-            .saturating_record_n((time / MICRO).max(0) as u64, count);
-    }
-
-    pub fn ms_at(&self, percent: f64) -> f64 {
-        self.0.value_at_percentile(percent) as f64 / 1000.0
-    }
+macro_rules! metrics {
+    ($($field:ident)*) => {
+        &[$(Metric {
+            name: stringify!($field),
+            get: |measured| measured.$field as f64,
+            set: |measured, value| measured.$field = value as _,
+        }),*]
+    };
 }
 
-pub struct Recorder {
-    pub metrics: Metrics,
-    latencies: Spread,
-    moment: Time,
-    timeout: Time,
-    /// The shortest latency that counts as waiting.
-    wait: Time,
-    /// Requests that have arrived in each moment and not yet ended.
-    open: [u64; MOMENTS],
-    pub unanswered: u64,
-    /// The loads on the origin, and the moment in which that last changed.
-    pressure: u64,
-    pressure_since: usize,
-}
-
-impl Recorder {
-    pub fn new(setup: &Setup) -> Recorder {
-        let moment = (nanos(setup.duration) / MOMENTS as Time).max(1);
-        let timeline = (0..MOMENTS as Time).map(|index| Moment {
-            at_ms: ms(index * moment),
-            ..Moment::default()
-        });
-        let timeout = nanos(setup.request_timeout);
-        // A reader who is not held up makes at most two round trips.
-        let unhindered = 3 * nanos(setup.round_trip) + 1;
-        let shortest_wait = nanos(setup.origin_latency.min(setup.retry));
-        Recorder {
-            metrics: Metrics {
-                timeline: timeline.collect(),
-                ..Metrics::default()
-            },
-            latencies: Spread::new(),
-            moment,
-            timeout,
-            wait: shortest_wait.max(unhindered).min(timeout),
-            open: [0; MOMENTS],
-            unanswered: 0,
-            pressure: 0,
-            pressure_since: 0,
-        }
-    }
-
-    fn index(&self, at: Time) -> usize {
-        ((at.max(0) / self.moment) as usize).min(MOMENTS - 1)
-    }
-
-    pub fn arrive(&mut self, at: Time) {
-        let index = self.index(at);
-        self.metrics.timeline[index].requests += 1;
-        self.open[index] += 1;
-        self.unanswered += 1;
-    }
-
-    /// `current` is the row's version when the request began.
-    pub fn answer(&mut self, arrived: Time, now: Time, served: Served, current: Option<u32>) {
-        if now - arrived >= self.timeout {
-            return self.time_out(arrived);
-        }
-        let index = self.index(arrived);
-        self.end(index, now - arrived, 1);
-        let moment = &mut self.metrics.timeline[index];
-        let Ok(entry) = served else {
-            moment.failed += 1;
-            return;
-        };
-        if entry.version.is_none() {
-            self.metrics.empty += 1;
-            moment.wrongly_empty += u64::from(current.is_some());
-            return;
-        }
-        moment.outdated += u64::from(entry.version < current);
-        if entry.logical && entry.expires_at <= now {
-            let overdue = ms(now.saturating_sub(entry.expires_at));
-            moment.stale += 1;
-            moment.max_stale_ms = moment.max_stale_ms.max(overdue);
-        } else {
-            self.metrics.fresh += 1;
-        }
-    }
-
-    pub fn time_out(&mut self, arrived: Time) {
-        self.time_out_in(self.index(arrived), 1);
-    }
-
-    fn time_out_in(&mut self, index: usize, count: u64) {
-        self.end(index, self.timeout, count);
-        self.metrics.timeline[index].failed += count;
-        self.metrics.timed_out += count;
-    }
-
-    fn end(&mut self, index: usize, latency: Time, count: u64) {
-        self.open[index] -= count;
-        self.unanswered -= count;
-        self.latencies.add(latency, count);
-        if latency >= self.wait {
-            self.metrics.waited += count;
-        }
-        let longest = &mut self.metrics.timeline[index].max_ms;
-        *longest = longest.max(ms(latency));
-    }
-
-    pub fn load(&mut self, at: Time) {
-        let index = self.index(at);
-        self.metrics.timeline[index].origin_loads += 1;
-    }
-
-    pub fn pressure(&mut self, at: Time, loads: u64) {
-        let index = self.index(at);
-        let since = self.pressure_since.min(index);
-        for moment in &mut self.metrics.timeline[since..=index] {
-            moment.origin_peak = moment.origin_peak.max(self.pressure);
-        }
-        let peak = &mut self.metrics.timeline[index].origin_peak;
-        *peak = loads.max(*peak);
-        self.pressure = loads;
-        self.pressure_since = index;
-    }
-
-    /// Requests still unanswered have timed out.
-    pub fn finish(mut self, name: &'static str) -> Metrics {
-        self.pressure(Time::MAX, 0);
-        for (index, open) in self.open.into_iter().enumerate() {
-            if open > 0 {
-                self.time_out_in(index, open);
-            }
-        }
-        let timeline = &self.metrics.timeline;
-        let sum = |part: fn(&Moment) -> u64| timeline.iter().map(part).sum();
-        let most = |part: fn(&Moment) -> f64| timeline.iter().map(part).fold(0.0, f64::max);
-        let max_ms = most(|moment| moment.max_ms);
-        let at = |percent: f64| self.latencies.ms_at(percent).min(max_ms);
-        Metrics {
-            name,
-            requests: sum(|moment| moment.requests),
-            stale: sum(|moment| moment.stale),
-            failed: sum(|moment| moment.failed),
-            wrongly_empty: sum(|moment| moment.wrongly_empty),
-            outdated: sum(|moment| moment.outdated),
-            origin_loads: sum(|moment| moment.origin_loads),
-            origin_peak: timeline
-                .iter()
-                .map(|moment| moment.origin_peak)
-                .max()
-                .unwrap_or(0),
-            p50_ms: at(50.0),
-            p99_ms: at(99.0),
-            p999_ms: at(99.9),
-            max_ms,
-            max_stale_ms: most(|moment| moment.max_stale_ms),
-            percentiles: PERCENTILES
-                .map(|percent| Percentile {
-                    percent,
-                    ms: at(percent),
-                })
-                .into(),
-            ..self.metrics
-        }
-    }
-}
+pub const METRICS: &[Metric] = metrics!(
+    requests fresh stale empty failed timed_out wrongly_empty outdated starved waited
+    origin_loads origin_failures origin_peak rebuild_queue_peak rebuilds_dropped
+    p50_ms p99_ms p999_ms max_ms max_stale_ms
+);

@@ -3,24 +3,25 @@
 //!
 //! | Module | Owns |
 //! |---|---|
-//! | `report` | The recommendation, the table of figures and the HTML page |
-//! | `study`, `assertion`, `unused` | Every run that was asked for, its checks, and flags that change nothing |
+//! | `report` | The recommendation, its reasons, the table of figures and the HTML page |
+//! | `search` | `--find-max` |
+//! | `study`, `assertion` | Every run that was asked for, and its checks |
 //! | `system` | One strategy at work: readers, threads, pools and the origin |
 //! | `metrics` | What a run measures |
 //! | `engine` | The clock and the cache, which are all that differs between the model and a live run |
 //! | `workload` | Who asks for what, and when: generated, or replayed from a `trace` |
-//! | `strategy`, `scenario`, `setup`, `units` | What a simulation is described by |
+//! | `scenario`, `setup`, `settings`, `strategy` | What a simulation is described by |
 
 pub mod assertion;
 mod engine;
 pub mod metrics;
 pub mod report;
 pub mod scenario;
+pub mod search;
+pub mod settings;
 pub mod setup;
 pub mod strategy;
 pub mod study;
 mod system;
 pub mod trace;
-mod units;
-pub mod unused;
 pub mod workload;

@@ -1,8 +1,6 @@
 //! Presets, which the user's own flags override.
 
-use std::time::Duration;
-
-use super::setup::Setup;
+use super::settings::{Setup, SetupFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Scenario {
@@ -17,49 +15,15 @@ pub enum Scenario {
 
 impl Scenario {
     pub fn setup(self) -> Setup {
-        let usual = Setup::default();
-        match self {
-            Scenario::Breakdown => usual,
-            Scenario::Avalanche => Setup {
-                keys: 2000,
-                zipf: 0.0,
-                rate: 4000.0,
-                ttl: Duration::from_secs(5),
-                origin_latency: Duration::from_millis(50),
-                origin_pool: 50,
-                ..usual
-            },
-            Scenario::Penetration => Setup {
-                keys: 100,
-                absent_share: 0.3,
-                ttl: Duration::from_secs(60),
-                origin_latency: Duration::from_millis(20),
-                ..usual
-            },
-            Scenario::ColdStart => Setup {
-                cold: true,
-                keys: 100,
-                ttl: Duration::from_secs(60),
-                ..usual
-            },
-            Scenario::SlowOrigin => Setup {
-                rate: 200.0,
-                origin_latency: Duration::from_millis(2500),
-                lock_ttl: Duration::from_secs(1),
-                ..usual
-            },
-            Scenario::OriginOutage => Setup {
-                outage_at: Duration::from_secs(3),
-                outage_for: Duration::from_secs(4),
-                ..usual
-            },
-            Scenario::HolderCrash => Setup {
-                crash_at: Some(Duration::ZERO),
-                lock_ttl: Duration::from_secs(2),
-                rate: 500.0,
-                ..usual
-            },
+        let mut flags = SetupFlags::default();
+        for word in self.flags().split_whitespace() {
+            let word = word.trim_start_matches('-');
+            let (name, text) = word.split_once('=').unwrap_or((word, "true"));
+            flags.set(name, text).expect("a valid flag");
         }
+        let mut setup = Setup::default();
+        flags.apply(&mut setup);
+        setup
     }
 
     pub fn name(self) -> &'static str {
@@ -88,7 +52,7 @@ impl Scenario {
         }
     }
 
-    /// The flags that would give the same setup, for people to read.
+    /// The flags that it stands for.
     pub fn flags(self) -> &'static str {
         match self {
             Scenario::Breakdown => "",

@@ -1,25 +1,30 @@
-//! The load and the system that a simulation describes. Each field is the flag of that name.
+//! What follows from a run's settings: its clock, its spans of time, and whether it can be run.
 
 use std::ops::Range;
 use std::time::Duration;
 
+pub use super::settings::{MOST_KEYS, Overflow, Setup};
 use super::strategy::Strategy;
-use super::units::{SECOND, Time, nanos};
 use crate::error::Failure;
-use crate::value::envelope::Jitter;
 
-pub const MOST_KEYS: u32 = 2_000_000;
+/// Nanoseconds since counting began. A warm-up runs at times below zero.
+pub type Nanos = i64;
+
+pub const MICRO: Nanos = 1000;
+pub const MILLI: Nanos = 1000 * MICRO;
+pub const SECOND: Nanos = 1000 * MILLI;
+
+/// Items are numbered by popularity. Ids from `Setup::keys` up do not exist.
+pub type ItemId = u32;
+
+/// Capped, so that a few lengths can be added without overflow.
+pub fn nanos(duration: Duration) -> Nanos {
+    duration.as_nanos().min(Nanos::MAX as u128 / 4) as Nanos
+}
+
 pub const LONGEST_RUN: Duration = Duration::from_secs(30 * 86_400);
 const MOST_EVENTS: f64 = 1e9;
 const MOST_THREADS: u64 = 2_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Overflow {
-    /// The rebuild is thrown away, and its lock is left to expire.
-    Drop,
-    /// The reader does the rebuild itself.
-    CallerRuns,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,101 +33,37 @@ pub enum EngineKind {
     Live,
 }
 
-#[derive(Clone, Debug)]
-pub struct Setup {
-    pub rate: f64,
-    pub duration: Duration,
-    pub keys: u32,
-    pub zipf: f64,
-    pub ttl: Duration,
-    pub jitter: Jitter,
-    pub stagger: bool,
-    pub cold: bool,
-    pub absent_share: f64,
-    pub absent_keys: u32,
-    pub update_rate: f64,
-    pub seed: u64,
-    pub scale: f64,
-    pub spike: f64,
-    pub spike_at: Duration,
-    pub spike_for: Option<Duration>,
+impl Setup {
+    /// When the warm-up begins.
+    pub fn start(&self) -> Nanos {
+        -nanos(self.warm_up)
+    }
 
-    pub origin_latency: Duration,
-    pub origin_jitter: Jitter,
-    pub origin_pool: u32,
-    pub origin_cores: Option<u32>,
-    pub instances: u32,
-    pub app_threads: u32,
-    pub rebuild_pool: u32,
-    pub rebuild_queue: Option<u32>,
-    pub rebuild_overflow: Overflow,
-    pub lock_ttl: Duration,
-    pub retry: Duration,
-    pub request_timeout: Duration,
-    pub round_trip: Duration,
-
-    pub outage_at: Duration,
-    pub outage_for: Duration,
-    pub crash_at: Option<Duration>,
-
-    pub null_ttl: Duration,
-    pub write_through: bool,
-    pub load_limit: f64,
-    pub refresh_every: Option<Duration>,
-    pub timer_late: Duration,
-    pub beta: f64,
-    pub hot_keys: Option<u32>,
-    pub follow_lag: Duration,
-}
-
-impl Default for Setup {
-    fn default() -> Setup {
-        Setup {
-            rate: 1000.0,
-            duration: Duration::from_secs(10),
-            keys: 1,
-            zipf: 1.0,
-            ttl: Duration::from_secs(4),
-            jitter: Jitter::default(),
-            stagger: false,
-            cold: false,
-            absent_share: 0.0,
-            absent_keys: 100,
-            update_rate: 0.0,
-            seed: 1,
-            scale: 1.0,
-            spike: 1.0,
-            spike_at: Duration::ZERO,
-            spike_for: None,
-            origin_latency: Duration::from_millis(200),
-            origin_jitter: Jitter::default(),
-            origin_pool: 100,
-            origin_cores: None,
-            instances: 10,
-            app_threads: 200,
-            rebuild_pool: 10,
-            rebuild_queue: None,
-            rebuild_overflow: Overflow::Drop,
-            lock_ttl: Duration::from_secs(10),
-            retry: Duration::from_millis(50),
-            request_timeout: Duration::from_secs(5),
-            round_trip: Duration::from_micros(200),
-            outage_at: Duration::ZERO,
-            outage_for: Duration::ZERO,
-            crash_at: None,
-            null_ttl: Duration::ZERO,
-            write_through: false,
-            load_limit: 10.0,
-            refresh_every: None,
-            timer_late: Duration::ZERO,
-            beta: 1.0,
-            hot_keys: None,
-            follow_lag: Duration::from_millis(50),
+    /// Whether the strategy keeps this item with no Redis TTL.
+    pub fn is_logical(&self, strategy: Strategy, id: ItemId) -> bool {
+        match strategy {
+            Strategy::Logical | Strategy::LogicalLocal | Strategy::Follow => true,
+            Strategy::Hybrid => id < self.hot_keys(),
+            _ => false,
         }
     }
-}
 
-impl Setup {
+    /// The loads that the origin can run at once, at full speed.
+    pub fn origin_capacity(&self) -> u32 {
+        self.origin_pool.min(self.origin_cores.unwrap_or(u32::MAX))
+    }
+
+    /// How many requests to expect, those of the warm-up included.
+    pub fn requests(&self) -> f64 {
+        let spike = self.spike_span();
+        let spike_seconds = (spike.end - spike.start) as f64 / SECOND as f64;
+        self.rate * self.scale * (self.seconds() + (self.spike - 1.0) * spike_seconds)
+    }
+
+    fn seconds(&self) -> f64 {
+        self.warm_up.as_secs_f64() + self.duration.as_secs_f64()
+    }
+
     pub fn hot_keys(&self) -> u32 {
         self.hot_keys
             .unwrap_or(self.keys.div_ceil(100))
@@ -134,7 +75,7 @@ impl Setup {
     }
 
     /// The part of the run in which the rate is multiplied by `spike`. It may be empty.
-    pub fn spike_span(&self) -> Range<Time> {
+    pub fn spike_span(&self) -> Range<Nanos> {
         if self.spike == 1.0 {
             return 0..0;
         }
@@ -145,29 +86,34 @@ impl Setup {
     }
 
     /// Loads that start in this span fail.
-    pub fn outage_span(&self) -> Range<Time> {
+    pub fn outage_span(&self) -> Range<Nanos> {
         let start = nanos(self.outage_at);
         start..start + nanos(self.outage_for)
     }
 
     /// Refuses a run that would not end in reasonable time.
     pub fn check(&self, engine: EngineKind, strategies: &[Strategy]) -> Result<(), Failure> {
-        let seconds = self.duration.as_secs_f64();
-        let spike = self.spike_span();
-        let spike_seconds = (spike.end - spike.start) as f64 / SECOND as f64;
-        let requests = self.rate * self.scale * (seconds + (self.spike - 1.0) * spike_seconds);
-        let events = requests + self.update_rate * seconds;
+        let seconds = self.seconds();
+        let events = self.requests() + self.update_rate * seconds;
         if events > MOST_EVENTS {
             let message = format!("that is {events:.1e} requests, and the limit is 1e9");
-            return Err(Failure::usage(message).fix("lower --rate, --scale, --spike or --duration"));
+            return Err(Failure::usage(message)
+                .fix("lower --rate, --scale, --spike, --duration or --warm-up"));
         }
 
         let (longest, in_words) = match engine {
             EngineKind::Live => (3600, "an hour"),
             EngineKind::Model => (LONGEST_RUN.as_secs(), "30 days"),
         };
-        if self.duration.max(self.request_timeout).as_secs() > longest {
-            let message = format!("--duration and --request-timeout are at most {in_words} here");
+        if self
+            .duration
+            .max(self.warm_up)
+            .max(self.request_timeout)
+            .as_secs()
+            > longest
+        {
+            let message =
+                format!("--duration, --warm-up and --request-timeout are at most {in_words} here");
             return Err(Failure::usage(message).fix("shorten the run"));
         }
 

@@ -1,7 +1,5 @@
 //! The strategies, by name. What their readers do is in `system::reader`.
 
-use super::setup::Setup;
-use super::units::Id;
 use crate::error::Failure;
 use crate::text::excerpt;
 
@@ -112,14 +110,5 @@ impl Strategy {
             }
         }
         Ok(chosen)
-    }
-
-    /// Whether this item is kept with no Redis TTL.
-    pub fn is_logical(self, id: Id, setup: &Setup) -> bool {
-        match self {
-            Strategy::Logical | Strategy::LogicalLocal | Strategy::Follow => true,
-            Strategy::Hybrid => id < setup.hot_keys(),
-            _ => false,
-        }
     }
 }

@@ -2,24 +2,37 @@
 
 use super::*;
 
-/// Runs one strategy on both engines.
+/// Runs one strategy once on each engine.
+///
+/// A busy machine stretches a live run's loads and round trips, so its figures are held to the
+/// model's only if it kept time. What follows from the strategy's rules must hold however late it ran.
 #[track_caller]
 pub fn assert_engines_agree(cli: &Cli, strategy: &str, flags: &str, metrics: &[&str]) {
     let command = format!("simulate --json --strategy {strategy} {flags}");
     let model = Run::of(&cli.run(&command).ok(), 0);
-    // On a busy machine a run may rightly call itself invalid, and then it says nothing.
-    let mut tries = (0..30).map(|_| cli.run(&format!("{command} --live")));
-    let valid = tries.find(|ran| ran.json()["valid"] == true);
-    let live = Run::of(&valid.expect("a valid run").ok(), 0);
-    live.has("requests", model.get("requests"), 0.0);
-    assert!(model.get("origin_loads") > 0.0);
-    for metric in metrics {
-        live.has(metric, model.get(metric), 0.2);
+    let ran = cli.run(&format!("{command} --live"));
+    let live = Run::of(&ran, 0);
+    let is_valid = ran.json()["valid"] == true;
+    ran.exits(if is_valid { 0 } else { 1 });
+
+    assert_eq!(live.timeline("requests"), model.timeline("requests"));
+    assert!(model.get("origin_loads") > 0.0 && live.get("origin_loads") > 0.0);
+    live.none("empty");
+    match strategy {
+        "none" | "rate-limit" => _ = live.none("stale"),
+        "mutex" => assert!(live.none("stale").get("origin_peak") <= model.get("origin_peak")),
+        "logical" => assert!(live.get("origin_peak") <= model.get("origin_peak")),
+        _ => assert!(live.get("stale") + live.get("outdated") > 0.0),
+    }
+    if is_valid {
+        for metric in metrics {
+            live.has(metric, model.get(metric), 0.2);
+        }
     }
 }
 
 #[test]
-fn a_valid_live_run_agrees_with_the_model() {
+fn a_live_run_agrees_with_the_model() {
     let (redis, cli) = setup();
     redis.set("other", "1");
     let flags =
@@ -27,6 +40,12 @@ fn a_valid_live_run_agrees_with_the_model() {
     for strategy in ["none", "mutex", "logical", "logical-local", "rate-limit"] {
         assert_engines_agree(&cli, strategy, flags, &["origin_loads", "stale", "failed"]);
     }
+    assert_engines_agree(
+        &cli,
+        "mutex",
+        &format!("{flags} --warm-up 500ms"),
+        &["origin_loads"],
+    );
     assert_eq!(redis.size(), 1);
 }
 

@@ -16,7 +16,9 @@ fn with_no_flags_it_makes_the_trade_plain() {
         .prints("It costs stale answers (4.0%, by up to 201 ms) and a preheat of every key")
         .prints("mutex costs waits (4.0%, up to 202 ms)");
     for ran in [ran, cli.run("simulate --strategy all").ok()] {
+        // Sentences are wrapped only on a terminal.
         let figures = ran.stdout.splitn(3, "\n\n").nth(2).unwrap();
+        let (figures, _) = figures.split_once("What decided it").unwrap();
         assert!(
             figures.lines().all(|line| line.chars().count() <= 80),
             "{ran}"
@@ -40,7 +42,7 @@ fn the_recommendation_follows_the_figures() {
             "follow",
         ),
         ("--scenario cold-start", "mutex"),
-        ("--assert logical.stale==0", "mutex"),
+        ("--assert stale==0", "mutex"),
     ] {
         let document = Cli::offline()
             .run(&format!("simulate --json --rate 300 {flags}"))
@@ -76,7 +78,7 @@ fn a_changed_load_is_not_called_breakdown() {
 }
 
 #[test]
-fn the_page_has_a_verdict_one_table_and_a_shaded_chart_for_each_strategy() {
+fn the_page_has_a_verdict_its_tables_and_a_shaded_chart_for_each_strategy() {
     let cli = Cli::offline();
     let load = "--rate 200 --outage-at 3s --outage-for 2s --spike 2 --spike-at 6s --spike-for 1s";
     cli.run(&format!(
@@ -87,12 +89,13 @@ fn the_page_has_a_verdict_one_table_and_a_shaded_chart_for_each_strategy() {
     let order = [
         "Use logical",
         "logical.p99_ms&lt;5",
-        "<table",
+        "What decided it",
+        "<h2>Figures",
         "<figure",
         "cachectl simulate --",
     ];
     assert!(order.map(|part| page.find(part).expect(part)).is_sorted());
-    assert_eq!(page.matches("<table").count(), 1);
+    assert_eq!(page.matches("<table").count(), 2);
     assert_eq!(page.matches("<figure").count(), 9);
     let drawings = page.matches("<svg").count();
     assert_eq!(
@@ -144,5 +147,39 @@ fn a_failed_run_leaves_an_existing_page_as_it_was() {
     cli.shell("ln -s old.html link.html").ok();
     cli.run("simulate --rate 50 --assert none.stale>0 --report link.html")
         .exits(1);
-    assert!(cli.read("old.html").contains("failed: none.stale&gt;0"));
+    assert!(
+        cli.read("old.html")
+            .contains("since none.stale&gt;0 (it is 0) failed")
+    );
+}
+
+#[test]
+fn a_peak_that_is_a_hundredth_of_anothers_is_still_drawn() {
+    let cli = Cli::offline();
+    let ran = cli
+        .run("simulate --strategy none,mutex --report r.html")
+        .ok();
+    let mut lines = ran
+        .stdout
+        .lines()
+        .skip_while(|line| !line.starts_with("Loads at once"));
+    assert!(lines.next().unwrap().ends_with("(log scale)"));
+    assert!(lines.nth(1).unwrap().contains('▂'), "{ran}");
+    assert!(cli.read("r.html").contains("Loads at once, log scale"));
+}
+
+#[test]
+fn varied_runs_are_drawn_against_the_setting_and_each_keeps_its_strategies_together() {
+    let cli = Cli::offline();
+    cli.run("simulate --strategy none,mutex --vary rate=50,100,200 --assert origin_peak<30 --report r.html").ok();
+    let page = cli.read("r.html");
+    assert!(page.contains("origin_peak against rate") && page.contains(r#"class="limit""#));
+    assert_eq!(page.matches("<polyline").count(), 2);
+    let grids = page.split(r#"<div class="charts">"#).skip(1);
+    assert_eq!(
+        grids
+            .map(|grid| grid.matches("<figure").count())
+            .collect::<Vec<_>>(),
+        [2, 2, 2]
+    );
 }

@@ -43,14 +43,14 @@ fn gzipped(text: &str) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn replay(content: impl AsRef<[u8]>, flags: &str) -> Ran {
+pub fn replay(content: impl AsRef<[u8]>, flags: &str) -> Ran {
     Cli::offline()
         .write("t", content)
         .run(&format!("simulate --json --trace t {flags}"))
 }
 
 /// Each key with its requests, the hottest first.
-fn keys(ran: &Ran) -> Value {
+pub fn keys(ran: &Ran) -> Value {
     let document = ran.json();
     let hottest = document["trace"]["hottest"].as_array().unwrap();
     hottest

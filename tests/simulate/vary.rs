@@ -105,7 +105,7 @@ fn a_run_too_short_for_its_lifetime_is_named_and_recommends_nothing() {
     let ran = Cli::offline()
         .run("simulate --rate 100 --vary ttl=3s,4s,1m")
         .ok()
-        .says("no key was reloaded with ttl=1m,")
-        .prints("each run in which the strategies differ");
+        .says("nothing expired with ttl=1m,")
+        .prints("each run that has a recommendation");
     ran.prints("from 2 loads (1 at once) with ttl=4s to 3 loads (1 at once) with ttl=3s");
 }

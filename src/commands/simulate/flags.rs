@@ -1,16 +1,15 @@
-//! `simulate`'s flags, apart from the settings, and the command line that repeats them.
+//! `simulate`'s flags, apart from the settings of the load and the system.
 
 use std::path::PathBuf;
 
-use super::inputs::Inputs;
-use super::settings::SetupFlags;
 use super::vary::Vary;
 use crate::key::Template;
 use crate::simulate::assertion::Assertion;
 use crate::simulate::scenario::Scenario;
+use crate::simulate::search::TrafficSetting;
+use crate::simulate::settings::SetupFlags;
 use crate::simulate::setup::EngineKind;
-use crate::simulate::trace::Pattern;
-use crate::text::shell_word;
+use crate::simulate::trace::TraceKey;
 use crate::time::Zone;
 use crate::value::envelope::Layout;
 
@@ -19,7 +18,9 @@ const EXAMPLES: &str = r"Examples:
   cachectl simulate --trace access.log.gz --trace-key 'GET /shop/(\d+)' \
       --ttl 5m --scale 10
   cachectl simulate --keys 500 --vary jitter=0,20%,50% \
-      --assert 'logical.origin_peak<40'";
+      --assert 'logical.origin_peak<40'
+  cachectl simulate --keys 5000 --ttl 1m --warm-up 1m --seeds 4 \
+      --assert 'origin_peak<=50' --find-max rate";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,12 +39,12 @@ pub struct Args {
     /// Explain the strategies and the scenarios
     #[arg(long)]
     pub list: bool,
-    /// Replay an access log, monitor output or CSV of time,key
+    /// Replay an access log (text, JSON lines or W3C), monitor output or CSV of time,key
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with = "from_cache")]
     pub trace: Vec<PathBuf>,
     /// Which lines of the trace count, and in its group the key
-    #[arg(long, value_name = "REGEX", value_parser = Pattern::parse, allow_hyphen_values = true)]
-    pub trace_key: Option<Pattern>,
+    #[arg(long, value_name = "REGEX", value_parser = TraceKey::parse, allow_hyphen_values = true)]
+    pub trace_key: Option<TraceKey>,
     /// How many of the trace's hottest keys to name [default: 10]
     #[arg(long, value_name = "N")]
     pub hottest: Option<usize>,
@@ -68,7 +69,10 @@ pub struct Args {
     /// One run for each value, as in ttl=1m,5m; may be repeated
     #[arg(long, value_name = "SETTING=A,B", value_parser = Vary::parse)]
     pub vary: Vec<Vary>,
-    /// Exit 1 unless this holds, as in 'logical.p99_ms<5'; may be repeated
+    /// Find the most traffic at which the assertions hold, to within 5%
+    #[arg(long, value_name = "SETTING", conflicts_with_all = ["vary", "live"])]
+    pub find_max: Option<TrafficSetting>,
+    /// Exit 1 unless this holds for some strategy ('p99_ms<5') or for one ('logical.p99_ms<5'); may be repeated
     #[arg(long = "assert", value_name = "CHECK", value_parser = Assertion::parse)]
     pub assertions: Vec<Assertion>,
     /// Also write one self-contained HTML page
@@ -85,45 +89,5 @@ impl Args {
         } else {
             EngineKind::Model
         }
-    }
-
-    /// The command that gives this result again. It leaves out the server, and so any password.
-    pub fn command(&self, inputs: &Inputs, vary: &[Vary]) -> String {
-        let mut words = Vec::new();
-        if self.scenario != Scenario::Breakdown {
-            words.push(format!("--scenario={}", self.scenario.name()));
-        }
-        words.push(format!("--strategy={}", self.strategy.join(",")));
-        words.extend(inputs.settings.words());
-        if self.live {
-            words.push("--live".to_owned());
-        }
-        for path in &self.trace {
-            words.push(format!("--trace={}", path.display()));
-        }
-        if let Some(pattern) = &self.trace_key {
-            words.push(format!("--trace-key={}", pattern.as_str()));
-        }
-        if let Some(hottest) = self.hottest {
-            words.push(format!("--hottest={hottest}"));
-        }
-        if let Some(template) = &inputs.template {
-            words.push(format!("--key={template}"));
-        }
-        if let Some(pattern) = &self.from_cache {
-            words.push(format!("--from-cache={pattern}"));
-        }
-        if let Some(layout) = &inputs.layout {
-            words.push(format!("--envelope={layout}"));
-        }
-        if let Some(zone) = inputs.zone.as_ref().and_then(Zone::name) {
-            words.push(format!("--zone={zone}"));
-        }
-        words.extend(vary.iter().map(Vary::word));
-        for assertion in &self.assertions {
-            words.push(format!("--assert={}", assertion.text));
-        }
-        let words: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
-        format!("cachectl simulate {}", words.join(" "))
     }
 }

@@ -6,12 +6,13 @@ use serde_json::{Map, Value, json};
 
 use crate::output::Output;
 use crate::output::record::Name;
-use crate::simulate::assertion::Checked;
-use crate::simulate::metrics::Metrics;
-use crate::simulate::report::{Report, recommended};
+use crate::simulate::assertion::CheckedAssertion;
+use crate::simulate::metrics::{METRICS, Measured};
+use crate::simulate::report::StudyReport;
+use crate::simulate::report::recommended;
 use crate::simulate::scenario::Scenario;
 use crate::simulate::strategy::Strategy;
-use crate::simulate::study::{Outcome, Study, all_results};
+use crate::simulate::study::{Study, Variant, VariantResult, all_results};
 use crate::simulate::trace::{Summary, Trace};
 use crate::simulate::workload::Workload;
 
@@ -25,24 +26,56 @@ pub fn list(output: &mut Output) {
 }
 
 #[derive(Serialize)]
-struct RunRecord<'a> {
-    settings: Map<String, Value>,
-    strategies: &'a [Metrics],
-    recommended: Option<&'static str>,
-    assertions: &'a [Checked],
-    passed: Option<bool>,
-    command: &'a str,
+struct StrategyRecord<'a> {
+    #[serde(flatten)]
+    median: &'a Measured,
+    /// Each seed with its own metrics, if there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    seeds: Vec<Map<String, Value>>,
 }
 
-fn run_record<'a>(outcome: &'a Outcome) -> RunRecord<'a> {
+fn seed_record(seed: u64, measured: &Measured) -> Map<String, Value> {
+    let all = json!(measured);
+    let mut record = Map::from_iter([("seed".to_owned(), seed.into())]);
+    for metric in METRICS {
+        record.insert(metric.name.to_owned(), all[metric.name].clone());
+    }
+    record
+}
+
+fn strategy_records(outcome: &VariantResult) -> Vec<StrategyRecord<'_>> {
+    let mut records = Vec::new();
+    for (index, median) in outcome.results.iter().enumerate() {
+        let mut seeds = Vec::new();
+        if outcome.seeds.len() > 1 {
+            for each in &outcome.seeds {
+                seeds.push(seed_record(each.seed, &each.results[index]));
+            }
+        }
+        records.push(StrategyRecord { median, seeds });
+    }
+    records
+}
+
+#[derive(Serialize)]
+struct RunRecord<'a> {
+    settings: Map<String, Value>,
+    strategies: Vec<StrategyRecord<'a>>,
+    recommended: Option<&'static str>,
+    assertions: &'a [CheckedAssertion],
+    passed: Option<bool>,
+    command: String,
+}
+
+fn run_record<'a>(outcome: &'a VariantResult, study: &Study) -> RunRecord<'a> {
     let varied = outcome.variant.varied.iter().cloned();
     RunRecord {
         settings: varied.map(|(name, value)| (name, value.into())).collect(),
-        strategies: &outcome.results,
+        strategies: strategy_records(outcome),
         recommended: recommended(outcome).map(|metrics| metrics.name),
         assertions: &outcome.checked,
         passed: outcome.passed(),
-        command: &outcome.variant.command,
+        command: study.command_with(&outcome.variant.flags, &[]),
     }
 }
 
@@ -74,23 +107,23 @@ fn trace_record(trace: &Trace) -> TraceRecord<'_> {
 }
 
 /// There is no `report` if the run was stopped before any strategy had finished.
-pub fn results(scenario: Scenario, study: &Study, report: Option<&Report>, output: &mut Output) {
-    let outcomes = report.map_or(&[][..], |report| report.outcomes);
+pub fn results(study: &Study, first: &Variant, report: Option<&StudyReport>, output: &mut Output) {
+    let outcomes = report.map_or(&[][..], |report| report.results);
     let featured = report.map(|report| report.featured);
-    let results = featured.map_or(&[][..], |outcome| &outcome.results);
-    if study.is_varied() {
+    let results = featured.map(strategy_records).unwrap_or_default();
+    if !study.sweep_words.is_empty() {
         output.list("runs");
         for outcome in outcomes {
-            output.record(&run_record(outcome));
+            output.record(&run_record(outcome, study));
         }
         output.member("strategies", &results);
     } else {
         output.list("strategies");
-        for metrics in results {
+        for metrics in &results {
             output.record(metrics);
         }
     }
-    let variant = featured.map_or(&study.variants[0], |outcome| outcome.variant);
+    let variant = featured.map_or(first, |outcome| &outcome.variant);
     let valid = all_results(outcomes)
         .filter_map(|metrics| metrics.valid)
         .min();
@@ -100,7 +133,7 @@ pub fn results(scenario: Scenario, study: &Study, report: Option<&Report>, outpu
         _ => None,
     };
     output.member("engine", &study.engine);
-    output.member("scenario", &scenario.name());
+    output.member("scenario", &study.scenario.name());
     output.member("seed", &variant.setup.seed);
     output.member("trace", &trace);
     output.member("valid", &valid);
@@ -114,5 +147,14 @@ pub fn results(scenario: Scenario, study: &Study, report: Option<&Report>, outpu
         "assertions",
         &featured.map_or(&[][..], |outcome| &outcome.checked),
     );
-    output.member("command", &study.command);
+    if let Some(report) = report {
+        output.member("overloaded", &report.is_overloaded);
+        output.member("decided_by", &report.decided_by);
+        output.member("assumed", &report.assumed);
+        output.member("next", &report.next);
+        if let Some(found) = report.found {
+            output.member("found", found);
+        }
+    }
+    output.member("command", &study.command());
 }

@@ -1,12 +1,11 @@
 //! `cachectl simulate`
 
 mod flags;
-mod inputs;
 mod json;
 mod plan;
-mod settings;
 mod terminal;
 mod vary;
+mod warnings;
 
 use std::path::Path;
 
@@ -14,42 +13,57 @@ use anyhow::Result;
 
 use super::shared::Context;
 use crate::error::{Exit, Failure};
+use crate::simulate::report::StudyReport;
 use crate::simulate::report::file::Destination;
-use crate::simulate::report::{Report, html};
-use crate::simulate::study;
+use crate::simulate::report::html;
 use crate::simulate::workload::Workload;
+use crate::simulate::{search, study};
 pub use flags::Args;
 
 impl Args {
     pub fn run(&self, context: &mut Context) -> Result<Exit> {
         if self.list {
-            plan::warn_beside_list(self, context.run);
+            warnings::beside_list(self, context.run);
             json::list(context.output);
             terminal::list(context.output);
             return Ok(Exit::Done);
         }
         let page = self.report.as_deref().map(page_destination).transpose()?;
         let key_list = self.key_list_destination()?;
-        let study = plan::study(self, context)?;
+        let (study, variants) = plan::study(self, context)?;
+        warnings::before_the_run(self, &study, &variants, context);
         context.catch_signals();
         let mut store = None;
         if self.live {
             context.announce(store.insert(context.store()?))?;
         }
 
-        let mut outcomes = Vec::new();
-        let ended = study.run(store.as_mut(), context.run, &mut outcomes);
+        let mut results = Vec::new();
+        let ended = match self.find_max {
+            Some(setting) => {
+                search::find_max(&study, setting, &variants[0], context.run, &mut results).map(Some)
+            }
+            None => study
+                .run(&variants, store.as_mut(), context.run, &mut results)
+                .map(|()| None),
+        };
         context.console.end_stage();
+        let found = ended.as_ref().ok().and_then(Option::as_ref);
+        // Of a search, only the last run is the answer.
+        let judged = match found {
+            Some(_) => &results[results.len() - 1..],
+            None => &results[..],
+        };
         if ended.is_ok() {
-            plan::warn_of_missed_crash(&study, &outcomes, context.run);
-            plan::warn_of_uneventful_runs(&outcomes, context.run);
+            warnings::after_the_run(&study, &variants, judged, context.run);
         }
-        let report = Report::new(&study, &outcomes);
-        json::results(self.scenario, &study, report.as_ref(), context.output);
+        let is_half_a_search = self.find_max.is_some() && found.is_none();
+        let report = StudyReport::new(&study, &results, found).filter(|_| !is_half_a_search);
+        json::results(&study, &variants[0], report.as_ref(), context.output);
         if let Some(report) = &report {
             terminal::results(report, context.output);
         }
-        ended?;
+        ended.as_ref().map_err(Failure::clone)?;
 
         if let (Some(page), Some(report)) = (page, &report) {
             page.write(html::render(report).as_bytes())?;
@@ -57,7 +71,7 @@ impl Args {
         if let (Some(key_list), Workload::Trace(trace)) = (key_list, &study.workload) {
             key_list.write(&trace.key_list(context.run))?;
         }
-        study::judge(&outcomes)?;
+        study::judge(judged)?;
         Ok(Exit::Done)
     }
 

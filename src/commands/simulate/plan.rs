@@ -1,58 +1,138 @@
-//! Turns the flags into a `Study`, and warns of those that change nothing.
-//!
-//! A setting comes from `--vary`, else from its flag, else from `--cache`, else from what the
-//! workload suggests, else from the scenario.
+//! Turns the flags, over what `--cache` takes from the config file, into a `Study` and its variants.
 
 use super::flags::Args;
-use super::inputs::Inputs;
-use super::vary::{self, Combination};
+use super::vary::{self, Vary};
+use crate::cache::Cache;
 use crate::commands::shared::Context;
 use crate::error::Failure;
-use crate::event::simulate::{SimulateEvent, Unused};
-use crate::run::Run;
+use crate::key::Template;
 use crate::simulate::scenario::Scenario;
+use crate::simulate::settings::SetupFlags;
 use crate::simulate::strategy::Strategy;
-use crate::simulate::study::{Outcome, Study, Variant, all_results};
+use crate::simulate::study::{Study, Variant};
 use crate::simulate::trace::{self, Trace};
-use crate::simulate::unused;
 use crate::simulate::workload::{Workload, forecast};
 use crate::text::printable;
-use crate::time::duration;
+use crate::time::{Zone, duration};
+use crate::value::envelope::{Jitter, Layout, Term};
 
 const HOTTEST: usize = 10;
 
-pub fn study(args: &Args, context: &Context) -> Result<Study, Failure> {
+/// The flags that the config file can stand in for.
+struct CacheInputs {
+    settings: SetupFlags,
+    /// For the keys of a trace.
+    template: Option<Template>,
+    /// For the values that `--from-cache` reads.
+    layout: Option<Layout>,
+    zone: Option<Zone>,
+}
+
+/// Under `--find-max`, the one variant is where the search begins.
+pub fn study(args: &Args, context: &Context) -> Result<(Study, Vec<Variant>), Failure> {
     let strategies = Strategy::parse_list(&args.strategy)?;
     for assertion in &args.assertions {
         assertion.fits(&strategies)?;
     }
     let combinations = vary::combinations(&args.vary)?;
     let cache = context.settings.chosen_cache()?;
-    let inputs = Inputs::new(args, cache.as_ref())?;
+    let inputs = CacheInputs::new(args, cache.as_ref())?;
     let workload = workload(args, &inputs, context)?;
 
     let cache_name = cache.and_then(|cache| cache.name);
-    let variants = combinations
-        .into_iter()
-        .map(|combination| variant(args, &inputs, combination, &workload, &strategies));
+    let mut sweep_words: Vec<String> = args.vary.iter().map(Vary::word).collect();
+    sweep_words.extend(
+        args.find_max
+            .map(|setting| format!("--find-max={}", setting.name())),
+    );
     let study = Study {
         name: name(args, cache_name.as_deref(), &workload),
         engine: args.engine(),
-        variants: variants.collect::<Result<_, _>>()?,
+        scenario: args.scenario,
         workload,
         strategies,
         assertions: args.assertions.clone(),
-        command: args.command(&inputs, &args.vary),
+        words: words(args, &inputs),
+        flags: inputs.settings,
+        sweep_words,
+        needs_url: args.from_cache.is_some() && context.settings.url_is_typed(),
     };
-    if let Some(cache) = cache_name {
-        warn_of_missing_ttl(cache, args, &inputs, &study, context.run);
+    let variants: Vec<Variant> = match args.find_max {
+        Some(setting) => vec![setting.first_variant(&study)?],
+        None => {
+            let variants = combinations.into_iter().map(|varied| study.variant(varied));
+            variants.collect::<Result<_, _>>()?
+        }
+    };
+    // A cache may have an `expire-at` in place of a lifetime.
+    if let Some(cache) = cache_name
+        && !variants[0].flags.has("ttl")
+    {
+        context.run.warn(format!(
+            "cache {} has no lifetime to simulate, so {} is assumed; give --ttl",
+            printable(cache),
+            duration::show_length(variants[0].setup.ttl)
+        ));
     }
-    warn_of_unused_settings(args, &study, context.run);
-    warn_of_unused_flags(args, context);
-    Ok(study)
+    Ok((study, variants))
 }
 
-fn workload(args: &Args, inputs: &Inputs, context: &Context) -> Result<Workload, Failure> {
+impl CacheInputs {
+    fn new(args: &Args, cache: Option<&Cache>) -> Result<CacheInputs, Failure> {
+        let mut inputs = CacheInputs {
+            settings: args.settings.clone(),
+            template: args.template.clone(),
+            layout: args.envelope.clone(),
+            zone: args.zone.clone(),
+        };
+        let Some(cache) = cache else {
+            return Ok(inputs);
+        };
+        inputs.settings = inputs.settings.over(&settings_of(cache)?);
+        if !args.trace.is_empty() && inputs.template.is_none() {
+            inputs.template = cache.keys.template.clone();
+        }
+        if args.from_cache.is_some() {
+            let format = &cache.format;
+            if format.layout_is_named {
+                inputs.layout.get_or_insert(format.layout.clone());
+            }
+            inputs.zone.get_or_insert(format.zone.clone());
+        }
+        Ok(inputs)
+    }
+}
+
+/// As flags, so that the command in a report repeats the run without the config file.
+fn settings_of(cache: &Cache) -> Result<SetupFlags, Failure> {
+    let lifetime = cache.format.lifetime;
+    let mut settings = SetupFlags::default();
+    if let Term::For(ttl @ 1..) = lifetime.term {
+        settings.set("ttl", &as_typed(ttl))?;
+    }
+    match lifetime.jitter {
+        Jitter::Share(share) => settings.set("jitter", &as_percent(share))?,
+        Jitter::Millis(ms) => settings.set("jitter", &as_typed(ms))?,
+    }
+    settings.set("lock-ttl", &as_typed(cache.lock.ttl))?;
+    Ok(settings)
+}
+
+/// `30m`, or milliseconds where the short form would round.
+fn as_typed(ms: i64) -> String {
+    let short = duration::show(ms);
+    match duration::parse(&short) {
+        Ok(length) if duration::millis(length) == ms => short,
+        _ => format!("{ms}ms"),
+    }
+}
+
+fn as_percent(share: f64) -> String {
+    // A share of 0.07 times 100 is 7.000000000000001.
+    format!("{}%", (share * 1e8).round() / 1e6)
+}
+
+fn workload(args: &Args, inputs: &CacheInputs, context: &Context) -> Result<Workload, Failure> {
     if let Some(pattern) = &args.from_cache {
         context.catch_signals();
         let mut store = context.store()?;
@@ -75,33 +155,14 @@ fn workload(args: &Args, inputs: &Inputs, context: &Context) -> Result<Workload,
     Ok(Workload::Trace(Box::new(trace)))
 }
 
-fn variant(
-    args: &Args,
-    inputs: &Inputs,
-    combination: Combination,
-    workload: &Workload,
-    strategies: &[Strategy],
-) -> Result<Variant, Failure> {
-    let inputs = Inputs {
-        settings: combination.flags.over(&inputs.settings),
-        ..inputs.clone()
-    };
-    let mut setup = args.scenario.setup();
-    workload.suggest(&mut setup);
-    inputs.settings.apply(&mut setup);
-    workload.impose(&mut setup);
-    setup.check(args.engine(), strategies)?;
-    Ok(Variant {
-        varied: combination.varied,
-        setup,
-        command: args.command(&inputs, &[]),
-    })
-}
-
 /// A scenario lends its name only to a load that it still describes.
 fn name(args: &Args, cache: Option<&str>, workload: &Workload) -> String {
     let given = args.settings.given();
-    let is_changed = !args.vary.is_empty() || given.iter().any(|(name, _)| name != "seed");
+    let is_changed = !args.vary.is_empty()
+        || args.find_max.is_some()
+        || given
+            .iter()
+            .any(|(name, _)| name != "seed" && name != "seeds");
     match (workload, cache) {
         (Workload::Trace(trace), _) => trace.name.clone(),
         (Workload::Forecast(_), _) => "forecast".to_owned(),
@@ -112,124 +173,32 @@ fn name(args: &Args, cache: Option<&str>, workload: &Workload) -> String {
     }
 }
 
-fn warn(flag: &str, why: Unused, run: &Run) {
-    let flag = flag.to_owned();
-    run.emit(SimulateEvent::NoEffect { flag, why });
-}
-
-/// Why a setting is unused, if it is so in every variant.
-fn why_unused(flag: &str, study: &Study) -> Option<Unused> {
-    let mut reason = None;
-    for variant in &study.variants {
-        reason = Some(unused::why(
-            flag,
-            &variant.setup,
-            &study.strategies,
-            &study.workload,
-            study.engine,
-        )?);
+/// The flags that say where the requests and the keys come from, as they would be typed.
+fn words(args: &Args, inputs: &CacheInputs) -> Vec<String> {
+    let mut words = Vec::new();
+    if args.live {
+        words.push("--live".to_owned());
     }
-    reason
-}
-
-fn warn_of_unused_settings(args: &Args, study: &Study, run: &Run) {
-    for (flag, _) in args.settings.given() {
-        if args.vary.iter().any(|vary| vary.name == flag) {
-            warn(&flag, Unused::Beside("--vary of the same setting"), run);
-        } else if let Some(why) = why_unused(&flag, study) {
-            warn(&flag, why, run);
-        }
+    for path in &args.trace {
+        words.push(format!("--trace={}", path.display()));
     }
-    for vary in &args.vary {
-        if let Some(why) = why_unused(&vary.name, study) {
-            warn(&format!("vary {}", vary.name), why, run);
-        }
+    if let Some(pattern) = &args.trace_key {
+        words.push(format!("--trace-key={}", pattern.as_str()));
     }
-    if let Workload::Trace(trace) = &study.workload {
-        let mut typed = study.variants[0].setup.clone();
-        args.settings.apply(&mut typed);
-        if typed.duration > trace.duration() {
-            let trace_ms = duration::millis(trace.duration());
-            warn("duration", Unused::PastTheTrace { trace_ms }, run);
-        }
+    if let Some(hottest) = args.hottest {
+        words.push(format!("--hottest={hottest}"));
     }
-}
-
-/// A cache may have an `expire-at` in place of a lifetime.
-fn warn_of_missing_ttl(cache: String, args: &Args, inputs: &Inputs, study: &Study, run: &Run) {
-    let is_given = inputs
-        .settings
-        .given()
-        .iter()
-        .any(|(name, _)| name == "ttl");
-    let is_varied = args.vary.iter().any(|vary| vary.name == "ttl");
-    if !is_given && !is_varied {
-        let assumed_ms = duration::millis(study.variants[0].setup.ttl);
-        run.emit(SimulateEvent::NoTtl { cache, assumed_ms });
+    if let Some(template) = &inputs.template {
+        words.push(format!("--key={template}"));
     }
-}
-
-fn warn_of_unused_flags(args: &Args, context: &Context) {
-    let for_a_trace = [
-        ("trace-key", args.trace_key.is_some()),
-        ("hottest", args.hottest.is_some()),
-        ("hottest-to", args.hottest_to.is_some()),
-        ("key", args.template.is_some()),
-    ];
-    for (flag, is_given) in for_a_trace {
-        if is_given && args.trace.is_empty() {
-            warn(flag, Unused::Without("--trace"), context.run);
-        }
+    if let Some(pattern) = &args.from_cache {
+        words.push(format!("--from-cache={pattern}"));
     }
-    if context.settings.url_is_typed() && !args.live && args.from_cache.is_none() {
-        warn(
-            "url",
-            Unused::Without("--live or --from-cache"),
-            context.run,
-        );
+    if let Some(layout) = &inputs.layout {
+        words.push(format!("--envelope={layout}"));
     }
-}
-
-/// Whether a crash came about is known only after the run.
-pub fn warn_of_missed_crash(study: &Study, outcomes: &[Outcome], run: &Run) {
-    let is_planned = study
-        .variants
-        .iter()
-        .any(|variant| variant.setup.crash_at.is_some());
-    let is_known = why_unused("crash-at", study).is_some();
-    if is_planned && !is_known && !all_results(outcomes).any(|metrics| metrics.crashed) {
-        warn("crash-at", Unused::NobodyToCrash, run);
+    if let Some(zone) = inputs.zone.as_ref().and_then(Zone::name) {
+        words.push(format!("--zone={zone}"));
     }
-}
-
-/// Such a run passes any limit on loads. Where there is only one, the verdict says so.
-pub fn warn_of_uneventful_runs(outcomes: &[Outcome], run: &Run) {
-    let uneventful: Vec<String> = outcomes
-        .iter()
-        .filter(|outcome| outcome.is_uneventful())
-        .map(|outcome| outcome.variant.label())
-        .collect();
-    if outcomes.len() > 1 && !uneventful.is_empty() {
-        run.emit(SimulateEvent::NothingExpired { runs: uneventful });
-    }
-}
-
-/// `--list` runs nothing.
-pub fn warn_beside_list(args: &Args, run: &Run) {
-    let others = [
-        ("trace", !args.trace.is_empty()),
-        ("live", args.live),
-        ("from-cache", args.from_cache.is_some()),
-        ("vary", !args.vary.is_empty()),
-        ("assert", !args.assertions.is_empty()),
-        ("report", args.report.is_some()),
-    ];
-    for (flag, is_given) in others {
-        if is_given {
-            warn(flag, Unused::Beside("--list"), run);
-        }
-    }
-    for (flag, _) in args.settings.given() {
-        warn(&flag, Unused::Beside("--list"), run);
-    }
+    words
 }

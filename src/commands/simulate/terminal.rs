@@ -4,13 +4,17 @@ use clap::ValueEnum;
 
 use crate::output::table::TextTable;
 use crate::output::{Output, chart};
-use crate::simulate::metrics::{Metrics, Moment};
+use crate::simulate::metrics::{Measured, TimeSlice};
+use crate::simulate::report::StudyReport;
+use crate::simulate::report::chart::height;
+use crate::simulate::report::chart::needs_log_scale;
+use crate::simulate::report::describe;
 use crate::simulate::report::figures::{self, Room};
-use crate::simulate::report::words::{amount, length, millis, percent};
-use crate::simulate::report::{Report, describe};
+use crate::simulate::report::words::{amount, breaking_point, length, margin, millis, percent};
 use crate::simulate::scenario::Scenario;
+use crate::simulate::search::MostTraffic;
 use crate::simulate::strategy::Strategy;
-use crate::simulate::study::{Outcome, all_results};
+use crate::simulate::study::{VariantResult, all_results};
 use crate::simulate::trace::Trace;
 use crate::simulate::workload::Workload;
 use crate::text::{excerpt, number};
@@ -34,35 +38,98 @@ pub fn list(output: &mut Output) {
     }
 }
 
-pub fn results(report: &Report, output: &mut Output) {
+pub fn results(report: &StudyReport, output: &mut Output) {
     output.paragraph("", &report.title);
-    if let [only] = report.outcomes {
-        for event in describe::events(&only.variant.setup) {
-            output.paragraph("", &event);
-        }
+    let detailed = report.detailed();
+    for event in detailed
+        .iter()
+        .flat_map(|only| describe::events(&only.variant.setup))
+    {
+        output.paragraph("", &event);
     }
     output.line("");
     for sentence in &report.verdict {
         output.paragraph("", sentence);
     }
-    output.line("");
-    match report.outcomes {
-        [only] if only.results.len() <= SIDE_BY_SIDE => side_by_side(&only.results, output),
-        outcomes => row_by_row(outcomes, output),
+    if let Some(found) = report.found {
+        breaking_points(found, output);
     }
-    if let [only] = report.outcomes {
+    if let Some(only) = detailed {
+        checks(only, output);
+    }
+    output.line("");
+    if let Some(note) = report.note_on_figures() {
+        output.paragraph("", &note);
+    }
+    match detailed {
+        Some(only) if only.results.len() <= SIDE_BY_SIDE => side_by_side(&only.results, output),
+        Some(only) => row_by_row(std::slice::from_ref(only), output),
+        None => row_by_row(report.results, output),
+    }
+    if let Some(only) = detailed {
         timelines(only, output);
     }
     if let Workload::Trace(trace) = &report.study.workload {
         hottest_keys(trace, output);
     }
-    if let [only] = report.outcomes
-        && !only.checked.is_empty()
-    {
-        output.line("");
-        for each in &only.checked {
-            output.line(format!("{}  {}", pass_word(each.passed), each.text()));
+    reasons(report, output);
+}
+
+fn breaking_points(found: &MostTraffic, output: &mut Output) {
+    let name = found.setting.name();
+    let header = [
+        "strategy".to_owned(),
+        format!("holds up to {name}"),
+        "fails at".to_owned(),
+    ];
+    let mut table = Table::new(header).right_aligned([1, 2]);
+    for point in &found.strategies {
+        let [holds, fails] = breaking_point(point.bracket);
+        table.row(vec![point.name.to_owned(), holds, fails]);
+    }
+    output.line("");
+    table.print(output);
+}
+
+fn checks(outcome: &VariantResult, output: &mut Output) {
+    if outcome.checked.is_empty() {
+        return;
+    }
+    let found = if outcome.seeds.len() > 1 {
+        "worst"
+    } else {
+        "found"
+    };
+    let mut table = Table::new(["", "strategy", "required", found, "margin"]).right_aligned([3]);
+    for each in &outcome.checked {
+        table.row(vec![
+            pass_word(each.passed).to_owned(),
+            each.strategy.to_owned(),
+            each.assertion.clone(),
+            amount(each.actual),
+            margin(each, outcome.seeds.len()),
+        ]);
+    }
+    output.line("");
+    table.print(output);
+}
+
+fn reasons(report: &StudyReport, output: &mut Output) {
+    if !report.decided_by.is_empty() {
+        output.line(format!("\nWhat decided it{}", report.which_run()));
+        for reason in &report.decided_by {
+            output.paragraph("  * ", reason);
         }
+    }
+    if !report.assumed.is_empty() {
+        output.line("\nAssumed, until you give your own:");
+        output.paragraph("  ", &report.assumed.join(" "));
+    }
+    if let Some(next) = &report.next {
+        output.line("");
+        output.paragraph("", &format!("{}:", next.why));
+        // Unbroken, so that it can be copied.
+        output.line(format!("  {}", next.command));
     }
 }
 
@@ -70,8 +137,8 @@ fn pass_word(passed: bool) -> &'static str {
     if passed { "passed" } else { "FAILED" }
 }
 
-fn side_by_side(results: &[Metrics], output: &mut Output) {
-    let results: Vec<&Metrics> = results.iter().collect();
+fn side_by_side(results: &[Measured], output: &mut Output) {
+    let results: Vec<&Measured> = results.iter().collect();
     let mut header = vec![""];
     header.extend(results.iter().map(|metrics| metrics.name));
     let mut table = TextTable::new(header).right_aligned(1..=results.len());
@@ -79,12 +146,19 @@ fn side_by_side(results: &[Metrics], output: &mut Output) {
         let mut row = vec![figure.label.to_owned()];
         row.extend(results.iter().map(|metrics| figure.cell(metrics)));
         table.row(row);
+        let ranges: Vec<String> = results
+            .iter()
+            .map(|metrics| figure.range(metrics))
+            .collect();
+        if ranges.iter().any(|range| !range.is_empty()) {
+            table.row([vec!["  range".to_owned()], ranges].concat());
+        }
     }
     table.print(output);
 }
 
-fn row_by_row(outcomes: &[Outcome], output: &mut Output) {
-    let results: Vec<&Metrics> = all_results(outcomes).collect();
+fn row_by_row(outcomes: &[VariantResult], output: &mut Output) {
+    let results: Vec<&Measured> = all_results(outcomes).collect();
     let figures = figures::shown(&results, Room::Narrow);
     let varied = &outcomes[0].variant.varied;
     let mut header: Vec<&str> = varied.iter().map(|(name, _)| name.as_str()).collect();
@@ -101,13 +175,18 @@ fn row_by_row(outcomes: &[Outcome], output: &mut Output) {
             let mut row: Vec<String> = varied.map(|(_, value)| value.clone()).collect();
             row.push(metrics.name.to_owned());
             row.extend(figures.iter().map(|figure| figure.cell(metrics)));
-            let own = outcome
-                .checked
-                .iter()
-                .filter(|each| each.strategy.name() == metrics.name);
-            let passed = own.map(|each| each.passed).min();
+            let passed = outcome
+                .passed_by(metrics.name)
+                .filter(|_| outcomes.len() > 1);
             row.push(passed.map_or("", pass_word).to_owned());
             table.row(row);
+            let extremes = metrics.extremes.iter().flat_map(|both| both.iter());
+            for (label, extreme) in ["  lowest", "  highest"].into_iter().zip(extremes) {
+                let mut row = vec![String::new(); first_figure - 1];
+                row.push(label.to_owned());
+                row.extend(figures.iter().map(|figure| figure.cell(extreme)));
+                table.row(row);
+            }
         }
     }
     table.print(output);
@@ -128,37 +207,62 @@ fn hottest_keys(trace: &Trace, output: &mut Output) {
     table.print(output);
 }
 
-fn timelines(outcome: &Outcome, output: &mut Output) {
+fn timelines(outcome: &VariantResult, output: &mut Output) {
     let duration = length(outcome.variant.setup.duration);
-    output.line(format!("\nLoads at once on the origin, over {duration}"));
+    let title = format!("Loads at once on the origin, over {duration}");
+    let results = &outcome.results;
     sparklines(
-        &outcome.results,
-        |moment| moment.origin_peak as f64,
+        &title,
+        results,
+        |slice| slice.origin_peak as f64,
+        0.0,
         amount,
         output,
     );
-    output.line("\nSlowest request");
-    sparklines(&outcome.results, |moment| moment.max_ms, millis, output);
+    // The time that a hit takes would otherwise draw a floor under everything.
+    let hit_ms = 3000.0 * outcome.variant.setup.round_trip.as_secs_f64();
+    sparklines(
+        "Slowest request",
+        results,
+        |slice| slice.max_ms,
+        hit_ms,
+        millis,
+        output,
+    );
 }
 
-/// Every strategy is drawn to the same scale.
+/// Every strategy is drawn to the same scale. Values up to `floor` are drawn as zero.
 fn sparklines(
-    results: &[Metrics],
-    value: fn(&Moment) -> f64,
+    title: &str,
+    results: &[Measured],
+    value: fn(&TimeSlice) -> f64,
+    floor: f64,
     show: fn(f64) -> String,
     output: &mut Output,
 ) {
-    let peak = |moments: &[Moment]| moments.iter().map(value).fold(0.0, f64::max);
-    let peaks = results.iter().map(|metrics| peak(&metrics.timeline));
-    let most = peaks.fold(0.0, f64::max);
+    let peak = |slices: &[TimeSlice]| slices.iter().map(value).fold(0.0, f64::max);
+    let peaks: Vec<f64> = results
+        .iter()
+        .map(|metrics| peak(&metrics.timeline))
+        .collect();
+    let most = peaks.iter().copied().fold(0.0, f64::max);
+    let is_log = needs_log_scale(&peaks, 1.0);
+    output.line(format!(
+        "\n{title}{}",
+        if is_log { " (log scale)" } else { "" }
+    ));
     let names = results.iter().map(|metrics| metrics.name.len());
     let width = names.max().unwrap_or(0);
     for metrics in results {
         let timeline = &metrics.timeline;
-        // The time that a hit takes would otherwise draw a floor under everything.
-        let floor = 3.0 * timeline.iter().map(value).fold(most / 100.0, f64::min);
-        let above_floor = |value: f64| if value > floor { value } else { 0.0 };
-        let line = chart::sparkline(timeline.chunks(2).map(peak).map(above_floor), most);
+        let heights = timeline.chunks(2).map(peak).map(|value| {
+            if value > floor {
+                height(value, most, is_log.then_some(1.0))
+            } else {
+                0.0
+            }
+        });
+        let line = chart::sparkline(heights, 1.0);
         output.line(format!(
             "  {:<width$}  {line}  {}",
             metrics.name,

@@ -1,24 +1,20 @@
 //! `--vary ttl=1m,5m,30m`.
 
-use super::settings::SetupFlags;
 use crate::error::Failure;
+use crate::simulate::settings::SetupFlags;
 use crate::text::excerpt;
 
 const MOST_RUNS: usize = 200;
 
-/// One setting, and its values, each as a flag.
+/// One setting, and its values.
 #[derive(Clone)]
 pub struct Vary {
     pub name: String,
-    values: Vec<(String, SetupFlags)>,
+    values: Vec<String>,
 }
 
-/// One value of each varied setting.
-#[derive(Clone, Default)]
-pub struct Combination {
-    pub varied: Vec<(String, String)>,
-    pub flags: SetupFlags,
-}
+/// The name and one value of each varied setting.
+type Combination = Vec<(String, String)>;
 
 impl Vary {
     pub fn parse(text: &str) -> Result<Vary, Failure> {
@@ -28,19 +24,17 @@ impl Vary {
         let name = name.trim().trim_start_matches('-').replace('_', "-");
         let mut values = Vec::new();
         for value in list.split(',').map(str::trim) {
-            let mut flags = SetupFlags::default();
             let place = excerpt(format!("{name}={value}"), 60);
-            flags
+            SetupFlags::default()
                 .set(&name, value)
                 .map_err(|failure| failure.at(place))?;
-            values.push((value.to_owned(), flags));
+            values.push(value.to_owned());
         }
         Ok(Vary { name, values })
     }
 
     pub fn word(&self) -> String {
-        let values: Vec<&str> = self.values.iter().map(|(text, _)| text.as_str()).collect();
-        format!("--vary={}={}", self.name, values.join(","))
+        format!("--vary={}={}", self.name, self.values.join(","))
     }
 }
 
@@ -61,11 +55,10 @@ pub fn combinations(settings: &[Vary]) -> Result<Vec<Combination>, Failure> {
         }
         let mut longer = Vec::new();
         for combination in &all {
-            for (text, flags) in &setting.values {
-                let mut varied = combination.varied.clone();
-                varied.push((setting.name.clone(), text.clone()));
-                let flags = flags.over(&combination.flags);
-                longer.push(Combination { varied, flags });
+            for value in &setting.values {
+                let mut varied = combination.clone();
+                varied.push((setting.name.clone(), value.clone()));
+                longer.push(varied);
             }
         }
         all = longer;

@@ -5,17 +5,17 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use super::{Answer, Engine, Entry, Op, TaskId};
+use super::{CachedItem, Engine, Op, Resumption, TaskId};
 use crate::error::Failure;
 use crate::json;
 use crate::key::Key;
 use crate::simulate::setup::Setup;
-use crate::simulate::units::{Id, MILLI, Time, nanos};
+use crate::simulate::setup::{ItemId, MILLI, Nanos, nanos};
 use crate::store::{BATCH_KEYS, Batch, Lease, LockKind, Reply, Store};
 use crate::time::{self, MINUTE, Zone, duration};
 use crate::value::envelope::{self, Layout, Value};
 
-pub struct Live<'a> {
+pub struct LiveEngine<'a> {
     store: &'a mut Store,
     setup: &'a Setup,
     prefix: String,
@@ -27,15 +27,15 @@ pub struct Live<'a> {
     batch: Batch,
     asked: Vec<(TaskId, Op)>,
     /// The latest claim on each lock that succeeded, and those not yet answered.
-    leases: HashMap<(Id, u64), Lease>,
-    holders: HashMap<Id, u64>,
-    written: HashSet<Id>,
-    locked: HashSet<Id>,
+    leases: HashMap<(ItemId, u64), Lease>,
+    holders: HashMap<ItemId, u64>,
+    written: HashSet<ItemId>,
+    locked: HashSet<ItemId>,
 }
 
-impl<'a> Live<'a> {
-    pub fn new(store: &'a mut Store, setup: &'a Setup) -> Live<'a> {
-        Live {
+impl<'a> LiveEngine<'a> {
+    pub fn new(store: &'a mut Store, setup: &'a Setup) -> LiveEngine<'a> {
+        LiveEngine {
             batch: store.batch(),
             store,
             setup,
@@ -52,13 +52,13 @@ impl<'a> Live<'a> {
         }
     }
 
-    fn key(&self, kind: &str, id: Id) -> Key {
+    fn key(&self, kind: &str, id: ItemId) -> Key {
         [&self.prefix, kind, itoa::Buffer::new().format(id)]
             .concat()
             .into_bytes()
     }
 
-    fn lease(&self, id: Id) -> Lease {
+    fn lease(&self, id: ItemId) -> Lease {
         Lease::new(
             self.key("lock:", id),
             LockKind::String,
@@ -67,7 +67,7 @@ impl<'a> Live<'a> {
     }
 
     /// Logical entries get a Redis TTL that outlasts the run, in case it is killed.
-    fn set(&mut self, id: Id, entry: Entry) {
+    fn set(&mut self, id: ItemId, entry: CachedItem) {
         let mut value = Vec::new();
         if let Some(version) = entry.version {
             let payload = format!("[{version},{},{}]", entry.took, u8::from(entry.logical));
@@ -78,7 +78,9 @@ impl<'a> Live<'a> {
                 &mut value,
             );
         }
-        let last = duration::millis(self.setup.duration + self.setup.request_timeout) + 10 * MINUTE;
+        let setup = self.setup;
+        let last =
+            duration::millis(setup.warm_up + setup.duration + setup.request_timeout) + 10 * MINUTE;
         let ttl = if entry.logical {
             last
         } else {
@@ -88,11 +90,11 @@ impl<'a> Live<'a> {
         self.batch.set(&self.key("item:", id), &value, Some(ttl));
     }
 
-    fn entry(&self, raw: &[u8]) -> Option<Entry> {
+    fn entry(&self, raw: &[u8]) -> Option<CachedItem> {
         let Value::Envelope(envelope) = envelope::read(raw, None) else {
-            return Some(Entry {
-                expires_at: Time::MAX,
-                ..Entry::default()
+            return Some(CachedItem {
+                expires_at: Nanos::MAX,
+                ..CachedItem::default()
             });
         };
         let payload = envelope.payload()?;
@@ -107,7 +109,7 @@ impl<'a> Live<'a> {
             .expires_at(&self.zone)
             .saturating_sub(self.zero_ms)
             .saturating_mul(MILLI);
-        Some(Entry {
+        Some(CachedItem {
             version: u32::try_from(number(0)?).ok(),
             took: number(1)?,
             logical: number(2)? == 1,
@@ -136,12 +138,16 @@ impl<'a> Live<'a> {
     }
 }
 
-impl Engine for Live<'_> {
-    fn start(&mut self, entries: &mut dyn Iterator<Item = (Id, Entry)>) -> Result<(), Failure> {
-        // Time zero is set far enough ahead for the entries to be written first.
+impl Engine for LiveEngine<'_> {
+    fn start(
+        &mut self,
+        entries: &mut dyn Iterator<Item = (ItemId, CachedItem)>,
+    ) -> Result<(), Failure> {
+        // The start is set far enough ahead for the entries to be written first.
         let batches = self.setup.keys.div_ceil(BATCH_KEYS as u32);
         let lead = Duration::from_millis(20)
             + (Duration::from_millis(5) + 2 * self.store.round_trip()) * batches;
+        let lead = lead + self.setup.warm_up;
         self.zero = Instant::now() + lead;
         self.zero_ms = time::now() + duration::millis(lead);
         for (id, entry) in entries {
@@ -154,7 +160,7 @@ impl Engine for Live<'_> {
         self.flush().map(drop)
     }
 
-    fn now(&self) -> Time {
+    fn now(&self) -> Nanos {
         let now = Instant::now();
         nanos(now.saturating_duration_since(self.zero))
             - nanos(self.zero.saturating_duration_since(now))
@@ -182,7 +188,11 @@ impl Engine for Live<'_> {
         self.asked.push((task, op));
     }
 
-    fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
+    fn advance(
+        &mut self,
+        until: Nanos,
+        answers: &mut Vec<(TaskId, Resumption)>,
+    ) -> Result<(), Failure> {
         if self.asked.is_empty() {
             let idle = (until - self.now()).max(0).unsigned_abs();
             return self.store.cancel().sleep(Duration::from_nanos(idle));
@@ -191,12 +201,12 @@ impl Engine for Live<'_> {
         let replies = self.flush()?;
         for ((task, op), reply) in asked.into_iter().zip(replies) {
             let answer = match reply {
-                Reply::Bytes(raw) => self.entry(&raw).map_or(Answer::No, Answer::Found),
-                Reply::Ok | Reply::Int(1) => Answer::Yes,
-                _ => Answer::No,
+                Reply::Bytes(raw) => self.entry(&raw).map_or(Resumption::No, Resumption::Found),
+                Reply::Ok | Reply::Int(1) => Resumption::Yes,
+                _ => Resumption::No,
             };
             if let Op::Lock(id, token) = op {
-                let lapsed = if let Answer::Yes = answer {
+                let lapsed = if let Resumption::Yes = answer {
                     self.holders.insert(id, token)
                 } else {
                     Some(token)

@@ -2,29 +2,29 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::{Answer, Engine, Entry, Op, TaskId};
+use super::{CachedItem, Engine, Op, Resumption, TaskId};
 use crate::error::Failure;
 use crate::simulate::setup::Setup;
-use crate::simulate::units::{Id, Time, nanos};
+use crate::simulate::setup::{ItemId, Nanos, nanos};
 
 struct Lock {
     token: u64,
-    lapses_at: Time,
+    lapses_at: Nanos,
 }
 
-pub struct Model {
-    now: Time,
-    round_trip: Time,
-    lock_ttl: Time,
-    in_flight: VecDeque<(Time, TaskId, Op)>,
-    entries: Vec<Option<Entry>>,
-    locks: HashMap<Id, Lock>,
+pub struct ModelEngine {
+    now: Nanos,
+    round_trip: Nanos,
+    lock_ttl: Nanos,
+    in_flight: VecDeque<(Nanos, TaskId, Op)>,
+    entries: Vec<Option<CachedItem>>,
+    locks: HashMap<ItemId, Lock>,
 }
 
-impl Model {
-    pub fn new(setup: &Setup) -> Model {
-        Model {
-            now: 0,
+impl ModelEngine {
+    pub fn new(setup: &Setup) -> ModelEngine {
+        ModelEngine {
+            now: setup.start(),
             round_trip: nanos(setup.round_trip),
             lock_ttl: nanos(setup.lock_ttl),
             in_flight: VecDeque::new(),
@@ -33,44 +33,49 @@ impl Model {
         }
     }
 
-    fn perform(&mut self, op: Op) -> Answer {
+    fn perform(&mut self, op: Op) -> Resumption {
         match op {
             Op::Get(id) => match self.entries[id as usize] {
-                Some(entry) if entry.logical || entry.expires_at > self.now => Answer::Found(entry),
-                _ => Answer::No,
+                Some(entry) if entry.logical || entry.expires_at > self.now => {
+                    Resumption::Found(entry)
+                }
+                _ => Resumption::No,
             },
             Op::Set(id, entry) => {
                 self.entries[id as usize] = Some(entry);
-                Answer::Yes
+                Resumption::Yes
             }
             Op::Lock(id, token) => match self.locks.get(&id) {
-                Some(lock) if lock.lapses_at > self.now => Answer::No,
+                Some(lock) if lock.lapses_at > self.now => Resumption::No,
                 _ => {
                     let lapses_at = self.now + self.lock_ttl;
                     self.locks.insert(id, Lock { token, lapses_at });
-                    Answer::Yes
+                    Resumption::Yes
                 }
             },
             Op::Unlock(id, token) => match self.locks.get(&id) {
                 Some(lock) if lock.token == token => {
                     self.locks.remove(&id);
-                    Answer::Yes
+                    Resumption::Yes
                 }
-                _ => Answer::No,
+                _ => Resumption::No,
             },
         }
     }
 }
 
-impl Engine for Model {
-    fn start(&mut self, entries: &mut dyn Iterator<Item = (Id, Entry)>) -> Result<(), Failure> {
+impl Engine for ModelEngine {
+    fn start(
+        &mut self,
+        entries: &mut dyn Iterator<Item = (ItemId, CachedItem)>,
+    ) -> Result<(), Failure> {
         for (id, entry) in entries {
             self.entries[id as usize] = Some(entry);
         }
         Ok(())
     }
 
-    fn now(&self) -> Time {
+    fn now(&self) -> Nanos {
         self.now
     }
 
@@ -79,7 +84,11 @@ impl Engine for Model {
             .push_back((self.now + self.round_trip, task, op));
     }
 
-    fn advance(&mut self, until: Time, answers: &mut Vec<(TaskId, Answer)>) -> Result<(), Failure> {
+    fn advance(
+        &mut self,
+        until: Nanos,
+        answers: &mut Vec<(TaskId, Resumption)>,
+    ) -> Result<(), Failure> {
         match self.in_flight.pop_front_if(|(due, ..)| *due <= until) {
             Some((due, task, op)) => {
                 self.now = due;

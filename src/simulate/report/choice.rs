@@ -1,13 +1,13 @@
 //! Which strategy the figures favour. Nothing here knows which ought to win.
 
-use crate::simulate::metrics::Metrics;
+use crate::simulate::metrics::Measured;
 use crate::simulate::setup::Setup;
-use crate::simulate::study::Outcome;
+use crate::simulate::study::VariantResult;
 
 /// Keeps those whose `cost` is within `tolerated` of the least.
 fn narrow(
-    candidates: &mut Vec<&Metrics>,
-    cost: impl Fn(&Metrics) -> u64,
+    candidates: &mut Vec<&Measured>,
+    cost: impl Fn(&Measured) -> u64,
     tolerated: impl Fn(u64) -> u64,
 ) {
     let least = candidates.iter().map(|metrics| cost(metrics)).min();
@@ -16,13 +16,13 @@ fn narrow(
 }
 
 /// A thousandth of the requests counts as a tie.
-pub fn serves_as_many(metrics: &Metrics, other: &Metrics) -> bool {
+pub fn serves_as_many(metrics: &Measured, other: &Measured) -> bool {
     metrics.unserved() <= other.unserved() + metrics.requests / 1000
 }
 
 /// Narrows the field by one concern at a time, the gravest first. A small difference decides
 /// nothing, so that the next concern gets its say.
-pub fn best<'a>(mut candidates: Vec<&'a Metrics>, setup: &Setup) -> Option<&'a Metrics> {
+pub fn best<'a>(mut candidates: Vec<&'a Measured>, setup: &Setup) -> Option<&'a Measured> {
     let surest = *candidates.iter().min_by_key(|metrics| metrics.unserved())?;
     candidates.retain(|metrics| serves_as_many(metrics, surest));
 
@@ -54,28 +54,59 @@ pub fn best<'a>(mut candidates: Vec<&'a Metrics>, setup: &Setup) -> Option<&'a M
         .min_by_key(|metrics| (metrics.stale, metrics.origin_loads, metrics.waited))
 }
 
-/// Those that failed no assertion, or all if each failed one.
-pub fn eligible<'a>(outcome: &'a Outcome) -> Vec<&'a Metrics> {
-    let has_failed = |metrics: &Metrics| {
-        let mut checked = outcome.checked.iter();
-        checked.any(|each| !each.passed && each.strategy.name() == metrics.name)
+/// Those that failed no assertion of their own. Where a named strategy failed one, only a strategy
+/// that passed the same can take its place: nothing is known against the others only because nobody
+/// asked.
+pub fn eligible(outcome: &VariantResult) -> Vec<&Measured> {
+    let is_eligible = |metrics: &&Measured| {
+        let was_held_to = |condition: &str| {
+            outcome
+                .checks_of(metrics.name)
+                .any(|own| own.condition == condition)
+        };
+        outcome.passed_by(metrics.name) != Some(false)
+            && outcome
+                .broken()
+                .all(|broken| was_held_to(&broken.condition))
     };
-    let passing: Vec<&Metrics> = outcome
+    outcome.results.iter().filter(is_eligible).collect()
+}
+
+/// More than a thousandth of the requests got no answer, or a wrong one.
+pub fn fails_many(metrics: &Measured) -> bool {
+    metrics.unserved() > metrics.requests / 1000
+}
+
+/// The strategies that overload the origin, if there is no way around it: each other one in the
+/// running spares it only by refusing requests, or by letting its rebuilds pile up.
+pub fn overloaded(outcome: &VariantResult) -> Vec<&Measured> {
+    let mut field = eligible(outcome);
+    if field.is_empty() {
+        field = outcome.results.iter().collect();
+    }
+    let copes = |metrics: &&Measured| {
+        !metrics.overloaded && !metrics.falls_behind() && !fails_many(metrics)
+    };
+    if field.iter().any(copes) {
+        return Vec::new();
+    }
+    let is_strained = field
+        .iter()
+        .any(|metrics| metrics.overloaded || metrics.falls_behind());
+    outcome
         .results
         .iter()
-        .filter(|metrics| !has_failed(metrics))
-        .collect();
-    if passing.is_empty() {
-        return outcome.results.iter().collect();
-    }
-    passing
+        .filter(|metrics| is_strained && metrics.overloaded)
+        .collect()
 }
 
 /// `None` if the run gives no ground for a choice.
-pub fn recommended<'a>(outcome: &'a Outcome) -> Option<&'a Metrics> {
-    let is_sound = |metrics: &Metrics| metrics.requests > 0 && metrics.valid != Some(false);
-    if !outcome.results.iter().all(is_sound) || outcome.is_uneventful() {
+pub fn recommended(outcome: &VariantResult) -> Option<&Measured> {
+    let is_sound = outcome.results.iter().all(Measured::is_sound);
+    if !is_sound || outcome.is_uneventful() || !overloaded(outcome).is_empty() {
         return None;
     }
-    best(eligible(outcome), &outcome.variant.setup)
+    let mut candidates = eligible(outcome);
+    candidates.retain(|metrics| !metrics.overloaded);
+    best(candidates, &outcome.variant.setup)
 }

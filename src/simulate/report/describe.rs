@@ -3,28 +3,28 @@
 use std::time::Duration;
 
 use super::words::{amount, length, percent, series};
+use crate::simulate::setup::Nanos;
 use crate::simulate::setup::{EngineKind, Setup};
-use crate::simulate::study::Study;
+use crate::simulate::study::{Study, Variant};
 use crate::simulate::trace::Trace;
-use crate::simulate::units::Time;
 use crate::simulate::workload::Workload;
 use crate::text::{count, number};
 use crate::value::envelope::Jitter;
 
-pub fn moment(time: Time) -> String {
+pub fn moment(time: Nanos) -> String {
     length(Duration::from_nanos(time.unsigned_abs()))
 }
 
-pub fn title(study: &Study) -> String {
+/// `first` is one of the `runs`.
+pub fn title(study: &Study, first: &Variant, runs: usize) -> String {
     let engine = match study.engine {
         EngineKind::Model => "model",
         EngineKind::Live => "live",
     };
-    let first = &study.variants[0];
     let setup = &first.setup;
-    let detail = if study.variants.len() > 1 {
+    let detail = if runs > 1 {
         let names: Vec<String> = first.varied.iter().map(|(name, _)| name.clone()).collect();
-        format!("{} runs that vary {}", study.variants.len(), series(&names))
+        format!("{runs} runs that vary {}", series(&names))
     } else {
         format!(
             "{} requests/s for {}, {}, TTL {}, loads take {}",
@@ -143,9 +143,15 @@ fn origin(setup: &Setup) -> String {
     text
 }
 
-/// The spike, the outage and the crash, as far as there are any.
+/// The warm-up, the spike, the outage and the crash, as far as there are any.
 pub fn events(setup: &Setup) -> Vec<String> {
     let mut events = Vec::new();
+    if !setup.warm_up.is_zero() {
+        events.push(format!(
+            "A warm-up of {} comes first, and is not counted.",
+            length(setup.warm_up)
+        ));
+    }
     let spike = setup.spike_span();
     if !spike.is_empty() {
         let factor = amount(setup.spike);

@@ -1,16 +1,17 @@
 //! The two sentences that lead a report: what to use, and what that costs.
 
 use super::choice::{self, recommended};
-use super::words::{length, millis, percent, series, share};
-use crate::simulate::metrics::Metrics;
+use super::words::{amount, length, mentioned, millis, percent, series, share};
+use crate::simulate::metrics::Measured;
+use crate::simulate::search::MostTraffic;
 use crate::simulate::strategy::Strategy;
-use crate::simulate::study::Outcome;
+use crate::simulate::study::VariantResult;
 use crate::text::{count, number};
 
 /// The runs that a sentence names; the table has the rest.
 const MOST_NAMED: usize = 6;
 
-fn origin_load(metrics: &Metrics) -> String {
+fn origin_load(metrics: &Measured) -> String {
     let loads = count(metrics.origin_loads, "load");
     match (metrics.origin_loads, metrics.origin_peak) {
         (0, _) => "no load".to_owned(),
@@ -28,22 +29,14 @@ fn introduced(name: &str) -> String {
     }
 }
 
-/// In a sentence, `none` would read as "no strategy".
-fn mentioned(name: &'static str) -> &'static str {
-    if name == Strategy::None.name() {
-        return Strategy::None.gloss();
-    }
-    name
-}
-
 /// The strategy to set a result against: no protection, or else the hardest on the origin.
-fn baseline<'a>(outcome: &'a Outcome) -> Option<&'a Metrics> {
+fn baseline<'a>(outcome: &'a VariantResult) -> Option<&'a Measured> {
     let results = outcome.results.iter();
     results.max_by_key(|metrics| (metrics.name == Strategy::None.name(), metrics.origin_peak))
 }
 
 /// What it achieved, and by how much it spared the origin.
-fn merits(metrics: &Metrics, outcome: &Outcome) -> String {
+fn merits(metrics: &Measured, outcome: &VariantResult) -> String {
     let served = match (metrics.unserved(), metrics.waited) {
         (0, 0) => "no request failed or waited".to_owned(),
         (0, _) => "no request failed".to_owned(),
@@ -66,7 +59,7 @@ fn merits(metrics: &Metrics, outcome: &Outcome) -> String {
 }
 
 /// Each way in which readers were worse off.
-fn costs(metrics: &Metrics) -> Vec<String> {
+fn costs(metrics: &Measured) -> Vec<String> {
     let part = |amount: u64| percent(share(amount, metrics.requests));
     let mut costs = Vec::new();
     if metrics.failed > 0 {
@@ -96,7 +89,7 @@ fn costs(metrics: &Metrics) -> Vec<String> {
 }
 
 /// What a strategy costs that no figure of a run shows.
-fn standing_cost(metrics: &Metrics) -> Option<&'static str> {
+fn standing_cost(metrics: &Measured) -> Option<&'static str> {
     match Strategy::parse(metrics.name).ok()? {
         Strategy::Logical => Some("a preheat of every key"),
         Strategy::Hybrid => Some("a preheat of the hot keys"),
@@ -109,7 +102,7 @@ fn standing_cost(metrics: &Metrics) -> Option<&'static str> {
 }
 
 /// The best choice for data that must never be stale, if `chosen` is not that.
-fn never_stale<'a>(chosen: &Metrics, outcome: &'a Outcome) -> Option<&'a Metrics> {
+fn never_stale<'a>(chosen: &Measured, outcome: &'a VariantResult) -> Option<&'a Measured> {
     if chosen.stale == 0 {
         return None;
     }
@@ -121,7 +114,7 @@ fn never_stale<'a>(chosen: &Metrics, outcome: &'a Outcome) -> Option<&'a Metrics
     choice::best(others, &outcome.variant.setup)
 }
 
-fn price(metrics: &Metrics) -> String {
+fn price(metrics: &Measured) -> String {
     let mut costs = costs(metrics);
     costs.extend(standing_cost(metrics).map(str::to_owned));
     if costs.is_empty() {
@@ -130,7 +123,7 @@ fn price(metrics: &Metrics) -> String {
     series(&costs)
 }
 
-fn no_choice(outcome: &Outcome) -> [String; 2] {
+fn no_choice(outcome: &VariantResult) -> [String; 2] {
     let results = &outcome.results;
     if results.iter().any(|metrics| metrics.valid == Some(false)) {
         return [
@@ -144,25 +137,95 @@ fn no_choice(outcome: &Outcome) -> [String; 2] {
             "Raise --rate or lengthen --duration.".to_owned(),
         ];
     }
+    if let Some(sentences) = overload(outcome) {
+        return sentences;
+    }
+    if choice::eligible(outcome).is_empty() {
+        return none_passes(outcome);
+    }
+    let or_warm_up = if outcome.variant.setup.warm_up.is_zero() {
+        ", or add --warm-up"
+    } else {
+        ""
+    };
     let ttl = length(outcome.variant.setup.ttl);
     [
         "Nothing expired, so the strategies do not differ.".to_owned(),
-        format!(
-            "Run for longer than the lifetime of {ttl}, or start with keys of all ages: --stagger."
-        ),
+        format!("Run for longer than the lifetime of {ttl}{or_warm_up}."),
     ]
 }
 
-pub fn of_one_run(outcome: &Outcome) -> [String; 2] {
+fn names(strategies: &[&Measured]) -> String {
+    let names: Vec<String> = strategies
+        .iter()
+        .map(|each| mentioned(each.name).to_owned())
+        .collect();
+    series(&names)
+}
+
+/// The origin cannot keep up, whichever strategy is chosen.
+fn overload(outcome: &VariantResult) -> Option<[String; 2]> {
+    let overloaded = choice::overloaded(outcome);
+    let under = match overloaded.len() {
+        0 => return None,
+        all @ 2.. if all == outcome.results.len() => "every strategy".to_owned(),
+        all if all == outcome.results.len() => names(&overloaded),
+        _ => format!(
+            "{}, and no other strategy both keeps up and passes",
+            names(&overloaded)
+        ),
+    };
+    let setup = &outcome.variant.setup;
+    let most = f64::from(setup.origin_capacity()) / setup.origin_latency.as_secs_f64().max(1e-6);
+    Some([
+        format!("The origin is overloaded under {under}, so nothing is recommended."),
+        format!(
+            "It can do at most {} loads a second; lengthen --ttl, make loads faster, or give it more capacity.",
+            amount(most)
+        ),
+    ])
+}
+
+/// No strategy passed all that was asked.
+fn none_passes(outcome: &VariantResult) -> [String; 2] {
+    let broken: Vec<String> = outcome.broken().map(|each| each.text()).collect();
+    if !broken.is_empty() {
+        return [
+            format!("Nothing is recommended, since {} failed.", series(&broken)),
+            "No other strategy was held to that; leave out the strategy's name to require it of all.".to_owned(),
+        ];
+    }
+    let misses = |metrics: &Measured| {
+        let failed = outcome.checks_of(metrics.name).filter(|each| !each.passed);
+        failed.collect::<Vec<_>>()
+    };
+    let distance = |metrics: &Measured| -> f64 {
+        let gaps = misses(metrics).into_iter();
+        gaps.map(|each| (each.actual - each.limit).abs() / each.limit.abs().max(1.0))
+            .sum()
+    };
+    let all = outcome.results.iter();
+    let nearest = all.min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let missed: Vec<String> = nearest
+        .into_iter()
+        .flat_map(misses)
+        .map(|each| each.text())
+        .collect();
+    [
+        "No strategy meets every requirement, so nothing is recommended.".to_owned(),
+        format!("The nearest misses {}.", series(&missed)),
+    ]
+}
+
+pub fn of_one_run(outcome: &VariantResult) -> [String; 2] {
     let Some(chosen) = recommended(outcome) else {
         return no_choice(outcome);
     };
     let name = introduced(chosen.name);
     let merits = merits(chosen, outcome);
-    let fails_many = |metrics: &Metrics| metrics.unserved() > metrics.requests / 1000;
     let advice = if outcome.results.len() == 1 {
         format!("Under {name}, {merits}.")
-    } else if outcome.results.iter().all(fails_many) {
+    } else if outcome.results.iter().all(choice::fails_many) {
         format!("No strategy copes with this load, and {name} does best: {merits}.")
     } else if chosen.name == Strategy::None.name() {
         format!("A plain TTL (none) does best here: {merits}.")
@@ -180,7 +243,7 @@ pub fn of_one_run(outcome: &Outcome) -> [String; 2] {
     [advice, cost + "."]
 }
 
-fn labels(outcomes: &[&Outcome]) -> String {
+fn labels(outcomes: &[&VariantResult]) -> String {
     let named = outcomes.iter().take(MOST_NAMED);
     let mut labels: Vec<String> = named.map(|outcome| outcome.variant.label()).collect();
     if outcomes.len() > MOST_NAMED {
@@ -190,7 +253,7 @@ fn labels(outcomes: &[&Outcome]) -> String {
 }
 
 /// The strategy that is recommended in the most runs.
-fn favourite(outcomes: &[Outcome]) -> Option<(&'static str, usize)> {
+fn favourite(outcomes: &[VariantResult]) -> Option<(&'static str, usize)> {
     let chosen: Vec<&str> = outcomes
         .iter()
         .filter_map(recommended)
@@ -202,9 +265,9 @@ fn favourite(outcomes: &[Outcome]) -> Option<(&'static str, usize)> {
 }
 
 /// With assertions it names the runs that pass. Without, it gives the range that they span.
-pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
+pub fn of_varied_runs(outcomes: &[VariantResult], featured: &VariantResult) -> [String; 2] {
     let runs = outcomes.len();
-    let passing: Vec<&Outcome> = outcomes
+    let passing: Vec<&VariantResult> = outcomes
         .iter()
         .filter(|outcome| outcome.passed() == Some(true))
         .collect();
@@ -223,18 +286,23 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
                 origin_load(chosen),
                 price(chosen)
             ),
-            None => {
-                format!("With {label} nothing expired, so lengthen --duration before you trust it.")
-            }
+            None => format!("With {label}: {}", no_choice(featured)[0]),
         };
         return [first, second];
     }
 
     let Some((name, wins)) = favourite(outcomes) else {
+        if featured.passed().is_some() {
+            let [why, _] = no_choice(featured);
+            return [
+                format!("None of the {runs} runs passes its assertions."),
+                format!("With {}: {why}", featured.variant.label()),
+            ];
+        }
         return no_choice(featured);
     };
     // A run that recommends nothing shows nothing about the origin either.
-    let telling: Vec<&Outcome> = outcomes
+    let telling: Vec<&VariantResult> = outcomes
         .iter()
         .filter(|outcome| recommended(outcome).is_some())
         .collect();
@@ -246,7 +314,7 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
         format!("Use {}: it does best in all {runs} runs.", introduced(name))
     } else if wins == telling.len() {
         format!(
-            "Use {}: it does best in each run in which the strategies differ.",
+            "Use {}: it does best in each run that has a recommendation.",
             introduced(name)
         )
     } else {
@@ -255,13 +323,13 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
             introduced(name)
         )
     };
-    let mut own: Vec<(&Outcome, &Metrics)> = Vec::new();
+    let mut own: Vec<(&VariantResult, &Measured)> = Vec::new();
     for outcome in telling {
         let found = outcome.results.iter().find(|metrics| metrics.name == name);
         own.extend(found.map(|metrics| (outcome, metrics)));
     }
     own.sort_by_key(|(_, metrics)| (metrics.origin_loads, metrics.origin_peak));
-    let end = |(outcome, metrics): (&Outcome, &Metrics)| {
+    let end = |(outcome, metrics): (&VariantResult, &Measured)| {
         let loads = count(metrics.origin_loads, "load");
         let peak = number(metrics.origin_peak);
         format!("{loads} ({peak} at once) with {}", outcome.variant.label())
@@ -277,4 +345,34 @@ pub fn of_varied_runs(outcomes: &[Outcome], featured: &Outcome) -> [String; 2] {
         price(lightest)
     );
     [first, second]
+}
+
+pub fn of_search(found: &MostTraffic, last: &VariantResult) -> [String; 2] {
+    let setting = found.setting.name();
+    let [lowest, highest] = found.tried.map(amount);
+    let Some(value) = found.bracket.value else {
+        let [why, _] = of_one_run(last);
+        return [
+            format!(
+                "Nothing passes: the assertions fail at every --{setting} tried, from {lowest} to {highest}."
+            ),
+            format!("With {}: {why}", last.variant.label()),
+        ];
+    };
+    let setup = &last.variant.setup;
+    let mut most = format!("--{setting} {}", amount(value));
+    let rate = setup.rate * setup.scale * setup.spike;
+    if rate != value {
+        most += &format!(" (about {} requests/s)", amount(rate));
+    }
+    let first = match found.bracket.fails_at {
+        Some(fails) => format!(
+            "The assertions hold up to {most}, and fail at {}.",
+            amount(fails)
+        ),
+        None => format!(
+            "Nothing fails: the assertions still hold at {most}, the highest that was tried."
+        ),
+    };
+    [first, of_one_run(last).join(" ")]
 }

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use crate::simulate::assertion::CheckedAssertion;
+use crate::simulate::search::Bracket;
+use crate::simulate::strategy::Strategy;
 use crate::text::number;
 use crate::time::duration;
 
@@ -45,6 +48,7 @@ pub fn share(part: u64, whole: u64) -> f64 {
 pub fn amount(value: f64) -> String {
     let digits = match value {
         ..1.0 => 3,
+        ..10.0 => 2,
         ..100.0 => 1,
         _ => return number(value.round() as u64),
     };
@@ -67,4 +71,45 @@ pub fn escape(text: &str) -> String {
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")
+}
+
+/// In a sentence, `none` would read as "no strategy".
+pub fn mentioned(name: &'static str) -> &'static str {
+    if name == Strategy::None.name() {
+        return Strategy::None.gloss();
+    }
+    name
+}
+
+/// How far the figure is from its limit: `4.6 under (92%)`, `280 over, 3/8 seeds`.
+pub fn margin(check: &CheckedAssertion, seeds: usize) -> String {
+    if !check.has_requests {
+        return "no request arrived".to_owned();
+    }
+    let gap = (check.actual - check.limit).abs();
+    let side = if check.actual < check.limit {
+        "under"
+    } else {
+        "over"
+    };
+    let mut text = match gap {
+        0.0 => "at the limit".to_owned(),
+        _ => format!("{} {side}", amount(gap)),
+    };
+    if gap > 0.0 && gap < check.limit {
+        text += &format!(" ({:.0}%)", gap / check.limit * 100.0);
+    }
+    if !check.passed && seeds > 1 {
+        text += &format!(", {}/{seeds} seeds", check.failed_seeds.len());
+    }
+    text
+}
+
+/// The value up to which a strategy holds, and that at which it fails.
+pub fn breaking_point(bracket: Bracket) -> [String; 2] {
+    let holds = bracket.value.map_or("never holds".to_owned(), amount);
+    [
+        holds,
+        bracket.fails_at.map_or("not reached".to_owned(), amount),
+    ]
 }

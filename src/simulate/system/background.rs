@@ -3,21 +3,21 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use super::pools::Job;
+use super::pools::RebuildJob;
 use super::world::World;
-use crate::simulate::engine::{Answer, Engine, Entry, Op};
+use crate::simulate::engine::{CachedItem, Engine, Op, Resumption};
+use crate::simulate::setup::{ItemId, Nanos, nanos};
 use crate::simulate::strategy::Strategy;
-use crate::simulate::units::{Id, Time, nanos};
-use crate::simulate::workload::generated::Updates;
+use crate::simulate::workload::arrivals::Updates;
 
 /// Keys that the follower reloads with one query.
 const FOLLOW_BATCH: usize = 500;
 
 /// A rebuild thread: runs `first`, then whatever has queued up.
-pub async fn rebuilder(world: &World<'_, impl Engine>, instance: u32, first: Job) {
+pub async fn rebuilder(world: &World<'_, impl Engine>, instance: u32, first: RebuildJob) {
     let mut next = Some(first);
     while let Some(job) = next {
-        world.rebuild(job, Time::MAX).await;
+        world.rebuild(job, Nanos::MAX).await;
         next = world.pools.borrow_mut().next_job(instance);
     }
 }
@@ -31,7 +31,7 @@ pub async fn timer(world: &World<'_, impl Engine>) {
             continue;
         }
         for id in 0..world.setup.keys {
-            let job = Job {
+            let job = RebuildJob {
                 id,
                 logical: false,
                 lock: None,
@@ -41,8 +41,8 @@ pub async fn timer(world: &World<'_, impl Engine>) {
     }
 }
 
-fn new_entry(world: &World<'_, impl Engine>, version: Option<u32>) -> Entry {
-    Entry {
+fn new_entry(world: &World<'_, impl Engine>, version: Option<u32>) -> CachedItem {
+    CachedItem {
         version,
         expires_at: world.now() + world.lifetime(),
         took: nanos(world.setup.origin_latency),
@@ -50,29 +50,29 @@ fn new_entry(world: &World<'_, impl Engine>, version: Option<u32>) -> Entry {
     }
 }
 
-pub async fn write_through(world: &World<'_, impl Engine>, strategy: Strategy, id: Id) {
+pub async fn write_through(world: &World<'_, impl Engine>, strategy: Strategy, id: ItemId) {
     let mut entry = new_entry(world, world.version(id));
-    entry.logical = strategy.is_logical(id, world.setup);
+    entry.logical = world.setup.is_logical(strategy, id);
     world.set(id, entry).await;
 }
 
 /// Keys to reload, each once, in the order in which they changed.
 #[derive(Default)]
-struct Backlog {
-    order: VecDeque<Id>,
-    members: HashSet<Id>,
+struct ChangedItems {
+    order: VecDeque<ItemId>,
+    members: HashSet<ItemId>,
 }
 
-impl Backlog {
-    fn add(&mut self, id: Id) {
+impl ChangedItems {
+    fn add(&mut self, id: ItemId) {
         if self.members.insert(id) {
             self.order.push_back(id);
         }
     }
 
-    fn take_batch(&mut self) -> Vec<Id> {
+    fn take_batch(&mut self) -> Vec<ItemId> {
         let length = self.order.len().min(FOLLOW_BATCH);
-        let batch: Vec<Id> = self.order.drain(..length).collect();
+        let batch: Vec<ItemId> = self.order.drain(..length).collect();
         for id in &batch {
             self.members.remove(id);
         }
@@ -85,7 +85,7 @@ pub async fn follower(world: &World<'_, impl Engine>) {
     let setup = world.setup;
     let lag = nanos(setup.follow_lag);
     let mut updates = Updates::new(setup).peekable();
-    let mut backlog = Backlog::default();
+    let mut backlog = ChangedItems::default();
     if setup.cold {
         // The pass that sync makes as it starts creates every missing key.
         (0..setup.keys).for_each(|id| backlog.add(id));
@@ -111,7 +111,7 @@ pub async fn follower(world: &World<'_, impl Engine>) {
 }
 
 /// Reloads keys with one query, under their locks. Gives back those that are still to do.
-async fn reload(world: &World<'_, impl Engine>, batch: &[Id]) -> Vec<Id> {
+async fn reload(world: &World<'_, impl Engine>, batch: &[ItemId]) -> Vec<ItemId> {
     let token = world.new_token();
     let claims: Vec<Op> = batch.iter().map(|id| Op::Lock(*id, token)).collect();
     let answers = world.ask_all(&claims).await;
@@ -119,7 +119,7 @@ async fn reload(world: &World<'_, impl Engine>, batch: &[Id]) -> Vec<Id> {
     let mut left = Vec::new();
     for (id, answer) in batch.iter().zip(answers) {
         match answer {
-            Answer::Yes => held.push(*id),
+            Resumption::Yes => held.push(*id),
             _ => left.push(*id),
         }
     }
@@ -141,8 +141,8 @@ async fn reload(world: &World<'_, impl Engine>, batch: &[Id]) -> Vec<Id> {
     left
 }
 
-async fn load_rows(world: &World<'_, impl Engine>, ids: &[Id]) -> Option<Vec<Option<u32>>> {
-    let load = world.begin_load(Time::MAX).await?;
+async fn load_rows(world: &World<'_, impl Engine>, ids: &[ItemId]) -> Option<Vec<Option<u32>>> {
+    let load = world.begin_load(Nanos::MAX).await?;
     let versions = ids.iter().map(|id| world.version(*id)).collect();
     world.finish_load().await;
     if load.fails { None } else { Some(versions) }

@@ -1,25 +1,28 @@
 //! Feeds a workload to one strategy on one engine, and lets time pass until it is answered.
 
+use super::recorder::Durations;
 use super::tasks::Tasks;
 use super::world::World;
 use super::{background, reader};
 use crate::error::Failure;
 use crate::run::Run;
-use crate::simulate::engine::live::Live;
-use crate::simulate::engine::model::Model;
-use crate::simulate::engine::{Engine, Entry};
-use crate::simulate::metrics::{Metrics, Spread};
+use crate::simulate::engine::live::LiveEngine;
+use crate::simulate::engine::model::ModelEngine;
+use crate::simulate::engine::{CachedItem, Engine};
+use crate::simulate::metrics::Measured;
 use crate::simulate::setup::Setup;
+use crate::simulate::setup::{ItemId, MILLI, Nanos, SECOND, nanos};
 use crate::simulate::strategy::Strategy;
-use crate::simulate::units::{Id, MILLI, Time, nanos};
 use crate::simulate::workload::Workload;
-use crate::simulate::workload::generated::Updates;
+use crate::simulate::workload::arrivals::Updates;
 use crate::store::Store;
 
+/// The steps of progress that one run reports.
+pub const STEPS: u64 = 100;
 /// A live run is valid if 99% of its requests were sent within this, plus two round trips.
-const TOLERATED_LAG: Time = 10 * MILLI;
+const TOLERATED_LAG: Nanos = 10 * MILLI;
 /// A generator this far behind will not catch up, and the rest of its requests count as failed.
-const HOPELESS_LAG: Time = 2000 * MILLI;
+const HOPELESS_LAG: Nanos = 2000 * MILLI;
 /// Arrivals let in before earlier ones get their turn.
 const BURST: usize = 2000;
 
@@ -28,8 +31,8 @@ pub fn on_model(
     workload: &Workload,
     strategy: Strategy,
     run: &Run,
-) -> Result<Metrics, Failure> {
-    let world = World::new(setup, Model::new(setup));
+) -> Result<Measured, Failure> {
+    let world = World::new(setup, ModelEngine::new(setup));
     drive(&world, workload, strategy, run, |_| ())?;
     Ok(world.recorder.into_inner().finish(strategy.name()))
 }
@@ -40,11 +43,11 @@ pub fn on_redis(
     strategy: Strategy,
     store: &mut Store,
     run: &Run,
-) -> Result<Metrics, Failure> {
+) -> Result<Measured, Failure> {
     let tolerated_ms = (TOLERATED_LAG + 2 * nanos(store.round_trip())) as f64 / MILLI as f64;
     let faults_before = store.faults();
-    let mut lags = Spread::new();
-    let world = World::new(setup, Live::new(store, setup));
+    let mut lags = Durations::new();
+    let world = World::new(setup, LiveEngine::new(store, setup));
     let driven = drive(&world, workload, strategy, run, |lag| lags.add(lag, 1));
     let cleaned = world.engine.into_inner().clean_up();
     driven.and(cleaned)?;
@@ -56,35 +59,54 @@ pub fn on_redis(
     Ok(metrics)
 }
 
-/// What the cache holds at time zero.
+/// After a warm-up, the hottest key expires early in the counted part. Left to chance, a short run
+/// of a long lifetime would miss the one stampede that matters most.
+fn first_expiry_of_hottest(setup: &Setup) -> Nanos {
+    let ttl = nanos(setup.ttl);
+    let wanted = nanos(setup.duration).min(ttl) / 10;
+    let reloads_before = (nanos(setup.warm_up) - 1) / ttl;
+    wanted - reloads_before * ttl
+}
+
+/// What the cache holds at the start.
 fn first_entries(
     world: &World<impl Engine>,
     workload: &Workload,
     strategy: Strategy,
-) -> Vec<(Id, Entry)> {
+) -> Vec<(ItemId, CachedItem)> {
     let setup = world.setup;
     if setup.cold {
         return Vec::new();
     }
     let known = workload.first_expiries(setup);
-    let entry = |id: Id| {
-        let expires_at = match &known {
-            Some(expiries) => expiries[id as usize],
-            None if setup.stagger => (world.lifetime() as f64 * world.uniform()) as Time,
-            None => world.lifetime(),
+    let is_steady = setup.stagger && !setup.warm_up.is_zero();
+    let gaps = is_steady.then(|| workload.seconds_between_requests(setup));
+    let entry = |id: ItemId| {
+        let lasts = match (&known, &gaps) {
+            (Some(expiries), _) => expiries[id as usize],
+            (None, Some(_)) if id == 0 => first_expiry_of_hottest(setup) - setup.start(),
+            // A key is fresh for a lifetime, and then expired until it is next asked for. The
+            // warm-up begins at any point of that cycle.
+            (None, Some(gaps)) => {
+                let lifetime = world.lifetime() as f64;
+                let cycle = lifetime + gaps[id as usize] * SECOND as f64;
+                (lifetime - cycle * world.uniform()).max(0.0) as Nanos
+            }
+            (None, None) if setup.stagger => (world.lifetime() as f64 * world.uniform()) as Nanos,
+            (None, None) => world.lifetime(),
         };
-        Entry {
+        CachedItem {
             version: Some(0),
-            expires_at,
+            expires_at: lasts.saturating_add(setup.start()),
             took: nanos(setup.origin_latency),
-            logical: strategy.is_logical(id, setup),
+            logical: setup.is_logical(strategy, id),
         }
     };
     (0..setup.keys).map(|id| (id, entry(id))).collect()
 }
 
 /// Resumes whoever is due, and runs tasks until all are waiting again.
-fn run_tasks<'a>(world: &'a World<impl Engine>, tasks: &mut Tasks<'a>, now: Time) {
+fn run_tasks<'a>(world: &'a World<impl Engine>, tasks: &mut Tasks<'a>, now: Nanos) {
     world.signals.fire_timers(now);
     if let Some(cores) = &world.cores {
         cores.borrow_mut().end_loads(now, &world.signals);
@@ -102,7 +124,7 @@ fn drive(
     workload: &Workload,
     strategy: Strategy,
     run: &Run,
-    mut lagged: impl FnMut(Time),
+    mut lagged: impl FnMut(Nanos),
 ) -> Result<(), Failure> {
     let setup = world.setup;
     let mut arrivals = workload.arrivals(setup);
@@ -119,17 +141,22 @@ fn drive(
         _ => {}
     }
     let last = nanos(setup.duration) + nanos(setup.request_timeout);
-    let percent = (nanos(setup.duration) / 100).max(1);
-    let mut percent_shown = 0;
+    let step = ((nanos(setup.duration) - setup.start()) / STEPS as Nanos).max(1);
+    let mut steps_shown = 0;
+    let mut is_warming = !setup.warm_up.is_zero();
     let mut answers = Vec::new();
-    run.stage(strategy.name(), Some(100));
     for turn in 0u64.. {
         let now = world.now();
         if turn % 256 == 0 {
             run.cancel.check()?;
-            let reached = (now / percent).clamp(percent_shown, 100);
-            run.advance((reached - percent_shown) as u64);
-            percent_shown = reached;
+            let reached = ((now - setup.start()) / step).clamp(steps_shown, STEPS as Nanos);
+            run.advance((reached - steps_shown) as u64);
+            steps_shown = reached;
+        }
+        if is_warming && now >= 0 {
+            is_warming = false;
+            let queued = world.pools.borrow().queued_rebuilds;
+            world.recorder.borrow_mut().end_warm_up(queued);
         }
         while let Some(update) = updates.next_if(|update| update.at <= now) {
             world.origin.borrow_mut().versions[update.id as usize] += 1;
@@ -155,10 +182,11 @@ fn drive(
         run_tasks(world, &mut tasks, now);
 
         let all_answered = upcoming.is_none() && world.recorder.borrow().unanswered == 0;
-        if all_answered || now >= last {
+        if (all_answered && !is_warming) || now >= last {
             break;
         }
         let events = [
+            is_warming.then_some(0),
             upcoming.map(|next| next.at),
             updates.peek().map(|next| next.at),
             world.signals.next_timer(),
@@ -167,7 +195,7 @@ fn drive(
                 .as_ref()
                 .and_then(|cores| cores.borrow().next_end()),
         ];
-        let next_event = events.into_iter().flatten().fold(last, Time::min);
+        let next_event = events.into_iter().flatten().fold(last, Nanos::min);
         world
             .engine
             .borrow_mut()
@@ -176,6 +204,8 @@ fn drive(
             world.signals.resume(task, answer);
         }
     }
+    run.advance(STEPS - steps_shown as u64);
+    world.recorder.borrow_mut().metrics.rebuilds_left = world.pools.borrow().queued_rebuilds;
     // Only a generator that fell behind leaves any.
     while let Some(request) = upcoming {
         lagged(HOPELESS_LAG);

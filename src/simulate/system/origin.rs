@@ -5,22 +5,22 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::tasks::Signals;
-use crate::simulate::engine::{Answer, TaskId};
+use crate::simulate::engine::{Resumption, TaskId};
+use crate::simulate::setup::Nanos;
 use crate::simulate::setup::Setup;
-use crate::simulate::units::Time;
 
-pub struct Origin {
+pub struct ModelOrigin {
     free: u32,
     /// Each waiter with when it stops being wanted.
-    waiting: VecDeque<(TaskId, Time)>,
+    waiting: VecDeque<(TaskId, Nanos)>,
     /// Loads running or waiting.
     pub pressure: u64,
     pub versions: Vec<u32>,
 }
 
-impl Origin {
-    pub fn new(setup: &Setup) -> Origin {
-        Origin {
+impl ModelOrigin {
+    pub fn new(setup: &Setup) -> ModelOrigin {
+        ModelOrigin {
             free: setup.origin_pool,
             waiting: VecDeque::new(),
             pressure: 0,
@@ -29,7 +29,7 @@ impl Origin {
     }
 
     /// Takes a connection. If there is none, the task is resumed later with whether it got one.
-    pub fn enter(&mut self, task: TaskId, deadline: Time) -> bool {
+    pub fn enter(&mut self, task: TaskId, deadline: Nanos) -> bool {
         self.pressure += 1;
         if self.free == 0 {
             self.waiting.push_back((task, deadline));
@@ -40,14 +40,14 @@ impl Origin {
     }
 
     /// Hands the connection to the first waiter whose request has not timed out.
-    pub fn leave(&mut self, now: Time, signals: &Signals) {
+    pub fn leave(&mut self, now: Nanos, signals: &Signals) {
         self.pressure -= 1;
         while let Some((task, deadline)) = self.waiting.pop_front() {
             if deadline > now {
-                return signals.resume(task, Answer::Yes);
+                return signals.resume(task, Resumption::Yes);
             }
             self.pressure -= 1;
-            signals.resume(task, Answer::No);
+            signals.resume(task, Resumption::No);
         }
         self.free += 1;
     }
@@ -59,10 +59,10 @@ impl Origin {
 /// when the counter reaches its mark.
 pub struct Cores {
     count: u32,
-    work: Time,
+    work: Nanos,
     /// When `work` was last brought up to date.
-    counted_at: Time,
-    marks: BinaryHeap<Reverse<(Time, TaskId)>>,
+    counted_at: Nanos,
+    marks: BinaryHeap<Reverse<(Nanos, TaskId)>>,
 }
 
 impl Cores {
@@ -79,31 +79,31 @@ impl Cores {
         (self.marks.len() as f64 / f64::from(self.count)).max(1.0)
     }
 
-    fn count_work(&mut self, now: Time) {
-        self.work += ((now - self.counted_at) as f64 / self.slowdown()) as Time;
+    fn count_work(&mut self, now: Nanos) {
+        self.work += ((now - self.counted_at) as f64 / self.slowdown()) as Nanos;
         self.counted_at = now;
     }
 
     /// The task is resumed when it has had a core for `length`.
-    pub fn start(&mut self, task: TaskId, length: Time, now: Time) {
+    pub fn start(&mut self, task: TaskId, length: Nanos, now: Nanos) {
         self.count_work(now);
         self.marks.push(Reverse((self.work + length, task)));
     }
 
     /// When the next load ends, unless another starts first.
-    pub fn next_end(&self) -> Option<Time> {
+    pub fn next_end(&self) -> Option<Nanos> {
         let Reverse((mark, _)) = self.marks.peek()?;
         let left = (mark - self.work).max(0) as f64 * self.slowdown();
-        Some(self.counted_at.saturating_add(left.ceil() as Time))
+        Some(self.counted_at.saturating_add(left.ceil() as Nanos))
     }
 
-    pub fn end_loads(&mut self, now: Time, signals: &Signals) {
+    pub fn end_loads(&mut self, now: Nanos, signals: &Signals) {
         while let Some(end) = self.next_end()
             && end <= now
         {
             self.count_work(end);
             if let Some(Reverse((_, task))) = self.marks.pop() {
-                signals.resume(task, Answer::Yes);
+                signals.resume(task, Resumption::Yes);
             }
         }
     }

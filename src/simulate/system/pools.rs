@@ -3,18 +3,18 @@
 
 use std::collections::VecDeque;
 
-use crate::simulate::metrics::Recorder;
+use super::recorder::Recorder;
 use crate::simulate::setup::Setup;
-use crate::simulate::units::{Id, Time, nanos};
-use crate::simulate::workload::arrival::Arrival;
+use crate::simulate::setup::{ItemId, Nanos, nanos};
+use crate::simulate::workload::arrivals::Arrival;
 
 /// Requests waiting for a thread beyond this are refused, and rebuilds are counted but not kept.
 const MOST_WAITING: usize = 1_000_000;
 
 /// A rebuild, with the lock to release after it.
 #[derive(Clone, Copy)]
-pub struct Job {
-    pub id: Id,
+pub struct RebuildJob {
+    pub id: ItemId,
     pub logical: bool,
     pub lock: Option<u64>,
 }
@@ -24,18 +24,18 @@ struct Instance {
     busy_threads: u32,
     backlog: VecDeque<Arrival>,
     busy_rebuilders: u32,
-    rebuilds: VecDeque<Job>,
+    rebuilds: VecDeque<RebuildJob>,
 }
 
 pub struct Pools<'a> {
     setup: &'a Setup,
     instances: Vec<Instance>,
     /// Jobs for which a rebuild thread is to be started, each with its instance.
-    to_start: Vec<(u32, Job)>,
-    queued_rebuilds: u64,
+    to_start: Vec<(u32, RebuildJob)>,
+    pub queued_rebuilds: u64,
 }
 
-pub fn deadline(request: &Arrival, setup: &Setup) -> Time {
+pub fn deadline(request: &Arrival, setup: &Setup) -> Nanos {
     request.at + nanos(setup.request_timeout)
 }
 
@@ -74,7 +74,7 @@ impl<'a> Pools<'a> {
     pub fn next_request(
         &mut self,
         instance: u32,
-        now: Time,
+        now: Nanos,
         recorder: &mut Recorder,
     ) -> Option<Arrival> {
         let instance = &mut self.instances[instance as usize];
@@ -103,7 +103,7 @@ impl<'a> Pools<'a> {
                 .is_none_or(|room| queued < room as usize)
     }
 
-    pub fn add_job(&mut self, instance: u32, job: Job, recorder: &mut Recorder) {
+    pub fn add_job(&mut self, instance: u32, job: RebuildJob, recorder: &mut Recorder) {
         let pool = &mut self.instances[instance as usize];
         if pool.busy_rebuilders < self.setup.rebuild_pool {
             pool.busy_rebuilders += 1;
@@ -120,12 +120,12 @@ impl<'a> Pools<'a> {
     }
 
     /// A job that needs a new rebuild thread, with its instance.
-    pub fn job_to_start(&mut self) -> Option<(u32, Job)> {
+    pub fn job_to_start(&mut self) -> Option<(u32, RebuildJob)> {
         self.to_start.pop()
     }
 
     /// The next job for a rebuild thread that has finished one, which is otherwise set free.
-    pub fn next_job(&mut self, instance: u32) -> Option<Job> {
+    pub fn next_job(&mut self, instance: u32) -> Option<RebuildJob> {
         let instance = &mut self.instances[instance as usize];
         let next = instance.rebuilds.pop_front();
         match next {

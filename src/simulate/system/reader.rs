@@ -1,12 +1,12 @@
 //! How each strategy answers a request, written once for both engines.
 
-use super::pools::{Job, deadline};
+use super::pools::{RebuildJob, deadline};
+use super::recorder::{Refused, Served};
 use super::world::World;
-use crate::simulate::engine::{Engine, Entry};
-use crate::simulate::metrics::{Refused, Served};
+use crate::simulate::engine::{CachedItem, Engine};
+use crate::simulate::setup::nanos;
 use crate::simulate::strategy::Strategy;
-use crate::simulate::units::nanos;
-use crate::simulate::workload::arrival::Arrival;
+use crate::simulate::workload::arrivals::Arrival;
 
 /// An application thread: serves one request, then any that waited for a thread.
 pub async fn thread(world: &World<'_, impl Engine>, strategy: Strategy, first: Arrival) {
@@ -27,7 +27,7 @@ pub async fn thread(world: &World<'_, impl Engine>, strategy: Strategy, first: A
 }
 
 /// Whether a reader who got this entry sets about replacing it.
-fn is_due(world: &World<'_, impl Engine>, strategy: Strategy, entry: &Entry) -> bool {
+fn is_due(world: &World<'_, impl Engine>, strategy: Strategy, entry: &CachedItem) -> bool {
     if strategy == Strategy::Xfetch && entry.version.is_some() {
         // Vattani, Chierichetti and Lowenstein, 2015.
         let head_start = entry.took as f64 * world.setup.beta * world.exponential();
@@ -41,11 +41,11 @@ async fn replace(
     world: &World<'_, impl Engine>,
     strategy: Strategy,
     request: Arrival,
-    cached: Option<Entry>,
+    cached: Option<CachedItem>,
 ) -> Served {
-    let job = Job {
+    let job = RebuildJob {
         id: request.id,
-        logical: strategy.is_logical(request.id, world.setup),
+        logical: world.setup.is_logical(strategy, request.id),
         lock: None,
     };
     match strategy {
@@ -64,12 +64,12 @@ async fn replace(
     }
 }
 
-async fn load(world: &World<'_, impl Engine>, request: Arrival, job: Job) -> Served {
+async fn load(world: &World<'_, impl Engine>, request: Arrival, job: RebuildJob) -> Served {
     let loaded = world.rebuild(job, deadline(&request, world.setup)).await;
     loaded.ok_or(Refused)
 }
 
-async fn mutex(world: &World<'_, impl Engine>, request: Arrival, mut job: Job) -> Served {
+async fn mutex(world: &World<'_, impl Engine>, request: Arrival, mut job: RebuildJob) -> Served {
     loop {
         job.lock = world.lock(job.id).await;
         if let Some(token) = job.lock {
@@ -93,11 +93,11 @@ async fn mutex(world: &World<'_, impl Engine>, request: Arrival, mut job: Job) -
 async fn logical(
     world: &World<'_, impl Engine>,
     request: Arrival,
-    mut job: Job,
-    cached: Option<Entry>,
+    mut job: RebuildJob,
+    cached: Option<CachedItem>,
 ) -> Served {
     let Some(stale) = cached else {
-        return Ok(Entry::default());
+        return Ok(CachedItem::default());
     };
     job.lock = world.lock(job.id).await;
     if job.lock.is_some() {
@@ -109,8 +109,8 @@ async fn logical(
 async fn logical_local(
     world: &World<'_, impl Engine>,
     request: Arrival,
-    job: Job,
-    cached: Option<Entry>,
+    job: RebuildJob,
+    cached: Option<CachedItem>,
 ) -> Served {
     let Some(stale) = cached else {
         return load(world, request, job).await;

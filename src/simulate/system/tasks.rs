@@ -9,8 +9,8 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
-use crate::simulate::engine::{Answer, TaskId};
-use crate::simulate::units::Time;
+use crate::simulate::engine::{Resumption, TaskId};
+use crate::simulate::setup::Nanos;
 
 type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 
@@ -19,9 +19,9 @@ type Task<'a> = Pin<Box<dyn Future<Output = ()> + 'a>>;
 pub struct Signals {
     current: Cell<TaskId>,
     /// What the current task was resumed with.
-    answer: Cell<Answer>,
-    ready: RefCell<VecDeque<(TaskId, Answer)>>,
-    timers: RefCell<BinaryHeap<Reverse<(Time, TaskId)>>>,
+    answer: Cell<Resumption>,
+    ready: RefCell<VecDeque<(TaskId, Resumption)>>,
+    timers: RefCell<BinaryHeap<Reverse<(Nanos, TaskId)>>>,
 }
 
 impl Signals {
@@ -30,7 +30,7 @@ impl Signals {
     }
 
     /// Waits until someone resumes the current task.
-    pub async fn parked(&self) -> Answer {
+    pub async fn parked(&self) -> Resumption {
         let mut waited = false;
         std::future::poll_fn(|_| {
             if std::mem::replace(&mut waited, true) {
@@ -43,28 +43,28 @@ impl Signals {
         self.answer.get()
     }
 
-    pub fn resume(&self, task: TaskId, answer: Answer) {
+    pub fn resume(&self, task: TaskId, answer: Resumption) {
         self.ready.borrow_mut().push_back((task, answer));
     }
 
-    pub async fn sleep_until(&self, time: Time) {
+    pub async fn sleep_until(&self, time: Nanos) {
         self.timers
             .borrow_mut()
             .push(Reverse((time, self.current())));
         self.parked().await;
     }
 
-    pub fn next_timer(&self) -> Option<Time> {
+    pub fn next_timer(&self) -> Option<Nanos> {
         self.timers.borrow().peek().map(|Reverse((time, _))| *time)
     }
 
-    pub fn fire_timers(&self, now: Time) {
+    pub fn fire_timers(&self, now: Nanos) {
         let mut timers = self.timers.borrow_mut();
         while let Some(&Reverse((time, task))) = timers.peek()
             && time <= now
         {
             timers.pop();
-            self.resume(task, Answer::Yes);
+            self.resume(task, Resumption::Yes);
         }
     }
 }
@@ -91,7 +91,7 @@ impl<'a> Tasks<'a> {
             self.slots.len() as TaskId - 1
         });
         self.slots[id as usize] = Some(Box::pin(task));
-        self.signals.resume(id, Answer::Yes);
+        self.signals.resume(id, Resumption::Yes);
     }
 
     /// Runs one task that is ready, if there is one.

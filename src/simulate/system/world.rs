@@ -4,18 +4,18 @@ use std::cell::{Cell, RefCell};
 
 use fastrand::Rng;
 
-use super::origin::{Cores, Origin};
-use super::pools::{Job, Pools};
+use super::origin::{Cores, ModelOrigin};
+use super::pools::{Pools, RebuildJob};
+use super::recorder::Recorder;
 use super::tasks::Signals;
-use crate::simulate::engine::{Answer, Engine, Entry, Op};
-use crate::simulate::metrics::Recorder;
+use crate::simulate::engine::{CachedItem, Engine, Op, Resumption};
+use crate::simulate::setup::{ItemId, MILLI, Nanos, SECOND, nanos};
 use crate::simulate::setup::{Overflow, Setup};
-use crate::simulate::units::{Id, MILLI, SECOND, Time, nanos};
-use crate::simulate::workload::generated::exponential;
+use crate::simulate::workload::arrivals::exponential;
 use crate::value::envelope::Jitter;
 
 /// A connection to the origin, on which a load has begun.
-pub struct Load {
+pub struct OriginLoad {
     /// It began in an outage.
     pub fails: bool,
 }
@@ -25,16 +25,16 @@ pub struct World<'a, E> {
     pub engine: RefCell<E>,
     pub signals: Signals,
     pub recorder: RefCell<Recorder>,
-    pub origin: RefCell<Origin>,
+    pub origin: RefCell<ModelOrigin>,
     /// Without `--origin-cores`, loads do not slow each other.
     pub cores: Option<RefCell<Cores>>,
     pub pools: RefCell<Pools<'a>>,
     rng: RefCell<Rng>,
     tokens: Cell<u64>,
-    crash_at: Cell<Option<Time>>,
+    crash_at: Cell<Option<Nanos>>,
     /// The loads that the rate limiter would let through, and when that was last topped up.
     allowance: Cell<f64>,
-    topped_up_at: Cell<Time>,
+    topped_up_at: Cell<Nanos>,
 }
 
 impl<'a, E: Engine> World<'a, E> {
@@ -44,22 +44,22 @@ impl<'a, E: Engine> World<'a, E> {
             engine: RefCell::new(engine),
             signals: Signals::default(),
             recorder: RefCell::new(Recorder::new(setup)),
-            origin: RefCell::new(Origin::new(setup)),
+            origin: RefCell::new(ModelOrigin::new(setup)),
             cores: setup.origin_cores.map(Cores::new).map(RefCell::new),
             pools: RefCell::new(Pools::new(setup)),
             rng: RefCell::new(Rng::with_seed(setup.seed).fork()),
             tokens: Cell::new(0),
             crash_at: Cell::new(setup.crash_at.map(nanos)),
             allowance: Cell::new(setup.load_limit.max(1.0)),
-            topped_up_at: Cell::new(0),
+            topped_up_at: Cell::new(setup.start()),
         }
     }
 
-    pub fn now(&self) -> Time {
+    pub fn now(&self) -> Nanos {
         self.engine.borrow().now()
     }
 
-    pub async fn sleep(&self, length: Time) {
+    pub async fn sleep(&self, length: Nanos) {
         let end = self.now().saturating_add(length);
         self.signals.sleep_until(end).await;
     }
@@ -72,30 +72,30 @@ impl<'a, E: Engine> World<'a, E> {
         self.rng.borrow_mut().f64()
     }
 
-    fn jittered(&self, length: Time, jitter: Jitter) -> Time {
+    fn jittered(&self, length: Nanos, jitter: Jitter) -> Nanos {
         let most = match jitter {
             Jitter::Share(share) => length as f64 * share,
             Jitter::Millis(ms) => ms as f64 * MILLI as f64,
         };
-        length + (most * self.uniform()).min(Time::MAX as f64 / 4.0) as Time
+        length + (most * self.uniform()).min(Nanos::MAX as f64 / 4.0) as Nanos
     }
 
-    pub fn lifetime(&self) -> Time {
+    pub fn lifetime(&self) -> Nanos {
         self.jittered(nanos(self.setup.ttl), self.setup.jitter)
     }
 
     /// The row's current version, if it exists.
-    pub fn version(&self, id: Id) -> Option<u32> {
+    pub fn version(&self, id: ItemId) -> Option<u32> {
         self.origin.borrow().versions.get(id as usize).copied()
     }
 
-    async fn ask(&self, op: Op) -> Answer {
+    async fn ask(&self, op: Op) -> Resumption {
         self.engine.borrow_mut().submit(self.signals.current(), op);
         self.signals.parked().await
     }
 
     /// A pipeline: all the operations take one round trip.
-    pub async fn ask_all(&self, ops: &[Op]) -> Vec<Answer> {
+    pub async fn ask_all(&self, ops: &[Op]) -> Vec<Resumption> {
         for op in ops {
             self.engine.borrow_mut().submit(self.signals.current(), *op);
         }
@@ -106,14 +106,14 @@ impl<'a, E: Engine> World<'a, E> {
         answers
     }
 
-    pub async fn get(&self, id: Id) -> Option<Entry> {
+    pub async fn get(&self, id: ItemId) -> Option<CachedItem> {
         match self.ask(Op::Get(id)).await {
-            Answer::Found(entry) => Some(entry),
+            Resumption::Found(entry) => Some(entry),
             _ => None,
         }
     }
 
-    pub async fn set(&self, id: Id, entry: Entry) {
+    pub async fn set(&self, id: ItemId, entry: CachedItem) {
         self.ask(Op::Set(id, entry)).await;
     }
 
@@ -123,15 +123,15 @@ impl<'a, E: Engine> World<'a, E> {
         token
     }
 
-    pub async fn lock(&self, id: Id) -> Option<u64> {
+    pub async fn lock(&self, id: ItemId) -> Option<u64> {
         let token = self.new_token();
         match self.ask(Op::Lock(id, token)).await {
-            Answer::Yes => Some(token),
+            Resumption::Yes => Some(token),
             _ => None,
         }
     }
 
-    pub async fn unlock(&self, id: Id, token: u64) {
+    pub async fn unlock(&self, id: ItemId, token: u64) {
         self.ask(Op::Unlock(id, token)).await;
     }
 
@@ -141,11 +141,11 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     /// Waits for a connection, and leaves the origin's queue at `deadline`.
-    pub async fn begin_load(&self, deadline: Time) -> Option<Load> {
+    pub async fn begin_load(&self, deadline: Nanos) -> Option<OriginLoad> {
         let task = self.signals.current();
         let entered = self.origin.borrow_mut().enter(task, deadline);
         self.record_pressure();
-        if !entered && matches!(self.signals.parked().await, Answer::No) {
+        if !entered && matches!(self.signals.parked().await, Resumption::No) {
             return None;
         }
         let now = self.now();
@@ -153,7 +153,7 @@ impl<'a, E: Engine> World<'a, E> {
         let mut recorder = self.recorder.borrow_mut();
         recorder.load(now);
         recorder.metrics.origin_failures += u64::from(fails);
-        Some(Load { fails })
+        Some(OriginLoad { fails })
     }
 
     /// Waits for the origin to do the work, and gives the connection back.
@@ -172,7 +172,7 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     /// A load sees the row as it was when it began, so a slow one can overwrite a newer write.
-    async fn load(&self, job: Job, deadline: Time) -> Option<Entry> {
+    async fn load(&self, job: RebuildJob, deadline: Nanos) -> Option<CachedItem> {
         let asked = self.now();
         let load = self.begin_load(deadline).await?;
         let version = self.version(job.id);
@@ -186,7 +186,7 @@ impl<'a, E: Engine> World<'a, E> {
         if load.fails {
             return None;
         }
-        Some(Entry {
+        Some(CachedItem {
             version,
             expires_at: now + lifetime,
             took: now - asked,
@@ -195,7 +195,7 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     /// Loads the row, stores it and releases the job's lock.
-    pub async fn rebuild(&self, job: Job, deadline: Time) -> Option<Entry> {
+    pub async fn rebuild(&self, job: RebuildJob, deadline: Nanos) -> Option<CachedItem> {
         if self.crash_at.get().is_some_and(|at| at <= self.now()) {
             // The thread dies, and so releases nothing.
             self.crash_at.set(None);
@@ -214,7 +214,7 @@ impl<'a, E: Engine> World<'a, E> {
         loaded
     }
 
-    pub fn queue_rebuild(&self, instance: u32, job: Job) {
+    pub fn queue_rebuild(&self, instance: u32, job: RebuildJob) {
         let mut recorder = self.recorder.borrow_mut();
         self.pools
             .borrow_mut()
@@ -222,14 +222,14 @@ impl<'a, E: Engine> World<'a, E> {
     }
 
     /// Hands a job to an instance's rebuild pool, or does as `--rebuild-overflow` says.
-    pub async fn rebuild_later(&self, instance: u32, job: Job) {
+    pub async fn rebuild_later(&self, instance: u32, job: RebuildJob) {
         if self.pools.borrow().can_take_job(instance) {
             return self.queue_rebuild(instance, job);
         }
         match self.setup.rebuild_overflow {
             Overflow::Drop => self.recorder.borrow_mut().metrics.rebuilds_dropped += 1,
             Overflow::CallerRuns => {
-                self.rebuild(job, Time::MAX).await;
+                self.rebuild(job, Nanos::MAX).await;
             }
         }
     }

@@ -11,12 +11,12 @@ const LONGEST_LINE: usize = 256 * 1024;
 const BUFFER: usize = 64 * 1024;
 
 #[derive(Clone, Default)]
-pub struct Line {
+pub struct TraceLine {
     pub number: u64,
     pub text: Vec<u8>,
 }
 
-pub struct Lines {
+pub struct TraceLines {
     pub name: String,
     reader: BufReader<Box<dyn Read>>,
     number: u64,
@@ -28,11 +28,11 @@ fn unreadable(name: &str, error: &io::Error) -> Failure {
         .fix("check the path given to --trace, and that the file is whole")
 }
 
-impl Lines {
-    pub fn open(path: &Path) -> Result<Lines, Failure> {
+impl TraceLines {
+    pub fn open(path: &Path) -> Result<TraceLines, Failure> {
         let name = input::name(path);
         let reader = input::open(path).map_err(|error| unreadable(&name, &error))?;
-        Ok(Lines {
+        Ok(TraceLines {
             name,
             reader: BufReader::with_capacity(BUFFER, reader),
             number: 0,
@@ -41,7 +41,7 @@ impl Lines {
     }
 
     /// Reads the next line that is not blank. False at the end of the file.
-    pub fn next(&mut self, line: &mut Line) -> Result<bool, Failure> {
+    pub fn next(&mut self, line: &mut TraceLine) -> Result<bool, Failure> {
         loop {
             let found = self.read_line(&mut line.text);
             if !found.map_err(|error| unreadable(&self.name, &error))? {

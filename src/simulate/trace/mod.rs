@@ -1,4 +1,4 @@
-//! Real arrivals, from access logs, `redis-cli monitor` output and CSV.
+//! Real arrivals, from access logs (text, JSON lines and W3C), `redis-cli monitor` output and CSV.
 //!
 //! The files are read once, into a `spool` on disk that every strategy replays. Only the keys are
 //! held in memory, and only while reading.
@@ -7,30 +7,31 @@ mod access_log;
 mod csv;
 mod detect;
 mod format;
+mod json_log;
 mod lines;
 mod monitor;
 mod pattern;
 mod spool;
 mod stamp;
 mod tally;
+mod w3c;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
 
-use super::units::{Id, MICRO, SECOND, Time};
+use super::setup::{ItemId, MICRO, Nanos, SECOND};
 use crate::error::Failure;
-use crate::event::simulate::SimulateEvent;
 use crate::key::{Key, Template};
 use crate::run::Run;
-pub use pattern::Pattern;
-use spool::{Merge, Spool};
-use tally::Tally;
+pub use pattern::TraceKey;
+use spool::{Merge, TraceSpool};
+use tally::TraceTally;
 
 pub struct Options<'a> {
     pub files: &'a [PathBuf],
-    pub pattern: Option<&'a Pattern>,
+    pub pattern: Option<&'a TraceKey>,
     /// Makes Redis keys of what the trace calls its items.
     pub template: Option<&'a Template>,
     /// How many of the hottest keys to name.
@@ -67,17 +68,19 @@ pub struct Trace {
     pub name: String,
     pub summary: Summary,
     pub hottest: Vec<HotKey>,
-    spool: Spool,
+    spool: TraceSpool,
     /// Time zero, in the spool's microseconds.
     start: i64,
     /// The place by popularity of each key in the spool.
-    ranks: Vec<Id>,
+    ranks: Vec<ItemId>,
+    /// Each key's share of the requests, the hottest first.
+    pub(super) shares: Vec<f32>,
 }
 
 impl Trace {
     pub fn read(options: &Options, run: &Run) -> Result<Trace, Failure> {
         run.stage("reading the trace", None);
-        let mut tally = Tally::new(options.pattern)?;
+        let mut tally = TraceTally::new(options.pattern)?;
         for path in options.files {
             tally.read_file(path, run)?;
         }
@@ -88,7 +91,7 @@ impl Trace {
         let mut keys_for_half = 0;
         let mut running_total = 0;
         for (rank, key) in read.keys.iter().enumerate() {
-            ranks[key.number as usize] = rank as Id;
+            ranks[key.number as usize] = rank as ItemId;
             if running_total * 2 < requests {
                 keys_for_half += 1;
             }
@@ -118,6 +121,11 @@ impl Trace {
             spool: read.spool,
             start: read.start,
             ranks,
+            shares: read
+                .keys
+                .iter()
+                .map(|key| key.requests as f32 / requests as f32)
+                .collect(),
         };
         let (second, requests) = trace.busiest_second()?;
         trace.summary.peak_rate = requests;
@@ -158,7 +166,10 @@ impl Trace {
             list.push(b'\n');
         }
         if left_out > 0 {
-            run.emit(SimulateEvent::KeysNotListed { keys: left_out });
+            run.warn(format!(
+                "--hottest-to leaves out {} with a line break inside; --json has every key",
+                crate::text::count(left_out, "key")
+            ));
         }
         list
     }
@@ -167,8 +178,8 @@ impl Trace {
         Duration::from_millis(self.summary.duration_ms)
     }
 
-    pub(super) fn requests(&self) -> Requests<'_> {
-        Requests {
+    pub(super) fn requests(&self) -> TraceRequests<'_> {
+        TraceRequests {
             trace: self,
             merge: self.spool.merge(),
         }
@@ -176,19 +187,19 @@ impl Trace {
 }
 
 /// One pass over a trace, in order of time.
-pub(super) struct Requests<'a> {
+pub(super) struct TraceRequests<'a> {
     trace: &'a Trace,
     merge: Merge<'a>,
 }
 
-impl Requests<'_> {
-    pub fn next_time(&self) -> Option<Time> {
+impl TraceRequests<'_> {
+    pub fn next_time(&self) -> Option<Nanos> {
         let record = self.merge.peek()?;
         Some((record.micros - self.trace.start) * MICRO)
     }
 
     /// Moves past the next request, and gives its item.
-    pub fn next_id(&mut self) -> Result<Option<Id>, Failure> {
+    pub fn next_id(&mut self) -> Result<Option<ItemId>, Failure> {
         let record = self.merge.next()?;
         Ok(record.map(|record| self.trace.ranks[record.key as usize]))
     }

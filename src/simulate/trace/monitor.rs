@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2};
 
-use super::format::{Format, Keys, Parsed, Suggestion, split_at_id};
-use super::lines::Line;
-use super::stamp::{self, Stamp, Unit};
+use super::format::{LineKeys, LogFormat, Parsed, Suggestion, split_at_id};
+use super::lines::TraceLine;
+use super::stamp::{self, LogTime, Unit};
 
 const READS_ONE_KEY: [&str; 6] = ["GET", "GETEX", "HGET", "HMGET", "HGETALL", "JSON.GET"];
 /// Their arguments may be passwords, so they are never shown.
 const SECRET: [&str; 5] = ["AUTH", "HELLO", "CONFIG", "ACL", "MIGRATE"];
 
-pub struct Monitor;
+pub struct MonitorLog;
 
 fn is_one_of(command: &[u8], names: &[&str]) -> bool {
     names
@@ -60,7 +60,7 @@ fn unescape(mut text: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(text);
 }
 
-fn time_and_command(line: &[u8]) -> Option<(Stamp, Range<usize>)> {
+fn time_and_command(line: &[u8]) -> Option<(LogTime, Range<usize>)> {
     // Through nc or telnet, each line starts with the protocol's own mark.
     let start = usize::from(line.starts_with(b"+"));
     let space = memchr(b' ', line)?;
@@ -71,8 +71,8 @@ fn time_and_command(line: &[u8]) -> Option<(Stamp, Range<usize>)> {
     Some((stamp, word(line, space)?))
 }
 
-impl Format for Monitor {
-    fn parse(&mut self, line: &[u8], keys: &mut Keys) -> Option<Parsed> {
+impl LogFormat for MonitorLog {
+    fn parse(&mut self, line: &[u8], keys: &mut LineKeys) -> Option<Parsed> {
         let (stamp, command) = time_and_command(line)?;
         let name = &line[command.clone()];
         let wanted = if is_one_of(name, &READS_ONE_KEY) {
@@ -97,7 +97,7 @@ impl Format for Monitor {
         })
     }
 
-    fn is_heading(&self, line: &Line) -> bool {
+    fn is_heading(&mut self, line: &TraceLine) -> bool {
         matches!(&line.text[..], b"OK" | b"+OK")
     }
 

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use regex::bytes::{CaptureLocations, Regex};
 
-use super::format::Keys;
+use super::format::LineKeys;
 use crate::error::Failure;
 
 #[derive(Clone)]
-pub struct Pattern {
+pub struct TraceKey {
     regex: Regex,
     groups: CaptureLocations,
 }
 
-impl Pattern {
-    pub fn parse(text: &str) -> Result<Pattern, Failure> {
+impl TraceKey {
+    pub fn parse(text: &str) -> Result<TraceKey, Failure> {
         let regex = Regex::new(text).map_err(|error| {
             // The last line is the cause; those above it draw the pattern again.
             let text = error.to_string();
@@ -22,7 +22,7 @@ impl Pattern {
             Failure::usage(cause.trim_start_matches("error: "))
                 .fix(r"write a regular expression such as 'GET /shop/(\d+)'")
         })?;
-        Ok(Pattern {
+        Ok(TraceKey {
             groups: regex.capture_locations(),
             regex,
         })
@@ -32,13 +32,15 @@ impl Pattern {
         self.regex.as_str()
     }
 
-    /// Tries each key that the line reads, so that `^` and `$` can anchor it, and else the line.
+    /// Tries each key that the line reads, so that `^` and `$` can anchor it, then the
+    /// line, and last its `request`, if it has one.
     pub(super) fn select(
         &mut self,
         line: &[u8],
+        request: &[u8],
         off_limits: &Range<usize>,
-        read: &Keys,
-        chosen: &mut Keys,
+        read: &LineKeys,
+        chosen: &mut LineKeys,
     ) {
         for key in read.iter() {
             if self.regex.captures_read(&mut self.groups, key).is_some() {
@@ -60,10 +62,19 @@ impl Pattern {
             self.add_key(line, chosen);
             from = found.end().max(from + 1);
         }
+        if chosen.is_empty()
+            && !request.is_empty()
+            && self
+                .regex
+                .captures_read(&mut self.groups, request)
+                .is_some()
+        {
+            self.add_key(request, chosen);
+        }
     }
 
     /// The groups that took part, joined by colons. With no group, the whole match.
-    fn add_key(&self, text: &[u8], chosen: &mut Keys) {
+    fn add_key(&self, text: &[u8], chosen: &mut LineKeys) {
         let first = usize::from(self.groups.len() > 1);
         chosen.add(|key| {
             let mut reached = None;

@@ -5,10 +5,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use crate::error::Failure;
+use crate::unix;
 
 const RECORD_BYTES: usize = 12;
 const RUN_RECORDS: usize = 1 << 18;
@@ -16,12 +17,12 @@ const RUN_RECORDS: usize = 1 << 18;
 const READ_RECORDS: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Record {
+pub struct SpooledRequest {
     pub micros: i64,
     pub key: u32,
 }
 
-impl Record {
+impl SpooledRequest {
     fn to_bytes(self) -> [u8; RECORD_BYTES] {
         let mut bytes = [0; RECORD_BYTES];
         bytes[..8].copy_from_slice(&self.micros.to_le_bytes());
@@ -29,9 +30,9 @@ impl Record {
         bytes
     }
 
-    fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> Record {
+    fn from_bytes(bytes: &[u8; RECORD_BYTES]) -> SpooledRequest {
         let [micros @ .., a, b, c, d] = *bytes;
-        Record {
+        SpooledRequest {
             micros: i64::from_le_bytes(micros),
             key: u32::from_le_bytes([a, b, c, d]),
         }
@@ -39,15 +40,15 @@ impl Record {
 }
 
 struct SortedRun {
-    first: Record,
+    first: SpooledRequest,
     /// The other records, by their places in the file.
     rest: Range<u64>,
 }
 
-pub struct Spool {
+pub struct TraceSpool {
     file: File,
     runs: Vec<SortedRun>,
-    unsorted: Vec<Record>,
+    unsorted: Vec<SpooledRequest>,
 }
 
 fn failed(error: io::Error) -> Failure {
@@ -57,16 +58,16 @@ fn failed(error: io::Error) -> Failure {
     .fix("it needs 12 bytes a request; set TMPDIR to a folder with room")
 }
 
-impl Spool {
-    pub fn new() -> Result<Spool, Failure> {
-        Ok(Spool {
+impl TraceSpool {
+    pub fn new() -> Result<TraceSpool, Failure> {
+        Ok(TraceSpool {
             file: tempfile::tempfile().map_err(failed)?,
             runs: Vec::new(),
             unsorted: Vec::new(),
         })
     }
 
-    pub fn add(&mut self, record: Record) -> Result<(), Failure> {
+    pub fn add(&mut self, record: SpooledRequest) -> Result<(), Failure> {
         self.unsorted.push(record);
         if self.unsorted.len() == RUN_RECORDS {
             self.end_run()?;
@@ -96,7 +97,7 @@ impl Spool {
 
     pub fn merge(&self) -> Merge<'_> {
         let heads = self.runs.iter().enumerate();
-        let cursors = self.runs.iter().map(|run| Cursor {
+        let cursors = self.runs.iter().map(|run| RunCursor {
             unread: run.rest.clone(),
             buffered: Vec::new().into_iter(),
         });
@@ -110,23 +111,23 @@ impl Spool {
     }
 }
 
-struct Cursor {
+struct RunCursor {
     unread: Range<u64>,
-    buffered: std::vec::IntoIter<Record>,
+    buffered: std::vec::IntoIter<SpooledRequest>,
 }
 
-impl Cursor {
-    fn next(&mut self, mut file: &File) -> io::Result<Option<Record>> {
+impl RunCursor {
+    fn next(&mut self, file: &File) -> io::Result<Option<SpooledRequest>> {
         if let Some(record) = self.buffered.next() {
             return Ok(Some(record));
         }
         let count = (self.unread.end - self.unread.start).min(READ_RECORDS);
         let mut bytes = vec![0; count as usize * RECORD_BYTES];
-        file.seek(SeekFrom::Start(self.unread.start * RECORD_BYTES as u64))?;
-        file.read_exact(&mut bytes)?;
+        // Several runs replay the one file at once, so they share no position in it.
+        unix::read_exact_at(file, &mut bytes, self.unread.start * RECORD_BYTES as u64)?;
         self.unread.start += count;
         let (chunks, _) = bytes.as_chunks();
-        let records: Vec<Record> = chunks.iter().map(Record::from_bytes).collect();
+        let records: Vec<SpooledRequest> = chunks.iter().map(SpooledRequest::from_bytes).collect();
         self.buffered = records.into_iter();
         Ok(self.buffered.next())
     }
@@ -136,16 +137,16 @@ impl Cursor {
 pub struct Merge<'a> {
     file: &'a File,
     /// The earliest record that is left of each run.
-    heads: BinaryHeap<Reverse<(Record, usize)>>,
-    cursors: Vec<Cursor>,
+    heads: BinaryHeap<Reverse<(SpooledRequest, usize)>>,
+    cursors: Vec<RunCursor>,
 }
 
 impl Merge<'_> {
-    pub fn peek(&self) -> Option<Record> {
+    pub fn peek(&self) -> Option<SpooledRequest> {
         self.heads.peek().map(|Reverse((record, _))| *record)
     }
 
-    pub fn next(&mut self) -> Result<Option<Record>, Failure> {
+    pub fn next(&mut self) -> Result<Option<SpooledRequest>, Failure> {
         let Some(mut head) = self.heads.peek_mut() else {
             return Ok(None);
         };
@@ -167,11 +168,11 @@ mod tests {
     #[test]
     fn records_come_back_sorted_across_runs() {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut spool = Spool::new().unwrap();
+        let mut spool = TraceSpool::new().unwrap();
         let mut expected = Vec::new();
         for length in [1, 5000, 0, READ_RECORDS + 1, 2] {
             for _ in 0..length {
-                let record = Record {
+                let record = SpooledRequest {
                     micros: rng.i64(-1000..1000),
                     key: rng.u32(..),
                 };
@@ -182,7 +183,7 @@ mod tests {
         }
         expected.sort();
         let mut merge = spool.merge();
-        let merged: Vec<Record> = std::iter::from_fn(|| merge.next().unwrap()).collect();
+        let merged: Vec<SpooledRequest> = std::iter::from_fn(|| merge.next().unwrap()).collect();
         assert_eq!(merged, expected);
     }
 }

@@ -7,14 +7,13 @@ use std::path::Path;
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::detect::{self, Example, HEAD_LINES};
-use super::format::{Format, Keys};
-use super::lines::{Line, Lines};
-use super::pattern::Pattern;
-use super::spool::{Record, Spool};
+use super::detect::{self, HEAD_LINES, KeyExample};
+use super::format::{LineKeys, LogFormat};
+use super::lines::{TraceLine, TraceLines};
+use super::pattern::TraceKey;
+use super::spool::{SpooledRequest, TraceSpool};
 use super::stamp::MICROS_A_SECOND;
 use crate::error::Failure;
-use crate::event::simulate::SimulateEvent;
 use crate::key::MAX_KEY_BYTES;
 use crate::run::Run;
 use crate::simulate::setup::{LONGEST_RUN, MOST_KEYS};
@@ -36,7 +35,7 @@ pub struct Totals {
     pub unreadable: u64,
     /// The hottest first.
     pub keys: Vec<KeyCount>,
-    pub spool: Spool,
+    pub spool: TraceSpool,
     /// The earliest time that was written, in microseconds.
     pub start: i64,
     /// Whole seconds from there that hold every request.
@@ -44,17 +43,28 @@ pub struct Totals {
 }
 
 /// The file that is being read.
-struct Source {
+struct TraceFile {
     name: String,
-    format: Box<dyn Format>,
-    has_exact_times: bool,
+    format: Box<dyn LogFormat>,
+    /// No time in it is vaguer than this many microseconds.
+    finest_time: i64,
     unreadable: u64,
     first_unreadable: u64,
 }
 
-pub struct Tally {
-    pattern: Option<Pattern>,
-    spool: Spool,
+impl TraceFile {
+    /// Refuses a file that may have been misread.
+    fn check(&self) -> Result<(), Failure> {
+        match self.format.objection() {
+            Some(failure) => Err(failure.at(&self.name)),
+            None => Ok(()),
+        }
+    }
+}
+
+pub struct TraceTally {
+    pattern: Option<TraceKey>,
+    spool: TraceSpool,
     /// By a hash of the name, since comparing names would cost each line a trip to memory.
     keys: HashMap<u128, KeyCount>,
     lines: u64,
@@ -64,16 +74,16 @@ pub struct Tally {
     latest: i64,
     /// Its seed is fixed, so that a trace is the same under every `--seed`.
     rng: Rng,
-    example: Option<Example>,
-    read: Keys,
-    chosen: Keys,
+    example: Option<KeyExample>,
+    read: LineKeys,
+    chosen: LineKeys,
 }
 
-impl Tally {
-    pub fn new(pattern: Option<&Pattern>) -> Result<Tally, Failure> {
-        Ok(Tally {
+impl TraceTally {
+    pub fn new(pattern: Option<&TraceKey>) -> Result<TraceTally, Failure> {
+        Ok(TraceTally {
             pattern: pattern.cloned(),
-            spool: Spool::new()?,
+            spool: TraceSpool::new()?,
             keys: HashMap::new(),
             lines: 0,
             skipped: 0,
@@ -82,14 +92,14 @@ impl Tally {
             latest: i64::MIN,
             rng: Rng::with_seed(0),
             example: None,
-            read: Keys::default(),
-            chosen: Keys::default(),
+            read: LineKeys::default(),
+            chosen: LineKeys::default(),
         })
     }
 
     pub fn read_file(&mut self, path: &Path, run: &Run) -> Result<(), Failure> {
-        let mut lines = Lines::open(path)?;
-        let mut line = Line::default();
+        let mut lines = TraceLines::open(path)?;
+        let mut line = TraceLine::default();
         let mut head = Vec::new();
         while head.len() < HEAD_LINES && lines.next(&mut line)? {
             head.push(line.clone());
@@ -102,9 +112,9 @@ impl Tally {
         if self.example.is_none() {
             self.example = detect::example(format.as_mut(), &head);
         }
-        let mut source = Source {
+        let mut source = TraceFile {
             name: lines.name.clone(),
-            has_exact_times: detect::has_exact_times(format.as_mut(), &head),
+            finest_time: detect::finest_time(format.as_mut(), &head),
             format,
             unreadable: 0,
             first_unreadable: 0,
@@ -119,18 +129,20 @@ impl Tally {
                 run.advance(PROGRESS_LINES);
             }
         }
+        source.check()?;
         if source.unreadable > 0 {
             self.unreadable += source.unreadable;
-            run.emit(SimulateEvent::UnreadableLines {
-                file: source.name,
-                lines: source.unreadable,
-                first: source.first_unreadable,
-            });
+            run.warn(format!(
+                "{}: skipped {} with no readable time or request; the first is line {}",
+                source.name,
+                count(source.unreadable, "line"),
+                number(source.first_unreadable)
+            ));
         }
         Ok(())
     }
 
-    fn read_line(&mut self, line: &Line, source: &mut Source) -> Result<(), Failure> {
+    fn read_line(&mut self, line: &TraceLine, source: &mut TraceFile) -> Result<(), Failure> {
         if source.format.is_heading(line) {
             return Ok(());
         }
@@ -148,7 +160,14 @@ impl Tally {
         let mut keys = &self.read;
         if let Some(pattern) = &mut self.pattern {
             self.chosen.clear();
-            pattern.select(&line.text, &parsed.off_limits, keys, &mut self.chosen);
+            let request = source.format.request();
+            pattern.select(
+                &line.text,
+                request,
+                &parsed.off_limits,
+                keys,
+                &mut self.chosen,
+            );
             keys = &self.chosen;
         }
         if keys.is_empty() {
@@ -171,16 +190,18 @@ impl Tally {
             }
             counted.requests += 1;
             let mut micros = parsed.stamp.micros;
-            if parsed.stamp.whole_second && !source.has_exact_times {
-                micros += self.rng.i64(0..MICROS_A_SECOND);
+            let within = parsed.stamp.within.min(source.finest_time);
+            if within > 0 {
+                micros += self.rng.i64(0..within);
             }
             self.latest = self.latest.max(micros);
-            self.spool.add(Record {
+            self.spool.add(SpooledRequest {
                 micros,
                 key: counted.number,
             })?;
         }
         if (self.latest - self.earliest) as u128 >= LONGEST_RUN.as_micros() {
+            source.check()?;
             return Err(
                 Failure::usage("this time is 30 days or more from an earlier line's")
                     .fix("remove the line whose time is wrong, or replay a shorter part")

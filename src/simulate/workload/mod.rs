@@ -1,18 +1,16 @@
 //! Who asks for what, and when. It follows from the setup alone, so every strategy gets the same.
 
-pub mod arrival;
+pub mod arrivals;
 pub mod forecast;
-pub mod generated;
 mod replay;
 
 use std::time::Duration;
 
 use super::setup::Setup;
+use super::setup::{MILLI, Nanos};
 use super::trace::Trace;
-use super::units::{MILLI, Time};
 use crate::time::{HOUR, SECOND};
-use arrival::Arrivals;
-use generated::Generated;
+use arrivals::{Arrivals, Generated};
 use replay::Replay;
 
 pub enum Workload {
@@ -56,14 +54,28 @@ impl Workload {
     }
 
     /// When each key first expires, where that was read from a real cache.
-    pub(super) fn first_expiries(&self, setup: &Setup) -> Option<Vec<Time>> {
+    pub(super) fn first_expiries(&self, setup: &Setup) -> Option<Vec<Nanos>> {
         let Workload::Forecast(expiries) = self else {
             return None;
         };
-        let mut times: Vec<Time> = expiries.iter().map(|ms| ms.saturating_mul(MILLI)).collect();
+        let mut times: Vec<Nanos> = expiries.iter().map(|ms| ms.saturating_mul(MILLI)).collect();
         // Which of the keys is popular is not known.
         fastrand::Rng::with_seed(setup.seed).shuffle(&mut times);
         Some(times)
+    }
+
+    /// For each key, the average time between two requests, in seconds.
+    pub(super) fn seconds_between_requests(&self, setup: &Setup) -> Vec<f64> {
+        let weights: Vec<f64> = match self {
+            Workload::Trace(trace) => trace.shares.iter().copied().map(f64::from).collect(),
+            _ => arrivals::zipf_weights(setup).collect(),
+        };
+        let total: f64 = weights.iter().sum();
+        let rate = setup.rate * setup.scale * (1.0 - setup.absent_share);
+        weights
+            .into_iter()
+            .map(|weight| total / (weight * rate))
+            .collect()
     }
 
     pub(super) fn arrivals<'a>(&'a self, setup: &'a Setup) -> Box<dyn Arrivals + 'a> {

@@ -1,47 +1,62 @@
 //! A trace's requests as arrivals, multiplied by `--scale` and `--spike`.
 //!
 //! A request keeps its own time. Its copies fall at random in the same second, since copies at one
-//! instant would make a stampede that more users would not.
+//! instant would make a stampede that more users would not. A warm-up plays the trace over and over,
+//! so that its last pass ends where counting begins.
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::arrival::{Arrival, Arrivals};
+use super::arrivals::{Arrival, Arrivals};
 use crate::error::Failure;
 use crate::simulate::setup::Setup;
-use crate::simulate::trace::{Requests, Trace};
-use crate::simulate::units::{Id, SECOND, Time, nanos};
+use crate::simulate::setup::{ItemId, Nanos, SECOND, nanos};
+use crate::simulate::trace::{Trace, TraceRequests};
 
 /// A second with more arrivals than this is taken in parts, so that memory stays bounded.
 const MOST_AT_ONCE: usize = 1 << 16;
 
 pub struct Replay<'a> {
     setup: &'a Setup,
-    requests: Requests<'a>,
+    trace: &'a Trace,
+    requests: TraceRequests<'a>,
+    /// When this pass over the trace begins. That of the last pass is zero.
+    pass_start: Nanos,
     rng: Rng,
-    spike: Range<Time>,
+    spike: Range<Nanos>,
     /// Arrivals before this time have been made.
-    reached: Time,
+    reached: Nanos,
     /// Those not yet given out, the latest first.
-    made: Vec<(Time, Id)>,
+    made: Vec<(Nanos, ItemId)>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(trace: &'a Trace, setup: &'a Setup) -> Replay<'a> {
+        let period = nanos(trace.duration());
         Replay {
             setup,
+            trace,
+            pass_start: setup.start().div_euclid(period) * period,
             requests: trace.requests(),
             rng: Rng::with_seed(setup.seed),
             spike: setup.spike_span(),
-            reached: 0,
+            reached: setup.start(),
             made: Vec::new(),
         }
     }
 
+    fn next_time(&mut self) -> Option<Nanos> {
+        if self.requests.next_time().is_none() && self.pass_start < 0 {
+            self.requests = self.trace.requests();
+            self.pass_start += nanos(self.trace.duration());
+        }
+        Some(self.pass_start + self.requests.next_time()?)
+    }
+
     /// The second around `at`, cut where the spike or the run begins or ends.
-    fn window(&self, at: Time) -> Range<Time> {
-        let second = at - at % SECOND;
+    fn window(&self, at: Nanos) -> Range<Nanos> {
+        let second = at - at.rem_euclid(SECOND);
         let mut window = second.max(self.reached)..second + SECOND;
         for edge in [self.spike.start, self.spike.end, nanos(self.setup.duration)] {
             if edge <= at {
@@ -54,14 +69,14 @@ impl<'a> Replay<'a> {
     }
 
     /// Makes the arrivals of the window that the next request, at `first`, lies in.
-    fn fill(&mut self, first: Time) -> Result<(), Failure> {
+    fn fill(&mut self, first: Nanos) -> Result<(), Failure> {
         let mut window = self.window(first);
         let mut factor = self.setup.scale;
         if self.spike.contains(&first) {
             factor *= self.setup.spike;
         }
         let mut copies = Vec::new();
-        while let Some(at) = self.requests.next_time()
+        while let Some(at) = self.next_time()
             && at < window.end
         {
             if self.made.len() + copies.len() >= MOST_AT_ONCE {
@@ -96,7 +111,8 @@ impl Arrivals for Replay<'_> {
                 let instance = self.rng.u32(..self.setup.instances);
                 return Ok(Some(Arrival { at, id, instance }));
             }
-            match self.requests.next_time() {
+            match self.next_time() {
+                Some(at) if at < self.setup.start() => _ = self.requests.next_id()?,
                 Some(at) if at < nanos(self.setup.duration) => self.fill(at)?,
                 _ => return Ok(None),
             }

@@ -1,13 +1,25 @@
-//! Made-up traffic: Poisson processes of requests and of changed rows.
+//! What a workload gives the engines, and the made-up kind: Poisson processes of requests and of
+//! changed rows.
 
 use std::ops::Range;
 
 use fastrand::Rng;
 
-use super::arrival::{Arrival, Arrivals};
 use crate::error::Failure;
 use crate::simulate::setup::Setup;
-use crate::simulate::units::{Id, SECOND, Time, nanos};
+use crate::simulate::setup::{ItemId, Nanos, SECOND, nanos};
+
+#[derive(Clone, Copy)]
+pub struct Arrival {
+    pub at: Nanos,
+    pub id: ItemId,
+    pub instance: u32,
+}
+
+/// Requests in order of time. They do not slow down when the system does.
+pub trait Arrivals {
+    fn next(&mut self) -> Result<Option<Arrival>, Failure>;
+}
 
 /// A draw from the exponential distribution with mean 1.
 pub fn exponential(rng: &mut Rng) -> f64 {
@@ -19,12 +31,17 @@ fn gap(rng: &mut Rng, rate: f64) -> f64 {
     exponential(rng) * SECOND as f64 / rate
 }
 
+/// How popular each item is, beside the first.
+pub fn zipf_weights(setup: &Setup) -> impl Iterator<Item = f64> {
+    (1..=setup.keys).map(|rank| f64::from(rank).powf(-setup.zipf))
+}
+
 pub struct Generated<'a> {
     setup: &'a Setup,
     rng: Rng,
     /// When the last request would have arrived if there were no spike.
     steady_time: f64,
-    spike: Range<Time>,
+    spike: Range<Nanos>,
     end: f64,
     /// The running total of the items' weights. Empty when they are equal.
     popularity: Vec<f64>,
@@ -35,15 +52,15 @@ impl<'a> Generated<'a> {
         let mut popularity = Vec::new();
         if setup.zipf > 0.0 && setup.keys > 1 {
             let mut total = 0.0;
-            for rank in 1..=setup.keys {
-                total += f64::from(rank).powf(-setup.zipf);
+            for weight in zipf_weights(setup) {
+                total += weight;
                 popularity.push(total);
             }
         }
         Generated {
             setup,
             rng: Rng::with_seed(setup.seed),
-            steady_time: 0.0,
+            steady_time: setup.start() as f64,
             spike: setup.spike_span(),
             end: nanos(setup.duration) as f64,
             popularity,
@@ -58,7 +75,7 @@ impl<'a> Generated<'a> {
         self.steady_time - packed + packed / factor
     }
 
-    fn pick_item(&mut self) -> Id {
+    fn pick_item(&mut self) -> ItemId {
         let setup = self.setup;
         if setup.absent_share > 0.0 && self.rng.f64() < setup.absent_share {
             return setup.keys + self.rng.u32(..setup.absent_keys);
@@ -68,7 +85,7 @@ impl<'a> Generated<'a> {
         };
         let point = self.rng.f64() * total;
         let rank = self.popularity.partition_point(|sum| *sum <= point);
-        (rank as Id).min(setup.keys - 1)
+        (rank as ItemId).min(setup.keys - 1)
     }
 }
 
@@ -80,7 +97,7 @@ impl Arrivals for Generated<'_> {
             return Ok(None);
         }
         Ok(Some(Arrival {
-            at: at as Time,
+            at: at as Nanos,
             id: self.pick_item(),
             instance: self.rng.u32(..self.setup.instances),
         }))
@@ -88,9 +105,9 @@ impl Arrivals for Generated<'_> {
 }
 
 /// A row that changes at the origin.
-pub struct Update {
-    pub at: Time,
-    pub id: Id,
+pub struct RowChange {
+    pub at: Nanos,
+    pub id: ItemId,
 }
 
 pub struct Updates<'a> {
@@ -104,15 +121,15 @@ impl<'a> Updates<'a> {
         Updates {
             setup,
             rng: Rng::with_seed(!setup.seed),
-            at: 0.0,
+            at: setup.start() as f64,
         }
     }
 }
 
 impl Iterator for Updates<'_> {
-    type Item = Update;
+    type Item = RowChange;
 
-    fn next(&mut self) -> Option<Update> {
+    fn next(&mut self) -> Option<RowChange> {
         if self.setup.update_rate == 0.0 {
             return None;
         }
@@ -120,8 +137,8 @@ impl Iterator for Updates<'_> {
         if self.at >= nanos(self.setup.duration) as f64 {
             return None;
         }
-        Some(Update {
-            at: self.at as Time,
+        Some(RowChange {
+            at: self.at as Nanos,
             id: self.rng.u32(..self.setup.keys),
         })
     }
