@@ -82,7 +82,7 @@ fn breaking_points(found: &MostTraffic, output: &mut Output) {
         format!("holds up to {name}"),
         "fails at".to_owned(),
     ];
-    let mut table = Table::new(header).right_aligned([1, 2]);
+    let mut table = TextTable::new(header).right_aligned([1, 2]);
     for point in &found.strategies {
         let [holds, fails] = breaking_point(point.bracket);
         table.row(vec![point.name.to_owned(), holds, fails]);
@@ -100,7 +100,8 @@ fn checks(outcome: &VariantResult, output: &mut Output) {
     } else {
         "found"
     };
-    let mut table = Table::new(["", "strategy", "required", found, "margin"]).right_aligned([3]);
+    let mut table =
+        TextTable::new(["", "strategy", "required", found, "margin"]).right_aligned([3]);
     for each in &outcome.checked {
         table.row(vec![
             pass_word(each.passed).to_owned(),
