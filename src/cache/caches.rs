@@ -4,7 +4,7 @@ use super::Cache;
 use crate::error::{Exit, Failure};
 use crate::key::{self, LockName, Template};
 use crate::run::Run;
-use crate::store::Found;
+use crate::store::{Collections, Found};
 use crate::text::{list, printable};
 use crate::value::envelope::Value;
 
@@ -58,7 +58,7 @@ impl Caches {
         if self.configured.is_empty() {
             return self.unless_left_out(self.other()?, key);
         }
-        let fit = |cache: &Cache| cache.template()?.fit(key);
+        let fit = |cache: &Cache| cache.template()?.rank(key);
         let Some(best) = self.configured.iter().filter_map(fit).max() else {
             return self.other();
         };
@@ -93,8 +93,8 @@ impl Caches {
         if only.name.is_none() && self.left_out.is_empty() {
             return Ok(only);
         }
-        let own = template.fit(key);
-        let fits_better = |(_, other): &&(String, Template)| own.is_some() && other.fit(key) > own;
+        let own = template.rank(key);
+        let fits_better = |(_, other): &&(String, Template)| own.is_some() && other.rank(key) > own;
         let why = match (self.left_out.iter().find(fits_better), &only.name) {
             (Some((name, _)), _) => format!("belongs to the cache {name}"),
             (None, Some(name)) if own.is_none() => {
@@ -130,12 +130,18 @@ impl Caches {
         }
         let is_object = found
             .stored
-            .bytes()
+            .bytes_of(None)
             .is_some_and(|value| value.starts_with(b"{"));
         match cache.read(&found.stored) {
             Some(Value::Envelope(_)) => false,
             _ => by_rule || !is_object,
         }
+    }
+
+    /// The keys that a store is to read as collections.
+    pub fn collections(&self) -> Collections {
+        let all = self.configured.iter().chain(&self.other);
+        Collections::of(all.filter_map(Cache::expected_collection).collect())
     }
 
     pub fn each_mut(&mut self) -> impl Iterator<Item = &mut Cache> {

@@ -8,13 +8,17 @@ use super::deserializer::Deserializer;
 use crate::error::Failure;
 use crate::key::{Key, KeyFit, LockName, Template};
 use crate::run::Run;
-use crate::source::{Followed, Shape, Source, TableRule};
+use crate::source::{Followed, Grouping, Shape, Source, TableRule};
 use crate::store::{Lease, LockKind, Stored};
 use crate::text::printable;
 use crate::time::{SECOND, Zone, duration};
+use crate::value::collection::{Collection, KeyType, RedisType};
+use crate::value::drift::{How, Mismatch, Outline};
 use crate::value::envelope::{Envelope, Value};
 use crate::value::format::Format;
 use crate::value::payload::Payload;
+
+const ELEMENTS_OUTLINED: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum OnGone {
@@ -79,10 +83,11 @@ impl Origin {
         }
     }
 
-    /// Whether this run's payloads are surely JSON objects, made from whole rows.
+    /// Whether this run's payloads are surely JSON objects or arrays, made from whole rows.
     pub fn gives_objects(&self) -> bool {
         let shape = &self.shape;
         match (&self.source, &shape.payload) {
+            _ if shape.grouping.is_some() => true,
             (Ok(Some(_)), Some(template)) => template.specimen().starts_with(b"{"),
             (Ok(Some(source)), None) => {
                 source.can_list_rows() && shape.key.is_some() && shape.value.is_none()
@@ -174,12 +179,16 @@ impl Cache {
         self.keys.template.as_ref()
     }
 
-    /// Whether `sync` fills absent keys. With no envelope, the application does that on a miss.
+    /// Its keys and their type, if they are collections.
+    pub fn expected_collection(&self) -> Option<(Option<Template>, RedisType)> {
+        Some((self.template().cloned(), self.format.redis_type()?))
+    }
+
+    /// Whether `sync` fills absent keys. The application does that itself for a string with no
+    /// envelope, on a miss.
     pub fn creates_keys(&self) -> bool {
-        !self
-            .policy
-            .existing_only
-            .unwrap_or(self.format.layout.is_none())
+        let is_cache_aside = self.format.layout.is_none() && self.format.collection.is_none();
+        !self.policy.existing_only.unwrap_or(is_cache_aside)
     }
 
     /// What a feed needs to know of it. The feed's news will have this `number`.
@@ -218,7 +227,13 @@ impl Cache {
     pub fn read<'a>(&self, stored: &'a Stored) -> Option<Value<'a>> {
         match stored {
             Stored::Absent => None,
-            Stored::Bytes(raw) => Some(self.format.read(raw)),
+            Stored::Bytes(raw) | Stored::Collection(_, raw) => match stored.redis_type() {
+                found if found == self.format.redis_type() => Some(self.format.read(raw)),
+                other => {
+                    let name = other.map_or("string", RedisType::name);
+                    Some(Value::Foreign(format!("a Redis {name}")))
+                }
+            },
             Stored::Other(kind) => Some(Value::Foreign(format!("a Redis {}", printable(kind)))),
             Stored::Unreadable(error) => Some(Value::Foreign(format!("unreadable ({error})"))),
         }
@@ -226,16 +241,64 @@ impl Cache {
 
     /// The payload of a value in this cache's format.
     pub fn payload<'a>(&self, stored: &'a Stored) -> Option<Cow<'a, [u8]>> {
-        self.format.payload_of(stored.bytes()?)
+        self.format
+            .payload_of(stored.bytes_of(self.format.redis_type())?)
     }
 
     /// The same, only for a cache whose values have no envelope.
     pub fn plain_payload<'a>(&self, stored: &'a Stored) -> Option<Cow<'a, [u8]>> {
-        let layout = &self.format.layout;
-        if layout.is_none() && matches!(self.read(stored), Some(Value::Plain)) {
-            return Some(layout.payload_of_plain(stored.bytes()?));
+        if self.format.layout.is_none() && matches!(self.read(stored), Some(Value::Plain)) {
+            return Some(self.format.payload_of_plain(stored.bytes()?));
         }
         None
+    }
+
+    /// The first `most` parts of a payload that one row each has made. Usually that is all of it.
+    pub fn elements<'a>(&self, payload: &'a [u8], most: usize) -> Vec<Cow<'a, [u8]>> {
+        match (&self.origin.shape.grouping, self.format.collection) {
+            (None, _) => vec![payload.into()],
+            (Some(_), Some(collection)) => {
+                let elements = collection.elements(payload, most).into_iter();
+                elements.map(Cow::Owned).collect()
+            }
+            (Some(grouping), None) => {
+                let elements = grouping.array.elements(payload).into_iter();
+                elements.take(most).map(Cow::Borrowed).collect()
+            }
+        }
+    }
+
+    /// The names and types that the rows of a payload have, for the guard.
+    pub fn outline(&self, payload: &[u8]) -> Outline {
+        let mut outline = Outline::default();
+        self.add_to_outline(payload, &mut outline);
+        outline
+    }
+
+    pub fn add_to_outline(&self, payload: &[u8], outline: &mut Outline) {
+        for element in self.elements(payload, ELEMENTS_OUTLINED) {
+            outline.add(&element);
+        }
+    }
+
+    /// Whether a reader could see it. Where text is stored bare, `"7"` and `7` are the same.
+    pub fn can_show(&self, mismatch: &Mismatch) -> bool {
+        let is_bare = self.format.collection.is_some_and(|one| !one.is_quoted);
+        let is_whole_word = match self.origin.shape.grouping {
+            Some(_) => mismatch.path.is_empty(),
+            None => self.format.layout.is_none() && !mismatch.path.contains(['.', '[']),
+        };
+        !(is_bare && is_whole_word && matches!(mismatch.how, How::Type { .. }))
+    }
+
+    /// Makes its keys another type, as their live values show.
+    pub fn adopt_type(&mut self, key_type: KeyType, is_quoted: bool, grouping: Option<Grouping>) {
+        self.format.collection = Collection::of(key_type, is_quoted);
+        self.origin.shape.is_hash = key_type == KeyType::Hash && grouping.is_none();
+        self.origin.shape.grouping = grouping.map(|grouping| Grouping {
+            is_quoted,
+            ..grouping
+        });
     }
 
     /// An envelope's expiry, for reading only: it may rest on a guess at the zone, and says so.

@@ -42,7 +42,7 @@ impl Args {
         }
         let rate = Cache::slowest(selection.names.iter().flat_map(|key| caches.of(key)));
         let intent = self.write.intent("delete", context.run);
-        let store = context.store()?;
+        let store = context.store_for(&caches)?;
         let mode = intent.open(&store, context.run)?;
         let mut work = Work::new(store, &caches, mode, rate, context.run);
         let usual = [Outcome::Deleted, Outcome::Missing, Outcome::Failed];

@@ -76,7 +76,7 @@ impl Args {
         context.catch_signals();
         let server = Server {
             touch: true,
-            ..context.settings.server()?
+            ..context.server_for(&caches)?
         };
         let mut store = Store::connect(server, &context.run.cancel)?;
         learn_only(&mut caches, &Selection::of_keys([key]))?;

@@ -72,7 +72,7 @@ impl Args {
             }),
         };
         let intent = self.write.intent("put", context.run);
-        let store = context.store()?;
+        let store = context.store_for(&caches)?;
         let mode = intent.open(&store, context.run)?;
         let mut work = Work::new(store, &caches, mode, None, context.run);
         let guard = self.allow.layout_guard();

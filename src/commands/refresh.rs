@@ -98,7 +98,7 @@ impl Args {
         let intent = self.write.intent("refresh", run);
 
         if let Some(every) = self.every {
-            let server = context.settings.server()?;
+            let server = context.server_for(&caches)?;
             let served: Vec<&Cache> = refresh.sources.iter().map(|source| source.cache).collect();
             let queues = Arc::new(Queues::new(&served, |_| (Some(every), None)));
             let monitor = Monitor::start(&self.listen, &OUTCOMES, &queues, context)?;
@@ -120,7 +120,7 @@ impl Args {
             .sources
             .iter()
             .try_for_each(|source| source.rehearse(run))?;
-        let mut work = context.work(context.store()?, &caches, &selection, &intent)?;
+        let mut work = context.work(context.store_for(&caches)?, &caches, &selection, &intent)?;
         Ok(context.report(&OUTCOMES, &intent, |sink| refresh.once(&mut work, sink))?)
     }
 

@@ -7,6 +7,7 @@ use crate::cache::Outcome;
 use crate::config::{Options, SourceNeed};
 use crate::error::Exit;
 use crate::ops::upkeep::{self, LiveLocks};
+use crate::store::Collections;
 
 const EXAMPLES: &str = "Name the keys, not their locks. A lock is stuck when it has no TTL. \
 Given a pattern it only reports, until --yes, and it leaves alone the locks that have one.
@@ -39,7 +40,9 @@ impl Args {
         let intent = self
             .write
             .intent_for("unlock", &selection, self.yes, context.run);
-        let store = context.connect(&mut caches)?;
+        let mut store = context.connect(&mut caches)?;
+        // Redisson's locks are hashes, and none is a cache's value.
+        store.expect(Collections::default());
         let mut work = context.work(store, &caches, &selection, &intent)?;
         let live = if self.yes {
             LiveLocks::Remove

@@ -69,7 +69,7 @@ impl Args {
             let rows = check_rows(&cache.origin, OnBadRows::Refuse, context.run)?;
             sources.push((cache, rows.without_keys()));
         }
-        let mut store = context.store()?;
+        let mut store = context.store_for(&caches)?;
 
         let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
         let mut passed = 0;

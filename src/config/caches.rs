@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::file::{ConfigFile, DEFAULT_FILE};
+use super::key_type;
 use super::option::*;
 use super::options::Options;
 use super::sources::{SourceNeed, Sources};
@@ -13,6 +14,7 @@ use crate::key::LockName;
 use crate::source::Shape;
 use crate::text::shell_word;
 use crate::time::duration::millis;
+use crate::value::collection::KeyType;
 use crate::value::envelope::{self, Layout, Lifetime, Term, Value};
 use crate::value::format::{Format, NullMarker};
 
@@ -38,10 +40,11 @@ impl Builder<'_> {
     fn build(&self, configured: &Options) -> Result<Cache, Failure> {
         let typed = self.sources.typed;
         let options = &typed.over(configured);
+        let grouping = key_type::grouping(options, self.need)?;
         let load_timeout = options.value(&LOAD_TIMEOUT);
         let folder = self.sources.folder_of(typed.has(&READER));
         let reader = |command: String| Arc::new(Deserializer::new(&command, folder, load_timeout));
-        let cache = Cache {
+        let mut cache = Cache {
             name: None,
             keys: Keys {
                 template: options.get(&KEY),
@@ -67,6 +70,7 @@ impl Builder<'_> {
             reader: options.get(&READER).map(reader),
             unusable: None,
         };
+        cache.adopt_type(options.value(&AS), key_type::is_quoted(options), grouping);
         for flag in typed.given() {
             if let Some(reason) = (flag.is_idle)(&cache) {
                 self.sources
@@ -111,6 +115,7 @@ fn format(options: &Options) -> Result<Format, Failure> {
         None => options.value(&TTL),
     };
     let mut format = Format {
+        collection: None,
         layout: layout(options)?,
         layout_is_named: false,
         like: options.get(&LIKE).map(String::into_bytes),
@@ -133,13 +138,18 @@ fn format(options: &Options) -> Result<Format, Failure> {
         null: null_marker(options)?,
         ignored_fields: options.list(&IGNORE_FIELD),
     };
-    if options.has(&ENVELOPE) {
+    if options.has(&ENVELOPE) || options.value(&AS) != KeyType::String {
         format.adopt(format.layout.clone());
+        format.layout_is_named = options.has(&ENVELOPE);
     }
     Ok(format)
 }
 
 fn layout(options: &Options) -> Result<Layout, Failure> {
+    if options.value(&AS) != KeyType::String {
+        let layout = options.get(&ENVELOPE).unwrap_or_else(Layout::none);
+        return Ok(layout.in_zone(&options.get(&ZONE).unwrap_or_default()));
+    }
     let layout = options.get(&ENVELOPE).unwrap_or_default();
     if !options.is_on(&RAW) {
         let zone = options.get(&ZONE).unwrap_or_default();

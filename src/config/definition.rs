@@ -56,6 +56,8 @@ pub enum Form {
     Toggle,
     /// A text that is the second one here, if the flag stands alone or the file says `true`.
     OneOr(&'static str, &'static str),
+    /// The same, but its text must follow an `=`, so that the flag can stand before a file's name.
+    SwitchOr(&'static str, &'static str),
 }
 
 impl Definition {
@@ -111,8 +113,9 @@ impl Definition {
                 .num_args(0..=1)
                 .require_equals(true)
                 .default_missing_value("true"),
-            Form::OneOr(name, alone) => flag
+            Form::OneOr(name, alone) | Form::SwitchOr(name, alone) => flag
                 .value_name(name)
+                .require_equals(matches!(self.form, Form::SwitchOr(..)))
                 .num_args(0..=1)
                 .default_missing_value(alone),
         };

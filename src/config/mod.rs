@@ -9,6 +9,7 @@ mod definition;
 mod edit;
 mod environment;
 mod file;
+mod key_type;
 pub mod option;
 mod options;
 pub mod parse;

@@ -8,15 +8,16 @@ use std::time::Duration;
 
 use encoding_rs::Encoding;
 
-use super::definition::Form::{List, One, OneOr, Path, Repeated, Toggle};
+use super::definition::Form::{List, One, OneOr, Path, Repeated, SwitchOr, Toggle};
 use super::definition::{Definition, Opt, options};
 use super::parse::{self, choice, choices, switch, text};
 use crate::cache::{Cache, MaxGone, OnChange, OnGone};
 use crate::json::Tags;
 use crate::key::Template;
-use crate::source::{Escape, FileFormat, Quote, Rename, Source, TableRule, Type};
+use crate::source::{ArrayTemplate, Escape, FileFormat, Quote, Rename, Source, TableRule, Type};
 use crate::store::LockKind;
 use crate::time::{self, Stamp, Zone, duration};
+use crate::value::collection::KeyType;
 use crate::value::envelope::{HardTtl, Jitter, Layout, Term};
 use crate::value::payload::Payload;
 
@@ -41,6 +42,7 @@ const RELOADING: &[&str] = &["refresh", "sync", "get"];
 const SERVER: Option<&str> = Some("Server");
 const KEYS: Option<&str> = Some("Keys and locks");
 const VALUES: Option<&str> = Some("Values");
+const COLLECTIONS: Option<&str> = Some("Hashes and collections");
 const LIFETIME: Option<&str> = Some("Lifetime");
 const SOURCE: Option<&str> = Some("Source");
 const FILES: Option<&str> = Some("Files");
@@ -106,8 +108,12 @@ options! {
         commands: ON_A_CACHE, heading: VALUES, displaced_by: &["envelope"],
     }
     /// With --envelope none, store text without quotes
+    ///
+    /// Text in a hash or a collection has none anyway, unless --raw=false gives it those that
+    /// Spring's JSON serializers write.
     RAW: bool = "raw" by switch, {
-        commands: ON_A_CACHE, heading: VALUES, excludes: &["double-encoded"], displaced_by: &["envelope"],
+        commands: ON_A_CACHE, heading: VALUES, form: Toggle, excludes: &["double-encoded"],
+        displaced_by: &["envelope"],
     }
     /// Take the layout from this live key
     LIKE: String = "like" by text, {
@@ -124,6 +130,27 @@ options! {
     READER: String = "reader" by text, {
         commands: &["preheat", "refresh", "sync", "verify", "get", "put", "promote"],
         heading: VALUES, form: One("CMD"),
+    }
+
+    /// The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL
+    AS: KeyType = "as" by choice, {
+        commands: &[
+            "preheat", "inspect", "refresh", "sync", "verify", "get", "put", "delete", "expire", "promote",
+            "sweep", "doctor",
+        ],
+        heading: COLLECTIONS, form: One("TYPE"), choices: Some(choices::<KeyType>), default: Some("string"),
+    }
+    /// With --as hash: each row is a field, named by this column
+    FIELD: String = "field" by parse::name, { commands: WITH_ROWS, heading: COLLECTIONS, form: One("COLUMN") }
+    /// With --as zset: the column that holds each row's score
+    SCORE: String = "score" by parse::name, { commands: WITH_ROWS, heading: COLLECTIONS, form: One("COLUMN") }
+    /// With --as geo: the columns that hold each row's longitude and latitude
+    POSITION: String = "position" by parse::name, { commands: WITH_ROWS, heading: COLLECTIONS, form: List("LON,LAT") }
+    /// The payload is the JSON array of all rows that have the key, in the source's order
+    ///
+    /// If something stands around the array, give it: --group='["java.util.ArrayList",<rows>]'
+    GROUP: ArrayTemplate = "group" by ArrayTemplate::parse, {
+        commands: WITH_ROWS, heading: COLLECTIONS, form: SwitchOr("TEMPLATE", "<rows>"),
     }
 
     /// The logical lifetime; with --envelope none the Redis TTL, or never
@@ -299,7 +326,7 @@ options! {
 
     /// Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]
     MAX_GONE: MaxGone = "max-gone" by parse::max_gone, { commands: &["sync"], form: One("AMOUNT") }
-    /// Create no keys; the default with --envelope none, unless --existing-only=false
+    /// Create no keys; the default for strings with --envelope none, unless --existing-only=false
     EXISTING_ONLY: bool = "existing-only" by switch, { commands: &["sync"], form: Toggle }
     /// Between passes, poll for rows in which this column has grown, such as update_time
     CHANGED_COLUMN: String = "changed-column" by text, { commands: &["sync"], form: One("COL") }

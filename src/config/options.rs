@@ -8,6 +8,7 @@ use clap::{ArgMatches, Command};
 
 use super::definition::{Definition, Opt, Parsed};
 use super::option::{self, ALL, GLOBAL};
+use crate::value::collection::KeyType;
 
 /// A command that has this as a flattened field gets the flags that [`option`] gives it.
 #[derive(Clone, Default)]
@@ -88,6 +89,15 @@ impl Options {
                     merged.values.remove(other.name);
                 }
             }
+        }
+        // An envelope that is given for all caches is for their strings.
+        if self
+            .get(&option::AS)
+            .is_some_and(|key_type| key_type != KeyType::String)
+            && !lower.has(&option::AS)
+        {
+            merged.values.remove(option::ENVELOPE.definition.name);
+            merged.values.remove(option::DOUBLE_ENCODED.definition.name);
         }
         merged.values.extend(self.values.clone());
         merged

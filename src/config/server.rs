@@ -7,7 +7,7 @@ use super::environment::{expand, read_password, read_text, variable};
 use super::option::*;
 use super::options::Options;
 use crate::error::Failure;
-use crate::store::{Address, Server, Tls};
+use crate::store::{Address, Collections, Server, Tls};
 
 const DEFAULT_URL: &str = "redis://127.0.0.1:6379";
 
@@ -35,6 +35,7 @@ impl ServerLayers<'_> {
             retry_for: options.get(&RETRY_FOR).unwrap_or(2 * timeout),
             wait_replicas: options.get(&WAIT_REPLICAS).unwrap_or(0),
             touch: false,
+            collections: Collections::default(),
         })
     }
 

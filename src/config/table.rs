@@ -58,8 +58,12 @@ impl Document<'_> {
             (Form::Switch | Form::Toggle, _) => {
                 return Err(Failure::usage(format!("{name} is true or false")));
             }
-            (Form::OneOr(_, alone), DeValue::Boolean(true)) => vec![alone.to_owned()],
-            (Form::OneOr(..), DeValue::Boolean(false)) => return Ok(Some(Vec::new())),
+            (Form::OneOr(_, alone) | Form::SwitchOr(_, alone), DeValue::Boolean(true)) => {
+                vec![alone.to_owned()]
+            }
+            (Form::OneOr(..) | Form::SwitchOr(..), DeValue::Boolean(false)) => {
+                return Ok(Some(Vec::new()));
+            }
             (Form::List(_), DeValue::Table(pairs)) => {
                 let mut texts = Vec::new();
                 for (key, value) in pairs {

@@ -18,6 +18,18 @@ pub struct Difference {
     pub new: Vec<u8>,
 }
 
+impl Difference {
+    /// The same, for a payload that stands at `parent` in a larger one.
+    pub fn inside(self, parent: &str) -> Difference {
+        let is_member = !self.path.is_empty() && !self.path.starts_with('[');
+        let dot = if is_member { "." } else { "" };
+        Difference {
+            path: format!("{parent}{dot}{}", self.path),
+            ..self
+        }
+    }
+}
+
 /// What to make of class tags and wrappers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tags {

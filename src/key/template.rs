@@ -145,6 +145,11 @@ impl Template {
         })
     }
 
+    /// Of the templates that a key fits, the highest is its own. `shop:types` beats `shop:{id}`.
+    pub fn rank(&self, key: &[u8]) -> Option<(KeyFit, bool)> {
+        Some((self.fit(key)?, self.fields.is_empty()))
+    }
+
     /// The key in which each field is `value`.
     pub fn with_every_field(&self, value: &str) -> Vec<u8> {
         let parts = self.parts.iter().flat_map(|(_, after)| [value, after]);

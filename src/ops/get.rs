@@ -195,6 +195,8 @@ impl Rule for Serve {
             .replace(loaded.map(|loaded| loaded.payload.clone()));
         match loaded {
             Some(_) => self.renew.decide(job, found, loaded),
+            // The application's HGETALL or LRANGE would fail on a marker, which is a string.
+            None if job.cache.format.collection.is_some() => when_gone(job, found, OnGone::Delete),
             None => when_gone(job, found, OnGone::Null),
         }
     }

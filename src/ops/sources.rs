@@ -37,7 +37,7 @@ pub fn refuse_bad_rows(
     if bad_rows != OnBadRows::Skip || rows.rows == 0 {
         rows.all_good(bad_rows == OnBadRows::RefuseUnlessSkipped)?;
     }
-    require_rows(origin, origin.required_source()?, rows.rows)
+    require_rows(origin, origin.required_source()?, rows.source_rows())
 }
 
 pub(super) fn require_rows(origin: &Origin, source: &Source, rows: u64) -> Result<(), Failure> {
@@ -70,7 +70,7 @@ impl<'a> Loadable<'a> {
         };
         let loader = Loader::open(source, &origin.shape, run)?;
         if let Some(rows) = loader.file_rows() {
-            require_rows(origin, source, rows.rows)?;
+            require_rows(origin, source, rows.source_rows())?;
         }
         if let Source::File(file) = source
             && !file.is_stdin()

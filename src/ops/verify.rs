@@ -11,7 +11,6 @@ use crate::run::Run;
 use crate::source::Checked;
 use crate::store::{Details, Found, Store};
 use crate::time;
-use crate::value::drift::Outline;
 use crate::value::envelope::Value;
 
 pub struct Verify<'a> {
@@ -92,9 +91,11 @@ impl Verify<'_> {
     fn note_another_form(&self, found: &Found, wanted: &[u8]) {
         if let Some(live) = self.cache.payload(&found.stored)
             && self.cache.origin.payload_template().is_none()
-            && !Outline::of(wanted)
-                .mismatches(&Outline::of(&live))
-                .is_empty()
+            && let mismatches = self
+                .cache
+                .outline(wanted)
+                .mismatches(&self.cache.outline(&live))
+            && mismatches.iter().any(|found| self.cache.can_show(found))
         {
             self.run.note(
                 "the live values have other names, types or date spellings than the rows; \

@@ -1,12 +1,13 @@
 //! What a load gives for a key.
 
+use super::group::Group;
 use super::prepare::Preparer;
 use super::shape::Shape;
-use super::{spool, template};
+use super::spool;
 use crate::error::Failure;
 use crate::json;
-use crate::value::learn;
 
+#[derive(Clone)]
 pub struct Loaded {
     pub payload: Vec<u8>,
     /// The row's own lifetime.
@@ -27,10 +28,15 @@ impl Loaded {
         let (payload, ttl) = Preparer::new(&Shape::default(), false).payload_of(text)?;
         Ok(Loaded { payload, ttl })
     }
+}
 
-    /// The row to learn from, if the shape was verbatim and the source no CSV file.
-    pub fn sample_row(&self) -> Option<learn::Row> {
-        template::sample_row(&self.payload, None)
+impl Group {
+    /// A part of a key's rows must never pass for all of them, so one bad row fails the load.
+    pub(super) fn entry(self) -> Entry {
+        match self.bad.into_iter().next() {
+            Some((_, failure)) => Err(failure),
+            None => Ok(self.payload.map(|payload| Loaded { payload, ttl: None })),
+        }
     }
 }
 

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde_json::value::RawValue;
+
+use super::group::{Group, Groups};
 use super::loaded::{Entry, Loaded};
 use super::prepare::Preparer;
 use super::timer::LoadTimer;
@@ -106,7 +109,7 @@ impl Loader {
                         // A timeout or an interruption ends the whole load.
                         timer.check()?;
                     }
-                    entries.push(output.and_then(|output| self.printed(&output)));
+                    entries.push(output.and_then(|output| self.printed(key, &output)));
                 }
                 entries
             }
@@ -132,32 +135,54 @@ impl Loader {
         }
     }
 
-    fn printed(&self, output: &[u8]) -> Entry {
-        let unusable = |why: &str| {
-            Failure::failed(format!("the --exec command printed {why}"))
-                .fix("it must print the payload as JSON, or null for an item that is gone")
-        };
-        let text = str::from_utf8(output).map_err(|_| unusable("text that is not UTF-8"))?;
-        match text.trim() {
-            "" => Err(unusable("nothing")),
-            "null" => Ok(None),
-            json => {
-                let mut preparer = Preparer::new(&self.shape, false);
-                let (payload, ttl) = preparer.payload_of(json).map_err(|failure| {
-                    if preparer.is_unsettled() {
-                        return failure;
-                    }
-                    unusable(&format!("an unusable row ({})", failure.message))
-                })?;
-                for field in preparer.lacking_columns().cloned() {
-                    self.run.warn(format!(
+    fn printed(&self, key: &[u8], output: &[u8]) -> Entry {
+        let text = str::from_utf8(output).map_err(|_| self.unusable("text that is not UTF-8"))?;
+        let mut preparer = Preparer::new(&self.shape, false);
+        match (text.trim(), &self.shape.grouping) {
+            ("", _) => Err(self.unusable("nothing")),
+            ("null", _) => Ok(None),
+            (row, None) => self.printed_row(&mut preparer, row).map(Some),
+            (rows, Some(grouping)) => {
+                let rows: Vec<&RawValue> =
+                    serde_json::from_str(rows).map_err(|_| self.unusable("no JSON array"))?;
+                let mut groups = Groups::default();
+                for (line, row) in (1..).zip(rows) {
+                    let row = self.printed_row(&mut preparer, row.get())?;
+                    groups.add(&preparer.labelled(key), line, &row.payload);
+                }
+                groups
+                    .finish(grouping)
+                    .next()
+                    .map_or(Ok(None), Group::entry)
+            }
+        }
+    }
+
+    fn printed_row(&self, preparer: &mut Preparer, row: &str) -> Result<Loaded, Failure> {
+        let (payload, ttl) = preparer.payload_of(row).map_err(|failure| {
+            if preparer.is_unsettled() {
+                return failure;
+            }
+            self.unusable(&format!("an unusable row ({})", failure.message))
+        })?;
+        for field in preparer.lacking_columns() {
+            self.run.warn(format!(
                 "the --exec command printed no field {}, so the payload lacks it; check --columns",
                 printable(field)
             ));
-                }
-                Ok(Some(Loaded { payload, ttl }))
-            }
         }
+        Ok(Loaded { payload, ttl })
+    }
+
+    fn unusable(&self, printed: &str) -> Failure {
+        Failure::failed(format!("the --exec command printed {printed}")).fix(
+            match self.shape.grouping {
+                Some(_) => {
+                    "it must print the key's rows as a JSON array, which is [] if there are none"
+                }
+                None => "it must print the payload as JSON, or null for an item that is gone",
+            },
+        )
     }
 }
 

@@ -3,7 +3,7 @@
 //! A reader cuts its input into `block`s of raw records; `prepare` gives each record its key and
 //! payload; `check` runs both over a whole source and keeps the result in a `spool` file. So what
 //! is written later is exactly what was checked, even if the file changes meanwhile. `loader`
-//! fetches the rows of given keys.
+//! fetches the rows of given keys. Where rows share a key, `group` makes one payload of them.
 
 mod bad_rows;
 mod block;
@@ -15,6 +15,7 @@ mod exec;
 mod feed;
 mod file;
 mod finding;
+mod group;
 mod loaded;
 mod loader;
 mod prepare;
@@ -32,11 +33,13 @@ pub use examine::examine;
 pub use feed::{Feed, Followed, Inbox, News, Polled, TableRule};
 pub use file::{CsvDialect, Escape, FileFormat, FileSource, Quote};
 pub use finding::{CheckLevel, SourceCheck};
+pub use group::{ArrayTemplate, Grouping};
 pub use loaded::{Entry, Loaded};
 pub use loader::Loader;
 pub use shape::{Rename, RowWish, Shape};
 pub use spool::Cursor;
 pub use sql::{Databases, SqlSource, SqlUrl, catalog};
+pub use template::sample_row;
 pub use timer::LoadTimer;
 
 pub const MAX_COLUMNS: usize = 4096;

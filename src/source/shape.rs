@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
+use super::group::Grouping;
 use super::{MAX_COLUMNS, Type};
 use crate::error::Failure;
 use crate::text::folded;
@@ -35,6 +36,10 @@ pub struct Shape {
     pub rename: Option<Rename>,
     pub types: Vec<(String, Type)>,
     pub null_text: Option<String>,
+    /// How the rows that share a key go together. Without it, none may.
+    pub grouping: Option<Grouping>,
+    /// A payload's members become the fields of a hash.
+    pub is_hash: bool,
     /// The payload is every field under its own name, and a CSV cell is text whatever it holds.
     pub is_verbatim: bool,
     /// Only some rows are of interest. A source may give the others too.
@@ -79,6 +84,8 @@ pub struct PayloadField {
 pub struct Binding {
     pub key: Vec<KeyField>,
     pub ttl: Option<usize>,
+    /// The fields that hold the columns of the shape's grouping.
+    pub label: Vec<usize>,
     pub slots: Vec<PayloadField>,
     /// For each input of a payload's template, its slot if the row has that field.
     pub inputs: Vec<Option<usize>>,
@@ -114,6 +121,7 @@ impl Shape {
             rename: self.rename,
             types: self.types.clone(),
             null_text: self.null_text.clone(),
+            grouping: self.grouping.as_ref().map(|_| Grouping::default()),
             is_verbatim: true,
             ..Shape::default()
         }
@@ -258,10 +266,14 @@ impl Shape {
         }
 
         let key = self.bind_key(names, &kinds, keying)?;
+        let label = self.grouping.iter().flat_map(|grouping| &grouping.columns);
+        let label = label.map(|column| self.require(names, column));
+        let label = label.collect::<Result<_, _>>()?;
         if self.payload.is_some() {
             let mut binding = Binding {
                 key,
                 ttl,
+                label,
                 lacking,
                 ..Binding::default()
             };
@@ -283,6 +295,7 @@ impl Shape {
         Ok(Binding {
             key,
             ttl,
+            label,
             slots,
             inputs: Vec::new(),
             lacking,

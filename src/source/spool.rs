@@ -139,6 +139,10 @@ impl Spool {
         })
     }
 
+    pub fn length(&self) -> u64 {
+        self.length
+    }
+
     pub fn append(&mut self, records: &[u8]) -> Result<(), Failure> {
         self.length += records.len() as u64;
         self.file.write_all(records).map_err(disk)

@@ -20,6 +20,8 @@ pub(super) enum Destination<'a> {
 pub(super) struct RedisCommand {
     pub bytes: Range<usize>,
     pub slot: u16,
+    /// More than one for a transaction.
+    pub replies: usize,
 }
 
 /// What becomes of a command whose reply is lost.
@@ -29,6 +31,8 @@ pub(super) enum Resend {
     Always,
     /// It is left unanswered: sent again, it could undo what someone has done since it ran.
     OnlyIfNotRun,
+    /// It rests on a WATCH of this connection. If the server did not run it, its reply is nil.
+    Never,
 }
 
 #[derive(Default)]
@@ -72,7 +76,20 @@ impl Batch {
         self.commands.push(RedisCommand {
             bytes: start..self.bytes.len(),
             slot,
+            replies: 1,
         });
+    }
+
+    /// Makes one command of all that `fill` pushes, whose keys must share a slot with `key`. Its
+    /// reply is OK, the first error, or nil if a watched key has changed.
+    pub(super) fn transaction(&mut self, key: &[u8], fill: impl FnOnce(&mut Batch)) {
+        let first = self.commands.len();
+        self.push(Destination::Key(key), &[b"MULTI"]);
+        fill(self);
+        self.push(Destination::Slot(0), &[b"EXEC"]);
+        self.commands[first].bytes.end = self.bytes.len();
+        self.commands[first].replies = self.commands.len() - first;
+        self.commands.truncate(first + 1);
     }
 
     fn header(&mut self, kind: u8, length: usize) {
@@ -128,6 +145,17 @@ impl From<Value> for Reply {
 }
 
 impl Reply {
+    /// The one reply for a transaction, from those to MULTI, to each command, and to EXEC.
+    pub(super) fn of_transaction(replies: Vec<Reply>) -> Reply {
+        let results = replies.last().map_or(&[][..], Reply::list);
+        let is_error = |reply: &&Reply| matches!(reply, Reply::Error(_));
+        match replies.iter().chain(results).find(is_error) {
+            Some(error) => error.clone(),
+            None if results.is_empty() => Reply::Nil,
+            None => Reply::Ok,
+        }
+    }
+
     pub fn int(&self) -> Option<i64> {
         if let Reply::Int(number) = self {
             Some(*number)

@@ -6,6 +6,7 @@
 //! `pipeline` sends again only what went unanswered, and of writes only what surely did not run.
 
 mod batch;
+mod collection;
 mod fault;
 mod info;
 mod lease;
@@ -27,6 +28,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 pub use batch::{BATCH_BYTES, BATCH_KEYS, Batch, Reply, slot};
+pub use collection::{Collections, check_for_proxy};
 pub use info::Info;
 pub use lease::{Lease, LockKind, redisson_channel};
 pub use pace::Pace;
@@ -79,6 +81,11 @@ impl Store {
         };
         store.adopt(link);
         Ok(store)
+    }
+
+    /// From here on, these keys are read as collections.
+    pub fn expect(&mut self, collections: Collections) {
+        self.server.collections = collections;
     }
 
     pub fn deployment(&self) -> Deployment {

@@ -160,8 +160,9 @@ impl Store {
         };
         let sent = self.line(&part.node).and_then(|line| {
             part.was_sent = true;
+            let replies = |index: &usize| batch.commands[*index].replies + usize::from(asking);
             line.owed
-                .push_back((part.id, part.commands.len() * (1 + usize::from(asking))));
+                .push_back((part.id, part.commands.iter().map(replies).sum()));
             line.link.send(bytes)
         });
         if let Err(fault) = sent {
@@ -258,20 +259,27 @@ impl Store {
         out: &mut Replies,
         left: &mut Unanswered,
     ) {
-        let stride = 1 + usize::from(part.asking);
-        let mut replies = self
-            .receive(part)
-            .into_iter()
-            .skip(stride - 1)
-            .step_by(stride);
+        let mut replies = self.receive(part).into_iter();
         for &index in &part.commands {
-            let error = match replies.next() {
+            if part.asking {
+                replies.next();
+            }
+            let reply = match batch.commands[index].replies {
+                1 => replies.next(),
+                count => {
+                    let all: Vec<Reply> = replies.by_ref().take(count).collect();
+                    (all.len() == count).then(|| Reply::of_transaction(all))
+                }
+            };
+            let error = match reply {
                 None => {
                     out.failure = out
                         .failure
                         .take()
                         .or_else(|| self.gave_up.get(&part.node).cloned());
-                    if part.was_sent && batch.resend == Resend::OnlyIfNotRun {
+                    if batch.resend == Resend::Never
+                        || part.was_sent && batch.resend == Resend::OnlyIfNotRun
+                    {
                         left.abandoned = true;
                     } else {
                         left.commands.push(index);
@@ -285,6 +293,10 @@ impl Store {
                 }
             };
             let fault = match self.redirect(&part.node, &error) {
+                Some(_) if batch.resend == Resend::Never => {
+                    out.each[index] = Some(Reply::Nil);
+                    continue;
+                }
                 Some((node, asking)) => {
                     left.redirected.push((node, asking, index));
                     continue;
@@ -294,7 +306,7 @@ impl Store {
                 None => self.diagnose(&part.node, &error),
             };
             match fault {
-                Some(fault) if fault.passing => {
+                Some(fault) if fault.passing && batch.resend != Resend::Never => {
                     left.commands.push(index);
                     left.fault = Some((part.node.clone(), fault));
                 }

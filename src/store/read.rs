@@ -6,6 +6,7 @@ use super::{Deployment, SentBatch, Store, unexpected};
 use crate::error::Failure;
 use crate::key::Key;
 use crate::text::excerpt;
+use crate::value::collection::RedisType;
 
 /// Keys in one MGET, MSET or EXISTS, which then holds the server for well under a millisecond.
 pub(super) const KEYS_A_COMMAND: usize = 250;
@@ -14,6 +15,8 @@ pub(super) const KEYS_A_COMMAND: usize = 250;
 pub enum Stored {
     Absent,
     Bytes(Vec<u8>),
+    /// A key that [`super::Collections`] takes, as its text.
+    Collection(RedisType, Vec<u8>),
     /// Another Redis type, by name.
     Other(String),
     /// A proxy gave this error in the place of the value.
@@ -21,11 +24,25 @@ pub enum Stored {
 }
 
 impl Stored {
+    /// A string, or the text of a collection.
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {
-            Stored::Bytes(bytes) => Some(bytes),
+            Stored::Bytes(bytes) | Stored::Collection(_, bytes) => Some(bytes),
             _ => None,
         }
+    }
+
+    /// `None` for all but a collection that was read.
+    pub fn redis_type(&self) -> Option<RedisType> {
+        match self {
+            Stored::Collection(redis_type, _) => Some(*redis_type),
+            _ => None,
+        }
+    }
+
+    /// The same, if the key is of that type. `None` asks for a string.
+    pub fn bytes_of(&self, redis_type: Option<RedisType>) -> Option<&[u8]> {
+        self.bytes().filter(|_| self.redis_type() == redis_type)
     }
 }
 
@@ -152,7 +169,8 @@ impl Store {
     }
 
     fn reads_together(&self, keys: &[Key]) -> bool {
-        self.multi_key() && keys.len() > 1
+        let is_string = |key: &Key| self.server.collections.expected(key).is_none();
+        self.multi_key() && keys.len() > 1 && keys.iter().all(is_string)
     }
 
     fn ask_for_values(&mut self, keys: &[Key], details: Details) -> SentBatch {
@@ -160,7 +178,12 @@ impl Store {
         if self.reads_together(keys) {
             batch.together(b"MGET", keys);
         } else {
-            batch.each(&[b"GET"], slices(keys));
+            for key in keys {
+                match self.server.collections.expected(key) {
+                    Some(redis_type) => batch.ask_for_page(key, redis_type, 0),
+                    None => batch.get(key),
+                }
+            }
         }
         if details.ttls {
             batch.each(&[b"PTTL"], slices(keys));
@@ -216,6 +239,10 @@ impl Store {
             let pttl = ttls.next();
             let stored = match value {
                 Reply::Bytes(bytes) => Stored::Bytes(bytes),
+                page @ Reply::List(_) => match self.server.collections.expected(&key) {
+                    Some(redis_type) => self.read_collection(&key, redis_type, page)?,
+                    None => return Err(unexpected("GET")),
+                },
                 Reply::Error(error) if !error.starts_with("WRONGTYPE") => {
                     Stored::Unreadable(excerpt(error, 200))
                 }
@@ -239,11 +266,24 @@ impl Store {
         let keys = indexes.iter().map(|index| &found[*index].key[..]);
         let kinds = self.ask_each(&[b"TYPE"], keys)?;
         for (index, kind) in indexes.iter().zip(kinds) {
-            match kind.text().ok_or_else(|| unexpected("TYPE"))? {
+            let Found { key, stored, .. } = &mut found[*index];
+            let kind = kind.text().ok_or_else(|| unexpected("TYPE"))?;
+            let collections = &self.server.collections;
+            *stored = match RedisType::named(kind) {
+                Some(redis_type) if collections.takes(key, redis_type) => {
+                    let page = self.page(key, redis_type, 0)?;
+                    self.read_collection(key, redis_type, page)?
+                }
+                None if kind == "string" && collections.expected(key).is_some() => {
+                    let value = self.ask_each(&[b"GET"], [&key[..]])?.pop();
+                    value
+                        .and_then(Reply::into_bytes)
+                        .map_or(Stored::Absent, Stored::Bytes)
+                }
                 // A string now was absent a moment ago, when it was read.
-                "none" | "string" => {}
-                kind => found[*index].stored = Stored::Other(kind.to_owned()),
-            }
+                None if matches!(kind, "none" | "string") => Stored::Absent,
+                _ => Stored::Other(kind.to_owned()),
+            };
         }
         Ok(())
     }
@@ -261,7 +301,7 @@ impl Store {
         Ok(())
     }
 
-    fn ask_each<'k>(
+    pub(super) fn ask_each<'k>(
         &mut self,
         command: &[&'k [u8]],
         keys: impl IntoIterator<Item = &'k [u8]>,
@@ -277,14 +317,22 @@ impl Store {
         Ok(replies.iter().map(held).collect())
     }
 
-    /// The length of each string. It is 0 for an absent key, another type, or where STRLEN is denied.
+    /// The length of each string, and the memory of each collection. It is 0 for an absent key,
+    /// another type, or where the server does not say.
     pub fn lengths<'k>(
         &mut self,
         keys: impl IntoIterator<Item = &'k [u8]>,
     ) -> Result<Vec<u64>, Failure> {
         let mut batch = self.batch();
         batch.optional = true;
-        batch.each(&[b"STRLEN"], keys);
+        for key in keys {
+            // A proxy hangs up on MEMORY.
+            if self.server.collections.expected(key).is_some() && !self.is_proxy() {
+                batch.each(&[b"MEMORY", b"USAGE"], [key]);
+            } else {
+                batch.each(&[b"STRLEN"], [key]);
+            }
+        }
         let length = |reply: &Reply| reply.int().unwrap_or(0).unsigned_abs();
         Ok(self.run(batch)?.iter().map(length).collect())
     }

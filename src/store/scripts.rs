@@ -16,6 +16,8 @@ pub(super) struct Script<const N: usize> {
     for_one_key: String,
     /// Answered with a list.
     for_many_keys: String,
+    /// No more keys join a script whose arguments have this many bytes.
+    most_bytes: usize,
 }
 
 pub(super) struct Call<'a, const N: usize> {
@@ -31,6 +33,7 @@ impl<const N: usize> Script<N> {
                 "local KEYS,ARGV,redis=KEYS,ARGV,redis local function one(i,a) {body} end \
                  local each={{}} for i=1,#KEYS do each[i]=one(i,(i-1)*{N}) end return each"
             ),
+            most_bytes: BATCH_BYTES,
         }
     }
 }
@@ -64,6 +67,39 @@ elseif ttl=='0' then redis.call('SET',KEYS[i],ARGV[a+4])
 else redis.call('SET',KEYS[i],ARGV[a+4],'PX',ttl) end
 return 1"
     ))
+});
+
+/// The same for a collection. Arguments: the expected type; then, in MessagePack, the arguments that
+/// would add the expected items, and the commands to run.
+pub(super) static SWAP_COLLECTION: LazyLock<Script<3>> = LazyLock::new(|| {
+    let script = Script::new(
+        "local kind=redis.call('TYPE',KEYS[i]).ok
+if kind~=ARGV[a+1] then return 0 end
+if kind~='none' then
+ local old=cmsgpack.unpack(ARGV[a+2])
+ local step=(kind=='hash' or kind=='zset') and 2 or 1
+ if redis.call(({hash='HLEN',list='LLEN',set='SCARD',zset='ZCARD'})[kind],KEYS[i])*step~=#old then return 0 end
+ local held={}
+ if kind=='list' then held=redis.call('LRANGE',KEYS[i],0,-1)
+ elseif kind=='set' then for _,member in ipairs(redis.call('SMEMBERS',KEYS[i])) do held[member]=true end
+ else
+  local now=kind=='hash' and redis.call('HGETALL',KEYS[i]) or redis.call('ZRANGE',KEYS[i],0,-1,'WITHSCORES')
+  for n=1,#now,2 do held[now[n]]=now[n+1] end
+ end
+ for n=1,#old,step do
+  if kind=='list' and held[n]~=old[n] or kind=='set' and not held[old[n]]
+   or kind=='hash' and held[old[n]]~=old[n+1]
+   or kind=='zset' and tonumber(held[old[n+1]] or '')~=tonumber(old[n]) then return 0 end
+ end
+end
+for _,command in ipairs(cmsgpack.unpack(ARGV[a+3])) do redis.call(command[1],KEYS[i],unpack(command,2)) end
+return 1",
+    );
+    // Small items cost far more time for their bytes than a string does.
+    Script {
+        most_bytes: 16 * 1024,
+        ..script
+    }
 });
 
 // The locks' arguments: token, lease, and Redisson's channel, which is empty for a string lock.
@@ -139,7 +175,7 @@ impl Batch {
     ) -> usize {
         let mut taken = 0;
         let mut bytes = 0;
-        while taken < calls.len().min(KEYS_A_SCRIPT) && bytes < BATCH_BYTES {
+        while taken < calls.len().min(KEYS_A_SCRIPT) && bytes < script.most_bytes {
             bytes += calls[taken].bytes();
             taken += 1;
         }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
 
+use super::Collections;
 use crate::error::Failure;
 use crate::text::printable;
 
@@ -183,6 +184,7 @@ pub struct Server {
     pub wait_replicas: u32,
     /// Whether reads count as use of a key, for its idle time and LFU counter.
     pub touch: bool,
+    pub collections: Collections,
 }
 
 #[cfg(test)]

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 
 use super::batch::{Batch, Destination, Reply, Resend, slot};
+use super::collection::{push_overwrites, scripted};
 use super::lease::redisson_channel;
 use super::read::KEYS_A_COMMAND;
-use super::scripts::{Call, SWAP, Script};
+use super::scripts::{Call, SWAP, SWAP_COLLECTION, Script};
 use super::{Deployment, Found, SentBatch, Store, Stored, unexpected};
 use crate::error::Failure;
+use crate::value::collection::RedisType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ttl {
@@ -25,6 +27,8 @@ impl From<Option<i64>> for Ttl {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
     Set(Vec<u8>, Ttl),
+    /// Makes the key the collection that has this text.
+    Fill(RedisType, Vec<u8>, Ttl),
     Delete,
     /// Puts back what DUMP gave.
     Revive(Vec<u8>, Option<i64>),
@@ -35,10 +39,26 @@ pub enum Action {
 }
 
 impl Action {
-    /// The string that it leaves in the key.
+    /// Writes a string if there is no `redis_type`.
+    pub fn write(redis_type: Option<RedisType>, value: Vec<u8>, ttl: Ttl) -> Action {
+        match redis_type {
+            Some(redis_type) => Action::Fill(redis_type, value, ttl),
+            None => Action::Set(value, ttl),
+        }
+    }
+
+    /// The string, or the text of the collection, that it leaves in the key.
     pub fn value(&self) -> Option<&[u8]> {
         match self {
-            Action::Set(value, _) => Some(value),
+            Action::Set(value, _) | Action::Fill(_, value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The type of the collection that it leaves.
+    pub fn redis_type(&self) -> Option<RedisType> {
+        match self {
+            Action::Fill(redis_type, ..) => Some(*redis_type),
             _ => None,
         }
     }
@@ -54,18 +74,38 @@ pub struct Swap<'a> {
 #[derive(Clone, Copy)]
 pub struct Overwrite<'a> {
     pub key: &'a [u8],
+    /// `None` for a string. It is the same throughout a batch.
+    pub redis_type: Option<RedisType>,
     pub value: &'a [u8],
     pub ttl: Option<i64>,
 }
 
+impl Overwrite<'_> {
+    pub fn action(&self) -> Action {
+        Action::write(self.redis_type, self.value.to_vec(), self.ttl.into())
+    }
+}
+
 /// Writes that are on their way.
 #[must_use]
+#[derive(Default)]
 pub struct Writing {
-    ticket: SentBatch,
-    /// How many keys each command has.
-    keys: Vec<usize>,
-    /// A refusal is no failure.
-    is_optional: bool,
+    /// A large collection goes in a part of its own.
+    parts: Vec<WritingPart>,
+}
+
+enum WritingPart {
+    Sent {
+        ticket: SentBatch,
+        /// How many keys each command has.
+        keys: Vec<usize>,
+        /// A refusal is no failure.
+        is_optional: bool,
+    },
+    /// One key, which no longer held what was expected.
+    Overtaken,
+    /// So many keys were not sent.
+    Failed(usize, Failure),
 }
 
 pub struct Answers {
@@ -91,17 +131,20 @@ impl Batch {
 }
 
 impl<'a> Swap<'a> {
-    fn call(&self) -> Call<'a, 5> {
+    /// `None` if the key is a collection, or is to be one.
+    fn call(&self) -> Option<Call<'a, 5>> {
         let found = self.found;
         let (kind, expected): (&str, &[u8]) = match &found.stored {
             Stored::Absent => ("absent", b""),
             Stored::Bytes(bytes) => ("bytes", bytes),
+            Stored::Collection(..) => return None,
             Stored::Other(_) => ("other", &found.digest),
             // No value is of this kind, so nothing is replaced.
             Stored::Unreadable(_) => ("unread", b""),
         };
         let (action, operand, ttl): (&str, Cow<[u8]>, Ttl) = match self.action {
             Action::Set(value, ttl) => ("set", value.into(), *ttl),
+            Action::Fill(..) => return None,
             Action::Delete => ("del", Cow::default(), Ttl::Never),
             Action::Revive(dump, ttl) => ("revive", dump.into(), Ttl::from(*ttl)),
             Action::Unlock { had_ttl } => {
@@ -114,7 +157,7 @@ impl<'a> Swap<'a> {
             Ttl::Keep => b"keep".into(),
             Ttl::Millis(ms) => ms.max(1).to_string().into_bytes().into(),
         };
-        Call {
+        Some(Call {
             key: &found.key,
             arguments: [
                 kind.as_bytes().into(),
@@ -123,7 +166,7 @@ impl<'a> Swap<'a> {
                 operand,
                 ttl,
             ],
-        }
+        })
     }
 }
 
@@ -131,6 +174,9 @@ impl Store {
     /// Puts neighbours into one MSET where it can. A cluster may refuse that, as while their slot is
     /// being moved, and those writes then do not take place.
     pub fn begin_overwrite(&mut self, writes: &[Overwrite]) -> Writing {
+        if let Some(redis_type) = writes.first().and_then(|write| write.redis_type) {
+            return self.overwrite_collections(redis_type, writes, writes.len());
+        }
         if self.deployment() == Deployment::Proxy || writes.iter().any(|write| write.ttl.is_some())
         {
             return self.begin_overwrite_singly(writes);
@@ -150,6 +196,9 @@ impl Store {
     }
 
     pub fn begin_overwrite_singly(&mut self, writes: &[Overwrite]) -> Writing {
+        if let Some(redis_type) = writes.first().and_then(|write| write.redis_type) {
+            return self.overwrite_collections(redis_type, writes, 1);
+        }
         let mut batch = self.batch_for(writes);
         for write in writes {
             batch.set(write.key, write.value, write.ttl);
@@ -166,17 +215,87 @@ impl Store {
         }
     }
 
+    /// A transaction has at most `together` keys.
+    fn overwrite_collections(
+        &mut self,
+        redis_type: RedisType,
+        mut writes: &[Overwrite],
+        together: usize,
+    ) -> Writing {
+        let mut writing = Writing::default();
+        while !writes.is_empty() {
+            let mut batch = self.batch_for(writes);
+            batch.optional = together > 1 && self.deployment() == Deployment::Cluster;
+            let mut keys = Vec::new();
+            while let taken @ 1.. = push_overwrites(
+                &mut batch,
+                redis_type,
+                &writes[..together.min(writes.len())],
+            ) {
+                keys.push(taken);
+                writes = &writes[taken..];
+            }
+            writing.parts.extend(self.begin_writing(batch, keys).parts);
+            if let Some(large) = writes.first() {
+                let last_step = self.prepare_large(large.key, None, &large.action());
+                writes = &writes[self.begin_last_step(last_step, writes.len(), &mut writing)..];
+            }
+        }
+        writing
+    }
+
+    /// Gives how many of the keys that are `left` it has dealt with: this one or, at a failure, all.
+    fn begin_last_step(
+        &mut self,
+        last_step: Result<Option<Batch>, Failure>,
+        left: usize,
+        writing: &mut Writing,
+    ) -> usize {
+        match last_step {
+            Ok(Some(batch)) => writing
+                .parts
+                .extend(self.begin_writing(batch, vec![1, 0]).parts),
+            Ok(None) => writing.parts.push(WritingPart::Overtaken),
+            Err(failure) => {
+                writing.parts.push(WritingPart::Failed(left, failure));
+                return left;
+            }
+        }
+        1
+    }
+
     fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
-        Writing {
+        let sent = WritingPart::Sent {
             is_optional: batch.optional,
             ticket: self.send(batch),
             keys,
-        }
+        };
+        Writing { parts: vec![sent] }
     }
 
-    pub fn begin_swap(&mut self, swaps: &[Swap]) -> Writing {
-        let calls: Vec<Call<5>> = swaps.iter().map(Swap::call).collect();
-        self.begin_calls(&SWAP, &calls, Resend::OnlyIfNotRun)
+    /// They are sent in order: a run of strings, a run of small collections, a large one, and so on.
+    pub fn begin_swap(&mut self, mut swaps: &[Swap]) -> Writing {
+        let mut writing = Writing::default();
+        while !swaps.is_empty() {
+            let strings: Vec<Call<5>> = swaps.iter().map_while(Swap::call).collect();
+            swaps = &swaps[strings.len()..];
+            let others = swaps.iter().take_while(|swap| swap.call().is_none());
+            let small: Vec<Call<3>> = others.map_while(scripted).collect();
+            swaps = &swaps[small.len()..];
+            let sent = [
+                self.begin_calls(&SWAP, &strings, Resend::OnlyIfNotRun),
+                self.begin_calls(&SWAP_COLLECTION, &small, Resend::OnlyIfNotRun),
+            ];
+            writing
+                .parts
+                .extend(sent.into_iter().flat_map(|sent| sent.parts));
+            if let Some(large) = swaps.first().filter(|swap| swap.call().is_none()) {
+                let last_step =
+                    self.prepare_large(&large.found.key, Some(large.found), large.action);
+                swaps = &swaps[self.begin_last_step(last_step, swaps.len(), &mut writing)..];
+            }
+        }
+        writing
     }
 
     pub(super) fn begin_calls<const N: usize>(
@@ -203,31 +322,55 @@ impl Store {
     }
 
     pub fn end_write(&mut self, writing: Writing) -> Answers {
-        let replies = self.wait_for_each(writing.ticket);
         let mut answers = Answers {
-            each: Vec::with_capacity(writing.keys.iter().sum()),
-            failure: replies.failure,
+            each: Vec::new(),
+            failure: None,
         };
-        for (reply, keys) in replies.each.into_iter().zip(writing.keys) {
-            let end = answers.each.len() + keys;
-            let is_flag = |reply: &Reply| reply.int().is_some();
-            match reply {
-                None => answers.each.resize(end, None),
-                Some(Reply::Ok) => answers.each.resize(end, Some(true)),
-                Some(Reply::Error(_)) if writing.is_optional => {
-                    answers.each.resize(end, Some(false))
+        for part in writing.parts {
+            match part {
+                WritingPart::Overtaken => answers.each.push(Some(false)),
+                WritingPart::Failed(keys, failure) => {
+                    answers.each.extend(vec![None; keys]);
+                    answers.failure.get_or_insert(failure);
                 }
-                Some(Reply::Int(flag)) if keys == 1 => answers.each.push(Some(flag > 0)),
-                Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
-                    let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
-                    answers.each.extend(flags);
-                }
-                Some(_) => {
-                    answers.each.resize(end, None);
-                    answers.failure.get_or_insert_with(|| unexpected("a write"));
+                WritingPart::Sent {
+                    ticket,
+                    keys,
+                    is_optional,
+                } => {
+                    let replies = self.wait_for_each(ticket);
+                    answers.failure = answers.failure.or(replies.failure);
+                    for (reply, keys) in replies.each.into_iter().zip(keys) {
+                        answers.add(reply, keys, is_optional);
+                    }
                 }
             }
         }
         answers
+    }
+}
+
+impl Answers {
+    /// Takes the reply to a command that wrote so many `keys`.
+    fn add(&mut self, reply: Option<Reply>, keys: usize, is_optional: bool) {
+        let end = self.each.len() + keys;
+        let is_flag = |reply: &Reply| reply.int().is_some();
+        match reply {
+            _ if keys == 0 => {}
+            None => self.each.resize(end, None),
+            Some(Reply::Ok) => self.each.resize(end, Some(true)),
+            // A transaction that did not run.
+            Some(Reply::Nil) => self.each.resize(end, Some(false)),
+            Some(Reply::Error(_)) if is_optional => self.each.resize(end, Some(false)),
+            Some(Reply::Int(flag)) if keys == 1 => self.each.push(Some(flag > 0)),
+            Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
+                let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
+                self.each.extend(flags);
+            }
+            Some(_) => {
+                self.each.resize(end, None);
+                self.failure.get_or_insert_with(|| unexpected("a write"));
+            }
+        }
     }
 }

@@ -1,8 +1,9 @@
-//! How one cache's values are stored: their layout, zone, lifetime and null marker.
+//! How one cache's values are stored: their type, layout, zone, lifetime and null marker.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::collection::{Collection, RedisType};
 use super::envelope::{self, Layout, Lifetime, LiveLifetime, Term, Value};
 use super::learn::Learned;
 use crate::error::Failure;
@@ -19,6 +20,8 @@ pub struct NullMarker {
 
 #[derive(Clone)]
 pub struct Format {
+    /// `None` where the keys are strings.
+    pub collection: Option<Collection>,
     pub layout: Layout,
     /// The user named the layout, which makes it the authority on unusual members.
     pub layout_is_named: bool,
@@ -54,7 +57,20 @@ impl Format {
         if raw == self.null.bytes {
             return Value::Null;
         }
+        if let Some(collection) = self.collection {
+            if let Some(what) = collection.objection(raw) {
+                return Value::Foreign(what);
+            }
+            if self.layout.is_none() {
+                return Value::Plain;
+            }
+        }
         envelope::read(raw, self.layout_is_named.then_some(&self.layout))
+    }
+
+    /// `None` for a string.
+    pub fn redis_type(&self) -> Option<RedisType> {
+        Some(self.collection?.redis_type)
     }
 
     /// Makes `layout` the one that is written and read.
@@ -76,18 +92,48 @@ impl Format {
     /// The payload of a stored value: an envelope's data or, with no envelope, the value itself.
     pub fn payload_of<'a>(&self, raw: &'a [u8]) -> Option<Cow<'a, [u8]>> {
         match self.read(raw) {
-            Value::Plain if self.layout.is_none() => Some(self.layout.payload_of_plain(raw)),
+            Value::Plain if self.layout.is_none() => Some(self.payload_of_plain(raw)),
             Value::Envelope(envelope) => Some(Cow::Owned(envelope.payload()?.into_owned())),
             _ => None,
         }
     }
 
+    pub fn payload_of_plain<'a>(&self, raw: &'a [u8]) -> Cow<'a, [u8]> {
+        match self.collection {
+            Some(collection) => collection.payload_of(raw),
+            None => self.layout.payload_of_plain(raw),
+        }
+    }
+
     /// Where the application would see a `live` payload as another than `wanted`.
     pub fn differences(&self, live: &[u8], wanted: &[u8]) -> Vec<Difference> {
-        if self.layout.is_raw() && self.layout.as_stored(live) == self.layout.as_stored(wanted) {
+        self.compare(live, wanted, &self.ignored_fields, self.tags)
+    }
+
+    /// What a write changes in the data, ignored members included.
+    pub fn changes(&self, old: &[u8], new: &[u8]) -> Vec<Difference> {
+        self.compare(old, new, &[], Tags::Ignored)
+    }
+
+    fn compare(&self, old: &[u8], new: &[u8], ignored: &[String], tags: Tags) -> Vec<Difference> {
+        if self.layout.as_stored(old) == self.layout.as_stored(new) {
             return Vec::new();
         }
-        json::differences(live, wanted, &self.ignored_fields, self.tags)
+        let as_json = |old: &[u8], new: &[u8]| json::differences(old, new, ignored, tags);
+        match self.collection {
+            Some(collection) if self.layout.is_none() => collection.differences(old, new, &as_json),
+            _ => as_json(old, new),
+        }
+    }
+
+    /// An envelope, or a payload that has none, as a key of this type holds it.
+    pub fn stored(&self, value: Vec<u8>) -> Result<Vec<u8>, Failure> {
+        let Some(collection) = self.collection else {
+            return Ok(value);
+        };
+        let mut text = Vec::with_capacity(value.len());
+        collection.write(&value, &mut text)?;
+        Ok(text)
     }
 
     /// Appends a new value in `layout`. The same arguments give the same bytes.
@@ -99,7 +145,19 @@ impl Format {
         own: Option<i64>,
         now: i64,
         out: &mut Vec<u8>,
-    ) -> Times {
+    ) -> Result<Times, Failure> {
+        let times = self.times(layout, key, own, now);
+        let start = out.len();
+        let expires_at = times.expires_at.unwrap_or(now);
+        layout.write_at(payload, now, expires_at, &self.zone, out);
+        if let Some(collection) = self.collection {
+            collection.write(&out.split_off(start), out)?;
+        }
+        Ok(times)
+    }
+
+    /// The times of a value that is written `now`. `own` is its row's lifetime.
+    pub fn times(&self, layout: &Layout, key: &[u8], own: Option<i64>, now: i64) -> Times {
         let expiry = self.lifetime.expiry(key, now, own);
         let (expires_at, redis_ttl) = match (self.lifetime.term, own) {
             _ if !layout.is_none() => {
@@ -115,7 +173,6 @@ impl Format {
                 (Some(now + ttl), Some(ttl))
             }
         };
-        layout.write_at(payload, now, expires_at.unwrap_or(now), &self.zone, out);
         Times {
             expires_at,
             redis_ttl,

@@ -1,5 +1,6 @@
 //! Stored values: what they are, and how the application writes them. Pure.
 
+pub mod collection;
 mod date;
 pub mod drift;
 pub mod envelope;

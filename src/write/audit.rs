@@ -82,7 +82,9 @@ impl Suspicion {
     fn judge(&self, written: &Written, now: &Found) -> KeyAudit {
         let has_ended = matches!(
             written.action,
-            Action::Set(_, Ttl::Millis(..=0)) | Action::Revive(_, Some(..=0))
+            Action::Set(_, Ttl::Millis(..=0))
+                | Action::Fill(_, _, Ttl::Millis(..=0))
+                | Action::Revive(_, Some(..=0))
         );
         let is_absent = now.stored == Stored::Absent;
         if is_in_place(&written.action, &now.stored) || has_ended && is_absent {

@@ -14,6 +14,7 @@ use crate::error::Failure;
 use crate::input;
 use crate::store::{Store, Stored};
 use crate::time;
+use crate::value::collection::RedisType;
 
 const FORMAT: &str = "cachectl-backup";
 const VERSION: u32 = 1;
@@ -75,11 +76,17 @@ struct BackupLine {
     deleted_at_ms: Option<i64>,
     #[serde(deserialize_with = "Option::deserialize")]
     left: Option<String>,
+    /// For a collection, `old` and `left` are of its text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    old_type: Option<RedisType>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    left_type: Option<RedisType>,
 }
 
 pub enum Old {
     Absent,
-    Bytes(Vec<u8>),
+    /// With no type, a string.
+    Bytes(Option<RedisType>, Vec<u8>),
     Dump(Vec<u8>),
 }
 
@@ -89,6 +96,7 @@ pub struct BackupRecord {
     /// When the old Redis TTL would have ended.
     pub deleted_at: Option<i64>,
     left: Option<String>,
+    left_type: Option<RedisType>,
 }
 
 fn digest(value: &[u8]) -> String {
@@ -98,7 +106,13 @@ fn digest(value: &[u8]) -> String {
 impl BackupRecord {
     /// Whether the key holds what the run left in it.
     pub fn is_as_left(&self, stored: &Stored) -> bool {
-        !matches!(stored, Stored::Other(_)) && stored.bytes().map(digest) == self.left
+        !matches!(stored, Stored::Other(_))
+            && stored.redis_type() == self.left_type
+            && stored.bytes().map(digest) == self.left
+    }
+
+    pub fn has_collection(&self) -> bool {
+        self.left_type.is_some() || matches!(self.old, Old::Bytes(Some(_), _))
     }
 
     pub fn left(&self) -> Digest {
@@ -114,12 +128,15 @@ impl BackupRecord {
     pub fn then(self, next: BackupRecord) -> BackupRecord {
         let is_chain = match &next.old {
             Old::Absent => self.left.is_none(),
-            Old::Bytes(old) => self.left == Some(digest(old)),
+            Old::Bytes(old_type, old) => {
+                self.left_type == *old_type && self.left == Some(digest(old))
+            }
             Old::Dump(_) => false,
         };
         if is_chain {
             BackupRecord {
                 left: next.left,
+                left_type: next.left_type,
                 ..self
             }
         } else {
@@ -186,6 +203,8 @@ impl Backup {
                 },
                 deleted_at_ms: found.ttl.map(|ttl| time::now().saturating_add(ttl)),
                 left: action.value().map(digest),
+                old_type: found.stored.redis_type(),
+                left_type: action.redis_type(),
             });
         }
         self.append(&lines)
@@ -273,13 +292,20 @@ impl BackupReader {
                 let old = match line.old {
                     None => Old::Absent,
                     Some(dump @ Bytes::Dump { .. }) => Old::Dump(dump.decode()?),
-                    Some(bytes) => Old::Bytes(bytes.decode()?),
+                    Some(bytes) => {
+                        let bytes = bytes.decode()?;
+                        if line.old_type.is_some_and(|of| of.items(&bytes).is_empty()) {
+                            return None;
+                        }
+                        Old::Bytes(line.old_type, bytes)
+                    }
                 };
                 Some(BackupRecord {
                     key: line.key.decode()?,
                     old,
                     deleted_at: line.deleted_at_ms,
                     left: line.left,
+                    left_type: line.left_type,
                 })
             });
         if record.is_none() && (text.ends_with(b"\n") || text.len() as u64 == LONGEST_LINE) {

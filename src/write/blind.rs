@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::change::is_in_place;
 use super::lost_reply::{self, MOST_SENDS, Sight, Verdict};
 use crate::error::Failure;
 use crate::store::{Overwrite, Store, Writing};
@@ -82,7 +83,7 @@ fn see_through(
         }
         let keys = unanswered.iter().map(|write| write.key.to_vec()).collect();
         let verdicts = lost_reply::investigate(store, keys, |index, now| {
-            if now.stored.bytes() == Some(unanswered[index].value) {
+            if is_in_place(&unanswered[index].action(), &now.stored) {
                 Sight::Alike
             } else {
                 Sight::Ambiguous
@@ -90,7 +91,7 @@ fn see_through(
         })?;
         for (write, (now, verdict)) in unanswered.into_iter().zip(verdicts) {
             let has_no_ttl = write.ttl.is_none() && now.ttl.is_none();
-            if now.stored.bytes() == Some(write.value) && has_no_ttl {
+            if is_in_place(&write.action(), &now.stored) && has_no_ttl {
                 *written += 1;
             } else if verdict == Verdict::Repeat {
                 writes.push(write);

@@ -22,7 +22,9 @@ impl Change {
 
     pub(super) fn bytes(&self) -> usize {
         let new = match &self.action {
-            Action::Set(bytes, _) | Action::Revive(bytes, _) => bytes.len(),
+            Action::Set(bytes, _) | Action::Fill(_, bytes, _) | Action::Revive(bytes, _) => {
+                bytes.len()
+            }
             Action::Delete | Action::Unlock { .. } => 0,
         };
         new + self.found.stored.bytes().map_or(0, <[u8]>::len)
@@ -55,7 +57,7 @@ impl Digest {
         match &found.stored {
             Stored::Absent => Digest::ABSENT,
             // The low half of the digest in a backup.
-            Stored::Bytes(bytes) => Digest(xxh3_128(bytes) as u64),
+            Stored::Bytes(bytes) | Stored::Collection(_, bytes) => Digest(xxh3_128(bytes) as u64),
             Stored::Other(_) | Stored::Unreadable(_) => Digest(xxh3_64_with_seed(&found.digest, 1)),
         }
     }
@@ -64,8 +66,8 @@ impl Digest {
 /// Whether the key holds what the action leaves.
 pub(super) fn is_in_place(action: &Action, now: &Stored) -> bool {
     match action {
-        Action::Set(value, _) => now.bytes() == Some(value),
+        Action::Set(..) | Action::Fill(..) => now.bytes_of(action.redis_type()) == action.value(),
         Action::Delete | Action::Unlock { .. } => *now == Stored::Absent,
-        Action::Revive(..) => matches!(now, Stored::Other(_)),
+        Action::Revive(..) => matches!(now, Stored::Other(_) | Stored::Collection(..)),
     }
 }

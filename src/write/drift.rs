@@ -1,6 +1,7 @@
 //! The payload's share of the guard: warns or refuses when new payloads have another form than the
 //! live ones.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::LayoutGuard;
@@ -81,6 +82,7 @@ impl Judge<'_> {
             return Vec::new();
         }
         let mut found = new.mismatches(live);
+        found.retain(|mismatch| self.cache.can_show(mismatch));
         if let Some(template) = self.cache.origin.payload_template() {
             found.retain(|mismatch| mismatch.comes_from(template, live));
         }
@@ -117,6 +119,18 @@ impl Judge<'_> {
         payload: &[u8],
         old: Option<&[u8]>,
     ) -> Result<(), Failure> {
+        let old = old.and_then(|old| self.cache.elements(old, 1).pop());
+        let elements = self.cache.elements(payload, usize::MAX);
+        let fits = |element: &Cow<[u8]>| self.element_fits_template(key, element, old.as_deref());
+        elements.iter().try_for_each(fits)
+    }
+
+    fn element_fits_template(
+        &self,
+        key: &[u8],
+        payload: &[u8],
+        old: Option<&[u8]>,
+    ) -> Result<(), Failure> {
         let shape = &self.cache.origin.shape;
         let Some(template) = &shape.payload else {
             return Ok(());
@@ -139,6 +153,7 @@ impl Judge<'_> {
             return Ok(());
         }
         let mut mismatches = drift::from_template(payload, template);
+        mismatches.retain(|mismatch| self.cache.can_show(mismatch));
         if let Some(old) = old {
             let known = drift::from_template(old, template);
             mismatches.retain(|found| !known.contains(found));

@@ -10,6 +10,7 @@ use crate::json;
 use crate::key::{Key, glob_escape};
 use crate::store::{Found, Store};
 use crate::text::{excerpt, printable, shell_word};
+use crate::value::collection::shows_quotes;
 use crate::value::drift::Outline;
 use crate::value::envelope::{FOREIGN_ADVICE, LONGEST_NULL_MARKER, Layout, Value};
 
@@ -126,7 +127,7 @@ fn compare(judge: Judge, sample: &[Found], role: SampleRole) -> Result<Live, Fai
             Ok((layout, payload)) => {
                 frozen.extend(ours.constants_unlike(&layout));
                 agreeing.get_or_insert(layout);
-                payloads.add(&payload);
+                judge.cache.add_to_outline(&payload, &mut payloads);
             }
             Err(failure) => objection = objection.or(Some(failure)),
         }
@@ -160,6 +161,13 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     let value = cache.read(&found.stored);
     if let Some(payload) = cache.plain_payload(&found.stored) {
         let stored = found.stored.bytes().unwrap_or_default();
+        if let Some(collection) = cache.format.collection {
+            if !collection.is_quoted && shows_quotes(collection.redis_type, [stored]) == Some(true)
+            {
+                return Err(quoted_otherwise(&key, "--raw=false"));
+            }
+            return Ok((ours.clone(), payload.into_owned()));
+        }
         if !json::is_lenient(stored) && cache.origin.gives_objects() {
             return Err(not_json(&key, stored));
         }
@@ -167,12 +175,7 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
             return Ok((ours.clone(), payload.into_owned()));
         }
         let flags = Layout::of_plain(stored).flags(&cache.format.zone);
-        let key = printable(key);
-        let message =
-            format!("the live key {key} is quoted otherwise than the new values would be");
-        return Err(Failure::refused(message).fix(format!(
-            "to match it, pass just {flags}\nto write them all the same, pass --allow layout"
-        )));
+        return Err(quoted_otherwise(&key, &format!("just {flags}")));
     }
     let Some(Value::Envelope(envelope)) = &value else {
         return Err(no_envelope(found, value.as_ref()));
@@ -193,6 +196,16 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     Err(Failure::refused(message).fix(format!(
         "to match it, pass {flags}\nto write this layout all the same, pass --allow layout"
     )))
+}
+
+fn quoted_otherwise(key: &[u8], flags: &str) -> Failure {
+    Failure::refused(format!(
+        "the live key {} is quoted otherwise than the new values would be",
+        printable(key)
+    ))
+    .fix(format!(
+        "to match it, pass {flags}\nto write them all the same, pass --allow layout"
+    ))
 }
 
 fn not_json(key: &[u8], text: &[u8]) -> Failure {

@@ -9,6 +9,7 @@ use super::change::Digest;
 use crate::error::Failure;
 use crate::store::{Action, Ttl};
 use crate::time;
+use crate::value::collection::RedisType;
 
 const IN_MEMORY: usize = 1 << 20;
 const NO_TTL: i64 = 0;
@@ -42,6 +43,8 @@ impl Journal {
         };
         let (kind, bytes, ttl): (u8, &[u8], i64) = match action {
             Action::Set(value, ttl) => (b's', value, number(*ttl)),
+            // Its kind is its type's number, which no letter has.
+            Action::Fill(redis_type, text, ttl) => (*redis_type as u8, text, number(*ttl)),
             Action::Revive(dump, ttl) => (b'r', dump, number(Ttl::from(*ttl))),
             Action::Delete => (b'd', b"", NO_TTL),
             Action::Unlock { had_ttl: true } => (b'u', b"", KEEP_TTL),
@@ -93,8 +96,11 @@ fn read_entry(file: &mut impl BufRead) -> io::Result<Option<Written>> {
         (b'r', Ttl::Millis(ms)) => Action::Revive(bytes, Some(ms)),
         (b'r', _) => Action::Revive(bytes, None),
         (b'd', _) => Action::Delete,
-        _ => Action::Unlock {
-            had_ttl: ttl == Ttl::Keep,
+        _ => match RedisType::ALL.get(usize::from(kind)) {
+            Some(redis_type) => Action::Fill(*redis_type, bytes, ttl),
+            None => Action::Unlock {
+                had_ttl: ttl == Ttl::Keep,
+            },
         },
     };
     Ok(Some(Written {
@@ -126,6 +132,7 @@ mod tests {
             Action::Revive(b"dump".to_vec(), None),
             Action::Unlock { had_ttl: true },
             Action::Unlock { had_ttl: false },
+            Action::Fill(RedisType::Set, b"[1]".to_vec(), Ttl::Never),
         ];
         let mut journal = Journal::new();
         for (index, action) in actions.iter().enumerate() {

@@ -7,6 +7,7 @@ use crate::source::Checked;
 use crate::store::{BATCH_KEYS, Store};
 use crate::text::size;
 use crate::time;
+use crate::value::collection::{Item, RedisType};
 use crate::value::format::Format;
 
 /// The hash table's entry and bucket, and the value's object header.
@@ -17,6 +18,32 @@ const TTL_OVERHEAD: u64 = 32 + 12;
 fn allocation(length: u64) -> i64 {
     let needed = length.min(1 << 40) + 6;
     needed.next_multiple_of((needed.next_power_of_two() / 8).max(16)) as i64
+}
+
+/// About what a string or a collection takes, under Redis's default limits for its compact forms.
+fn value_size(redis_type: Option<RedisType>, value: &[u8]) -> i64 {
+    let Some(redis_type) = redis_type else {
+        return allocation(value.len() as u64);
+    };
+    let items = redis_type.items(value);
+    let length = |item: &Item| (item.name.len() + item.value.len()) as u64;
+    let is_short = |item: &Item| item.name.len() <= 64 && item.value.len() <= 64;
+    let is_compact = items.len() <= 128 && items.iter().all(is_short);
+    // A table's entry and its bucket, and for a sorted set a node of its skip list too.
+    let overhead = match redis_type {
+        RedisType::List => None,
+        RedisType::Hash | RedisType::Zset if is_compact => None,
+        RedisType::Set => Some(32 + 12),
+        RedisType::Hash => Some(32 + 12 + 8),
+        RedisType::Zset => Some(32 + 12 + 48),
+    };
+    match overhead {
+        Some(overhead) => items
+            .iter()
+            .map(|item| overhead + allocation(length(item)))
+            .sum(),
+        None => allocation(items.iter().map(|item| length(item) + 3).sum()),
+    }
 }
 
 /// `--allow memory` lifts it.
@@ -96,6 +123,7 @@ fn growth(
     );
     let mut growth = vec![0; store.shards().len()];
     let mut value = Vec::new();
+    let mut largest_replaced = 0;
     for Demand {
         format,
         rows,
@@ -118,11 +146,11 @@ fn growth(
                     row.ttl,
                     now,
                     &mut value,
-                );
+                )?;
                 let overhead = KEY_OVERHEAD + times.redis_ttl.map_or(0, |_| TTL_OVERHEAD);
                 batch.push((
                     row.key.to_vec(),
-                    allocation(value.len() as u64),
+                    value_size(format.redis_type(), &value),
                     overhead as i64,
                 ));
             }
@@ -133,6 +161,11 @@ fn growth(
             for ((key, value, overhead), length) in batch.iter().zip(lengths) {
                 let added = match length {
                     0 => overhead + allocation(key.len() as u64) + value,
+                    // A large one is built beside the key that it replaces.
+                    _ if *replaces && format.collection.is_some() => {
+                        largest_replaced = largest_replaced.max(length as i64);
+                        overhead + allocation(key.len() as u64) + value - length as i64
+                    }
                     _ if *replaces => value - allocation(length),
                     _ => 0,
                 };
@@ -143,7 +176,10 @@ fn growth(
             run.advance(batch.len() as u64);
         }
     }
-    Ok(growth)
+    Ok(growth
+        .into_iter()
+        .map(|added| added + largest_replaced)
+        .collect())
 }
 
 fn fits(growth: &[i64], promised: u64, servers: &Servers) -> Result<u64, Failure> {

@@ -92,7 +92,7 @@ impl NewValue {
         };
         Ok(Plan::change(
             found,
-            Action::Set(self.bytes, self.redis_ttl),
+            Action::write(judge.cache.format.redis_type(), self.bytes, self.redis_ttl),
             report,
         ))
     }
@@ -114,7 +114,7 @@ pub fn wrap(
         judge.require_tag(&loaded.payload)?;
     }
     let mut bytes = Vec::new();
-    let times = format.encode(layout, key, &loaded.payload, loaded.ttl, now, &mut bytes);
+    let times = format.encode(layout, key, &loaded.payload, loaded.ttl, now, &mut bytes)?;
     Ok(NewValue {
         bytes,
         redis_ttl: times.redis_ttl.into(),
@@ -147,7 +147,7 @@ pub(super) fn splice(
     let expires_at = envelope.settle(format.lifetime.expiry(&found.key, now, loaded.ttl));
     let bytes = envelope.with_data(&loaded.payload, expires_at, &format.zone, &format.layout);
     Ok(NewValue {
-        bytes,
+        bytes: format.stored(bytes)?,
         redis_ttl: redis_ttl(format, found.ttl, expires_at, judge.run),
         expires_at: Some(expires_at),
     })

@@ -175,9 +175,9 @@ impl Inspection<'_> {
             return Ok(());
         }
         judge.not_wrapped_twice(payload)?;
-        let new = Outline::of(payload);
+        let new = judge.cache.outline(payload);
         if let Some(old) = &old
-            && judge.mismatches(&new, &Outline::of(old)).is_empty()
+            && judge.mismatches(&new, &judge.cache.outline(old)).is_empty()
         {
             return Ok(());
         }
@@ -186,7 +186,7 @@ impl Inspection<'_> {
             Some(Ok(live)) => live.payloads.clone(),
             _ => Outline::default(),
         };
-        old.inspect(|old| live.add(old));
+        old.inspect(|old| judge.cache.add_to_outline(old, &mut live));
         judge.compare(&new, &live, &mut self.family.told)
     }
 }

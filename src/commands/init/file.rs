@@ -11,6 +11,7 @@ use crate::source::catalog::Table;
 use crate::store::LockKind;
 use crate::text::{count, list};
 use crate::time::{DAY, MINUTE, duration};
+use crate::value::collection::KeyType;
 use crate::value::envelope::{HardTtl, Layout};
 
 /// Of the caches that are commented out. The rest are listed.
@@ -107,11 +108,14 @@ fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {
     lines.heading(&draft.name);
     lines.option("key", draft.key());
     match &draft.table {
-        Some(found) => lines.option("query", found.table.query.as_str()),
+        Some(found) => lines.option("query", found.query.as_str()),
         None if matches!(draft.gap, Some(Gap::NoFields)) => lines.example("exec", "./load.sh"),
         None => lines.example("query", "select * from ..."),
     }
-    format(draft, lines);
+    match draft.gap {
+        Some(Gap::Collection(key_type)) => collection(key_type, lines),
+        _ => format(draft, lines),
+    }
     lifetime(&draft.lifetime, lines);
     if let Some(lock) = &draft.lock {
         lines.remarked(
@@ -143,9 +147,44 @@ fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {
     lines.is_commented_out = false;
 }
 
+/// The lines that a cache of this type needs, with made-up columns.
+fn collection(key_type: KeyType, lines: &mut TomlLines) {
+    lines.option("as", key_type.name());
+    match key_type {
+        KeyType::Hash => lines.remarked(
+            "field",
+            "id",
+            "only if each row is one field, and not a key",
+        ),
+        KeyType::Zset => lines.remarked("score", "sold", "the column of each row's score"),
+        KeyType::Geo => lines.remarked("position", "lon,lat", "the columns of each row's place"),
+        _ => {}
+    }
+    lines.remarked(
+        "value",
+        "id",
+        "only if one column is stored, and not the whole row",
+    );
+}
+
 fn format(draft: &Draft, lines: &mut TomlLines) {
-    for line in draft.layout.config_lines() {
+    let learned = draft.table.as_ref().map(|found| &found.learned);
+    let is_collection = learned.is_some_and(|learned| learned.key_type != KeyType::String);
+    for line in learned.iter().flat_map(|learned| learned.type_lines()) {
         lines.line(&line);
+    }
+    if !is_collection || !draft.layout.is_none() {
+        draft
+            .layout
+            .config_lines()
+            .iter()
+            .for_each(|line| lines.line(line));
+    } else if !matches!(draft.lifetime.ttl, TtlGuess::Never) {
+        lines.remarked(
+            "existing-only",
+            true,
+            "guess: the application fills a key that has expired",
+        );
     }
     match (&draft.table, &draft.gap) {
         (_, Some(Gap::NoFields)) => {}

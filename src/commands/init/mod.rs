@@ -95,7 +95,8 @@ impl Args {
         let database = source
             .map(|source| Database::open(source, run))
             .transpose()?;
-        let keyspace = families::survey(&mut store, &[], self.sample.keys(), run)?;
+        let mut keyspace = families::survey(&mut store, &[], self.sample.keys(), run)?;
+        families::read_collections(&mut store, &mut keyspace.families)?;
         if let Some((_, caches)) = &mut configured {
             sample::take_layouts(&mut store, caches)?;
         }

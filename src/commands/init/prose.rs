@@ -3,6 +3,7 @@
 use crate::ops::families::{FamilyKind, Sampled};
 use crate::ops::init::{Draft, Gap, KeyColumn, Match, ZoneBasis};
 use crate::text::{count, excerpt, folded, list, number};
+use crate::value::collection::RedisType;
 use crate::value::learn::Finding;
 
 const LEARN: &str = "With learn = true, preheat then prints the payload line to keep.";
@@ -61,6 +62,13 @@ pub fn gap(draft: &Draft) -> Option<String> {
              run init again, or add the query."
             .to_owned(),
         Gap::NoTable => format!("No table's rows reproduce its values. Add the query that does. {LEARN}"),
+        Gap::Collection(key_type) => format!(
+            "If this {} holds rows of a table, correct the lines below, and name the key's fields after the columns.",
+            key_type.redis_type().map_or("key", RedisType::name)
+        ),
+        Gap::OtherRows => "Its live values have other rows than the query gives, or another order. \
+             Add the WHERE and the ORDER BY that the application uses."
+            .to_owned(),
         Gap::Unexplained(members) => format!(
             "No column explains {}. Add {} to the query, by a join or an expression. {LEARN}",
             list(members),
@@ -96,6 +104,10 @@ pub fn guesses(found: &Match) -> Vec<String> {
         guesses.push(format!(
             "every row is cached; add a where clause if {column} hides some"
         ));
+    }
+    if found.query != found.table.query {
+        guesses
+            .push("the order is one that gives the live values; use the application's".to_owned());
     }
     for field in &found.fields {
         if let KeyColumn::Constant(text) = field {

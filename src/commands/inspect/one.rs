@@ -3,6 +3,7 @@
 use crate::json;
 use crate::ops::inspect::{Inspected, KeyDetails, Mark};
 use crate::output::Output;
+use crate::store::Stored;
 use crate::text::{count, excerpt, list, printable, toml_string};
 use crate::time::{self, duration};
 use crate::value::envelope::Value;
@@ -68,8 +69,13 @@ pub fn print(key: &Inspected, details: &KeyDetails, now: i64, output: &mut Outpu
         )
     });
     fact("lock", format!("{}, {held}", printable(&details.lock)));
-    if let Some(bytes) = found.stored.bytes() {
-        fact("size", count(bytes.len() as u64, "byte"));
+    match &found.stored {
+        Stored::Bytes(bytes) => fact("size", count(bytes.len() as u64, "byte")),
+        Stored::Collection(redis_type, text) => {
+            let items = count(redis_type.items(text).len() as u64, "item");
+            fact("size", format!("a {} of {items}", redis_type.name()));
+        }
+        _ => {}
     }
 
     if let Some(payload) = key.payload() {

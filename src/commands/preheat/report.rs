@@ -80,6 +80,7 @@ pub fn first_values(loads: &[Load], output: &mut Output, run: &Run) -> Result<()
 #[derive(Default)]
 struct Sum {
     good_rows: u64,
+    keys: u64,
     written: u64,
     planned: u64,
     kept: u64,
@@ -94,7 +95,8 @@ impl Sum {
         let mut sum = Sum::default();
         for load in loads {
             let counts = load.counts();
-            sum.good_rows += load.rows.rows;
+            sum.good_rows += load.rows.source_rows();
+            sum.keys += load.rows.rows;
             sum.written += counts.written;
             sum.planned += counts.planned;
             sum.kept += counts.unwanted;
@@ -133,7 +135,7 @@ impl Sum {
 
     /// `took` is `None` for a dry run.
     fn sentence(&self, took: Option<Duration>) -> String {
-        let is_cut_short = self.written + self.kept + self.superseded < self.good_rows;
+        let is_cut_short = self.written + self.kept + self.superseded < self.keys;
         let took = took.map(duration::show_length);
         let mut sentence = match took {
             None => format!("dry run: would write {}", count(self.planned, "key")),
@@ -141,11 +143,14 @@ impl Sum {
                 format!(
                     "wrote {} of {} in {took}",
                     number(self.written),
-                    count(self.good_rows, "key")
+                    count(self.keys, "key")
                 )
             }
             Some(took) => format!("wrote {} in {took}", count(self.written, "key")),
         };
+        if self.good_rows > self.keys {
+            sentence += &format!(", from {}", count(self.good_rows, "row"));
+        }
         let others = [
             (self.kept, "kept"),
             (self.rejected, "rejected"),

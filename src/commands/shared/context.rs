@@ -7,7 +7,7 @@ use crate::error::{Exit, Failure};
 use crate::ops::{self, Work};
 use crate::output::{Console, Output};
 use crate::run::Run;
-use crate::store::Store;
+use crate::store::{Server, Store};
 use crate::write::Intent;
 
 pub struct Context<'a> {
@@ -28,9 +28,22 @@ impl<'a> Context<'a> {
         Store::connect(self.settings.server()?, &self.run.cancel)
     }
 
+    /// The server, for a store that is to read the keys of these caches.
+    pub fn server_for(&self, caches: &Caches) -> Result<Server, Failure> {
+        Ok(Server {
+            collections: caches.collections(),
+            ..self.settings.server()?
+        })
+    }
+
+    pub fn store_for(&self, caches: &Caches) -> Result<Store, Failure> {
+        self.catch_signals();
+        Store::connect(self.server_for(caches)?, &self.run.cancel)
+    }
+
     /// Also completes the formats that are taken from live keys.
     pub fn connect(&self, caches: &mut Caches) -> Result<Store, Failure> {
-        let mut store = self.store()?;
+        let mut store = self.store_for(caches)?;
         ops::complete_formats(&mut store, caches, self.run)?;
         Ok(store)
     }

@@ -94,7 +94,7 @@ impl Args {
         };
         let mut caches = context.settings.caches(&self.options(), need)?;
         one_cache_a_source(&self.options(), &caches.all()?)?;
-        let server = context.settings.server()?;
+        let server = context.server_for(&caches)?;
         context.complete_formats(&mut caches)?;
         let in_play = self.in_play(&caches, run)?;
         let mut compared = in_play.clone();
@@ -137,7 +137,7 @@ impl Args {
         }
         self.listen.warn_if_given(run);
         sources.iter().try_for_each(|source| source.rehearse(run))?;
-        let store = context.store()?;
+        let store = context.store_for(&caches)?;
         let mode = intent.open(&store, run)?;
         let mut work = Work::new(store, &caches, mode, Cache::slowest(in_play), run);
         let exit = self.once(&pass, &mut work, context);

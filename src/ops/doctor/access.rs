@@ -1,15 +1,17 @@
 //! Tries each command that cachectl needs, in ways that can leave no key behind.
 
 use super::Diagnosis;
-use crate::cache::{Cache, LockRule};
+use crate::cache::Cache;
 use crate::error::Failure;
 use crate::key::Key;
 use crate::store::{Deployment, LockKind, Store, redisson_channel};
 use crate::text::{excerpt, list, printable};
+use crate::value::collection::RedisType;
 
 const PROBE_MARK: &str = "cachectl-doctor-";
 /// Without these, no keys can be sampled.
 const FOR_READING: [&str; 5] = ["get", "mget", "pttl", "type", "exists"];
+const FOR_READING_COLLECTIONS: [&str; 4] = ["hscan", "lrange", "sscan", "zrange"];
 
 /// A key that fits the cache's template and that no application has.
 pub fn probe_key(cache: &Cache) -> Key {
@@ -60,7 +62,8 @@ impl AccessProbe {
 }
 
 /// The writes are conditional on the key existing, which it does not.
-fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<AccessProbe>, Failure> {
+fn probes(key: &[u8], cache: &Cache) -> Result<Vec<AccessProbe>, Failure> {
+    let rule = &cache.lock;
     let lock = rule.name.of(key)?;
     let mut probes = Vec::from(FOR_READING.map(|name| AccessProbe::command(name, key, &[])));
     probes.extend([
@@ -72,6 +75,9 @@ fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<AccessProbe>, Failure> {
         AccessProbe::command("set", &lock, &["", "XX"]),
         AccessProbe::command("pexpire", &lock, &["1"]),
     ]);
+    if let Some(redis_type) = cache.format.redis_type() {
+        probes.extend(collection_probes(key, redis_type));
+    }
     if rule.kind == LockKind::Redisson {
         let publish = |name| {
             let script =
@@ -87,6 +93,46 @@ fn probes(key: &[u8], rule: &LockRule) -> Result<Vec<AccessProbe>, Failure> {
         ]);
     }
     Ok(probes)
+}
+
+fn collection_probes(key: &[u8], redis_type: RedisType) -> Vec<AccessProbe> {
+    let on_absent_key: &[(&str, &[&str])] = match redis_type {
+        RedisType::Hash => &[
+            ("hscan", &["0"]),
+            ("hgetall", &[]),
+            ("hlen", &[]),
+            ("hdel", &["a"]),
+        ],
+        RedisType::List => &[
+            ("lrange", &["0", "0"]),
+            ("llen", &[]),
+            ("ltrim", &["0", "0"]),
+            ("lrem", &["1", "a"]),
+            ("linsert", &["BEFORE", "a", "b"]),
+        ],
+        RedisType::Set => &[
+            ("sscan", &["0"]),
+            ("smembers", &[]),
+            ("scard", &[]),
+            ("srem", &["a"]),
+        ],
+        RedisType::Zset => &[("zrange", &["0", "0"]), ("zcard", &[]), ("zrem", &["a"])],
+    };
+    let mut probes = vec![
+        match redis_type {
+            RedisType::Hash => AccessProbe::undone("hset", key, "'a',1"),
+            RedisType::List => AccessProbe::undone("rpush", key, "'a'"),
+            RedisType::Set => AccessProbe::undone("sadd", key, "'a'"),
+            RedisType::Zset => AccessProbe::undone("zadd", key, "1,'a'"),
+        },
+        AccessProbe::command("persist", key, &[]),
+        // Some proxies hang up on it, and pass it on inside a script.
+        AccessProbe::script("unlink", key, "return redis.call('UNLINK',KEYS[1])", b""),
+    ];
+    let probe =
+        |(name, arguments): &(&'static str, &[&str])| AccessProbe::command(name, key, arguments);
+    probes.extend(on_absent_key.iter().map(probe));
+    probes
 }
 
 /// What the server's objection to a probe means.
@@ -145,7 +191,7 @@ pub fn check(
     let mut lacks: Vec<(Lack, String)> = Vec::new();
     let mut is_readable = true;
     let mut can_script = true;
-    for probe in probes(key, &cache.lock)? {
+    for probe in probes(key, cache)? {
         // A script cannot speak for the command inside it when it is refused itself.
         if probe.is_inside_script() && !can_script {
             continue;
@@ -166,7 +212,9 @@ pub fn check(
             Err(failure) => return Err(failure),
         };
         let lack = Lack::of(&probe, &objection);
-        is_readable &= !FOR_READING.contains(&probe.name) && probe.key == key;
+        let is_read =
+            FOR_READING.contains(&probe.name) || FOR_READING_COLLECTIONS.contains(&probe.name);
+        is_readable &= !is_read && probe.key == key;
         can_script &= !["eval", "del"].contains(&probe.name) && !matches!(lack, Lack::Keys(_));
         // Sharded channels came with Redis 7.
         if lack != Lack::Unknown("spublish") && lacks.iter().all(|(known, _)| *known != lack) {

@@ -182,7 +182,9 @@ fn locks(
         ));
     }
     let is_redisson = cache.lock.kind == LockKind::Redisson;
-    if let Some((_, lock)) = held().find(|(_, lock)| lock.stored.bytes().is_none() != is_redisson) {
+    if let Some((_, lock)) =
+        held().find(|(_, lock)| lock.stored.bytes_of(None).is_none() != is_redisson)
+    {
         let message = format!(
             "{} is another kind of lock than the configured one",
             printable(&lock.key)

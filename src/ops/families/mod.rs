@@ -6,7 +6,7 @@ mod sample;
 mod widen;
 
 pub use kind::FamilyKind;
-pub use sample::Sampled;
+pub use sample::{Sampled, read_collections};
 
 use crate::error::Failure;
 use crate::key::{Family, Grouping};

@@ -4,11 +4,14 @@ use super::kind::{self, FamilyKind};
 use crate::error::Failure;
 use crate::key::{Family, Key};
 use crate::run::Run;
-use crate::store::{Found, Store, Stored};
+use crate::store::{Collections, Found, Store, Stored};
 use crate::time::{self, Zone};
+use crate::value::collection::RedisType;
 use crate::value::envelope::{self, Envelope, Value};
 
 const MOST_VALUES: usize = 100;
+/// A collection with more is not read.
+const MOST_ITEMS: u64 = 10_000;
 /// Large values are read until one of these is spent, but two of a family are read past the first.
 const BYTES_A_FAMILY: u64 = 1 << 20;
 const BYTES_IN_ALL: u64 = 64 << 20;
@@ -34,6 +37,40 @@ pub fn each(store: &mut Store, families: Vec<Family>, run: &Run) -> Result<Vec<S
         run.advance(1);
     }
     Ok(sampled)
+}
+
+/// Reads the families of hashes and collections too, and lets `store` go on doing so.
+pub fn read_collections(store: &mut Store, families: &mut [Sampled]) -> Result<(), Failure> {
+    let mut bytes_left = BYTES_IN_ALL;
+    let mut expected = Vec::new();
+    for sampled in families {
+        let (FamilyKind::Collection, Some(redis_type), Some(template)) = (
+            sampled.kind,
+            sampled.redis_type().and_then(RedisType::named),
+            sampled.family.numbered_template(),
+        ) else {
+            continue;
+        };
+        expected.push((Some(template), redis_type));
+        store.expect(Collections::of(expected.clone()));
+        let mut keys = affordable(store, sampled.family.keys(), &mut bytes_left)?;
+        let read = store
+            .counts(keys.iter().map(Vec::as_slice), redis_type)
+            .and_then(|counts| {
+                let mut counts = counts.into_iter();
+                keys.retain(|_| counts.next().is_some_and(|count| count <= MOST_ITEMS));
+                store.read(keys)
+            });
+        let mut values = match read {
+            Err(failure) if failure.needs_the_user() => continue,
+            values => values?,
+        };
+        values.retain(|found| found.stored.redis_type() == Some(redis_type));
+        if !values.is_empty() {
+            sampled.values = values;
+        }
+    }
+    Ok(())
 }
 
 /// None if the user's ACL hides their values.
@@ -73,6 +110,7 @@ impl Sampled {
     pub fn redis_type(&self) -> Option<&str> {
         kind::commonest(self.values.iter().map(|found| match &found.stored {
             Stored::Other(name) => name.as_str(),
+            Stored::Collection(redis_type, _) => redis_type.name(),
             _ => "string",
         }))
     }
@@ -117,7 +155,11 @@ impl Sampled {
 
     /// The median length of its strings.
     pub fn bytes(&self) -> Option<u64> {
-        let mut lengths: Vec<usize> = self.strings().map(<[u8]>::len).collect();
+        let strings = self
+            .values
+            .iter()
+            .filter_map(|found| found.stored.bytes_of(None));
+        let mut lengths: Vec<usize> = strings.map(<[u8]>::len).collect();
         lengths.sort_unstable();
         lengths.get(lengths.len() / 2).map(|length| *length as u64)
     }

@@ -70,7 +70,7 @@ pub fn ranked<'a>(sampled: &Sampled, tables: &'a [Table]) -> Vec<CandidateTable<
     candidates
 }
 
-fn likeness(table: &str, family_words: &[String]) -> Likeness {
+pub fn likeness(table: &str, family_words: &[String]) -> Likeness {
     let is_shared = |word: &&String| {
         let singular = word.trim_end_matches('s');
         family_words

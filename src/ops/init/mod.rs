@@ -1,10 +1,12 @@
 //! Describes the caches that a Redis holds, from its families of keys and a database's tables.
 //!
-//! `candidates` ranks the tables that a family may come from, and `tables` tries them. `lifetime`,
+//! `candidates` ranks the tables that a family may come from, and `tables` tries them; `lists` does both
+//! for keys that hold many rows. `lifetime`,
 //! `locks` and `zone` guess the rest. It only reads.
 
 mod candidates;
 mod lifetime;
+mod lists;
 mod locks;
 mod tables;
 mod zone;
@@ -24,6 +26,7 @@ use crate::source::SqlSource;
 use crate::source::catalog::{self, Table};
 use crate::store::Store;
 use crate::time::Zone;
+use crate::value::collection::{Geohash, Item, KeyType, RedisType};
 use crate::value::envelope::Layout;
 use crate::value::learn::{Finding, LEAST_PAIRS, PAIRS_FOR_A_CONSTANT};
 use locks::SeenLock;
@@ -67,6 +70,10 @@ pub enum Gap {
     Overlap,
     TooFewValues,
     NoTable,
+    /// A hash or a collection that no table explains.
+    Collection(KeyType),
+    /// Its keys hold many rows, but not all those of the table, or in an order that no column gives.
+    OtherRows,
     /// These members come from no column.
     Unexplained(Vec<String>),
     /// This field of the key comes from no column.
@@ -107,7 +114,12 @@ pub fn describe<'a>(
         run.advance(1);
     }
     find_overlaps(&mut drafts, keyspace);
-    drafts.sort_by_key(|draft| draft.gap.is_some());
+    drafts.sort_by_key(|draft| {
+        (
+            draft.gap.is_some(),
+            matches!(draft.gap, Some(Gap::Collection(_))),
+        )
+    });
     name_apart(&mut drafts, known);
     locks::attach(&mut drafts, keyspace);
     zone::settle(&mut drafts, database, given_zone, run)?;
@@ -130,17 +142,20 @@ fn draft<'a>(
     run: &Run,
 ) -> Result<Option<Draft<'a>>, Failure> {
     let family = &sampled.family;
-    if !matches!(sampled.kind, FamilyKind::Envelope | FamilyKind::Plain)
+    let redis_type = sampled.redis_type().and_then(RedisType::named);
+    let is_collection = sampled.kind == FamilyKind::Collection && redis_type.is_some();
+    if !matches!(sampled.kind, FamilyKind::Envelope | FamilyKind::Plain) && !is_collection
         || family.is_java_serialized()
     {
         return Ok(None);
     }
     let mut table = None;
-    let gap = match database {
+    let mut gap = match database {
         _ if family.field_count() == 0 => Some(Gap::NoFields),
         _ if family.words().is_empty() => Some(Gap::NoPrefix),
         None => Some(Gap::NoDatabase),
         Some(_) if sampled.data().count() < LEAST_PAIRS => Some(Gap::TooFewValues),
+        Some(_) if is_collection && redis_type != Some(RedisType::Hash) => Some(Gap::NoTable),
         Some(database) => {
             if let Some(found) = tables::find(sampled, database, zone, run)? {
                 table =
@@ -149,14 +164,28 @@ fn draft<'a>(
             table.as_ref().map_or(Some(Gap::NoTable), gap_of)
         }
     };
-    if table.is_none() && !looks_like_a_cache(sampled) {
-        return Ok(None);
+    if let (Some(database), Some(open)) = (database, &gap)
+        && !matches!(open, Gap::NoPrefix)
+        && let Some(found) = lists::find(sampled, database, zone, run)?
+        && (table.is_none() || gap_of(&found).is_none())
+    {
+        gap = gap_of(&found);
+        table = Some(found);
+    }
+    match redis_type {
+        _ if table.is_some() => {}
+        Some(redis_type) if is_collection => {
+            gap = Some(Gap::Collection(key_type(sampled, redis_type)))
+        }
+        _ if !looks_like_a_cache(sampled) => return Ok(None),
+        _ => {}
     }
     Ok(Some(Draft {
         sampled,
         name: name_of(sampled),
         layout: match &table {
             Some(found) => found.learned.layout.clone(),
+            None if is_collection => Layout::none(),
             None => live_layout(sampled),
         },
         table,
@@ -167,6 +196,24 @@ fn draft<'a>(
         null_marker: null_marker(sampled),
         covered: Vec::new(),
     }))
+}
+
+fn key_type(sampled: &Sampled, redis_type: RedisType) -> KeyType {
+    // A place's score has up to 52 bits. A time in milliseconds has 41.
+    let is_place = |item: &Item| item.value.len() >= 15 && Geohash::of_score(&item.value).is_some();
+    let mut items = sampled
+        .strings()
+        .flat_map(|text| redis_type.items(text))
+        .peekable();
+    match redis_type {
+        RedisType::Hash => KeyType::Hash,
+        RedisType::List => KeyType::List,
+        RedisType::Set => KeyType::Set,
+        RedisType::Zset if items.peek().is_some() && items.all(|item| is_place(&item)) => {
+            KeyType::Geo
+        }
+        RedisType::Zset => KeyType::Zset,
+    }
 }
 
 /// Text, and a lone value with no envelope, are too often something else.
@@ -195,6 +242,9 @@ fn gap_of(found: &Match) -> Option<Gap> {
             return Some(Gap::KeyField(name.clone()));
         }
     }
+    if found.has_other_rows {
+        return Some(Gap::OtherRows);
+    }
     let is_poor = 2 * learned.reproduced < learned.pairs || learned.reproduced < LEAST_PAIRS;
     is_poor.then(|| Gap::MostDiffer(learned.differing_members()))
 }
@@ -202,16 +252,19 @@ fn gap_of(found: &Match) -> Option<Gap> {
 fn find_overlaps<'a>(drafts: &mut [Draft<'a>], keyspace: &'a Keyspace) {
     let active = drafts.iter().filter(|draft| draft.is_active());
     let caches: Vec<&Sampled> = active.map(|draft| draft.sampled).collect();
+    let is_cache = |other: &&Sampled| caches.iter().any(|cache| ptr::eq(*cache, *other));
     for draft in drafts {
         let Ok(template) = Template::parse(&draft.key()) else {
             continue;
         };
         let is_covered = |other: &&Sampled| {
-            let fits = template.fit(&other.family.keys()[0]) == Some(KeyFit::Tight);
+            // A cache of one key keeps it, whatever other template that fits.
+            let is_own_cache = other.family.field_count() == 0 && is_cache(other);
+            let fits =
+                template.fit(&other.family.keys()[0]) == Some(KeyFit::Tight) && !is_own_cache;
             fits && other.kind != FamilyKind::Lock && !ptr::eq(*other, draft.sampled)
         };
         draft.covered = keyspace.families.iter().filter(is_covered).collect();
-        let is_cache = |other: &&Sampled| caches.iter().any(|cache| ptr::eq(*cache, *other));
         if draft.is_active() && draft.covered.iter().any(is_cache) {
             draft.gap = Some(Gap::Overlap);
         }

@@ -8,7 +8,7 @@ use super::candidates::{self, CandidateTable};
 use crate::error::Failure;
 use crate::json;
 use crate::key::{Template, words};
-use crate::ops::families::Sampled;
+use crate::ops::families::{FamilyKind, Sampled};
 use crate::ops::learn::Search;
 use crate::run::Run;
 use crate::source::catalog::Table;
@@ -24,6 +24,9 @@ const JOINER: &str = "\u{1f}";
 
 pub struct Match<'a> {
     pub table: &'a Table,
+    pub query: String,
+    /// The keys hold many rows each, and the query does not give just those, in their order.
+    pub has_other_rows: bool,
     /// Where each field of the key comes from.
     pub fields: Vec<KeyColumn>,
     pub learned: Learned,
@@ -31,7 +34,7 @@ pub struct Match<'a> {
     pub rowless: usize,
     /// The other tables that make as many values again.
     pub rivals: Vec<&'a Table>,
-    pairs: Vec<Pair>,
+    pub(super) pairs: Vec<Pair>,
     given: Given,
 }
 
@@ -60,11 +63,11 @@ impl KeyColumn {
     }
 }
 
-struct LiveSample<'a> {
-    key: &'a [u8],
-    fields: Vec<&'a [u8]>,
-    value: &'a [u8],
-    ttl: Option<i64>,
+pub(super) struct LiveSample<'a> {
+    pub key: &'a [u8],
+    pub fields: Vec<&'a [u8]>,
+    pub value: &'a [u8],
+    pub ttl: Option<i64>,
 }
 
 impl Match<'_> {
@@ -109,7 +112,7 @@ impl Match<'_> {
     }
 
     /// More is better.
-    fn strength(&self) -> impl Ord + use<> {
+    pub(super) fn strength(&self) -> impl Ord + use<> {
         let learned = &self.learned;
         let differences = learned.out_of_date.iter().map(|(_, members)| members.len());
 
@@ -162,6 +165,7 @@ pub fn find<'a>(
     let trial = Trial {
         sampled,
         live: live_values(sampled),
+        is_hash: sampled.kind == FamilyKind::Collection,
         source: &database.source,
         zone,
         run,
@@ -217,19 +221,20 @@ fn live_values(sampled: &Sampled) -> Vec<LiveSample<'_>> {
     live
 }
 
-struct Trial<'t> {
-    sampled: &'t Sampled,
-    live: Vec<LiveSample<'t>>,
-    source: &'t SqlSource,
-    zone: &'t Zone,
-    run: &'t Run,
+pub(super) struct Trial<'t> {
+    pub sampled: &'t Sampled,
+    pub live: Vec<LiveSample<'t>>,
+    pub is_hash: bool,
+    pub source: &'t SqlSource,
+    pub zone: &'t Zone,
+    pub run: &'t Run,
 }
 
 /// A live value, and its row as a JSON object.
 type Joined<'t> = (&'t LiveSample<'t>, Vec<u8>);
 
 impl Trial<'_> {
-    fn of<'a>(&self, candidate: &CandidateTable<'a>) -> Result<Option<Match<'a>>, Failure> {
+    pub fn of<'a>(&self, candidate: &CandidateTable<'a>) -> Result<Option<Match<'a>>, Failure> {
         let joined = match self.rows(candidate) {
             Ok(joined) => joined,
             // This table cannot be read by that key. A lost connection says nothing of the table.
@@ -258,6 +263,7 @@ impl Trial<'_> {
             .filter_map(|(name, declared)| Some((name.clone(), DataType::of_sql(declared)?)));
         let mut given = Given {
             zone: self.zone.clone(),
+            is_hash: self.is_hash,
             ..Given::default()
         };
         given.hints.types = types.collect();
@@ -266,6 +272,8 @@ impl Trial<'_> {
         };
         let found = Match {
             table: candidate.table,
+            query: candidate.table.query.clone(),
+            has_other_rows: false,
             fields: self.fields(candidate, &joined),
             learned,
             rowless: self.live.len() - joined.len(),

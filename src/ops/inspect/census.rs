@@ -58,7 +58,7 @@ impl Mark {
         ),
         (
             "foreign",
-            "not JSON text in a Redis string: logical-expiry code cannot read it",
+            "not of the cache's type, or not JSON text: its readers cannot read it",
         ),
         (
             "has-ttl",
@@ -159,6 +159,10 @@ impl<'a> Inspected<'a> {
     pub fn payload(&self) -> Option<Cow<'_, [u8]>> {
         match &self.value {
             Some(Value::Envelope(envelope)) => envelope.payload(),
+            Some(Value::Plain) if self.entry.cache.format.collection.is_some() => {
+                let text = self.entry.found.stored.bytes()?;
+                Some(self.entry.cache.format.payload_of_plain(text))
+            }
             Some(Value::Plain | Value::Malformed(_)) => {
                 self.entry.found.stored.bytes().map(Cow::Borrowed)
             }

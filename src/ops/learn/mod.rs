@@ -1,23 +1,30 @@
 //! `--learn`: gives a cache the format that its live values and their rows show.
 
+mod elements;
 mod evidence;
 mod pairs;
 
+pub use elements::{ELEMENTS_READ, Holder, grouping_of};
 pub use evidence::Search;
 
 use std::sync::Arc;
 
 use crate::cache::{Cache, Caches, Selection, sample};
-use crate::error::Failure;
-use crate::json::Tags;
+use crate::error::{Failure, FailureKind};
+use crate::json::{self, Tags};
+use crate::key::Key;
 use crate::run::Run;
-use crate::source::Source;
-use crate::store::Store;
+use crate::source::{ArrayTemplate, Grouping, Source, sample_row};
+use crate::store::{Collections, Found, Store, Stored};
 use crate::text::{count, list, number, printable};
 use crate::time::duration;
+use crate::value::collection::{KeyType, RedisType};
 use crate::value::drift::member_name;
-use crate::value::envelope::LiveLifetime;
-use crate::value::learn::{self, Given, Learned};
+use crate::value::envelope::{Layout, LiveLifetime};
+use crate::value::learn::{self, Given, Learned, Pair};
+use pairs::LiveAndRow;
+
+const MOST_ELEMENT_PAIRS: usize = 1000;
 
 /// Does nothing unless the cache is still to be learned, and the command takes its rows.
 pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Failure> {
@@ -27,7 +34,7 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     if let Ok(Some(Source::File(file))) = &mut cache.origin.source {
         file.make_rereadable(run)?;
     }
-    let Some(mut learned) = of_cache(cache, store, run)? else {
+    let Some(mut learned) = with_type(cache, store, run)? else {
         return Ok(());
     };
     let format = &cache.format;
@@ -45,6 +52,11 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     }
     report(&learned, cache, run)?;
 
+    let mut grouping = cache.origin.shape.grouping.take();
+    if let (Some(grouping), Some(array)) = (&mut grouping, &learned.group) {
+        grouping.array = ArrayTemplate::parse(array)?;
+    }
+    cache.adopt_type(learned.key_type, learned.is_quoted, grouping);
     let format = &mut cache.format;
     format.learn = false;
     format.tags = Tags::Required;
@@ -65,6 +77,39 @@ pub fn apply(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<(), Fail
     Ok(())
 }
 
+/// Learns as [`of_cache`] does. Where no option names the keys' type, the live keys do.
+fn with_type(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<Option<Learned>, Failure> {
+    let is_named = cache.format.collection.is_some() || cache.origin.shape.grouping.is_some();
+    if is_named || cache.template().is_none() || cache.origin.source()?.is_none() {
+        return of_cache(cache, store, run);
+    }
+    store.expect(Collections::default());
+    let live = pairs::scan(store, cache, pairs::FEW_PAIRS)?;
+    let is_all = |name: &str| {
+        !live.is_empty()
+            && live
+                .iter()
+                .all(|found| found.stored == Stored::Other(name.to_owned()))
+    };
+    let redis_type = RedisType::ALL.into_iter().find(|one| is_all(one.name()));
+    let named = cache.format.layout_is_named.then_some(&cache.format.layout);
+    let array = Holder::shown_by(&live, &Grouping::default(), named);
+    if redis_type == Some(RedisType::Hash) {
+        cache.adopt_type(KeyType::Hash, false, None);
+    } else if let Some(grouping) = redis_type.and_then(grouping_of) {
+        cache.adopt_type(grouping.key_type, false, Some(grouping));
+    } else if array.is_some_and(|array| array.holds_objects(&live)) {
+        // The array may also be one row's, from a column of JSON.
+        cache.adopt_type(KeyType::String, false, Some(Grouping::default()));
+        match of_cache(cache, store, run) {
+            Err(failure) if failure.kind == FailureKind::Usage => {}
+            learned => return learned,
+        }
+        cache.adopt_type(KeyType::String, false, None);
+    }
+    of_cache(cache, store, run)
+}
+
 /// What the cache's live values and their rows show. `None` if it has no source.
 pub fn of_cache(cache: &Cache, store: &mut Store, run: &Run) -> Result<Option<Learned>, Failure> {
     let Some(source) = cache.origin.source()? else {
@@ -76,19 +121,28 @@ pub fn of_cache(cache: &Cache, store: &mut Store, run: &Run) -> Result<Option<Le
                 .fix("pass a template such as --key 'cache:shop:{id}'"),
         );
     }
-    let pairs = pairs::gather(store, cache, source, run)?;
+    store.expect(Collections::of(Vec::from_iter(cache.expected_collection())));
+    let samples = pairs::gather(store, cache, source, run)?;
     let format = &cache.format;
     let given = Given {
         layout: format.layout_is_named.then(|| format.layout.clone()),
         zone: format.zone.clone(),
         ignored_fields: format.ignored_fields.clone(),
+        is_hash: cache.origin.shape.is_hash,
         ..Given::default()
     };
-    let mut learned = learn::learn(&pairs, &given)?;
+    let (pairs, mut learned) = match &cache.origin.shape.grouping {
+        Some(grouping) => (None, of_elements(&samples, grouping, &given, cache, run)?),
+        None => {
+            let pairs: Vec<Pair> = samples.iter().filter_map(LiveAndRow::pair).collect();
+            let learned = learn::learn(&pairs, &given)?;
+            (Some(pairs), learned)
+        }
+    };
     if !learned.is_convincing() {
         return Err(unconvincing(&learned, source));
     }
-    if source.can_list_rows() {
+    if let Some(pairs) = pairs.filter(|_| source.can_list_rows()) {
         let search = Search {
             source,
             shape: cache.origin.shape.verbatim(),
@@ -103,6 +157,57 @@ pub fn of_cache(cache: &Cache, store: &mut Store, run: &Run) -> Result<Option<Le
         return Err(disproved(&learned));
     }
     Ok(Some(learned))
+}
+
+/// Learns from the elements of keys that hold many rows.
+fn of_elements(
+    samples: &[LiveAndRow],
+    grouping: &Grouping,
+    given: &Given,
+    cache: &Cache,
+    run: &Run,
+) -> Result<Learned, Failure> {
+    let live: Vec<Found> = samples.iter().map(|sample| sample.found.clone()).collect();
+    let holder = Holder::shown_by(&live, grouping, given.layout.as_ref());
+    let mut pairs = Vec::new();
+    let mut out_of_order = Vec::new();
+    for (holder, sample) in holder.iter().cycle().zip(samples) {
+        let rows = json::elements(&sample.row).unwrap_or_default();
+        let elements = holder.elements(&sample.found);
+        let places = elements::rows_of(&elements, &rows);
+        if grouping.keeps_order() && !places.iter().flatten().is_sorted() {
+            out_of_order.push(&sample.found.key);
+        }
+        for (live, place) in elements.into_iter().zip(places) {
+            let row = place.and_then(|place| sample_row(rows[place], sample.decimal_commas));
+            pairs.extend(pairs::pair(&sample.found, row).map(|pair| Pair { live, ..pair }));
+        }
+        if pairs.len() >= MOST_ELEMENT_PAIRS {
+            break;
+        }
+    }
+    let given = Given {
+        layout: Some(Layout::none()),
+        ..given.clone()
+    };
+    let learned = learn::learn(&pairs, &given)?;
+    let mut keys: Vec<&Key> = pairs.iter().map(|pair| &pair.key).collect();
+    keys.dedup();
+    if 2 * out_of_order.len() > keys.len() && learned.is_convincing() {
+        let doubt = Failure::refused(format!(
+            "the live values, such as {}, have their rows in another order than the source",
+            printable(out_of_order[0])
+        ))
+        .fix("sort the source as the application does, with ORDER BY in a query");
+        if cache.format.strict {
+            return Err(doubt);
+        }
+        run.warn(doubt.line());
+    }
+    match holder {
+        Some(holder) => holder.around(learned),
+        None => Ok(learned),
+    }
 }
 
 fn disproved(learned: &Learned) -> Failure {
@@ -235,6 +340,7 @@ pub fn complete_formats(store: &mut Store, caches: &mut Caches, run: &Run) -> Re
             (learned, _) => learned?,
         }
     }
+    store.expect(caches.collections());
     Ok(())
 }
 

@@ -15,10 +15,27 @@ const MOST_PAIRS: usize = 100;
 /// Each costs a run of the user's command.
 const MOST_EXEC_PAIRS: usize = 12;
 /// So many are read at first, and however large they are.
-const FEW_PAIRS: usize = 10;
+pub const FEW_PAIRS: usize = 10;
 const MOST_BYTES: usize = 4 << 20;
 const MOST_PAGES: usize = 100;
 const LARGEST_READ: usize = 2000;
+
+/// A live key, and its row. Where many rows share a key, that is an array of them.
+pub struct LiveAndRow {
+    pub found: Found,
+    pub row: Vec<u8>,
+    /// Known for a CSV file alone.
+    pub decimal_commas: Option<bool>,
+}
+
+impl LiveAndRow {
+    pub fn pair(&self) -> Option<Pair> {
+        pair(
+            &self.found,
+            source::sample_row(&self.row, self.decimal_commas),
+        )
+    }
+}
 
 /// A file or a query says which keys to read. Where rows can be loaded by key, a scan is quicker.
 pub fn gather(
@@ -26,12 +43,16 @@ pub fn gather(
     cache: &Cache,
     source: &Source,
     run: &Run,
-) -> Result<Vec<Pair>, Failure> {
+) -> Result<Vec<LiveAndRow>, Failure> {
     if matches!(source, Source::File(_)) {
         return by_rows(store, cache, source, run);
     }
     let can_list = source.can_list_rows();
-    let live = scan(store, cache, source)?;
+    let most = match source {
+        Source::Exec { .. } => MOST_EXEC_PAIRS,
+        _ => MOST_PAIRS,
+    };
+    let live = scan(store, cache, most)?;
     match with_rows(live, source, &cache.origin, run) {
         Ok(pairs) if !can_list || pairs.len() >= LEAST_PAIRS => Ok(pairs),
         // A usage error says that the query cannot be narrowed to some keys.
@@ -41,12 +62,12 @@ pub fn gather(
 }
 
 /// Pairs `live` values with the rows that the source has for their keys.
-pub fn with_rows(
+fn with_rows(
     live: Vec<Found>,
     source: &Source,
     origin: &Origin,
     run: &Run,
-) -> Result<Vec<Pair>, Failure> {
+) -> Result<Vec<LiveAndRow>, Failure> {
     let loader = Loader::open(source, &origin.shape.verbatim(), run)?;
     let mut pairs = Vec::new();
     let mut first_failure = None;
@@ -56,7 +77,11 @@ pub fn with_rows(
         let mut timer = LoadTimer::new(origin.load_timeout, &run.cancel, &mut no_chores);
         for (found, entry) in batch.iter().zip(loader.load_many(&keys, &mut timer)?) {
             match entry {
-                Ok(Some(loaded)) => pairs.extend(pair(found, loaded.sample_row())),
+                Ok(Some(loaded)) => pairs.push(LiveAndRow {
+                    found: found.clone(),
+                    row: loaded.payload,
+                    decimal_commas: None,
+                }),
                 Ok(None) => {}
                 Err(failure) => _ = first_failure.get_or_insert(failure),
             }
@@ -87,11 +112,7 @@ fn size(found: &Found) -> usize {
 }
 
 /// Some live values of the cache.
-fn scan(store: &mut Store, cache: &Cache, source: &Source) -> Result<Vec<Found>, Failure> {
-    let most = match source {
-        Source::Exec { .. } => MOST_EXEC_PAIRS,
-        _ => MOST_PAIRS,
-    };
+pub fn scan(store: &mut Store, cache: &Cache, most: usize) -> Result<Vec<Found>, Failure> {
     let patterns = Vec::from_iter(cache.template().map(Template::pattern));
     let limit = Limit {
         keys: most,
@@ -115,7 +136,7 @@ fn by_rows(
     cache: &Cache,
     source: &Source,
     run: &Run,
-) -> Result<Vec<Pair>, Failure> {
+) -> Result<Vec<LiveAndRow>, Failure> {
     let checked = source::check(source, &cache.origin.shape.verbatim(), run)?.without_keys();
     run.stage("sampling", Some(checked.rows));
     let mut cursor = checked.cursor();
@@ -139,10 +160,17 @@ fn by_rows(
         }
         run.advance(keys.len() as u64);
         let before = pairs.len();
-        for (found, row) in store.read(keys)?.iter().zip(rows) {
-            if holds_data(found, cache) && pairs.len() < MOST_PAIRS {
-                bytes += size(found);
-                pairs.extend(pair(found, checked.sample_row(&row)));
+        for (found, row) in store.read(keys)?.into_iter().zip(rows) {
+            if holds_data(&found, cache)
+                && found.stored.bytes().is_some()
+                && pairs.len() < MOST_PAIRS
+            {
+                bytes += size(&found);
+                pairs.push(LiveAndRow {
+                    found,
+                    row,
+                    decimal_commas: checked.decimal_commas,
+                });
             }
         }
         if pairs.len() - before < FEW_PAIRS {

@@ -9,7 +9,7 @@ use crate::cache::{Caches, Deserializer};
 use crate::error::Failure;
 use crate::ops::rows::RowReader;
 use crate::run::Run;
-use crate::store::{BATCH_KEYS, Details, Found, Store};
+use crate::store::{BATCH_KEYS, Details, Found, Store, check_for_proxy};
 use crate::text::printable;
 use crate::time;
 use crate::value::drift::Outline;
@@ -82,7 +82,9 @@ pub fn live_values(
     let mut ours = Outline::default();
     let mut cursor = load.rows.cursor();
     for _ in 0..ROWS_COMPARED {
-        cursor.next()?.inspect(|row| ours.add(row.payload));
+        cursor
+            .next()?
+            .inspect(|row| load.cache.add_to_outline(row.payload, &mut ours));
     }
     judge.compare(&ours, &live.payloads, &mut HashSet::new())?;
     if load.only.is_none() {
@@ -158,6 +160,24 @@ pub fn reader(load: &mut Load, run: &Run) -> Result<(), Failure> {
     }
     load.was_read_back = true;
     load.rows.reject(refused, source)
+}
+
+/// Refuses a collection that is too large to be written through a proxy.
+pub fn size_for_proxy(load: &Load) -> Result<(), Failure> {
+    let mut encoder = load.encoder();
+    let mut batch = Encoded::default();
+    while let Some(redis_type) = load
+        .cache
+        .format
+        .redis_type()
+        .filter(|_| !encoder.is_done())
+    {
+        encoder.fill(&mut batch, BATCH_KEYS, time::now())?;
+        for (write, _) in batch.each() {
+            check_for_proxy(write.key, redis_type, write.value)?;
+        }
+    }
+    Ok(())
 }
 
 /// The memory guard.

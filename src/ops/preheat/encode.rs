@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::error::Failure;
 use crate::source::Cursor;
 use crate::store::{BATCH_BYTES, Overwrite};
+use crate::value::collection::RedisType;
 use crate::value::envelope::Layout;
 use crate::value::format::{Format, Times};
 use crate::write::KeyValues;
@@ -17,6 +18,7 @@ struct EncodedSpan {
 
 #[derive(Default)]
 pub struct Encoded {
+    redis_type: Option<RedisType>,
     bytes: Vec<u8>,
     rows: Vec<EncodedSpan>,
 }
@@ -31,6 +33,7 @@ impl Encoded {
         self.rows.iter().map(|row| {
             let write = Overwrite {
                 key: &self.bytes[row.key.clone()],
+                redis_type: self.redis_type,
                 value: &self.bytes[row.key.end..row.end],
                 ttl: row.times.redis_ttl,
             };
@@ -66,7 +69,8 @@ impl<'a> Encoder<'a> {
 
     /// Replaces `batch` with the next rows. The same `most` and `now` give the same bytes.
     pub fn fill(&mut self, batch: &mut Encoded, most: usize, now: i64) -> Result<(), Failure> {
-        let Encoded { bytes, rows } = batch;
+        batch.redis_type = self.format.redis_type();
+        let Encoded { bytes, rows, .. } = batch;
         bytes.clear();
         rows.clear();
         while rows.len() < most
@@ -75,9 +79,9 @@ impl<'a> Encoder<'a> {
         {
             let key = bytes.len()..bytes.len() + row.key.len();
             bytes.extend_from_slice(row.key);
-            let times = self
-                .format
-                .encode(self.layout, row.key, row.payload, row.ttl, now, bytes);
+            let times =
+                self.format
+                    .encode(self.layout, row.key, row.payload, row.ttl, now, bytes)?;
             rows.push(EncodedSpan {
                 key,
                 end: bytes.len(),

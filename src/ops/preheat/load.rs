@@ -179,8 +179,7 @@ impl<'a> Load<'a> {
             encoder.fill(&mut encoded, most, now)?;
             self.history.push((encoded.len(), now));
             let wanted = encoded.each().map(|(write, expires_at)| {
-                let action = Action::Set(write.value.to_vec(), write.ttl.into());
-                Wanted::new(write.key.to_vec(), (action, expires_at))
+                Wanted::new(write.key.to_vec(), (write.action(), expires_at))
             });
             Ok((encoded.len() > 0).then(|| wanted.collect()))
         };
@@ -301,7 +300,11 @@ impl WriteRecord for Load<'_> {
                     .baseline
                     .as_ref()
                     .map(|baseline| baseline.digest(write.key)),
-                action: Action::Set(write.value.to_vec(), write.ttl.map(|ttl| ttl - age).into()),
+                action: Action::write(
+                    write.redis_type,
+                    write.value.to_vec(),
+                    write.ttl.map(|ttl| ttl - age).into(),
+                ),
             });
             written.map(Ok).collect()
         });

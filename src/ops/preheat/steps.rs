@@ -55,7 +55,16 @@ impl<'a> Preheat<'a> {
     }
 
     fn connect(&self) -> Result<Option<Store>, Failure> {
-        let connect = |server| Store::connect(server, &self.run.cancel);
+        let connect = |server: Server| {
+            let collections = self.caches.collections();
+            Store::connect(
+                Server {
+                    collections,
+                    ..server
+                },
+                &self.run.cancel,
+            )
+        };
         self.server.clone().map(connect).transpose()
     }
 
@@ -152,6 +161,9 @@ impl<'a> Preheat<'a> {
                     self.run,
                 ))?;
             }
+            if store.is_proxy() {
+                self.unless_previewed(checks::size_for_proxy(load))?;
+            }
             self.ask_reader(load)?;
         }
         let now = Servers::ask(&mut store)?;
@@ -223,6 +235,8 @@ impl<'a> Preheat<'a> {
             let started = Instant::now();
             let is_blind = load.only.is_none()
                 && load.baseline.is_none()
+                // A proxy has no transactions.
+                && !(load.cache.format.collection.is_some() && store.is_proxy())
                 && matches!(writer.mode(), Mode::Apply { backup: None });
             let ended = if is_blind {
                 load.overwrite(&mut store, self.run)

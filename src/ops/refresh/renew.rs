@@ -5,7 +5,6 @@ use std::time::Duration;
 use super::rule::{Decision, Job, Rule, when_gone};
 use crate::cache::{Outcome, Report, describe};
 use crate::event::reason::Reason;
-use crate::json::{self, Tags};
 use crate::source::Loaded;
 use crate::store::Found;
 use crate::time;
@@ -78,19 +77,20 @@ impl Rule for Renew {
             return when_gone(job, found, job.cache.policy.on_gone);
         };
         let mut report = job.report(Outcome::Refreshed);
-        let layout = &job.cache.format.layout;
-        let changes = |old: &[u8]| json::differences(old, &loaded.payload, &[], Tags::Ignored);
+        let changes = |old: &[u8]| job.cache.format.changes(old, &loaded.payload);
         match (
             job.cache.payload(&found.stored),
             job.cache.read(&found.stored),
         ) {
-            (Some(old), _) if layout.as_stored(&old) == layout.as_stored(&loaded.payload) => {}
             (Some(old), _) => report.differences = changes(&old),
             (None, Some(Value::Envelope(_))) => report.differences = changes(b"null"),
             (None, Some(Value::Plain | Value::Malformed(_) | Value::Foreign(_))) => {
                 report.reason = Some(Reason::Overwritten)
             }
-            _ if job.named && !job.cache.format.layout_is_named => {
+            _ if job.named
+                && !job.cache.format.layout_is_named
+                && !job.cache.format.layout.is_none() =>
+            {
                 report.reason = Some(Reason::CreatedInDefaultLayout)
             }
             _ => report.reason = Some(Reason::Created),

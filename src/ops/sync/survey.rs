@@ -71,7 +71,7 @@ fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
 fn stream(origin: &Origin, run: &Run) -> Result<Checked, Failure> {
     let source = origin.required_source()?;
     let rows = source::check_even_if_empty(source, &origin.shape, run)?;
-    require_rows(origin, source, rows.rows)?;
+    require_rows(origin, source, rows.source_rows())?;
     for row in rows.bad.faulty() {
         let failure = row.failure.clone();
         run.warn(format!("skipped {}", failure.message));

@@ -83,7 +83,11 @@ impl Expire {
         let reason = Reason::OldExpiry {
             from_now: old.saturating_sub(now),
         };
-        let action = Action::Set(envelope.with_expiry(at, &format.zone), ttl);
+        let action = Action::write(
+            format.redis_type(),
+            envelope.with_expiry(at, &format.zone),
+            ttl,
+        );
         (
             Some(action),
             entry.report(outcome).expiring(at).because(reason),

@@ -42,6 +42,10 @@ fn envelope_of<'e>(entry: &'e WalkedKey) -> Result<Envelope<'e>, Box<Report>> {
     }
     let envelope = match entry.cache.read(&entry.found.stored) {
         Some(Value::Envelope(envelope)) => envelope,
+        Some(Value::Plain) if entry.found.stored.redis_type().is_some() => {
+            let what = "is a collection with no envelope, and so has no logical expiry".to_owned();
+            return Err(unsuitable(entry, Reason::Holds(what)).into());
+        }
         other => return Err(unsuitable(entry, Reason::Holds(describe(other.as_ref()))).into()),
     };
     match replace::may_change(&entry.cache.format, &envelope) {

@@ -9,7 +9,7 @@ use crate::event::reason::Reason;
 use crate::key::{Fingerprint, Seen};
 use crate::ops::Work;
 use crate::run::Run;
-use crate::store::{self, Action, BATCH_BYTES, Details, Found, Store, Stored, Wanted};
+use crate::store::{self, Action, BATCH_BYTES, Collections, Details, Found, Store, Stored, Wanted};
 use crate::text::printable;
 use crate::time;
 use crate::write::Plan;
@@ -19,6 +19,7 @@ pub struct Restore {
     reader: BackupReader,
     header: BackupHeader,
     pub keys: u64,
+    has_collections: bool,
     /// How many of them have a report.
     reached: u64,
     /// The slowest that the keys' caches ask for.
@@ -36,6 +37,7 @@ impl Restore {
             reader,
             header,
             keys: 0,
+            has_collections: false,
             reached: 0,
             rate: None,
             repeated: HashMap::new(),
@@ -43,6 +45,7 @@ impl Restore {
         let mut seen = Seen::default();
         while let Some(record) = restore.reader.next()? {
             run.cancel.check()?;
+            restore.has_collections |= record.has_collection();
             let key = Fingerprint::of(&record.key);
             if seen.insert(key) {
                 restore.keys += 1;
@@ -78,6 +81,9 @@ impl Restore {
                 "the backup was made on {}",
                 printable(self.header.server.clone())
             ));
+        }
+        if self.has_collections {
+            work.store.expect(Collections::all());
         }
         work.run.stage("restoring", Some(self.keys));
         let sink = &mut |report: Report| match report.outcome {
@@ -142,7 +148,7 @@ impl Restore {
                 None => Some(record),
             };
             let Some(record) = record else { continue };
-            if let Old::Bytes(old) | Old::Dump(old) = &record.old {
+            if let Old::Bytes(_, old) | Old::Dump(old) = &record.old {
                 bytes += old.len();
             }
             wanted.push(Wanted::new(record.key.clone(), record));
@@ -161,15 +167,16 @@ fn undo(work: &mut Work, found: Found, record: BackupRecord) -> Result<Plan, Fai
     let is_as_left = record.is_as_left(&found.stored);
     let left = record.left();
     let is_as_before = match (&record.old, &found.stored) {
-        (Old::Bytes(old), Stored::Bytes(now)) => old == now,
         (old, Stored::Absent) => has_ended || matches!(old, Old::Absent),
-        (old, stored) => matches!((old, stored), (Old::Dump(_), Stored::Other(_))),
+        (Old::Bytes(old_type, old), now) => now.bytes_of(*old_type) == Some(old),
+        (Old::Dump(_), now) => matches!(now, Stored::Other(_)),
+        (Old::Absent, _) => false,
     };
     let restored = report(Outcome::Restored);
     let (action, restored) = match record.old {
         _ if has_ended => (Action::Delete, restored.because(Reason::OldTtlEnded)),
         Old::Absent => (Action::Delete, restored.because(Reason::DidNotExist)),
-        Old::Bytes(bytes) => (Action::Set(bytes, ttl.into()), restored),
+        Old::Bytes(old_type, bytes) => (Action::write(old_type, bytes, ttl.into()), restored),
         Old::Dump(dump) => (Action::Revive(dump, ttl), restored),
     };
     if is_as_left {

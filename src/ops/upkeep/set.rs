@@ -9,7 +9,6 @@ use crate::json::{self, Edit, NoSuchMember};
 use crate::store::{Found, Stored, Ttl};
 use crate::text::{excerpt, list, nearest};
 use crate::time;
-use crate::value::drift::Outline;
 use crate::value::envelope::Value;
 use crate::write::LayoutGuard;
 use crate::write::drift::Judge;
@@ -115,7 +114,11 @@ impl SetMembers {
         let new = json::splice(&old, edits.clone());
         judge.fits_template(&found.key, &new, Some(&old))?;
         if template.is_none() {
-            judge.compare(&Outline::of(&new), &Outline::of(&old), &mut HashSet::new())?;
+            judge.compare(
+                &cache.outline(&new),
+                &cache.outline(&old),
+                &mut HashSet::new(),
+            )?;
         }
 
         let stored = found.stored.bytes().unwrap_or_default();
@@ -138,13 +141,12 @@ impl SetMembers {
                 redis_ttl = replace::redis_ttl(format, found.ttl, at, judge.run);
                 (bytes, expires_at) = (edited.with_expiry(at, &format.zone), Some(at));
             } else {
-                let times =
-                    format.encode(&format.layout, &found.key, b"", None, now, &mut Vec::new());
+                let times = format.times(&format.layout, &found.key, None, now);
                 (redis_ttl, expires_at) = (times.redis_ttl.into(), times.expires_at);
             }
         }
         Ok(NewValue {
-            bytes,
+            bytes: format.stored(bytes)?,
             redis_ttl,
             expires_at,
         })

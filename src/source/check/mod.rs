@@ -1,5 +1,6 @@
 //! The checking pass: reads a whole source before anything is written.
 
+mod grouping;
 mod threads;
 mod typing;
 
@@ -12,14 +13,18 @@ use crate::error::Failure;
 use crate::key::{Key, Seen};
 use crate::run::Run;
 use crate::text::{count, printable};
-use crate::value::learn;
+use crate::value::{collection, learn};
 use threads::Blocks;
 use typing::CellsSeen;
 
 pub struct Checked {
     pub(super) spool: Spool,
-    /// Good rows.
+    /// Good rows. Those that share a key count as one.
     pub rows: u64,
+    /// How many there were before they were grouped by key.
+    grouped_rows: Option<u64>,
+    /// Known for a CSV file alone.
+    pub decimal_commas: Option<bool>,
     pub bad: BadRows,
     /// For each run of good rows on consecutive lines, the number of its first row and its line.
     lines: Vec<(u64, u64)>,
@@ -34,6 +39,27 @@ pub struct Checked {
 }
 
 impl Checked {
+    fn empty() -> Result<Checked, Failure> {
+        Ok(Checked {
+            spool: Spool::new()?,
+            rows: 0,
+            grouped_rows: None,
+            decimal_commas: None,
+            bad: BadRows::default(),
+            lines: Vec::new(),
+            columns: Vec::new(),
+            own_ttls: None,
+            rows_with_ttl: 0,
+            keys: Seen::default(),
+            sample: Vec::new(),
+        })
+    }
+
+    /// The good rows as the source has them.
+    pub fn source_rows(&self) -> u64 {
+        self.grouped_rows.unwrap_or(self.rows)
+    }
+
     /// Frees the set of keys, which is most of the memory.
     pub fn without_keys(self) -> Checked {
         Checked {
@@ -52,8 +78,7 @@ impl Checked {
 
     /// One of its payloads as a row to learn from, if the shape was verbatim.
     pub fn sample_row(&self, payload: &[u8]) -> Option<learn::Row> {
-        let typing = self.spool.typing.as_ref();
-        template::sample_row(payload, typing.map(|typing| typing.decimal_commas))
+        template::sample_row(payload, self.decimal_commas)
     }
 
     /// Refuses a source with bad rows. `can_skip` says whether the command has `--skip-bad`.
@@ -65,7 +90,7 @@ impl Checked {
         if can_skip && self.rows > 0 {
             fix += &format!(
                 "\nor pass --skip-bad to write the other {}",
-                count(self.rows, "row")
+                count(self.source_rows(), "row")
             );
         }
         Err(refusal.fix(fix))
@@ -81,12 +106,29 @@ impl Checked {
         self.spool.remove(&numbers)?;
         self.rows -= numbers.len() as u64;
         for (number, key, failure) in rows {
-            let run = self.lines.partition_point(|run| run.0 <= number) - 1;
-            let (first, line) = self.lines[run];
-            let row = BadRow::new(line + number - first, &key, failure);
+            let row = BadRow::new(self.line_of(number), &key, failure);
             self.bad.add(row, |line| source.place(line));
         }
         Ok(())
+    }
+
+    fn line_of(&self, number: u64) -> u64 {
+        let run = self.lines.partition_point(|run| run.0 <= number) - 1;
+        let (first, line) = self.lines[run];
+        line + number - first
+    }
+
+    /// A CSV row's payload is known only once the whole file has been read.
+    fn reject_all_but_objects(&mut self, source: &Source) -> Result<(), Failure> {
+        let mut rejected = Vec::new();
+        let mut cursor = self.cursor();
+        for number in 0.. {
+            let Some(row) = cursor.next()? else { break };
+            if let Err(failure) = collection::check_fields(row.payload) {
+                rejected.push((number, row.key.to_vec(), failure));
+            }
+        }
+        self.reject(rejected, source)
     }
 
     fn count_row(&mut self, row: &SpooledRow, line: u64) {
@@ -119,17 +161,7 @@ pub fn check(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failu
 
 pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<Checked, Failure> {
     run.stage("checking", None);
-    let mut checked = Checked {
-        spool: Spool::new()?,
-        rows: 0,
-        bad: BadRows::default(),
-        lines: Vec::new(),
-        columns: Vec::new(),
-        own_ttls: None,
-        rows_with_ttl: 0,
-        keys: Seen::default(),
-        sample: Vec::new(),
-    };
+    let mut checked = Checked::empty()?;
     let mut header = None;
     let mut cells = CellsSeen::default();
     let mut lacking = Lacking::default();
@@ -141,7 +173,7 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
             cells.add(&mut prepared);
         }
         lacking.merge(&prepared.lacking);
-        collect(&mut checked, prepared, source)?;
+        collect(&mut checked, prepared, source, shape)?;
     }
 
     lacking
@@ -150,16 +182,22 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     if let Some(header) = header {
         let typing = cells.typing(&header, source, shape, run)?;
         checked.columns = typing.typed_columns();
+        checked.decimal_commas = Some(typing.decimal_commas);
         checked.spool.typing = Some(typing);
     }
-    if let Some(key) = &shape.key
+    if shape.is_hash {
+        checked.reject_all_but_objects(source)?;
+    }
+    if let Some(grouping) = &shape.grouping {
+        checked = grouping::group(checked, grouping, source, run)?;
+    } else if let Some(key) = &shape.key
         && key.fields().is_empty()
         && checked.bad.count > 0
     {
         return Err(Failure::usage(format!(
             "--key {key} has no field, so every row gets the same key"
         ))
-        .fix("name one in braces, as in 'cache:shop:{id}'"));
+        .fix("name one in braces, as in 'cache:shop:{id}'; or put all rows in one key with --group or --as list"));
     }
     if checked.rows == 0 {
         checked.all_good(false)?;
@@ -167,8 +205,13 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     Ok(checked)
 }
 
-/// Spools a block's good rows, less those whose key came earlier.
-fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result<(), Failure> {
+/// Spools a block's good rows, less those whose key came earlier and is not to be shared.
+fn collect(
+    checked: &mut Checked,
+    prepared: Prepared,
+    source: &Source,
+    shape: &Shape,
+) -> Result<(), Failure> {
     let Prepared {
         spool: records,
         good,
@@ -179,7 +222,7 @@ fn collect(checked: &mut Checked, prepared: Prepared, source: &Source) -> Result
     // In a loop of their own, the table's cache misses overlap.
     let firsts: Vec<bool> = good
         .iter()
-        .map(|row| checked.keys.insert(row.key))
+        .map(|row| shape.grouping.is_some() || checked.keys.insert(row.key))
         .collect();
     for (row, is_first) in good.into_iter().zip(firsts) {
         let record = spool::read_record(&records[row.bytes.clone()]);

@@ -58,6 +58,10 @@ impl Preparer<'_> {
         if header.decimal_commas {
             refuse_grouped_ids(row.cells, header, binding)?;
         }
+        if let Some(grouping) = &shape.grouping {
+            let cell = |index: usize| key_cell(binding.label[index]);
+            self.label = grouping.label(cell, header.decimal_commas)?;
+        }
         let ttl = match binding.ttl {
             Some(column) => lifetime(row.marked(column, shape), &header.names[column])?,
             None => None,

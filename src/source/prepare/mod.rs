@@ -11,6 +11,7 @@ use super::bad_rows::BadRow;
 use super::block::{Block, Header, RecordForm};
 use super::cell::{self, Type};
 use super::columns::ColumnTally;
+use super::group::LABEL_START;
 use super::shape::{Binding, Keying, Shape, unknown_field};
 use super::spool;
 use crate::error::Failure;
@@ -85,6 +86,8 @@ pub struct Preparer<'a> {
     spelled: Vec<Vec<u8>>,
     binding: Option<Binding>,
     key: Vec<u8>,
+    /// The last row's field, score or place.
+    label: Vec<u8>,
     payload: Vec<u8>,
     /// The last row failed for want of `--zone`, which is no fault of the row.
     needs_zone: bool,
@@ -128,6 +131,7 @@ impl<'a> Preparer<'a> {
             spelled: Vec::new(),
             binding: None,
             key: Vec::new(),
+            label: Vec::new(),
             payload: Vec::new(),
             needs_zone: false,
             unsettled: None,
@@ -189,6 +193,10 @@ impl<'a> Preparer<'a> {
             match ttl {
                 Ok(ttl) => {
                     let start = out.spool.len();
+                    if !self.label.is_empty() {
+                        self.key.push(LABEL_START);
+                        self.key.append(&mut self.label);
+                    }
                     spool::write_record(&self.key, ttl, &self.payload, &mut out.spool);
                     out.good.push(Good {
                         line,
@@ -227,6 +235,11 @@ impl<'a> Preparer<'a> {
             );
         }
         Ok((std::mem::take(&mut self.payload), ttl))
+    }
+
+    /// `key` with the label of the last row, as [`super::group::Groups`] takes it.
+    pub fn labelled(&self, key: &[u8]) -> Vec<u8> {
+        [key, &[LABEL_START], &self.label].concat()
     }
 
     /// A field that a flag names and the one row of a command lacks. Programs leave out nulls, so

@@ -49,6 +49,9 @@ impl Preparer<'_> {
             )
             .inspect_err(|_| self.key.clear())?;
         }
+        if let Some(grouping) = &self.shape.grouping {
+            self.label = grouping.label(|index| scalar(binding.label[index]), false)?;
+        }
         let ttl = match binding.ttl {
             Some(field) => {
                 let cell = scalar(field).unwrap_or(values[field].into());

@@ -32,6 +32,16 @@ pub struct Table {
 }
 
 impl Table {
+    /// Its query, sorted by these columns. `true` is descending.
+    pub fn sorted_query(&self, order: &[(&str, bool)], source: &SqlSource) -> String {
+        let term = |(column, is_descending): &(&str, bool)| {
+            let direction = if *is_descending { " desc" } else { "" };
+            source.url.dialect().quote(column) + direction
+        };
+        let terms: Vec<String> = order.iter().map(term).collect();
+        format!("{} order by {}", self.query, terms.join(", "))
+    }
+
     /// With its schema, where that is needed.
     pub fn full_name(&self) -> String {
         match &self.schema {

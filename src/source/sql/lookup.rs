@@ -13,8 +13,10 @@ use super::statement::Statement;
 use super::target::{SessionPurpose, Target};
 use super::value::ColumnKind;
 use crate::error::Failure;
+use crate::key::Key;
 use crate::run::Run;
 use crate::source::block::Block;
+use crate::source::group::{Grouping, Groups};
 use crate::source::loaded::{Entry, Loaded};
 use crate::source::prepare::Preparer;
 use crate::source::shape::Shape;
@@ -25,6 +27,8 @@ use crate::text::{excerpt, printable};
 const BATCH_KEYS: usize = 500;
 /// More than this can only mean that the key's fields do not identify a row.
 const MOST_ROWS: usize = 10_000;
+/// Keys that have more rows than this together are loaded in smaller batches.
+const MOST_GROUPED_ROWS: usize = 200_000;
 
 pub struct Lookup {
     source: SqlSource,
@@ -57,7 +61,8 @@ impl Lookup {
             Some(text) => Query::one(text, source.url.dialect(), &shape.key_fields())?,
             None => source.whole_query()?,
         };
-        if query.is_limited() {
+        // A key with no field has all the rows that the query gives, as a top ten does.
+        if query.is_limited() && !shape.key_fields().is_empty() {
             let why = "a row outside its LIMIT, OFFSET or FETCH would pass for gone";
             return Err(needs_query_one(why, shape));
         }
@@ -162,7 +167,7 @@ impl Lookup {
         let keys: Vec<&KeyFields> = batch.iter().map(|wanted| &wanted.fields).collect();
         let mut blocks = Vec::new();
         for statement in self.statements(&plan, &keys) {
-            blocks = self.fetch(&plan, &statement, session, tick)?;
+            blocks = self.fetch(&plan, &statement, batch.len() == 1, session, tick)?;
             if !blocks.is_empty() {
                 break;
             }
@@ -193,7 +198,20 @@ impl Lookup {
         let dialect = self.target.url.dialect();
         match keys {
             [key] if self.query.has_holes() => narrow::filled(&self.query, key, dialect),
-            _ => Vec::from_iter(narrow::narrowed(&self.query, plan, keys, dialect)),
+            _ => {
+                let keeps_order = self
+                    .shape
+                    .grouping
+                    .as_ref()
+                    .is_some_and(Grouping::keeps_order);
+                Vec::from_iter(narrow::narrowed(
+                    &self.query,
+                    plan,
+                    keys,
+                    dialect,
+                    keeps_order,
+                ))
+            }
         }
     }
 
@@ -201,14 +219,20 @@ impl Lookup {
         &self,
         plan: &QueryPlan,
         statement: &Statement,
+        is_for_one_key: bool,
         session: &mut Session,
         tick: &mut Tick,
     ) -> Result<Vec<Block>, Error> {
         let mut blocks = Vec::new();
         let mut rows = 0;
+        let most_rows = match self.shape.grouping {
+            Some(_) if is_for_one_key => usize::MAX,
+            Some(_) => MOST_GROUPED_ROWS,
+            None => MOST_ROWS,
+        };
         let fetched = plan.fetch(session, statement, &self.run, tick, &mut |block| {
             rows += block.records.len();
-            if rows > MOST_ROWS {
+            if rows > most_rows {
                 let failure = Failure::usage("the query gives thousands of rows for one key");
                 return Err(failure.fix("narrow it further"));
             }
@@ -216,7 +240,7 @@ impl Lookup {
             Ok(())
         });
         match fetched {
-            Err(Error::Other(failure)) if rows > MOST_ROWS => Err(Error::BadRow(failure)),
+            Err(Error::Other(failure)) if rows > most_rows => Err(Error::BadRow(failure)),
             other => other.map(|()| blocks),
         }
     }
@@ -230,6 +254,7 @@ impl Lookup {
             prepared.push(preparer.block(block).map_err(|(_, failure)| failure)?);
         }
         let mut rows = HashMap::with_capacity(batch.len());
+        let mut groups = Groups::default();
         let mut bad_rows = HashMap::new();
         for block in &prepared {
             for bad in &block.bad {
@@ -241,8 +266,22 @@ impl Lookup {
             }
             for good in &block.good {
                 let row = spool::read_record(&block.spool[good.bytes.clone()]);
-                rows.entry(row.key).or_insert_with(Vec::new).push(row);
+                match self.shape.grouping {
+                    Some(_) => groups.add(row.key, good.line, row.payload),
+                    None => rows.entry(row.key).or_insert_with(Vec::new).push(row),
+                }
             }
+        }
+        if let Some(grouping) = &self.shape.grouping {
+            let groups = groups.finish(grouping);
+            let entries: HashMap<Key, Entry> = groups
+                .map(|group| (group.key.clone(), group.entry()))
+                .collect();
+            let entry = |wanted: &SoughtKey| match bad_rows.get(wanted.key) {
+                Some(failure) => Err(failure.clone()),
+                None => entries.get(wanted.key).cloned().unwrap_or(Ok(None)),
+            };
+            return Ok(batch.iter().map(entry).collect());
         }
         let entry = |wanted: &SoughtKey| match rows.get(wanted.key).map(Vec::as_slice) {
             _ if bad_rows.contains_key(wanted.key) => Err(bad_rows[wanted.key].clone()),

@@ -15,6 +15,7 @@ mod lineage;
 mod lookup;
 mod mysql;
 mod narrow;
+mod order;
 mod plan;
 mod pool;
 mod postgres;

@@ -26,6 +26,7 @@ pub fn narrowed(
     plan: &QueryPlan,
     keys: &[&KeyFields],
     dialect: Dialect,
+    keeps_order: bool,
 ) -> Option<Statement> {
     let columns: Vec<(String, &ColumnKind)> = plan
         .key_columns
@@ -45,9 +46,22 @@ pub fn narrowed(
             joined(keys.iter().filter_map(of_key), " OR ")?
         }
     };
-    let mut statement = query.unfilled().select("*");
+    // MySQL and MariaDB ignore a subquery's ORDER BY, so there it is moved outside.
+    let names: Vec<&str> = plan.columns.iter().map(|column| &*column.name).collect();
+    let order = (keeps_order && dialect == Dialect::MySql).then(|| query.lifted_order(&names));
+    let (mut statement, order_by) = match order.flatten() {
+        Some(order) => {
+            let quoted: Vec<String> = names.iter().map(|name| dialect.quote(name)).collect();
+            (
+                Statement::new(&order.query).select(&quoted.join(", ")),
+                order.clause,
+            )
+        }
+        None => (query.unfilled().select("*"), String::new()),
+    };
     statement.push(" WHERE ");
     statement.append(&condition);
+    statement.push(&order_by);
     Some(statement)
 }
 

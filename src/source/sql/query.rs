@@ -11,6 +11,7 @@ use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerE
 use super::dialect::Dialect;
 use super::limits;
 use super::lineage::{self, TableUse};
+use super::order::{self, LiftedOrder};
 use super::statement::{Parameter, Statement};
 use crate::error::Failure;
 use crate::source::shape::Shape;
@@ -73,6 +74,12 @@ impl Query {
             Some(query) => lineage::readings(&query, dialect, shape),
             None => Vec::new(),
         }
+    }
+
+    /// For MySQL. `columns` are the query's own.
+    pub fn lifted_order(&self, columns: &[&str]) -> Option<LiftedOrder> {
+        let tokens = tokenize(&self.text, Dialect::MySql).ok()?;
+        order::lift(&self.text, &tokens, columns, |at| offset(&self.text, at))
     }
 
     pub fn has_holes(&self) -> bool {

@@ -37,7 +37,10 @@ impl Value<'_> {
             Value::Foreign(what) if what == foreign::KEYV => Some(
                 "to write as Keyv does, Redis TTL included, pass --learn, or --like with one of its keys",
             ),
-            Value::Foreign(what) if !what.starts_with("a Redis ") => Some(foreign::FOREIGN_ADVICE),
+            Value::Foreign(what) if what.starts_with("a Redis ") => Some(
+                "check --key; if the application keeps such keys, name their type with --as, and pass --raw=false if its text has quotes",
+            ),
+            Value::Foreign(_) => Some(foreign::FOREIGN_ADVICE),
             _ => None,
         }
     }

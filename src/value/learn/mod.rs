@@ -1,6 +1,6 @@
 //! Works out an application's format from live values and the rows that they were made from.
 //!
-//! `reading` takes the envelopes off and `zone` finds the zone. `structure` then walks the payloads
+//! `hashes` makes payloads of hashes, `reading` takes the envelopes off and `zone` finds the zone. `structure` then walks the payloads
 //! side by side, with `lists`, `boxes` and `wrappers` for those shapes. At each leaf, `column` finds
 //! the column and the format that give the live values, and `nulls` what becomes of null. Some
 //! values will be out of date, so scattered differences are outvoted, but `mapping` keeps those that
@@ -13,6 +13,7 @@ mod column;
 mod finding;
 mod guess;
 mod habits;
+mod hashes;
 mod learner;
 mod lists;
 mod mapping;
@@ -33,6 +34,7 @@ pub use guess::PAIRS_FOR_A_CONSTANT;
 pub use probes::{Filter, Probe, ProbePurpose};
 pub use table::{Hints, LEAST_PAIRS, MOST_CODES, Pair, Row};
 
+use super::collection::KeyType;
 use super::envelope::LiveLifetime;
 use super::envelope::{self, HardTtl, Layout, Value};
 use super::payload::Payload;
@@ -53,9 +55,16 @@ pub struct Given {
     /// Members that a comparison leaves out.
     pub ignored_fields: Vec<String>,
     pub hints: Hints,
+    /// Each live value is the text of a hash that holds one row.
+    pub is_hash: bool,
 }
 
 pub struct Learned {
+    pub key_type: KeyType,
+    /// The text in a hash or a collection has JSON quotes.
+    pub is_quoted: bool,
+    /// The setting of `--group`, where a string holds an array of rows.
+    pub group: Option<String>,
     pub layout: Layout,
     pub payload: Payload,
     /// The zone that was given, or else the one that the pairs show.
@@ -79,6 +88,18 @@ pub struct Learned {
 }
 
 pub fn learn(pairs: &[Pair], given: &Given) -> Result<Learned, Failure> {
+    if !given.is_hash {
+        return best_reading(pairs, given);
+    }
+    let (pairs, is_quoted) = hashes::as_payloads(pairs);
+    Ok(Learned {
+        key_type: KeyType::Hash,
+        is_quoted,
+        ..best_reading(&pairs, given)?
+    })
+}
+
+fn best_reading(pairs: &[Pair], given: &Given) -> Result<Learned, Failure> {
     let mut best: Option<Learned> = None;
     for reading in reading::all(pairs, given.layout.as_ref()) {
         let learned = learn_from(&reading, given);
@@ -159,6 +180,9 @@ fn learn_from(reading: &ColumnReading, given: &Given) -> Learned {
     let ttls = reading.values.iter().map(|(pair, _)| pair.ttl);
     let layout = reading.layout.clone().stating_details(&zone);
     Learned {
+        key_type: KeyType::String,
+        is_quoted: false,
+        group: None,
         lifetime: layout.is_none().then(|| LiveLifetime::of(ttls)),
         hard_ttl: HardTtl::shown_by(reading.values.iter().map(|(pair, _)| {
             let Value::Envelope(live) = envelope::read(&pair.live, Some(&layout)) else {
@@ -235,10 +259,27 @@ impl Learned {
         members
     }
 
+    /// The settings that say what type the keys are, as lines of TOML.
+    pub fn type_lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if self.key_type != KeyType::String {
+            lines.push(format!("as = {}", toml_string(self.key_type.name())));
+        }
+        lines.extend(self.is_quoted.then(|| "raw = false".to_owned()));
+        lines.extend(self.group.as_deref().map(|group| match group {
+            "<rows>" => "group = true".to_owned(),
+            _ => format!("group = {}", toml_string(group)),
+        }));
+        lines
+    }
+
     /// The settings that keep this format, as lines of TOML.
     pub fn config_lines(&self) -> Vec<String> {
         let line = |name: &str, text: String| format!("{name} = {}", toml_string(&text));
-        let mut lines = self.layout.config_lines();
+        let mut lines = self.type_lines();
+        if self.key_type == KeyType::String || !self.layout.is_none() {
+            lines.extend(self.layout.config_lines());
+        }
         lines.push(line("payload", self.payload.to_string()));
         let zone = match &self.zone {
             Some(zone) => zone.name().map(str::to_owned),

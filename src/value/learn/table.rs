@@ -70,9 +70,18 @@ impl Row {
         Some(row)
     }
 
-    fn cell(&self, name: &str) -> Cell<'_> {
+    pub fn cell(&self, name: &str) -> Cell<'_> {
         let field = self.fields.iter().find(|field| field.0 == name);
         field.map_or(Cell::Null, |field| field.1.cell())
+    }
+
+    /// Whether a cell that is no JSON number or the like holds this text.
+    pub fn has_text(&self, text: &[u8]) -> bool {
+        self.fields.iter().any(|(_, cell)| match cell {
+            OwnedCell::Untyped(own) | OwnedCell::Regional(own) => own == text,
+            OwnedCell::Json(value) => json::unquote(value).as_deref() == Some(text),
+            OwnedCell::Absent | OwnedCell::Null => false,
+        })
     }
 
     pub fn cells_for(&self, payload: &Payload) -> Vec<Cell<'_>> {
