@@ -61,8 +61,8 @@ fn in_messages() -> Vec<(String, Vec<String>)> {
     found
 }
 
-/// Words that follow the program's name where it is the subject of a sentence.
-const VERBS: [&str; 0] = [];
+/// Words that follow the program's name in a sentence that gives no command.
+const VERBS: [&str; 4] = ["asks", "nearer", "needs", "would"];
 
 #[test]
 fn every_advised_command_line_parses() {

@@ -1,5 +1,6 @@
 //! `sync` with a feed of changes. The cases for one kind of database share a server.
 
+mod collections;
 mod faults;
 mod healing;
 mod isolation;

@@ -1,5 +1,7 @@
 //! Every writer against every hazard. No newer write is lost, and no exit 0 is false.
 
+mod collections;
+
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpStream};
 
@@ -8,6 +10,7 @@ use rustix::process::Signal;
 use crate::support::*;
 use Goal::*;
 use Start::*;
+use collections::*;
 
 /// Makes a test of each writer against each hazard, such as `hazards::expire::a_newer_write`.
 macro_rules! against_every_hazard {
@@ -48,6 +51,15 @@ against_every_hazard! {
     restore: Writer::many("restore earlier.jsonl", Preheated, Old),
     get: Writer::one("get cache:shop:1 $K --from a.csv", Stale, Row),
     put: Writer::one(r#"put cache:shop:1 '{"id":1,"name":"Shop 1","price":19.90}'"#, Stale, Row).with_last_word(),
+    preheat_hashes: Writer::many("preheat a.csv $K", Stale, Row).with_last_word().of(HASH),
+    preheat_lists: Writer::many("preheat a.csv $K", Stale, Row).with_last_word().of(LIST),
+    sync_hashes: Writer::many("sync a.csv $K", Stale, Row).of(HASH),
+    refresh_lists: Writer::many("refresh ALL $K --from a.csv", Stale, Row).of(LIST),
+    refresh_sets: Writer::many("refresh ALL $K --from a.csv", Stale, Row).of(SET),
+    refresh_rankings: Writer::many("refresh ALL $K --from a.csv", Stale, Row).of(ZSET),
+    sync_creating_places: Writer::many("sync a.csv $K", Absent, Row).of(GEO),
+    refresh_deleting_sets: Writer::many("refresh ALL $K --from other.csv --on-gone delete --yes", Stale, Gone).of(SET),
+    restore_rankings: Writer::many("restore earlier.jsonl", Preheated, Old).of(ZSET),
 }
 
 const THEIRS: &str = r#"{"data":{"id":1,"name":"theirs"},"expireTime":1893524645678}"#;
@@ -84,6 +96,7 @@ struct Writer {
     takes_one_key: bool,
     /// It is meant to replace whatever was written before its own write.
     has_last_word: bool,
+    collection: Option<&'static Collection>,
 }
 
 fn old(id: u32) -> String {
@@ -98,6 +111,7 @@ impl Writer {
             goal,
             takes_one_key: false,
             has_last_word: false,
+            collection: None,
         }
     }
 
@@ -115,6 +129,32 @@ impl Writer {
         }
     }
 
+    const fn of(self, collection: &'static Collection) -> Writer {
+        Writer {
+            collection: Some(collection),
+            ..self
+        }
+    }
+
+    /// `command` with its patterns and flags filled in.
+    fn line(&self, command: &str) -> String {
+        let flags = self.collection.map_or("", |collection| collection.flags);
+        command
+            .replace("ALL", "cache:shop:*")
+            .replace("$K", &format!("$K {flags}"))
+    }
+
+    fn values(&self, redis: &Redis, keys: u32) -> Vec<Option<String>> {
+        match self.collection {
+            Some(collection) => collection.elements(redis, keys),
+            None => redis.values(self.prefix(), keys),
+        }
+    }
+
+    fn is_blind(&self) -> bool {
+        self.command == "preheat a.csv $K"
+    }
+
     /// How the names of the keys that it writes begin.
     fn prefix(&self) -> &'static str {
         if self.start == Locked {
@@ -127,7 +167,7 @@ impl Writer {
     /// With every key back at what it was, a writer does its work again. A blind one does not know
     /// what that was, and sync must compare anew.
     fn codes_after_rollback(&self) -> &[i32] {
-        if self.marker() != SWAP || self.command.starts_with("sync") {
+        if self.is_blind() || self.command.starts_with("sync") {
             &[3]
         } else {
             &[]
@@ -136,10 +176,11 @@ impl Writer {
 
     /// Text that its writes have, and no other request.
     fn marker(&self) -> &'static str {
-        if self.command == "preheat a.csv $K" {
-            "MSET"
-        } else {
-            SWAP
+        match (self.is_blind(), self.collection) {
+            (true, None) => "MSET",
+            (true, Some(_)) => "MULTI",
+            (false, None) => SWAP,
+            (false, Some(_)) => "cmsgpack",
         }
     }
 }
@@ -158,9 +199,12 @@ impl<'a> Scene<'a> {
         let names: String = (1..=keys).map(|id| format!("cache:shop:{id}\n")).collect();
         cli.write("a.csv", shops(keys))
             .write("keys", names)
-            .write("other.csv", "id\n0\n");
+            .write("other.csv", "id,price\n0,1\n");
         match writer.start {
             Absent => redis.tell("DEL cache:shop:1"),
+            _ if writer.collection.is_some() => {
+                writer.collection.unwrap().fill(redis, keys, "25.00")
+            }
             Fresh => redis.fill("cache:shop:", keys, |id| envelope(&old(id), now() + HOUR)),
             Plain => redis.fill("cache:shop:", keys, shop),
             Stale | Locked | Preheated => {
@@ -169,14 +213,17 @@ impl<'a> Scene<'a> {
         }
         match writer.start {
             Locked => redis.fill("lock:shop:", keys, |_| "1".to_owned()),
-            Preheated => drop(cli.run("preheat a.csv $K --backup earlier.jsonl").ok()),
+            Preheated => drop(
+                cli.run(&writer.line("preheat a.csv $K --backup earlier.jsonl"))
+                    .ok(),
+            ),
             _ => {}
         }
         Scene { writer, cli, keys }
     }
 
     fn spawn(&self, url: &str, flags: &str) -> Running {
-        let command = self.writer.command.replace("ALL", "cache:shop:*");
+        let command = self.writer.line(self.writer.command);
         self.cli
             .spawn(&format!("{command} --json --url {url} {flags}"))
     }
@@ -192,7 +239,7 @@ impl<'a> Scene<'a> {
 
     /// The ids of the keys that are not as the writer is to leave them.
     fn undone(&self, redis: &Redis) -> Vec<u32> {
-        let values = redis.values(self.writer.prefix(), self.keys);
+        let values = self.writer.values(redis, self.keys);
         let is_done = |id: u32, value: &Option<String>| {
             let parts = value.as_ref().and_then(|value| {
                 let (data, at) = value
@@ -201,6 +248,8 @@ impl<'a> Scene<'a> {
                 Some((data, at.strip_suffix('}')?.parse::<i64>().ok()?))
             });
             match self.writer.goal {
+                Row if self.writer.collection.is_some() => value.as_deref() == Some("19.90"),
+                Old if self.writer.collection.is_some() => value.as_deref() == Some("25.00"),
                 Row => parts.is_some_and(|(data, at)| data == shop(id) && at > now()),
                 Old => parts == Some((&old(id), PAST)),
                 Expired => parts.is_some_and(|(_, at)| at <= now()),
@@ -236,13 +285,13 @@ impl<'a> Scene<'a> {
     }
 
     /// The application sets or deletes the first key.
-    fn intervene(&self, redis: &Redis, theirs: Option<&str>) -> String {
+    fn intervene(&self, redis: &Redis, theirs: Option<&str>) {
         let key = format!("{}1", self.writer.prefix());
-        match theirs {
-            Some(value) => redis.set(&key, value),
-            None => redis.tell(&format!("DEL {key}")),
+        match (theirs, self.writer.collection) {
+            (Some(value), Some(collection)) => collection.fill(redis, 1, value),
+            (Some(value), None) => redis.set(&key, value),
+            (None, _) => redis.tell(&format!("DEL {key}")),
         }
-        key
     }
 }
 
@@ -250,7 +299,7 @@ fn interference(writer: &Writer, theirs: Option<&str>) {
     let redis = Redis::start();
     let scene = Scene::new(writer, &redis, FEW);
     let (running, gate, _) = scene.hold(&redis, 0);
-    let key = scene.intervene(&redis, theirs);
+    scene.intervene(&redis, theirs);
     gate.open(Then::PassItOn);
     let ran = running.wait();
     // Deleting a key that is absent leaves nothing to see.
@@ -258,7 +307,7 @@ fn interference(writer: &Writer, theirs: Option<&str>) {
     if writer.has_last_word || is_moot {
         return scene.is_honest(&redis, &ran, &[]);
     }
-    assert_eq!(redis.get(&key).as_deref(), theirs, "{ran}");
+    assert_eq!(writer.values(&redis, 1)[0].as_deref(), theirs, "{ran}");
     assert_eq!(scene.undone(&redis), [1], "{ran}");
     // Those that exit 0 say that they kept the key, or have served its stale value.
     let says_so = ran.stdout.contains(r#""kept":1,"#) || writer.command.starts_with("get");
@@ -275,10 +324,10 @@ fn lost_reply(writer: &Writer, theirs: Option<&str>) {
     server.shutdown(Shutdown::Write).unwrap();
     server.read_to_end(&mut Vec::new()).unwrap();
     assert_eq!(scene.undone(&redis), [0; 0]);
-    let key = scene.intervene(&redis, theirs);
+    scene.intervene(&redis, theirs);
     gate.open(Then::HangUp);
     let ran = running.wait();
-    assert_eq!(redis.get(&key).as_deref(), theirs, "{ran}");
+    assert_eq!(writer.values(&redis, 1)[0].as_deref(), theirs, "{ran}");
     assert!(scene.undone(&redis).iter().all(|id| *id == 1), "{ran}");
     assert!(matches!(ran.code, Some(0 | 3 | 4)), "{ran}");
     scene.has_left_no_lock(&redis);
@@ -305,7 +354,10 @@ fn restart(writer: &Writer) {
 fn restart_from_older_dump(writer: &Writer) {
     let mut redis = Redis::start();
     let older = |id| envelope(&shop(id).replace("19.90", "30.00"), now() + 2 * HOUR);
-    redis.fill("cache:shop:", MANY, older);
+    match writer.collection {
+        Some(collection) => collection.fill(&redis, MANY, "30.00"),
+        None => redis.fill("cache:shop:", MANY, older),
+    }
     if writer.start == Locked {
         redis.fill("lock:shop:", MANY, |_| "2".to_owned());
     }
@@ -334,7 +386,11 @@ fn failover(writer: &Writer) {
     let running = scene.spawn(&watched.url(), "--timeout 60s");
     wait_until("it is at its first write", || {
         let clients: String = watched.primary.ask("CLIENT LIST");
-        let is_writing = |client: &str| client.contains("cmd=eval") || client.contains("cmd=mset");
+        let is_writing = |client: &str| {
+            ["cmd=eval", "cmd=mset", "cmd=unlink"]
+                .iter()
+                .any(|command| client.contains(command))
+        };
         clients.lines().any(is_writing)
     });
     watched.fail_over();
@@ -376,10 +432,7 @@ fn dry_run(writer: &Writer) {
     let redis = Redis::start();
     let scene = Scene::new(writer, &redis, FEW);
     let changes = redis.info("rdb_changes_since_last_save");
-    let command = writer
-        .command
-        .replace("ALL", "cache:shop:*")
-        .replace("--yes", "");
+    let command = writer.line(writer.command).replace("--yes", "");
     let plan = scene
         .cli
         .run(&format!("{command} --dry-run --json"))

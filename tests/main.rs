@@ -3,6 +3,7 @@
 mod support;
 
 mod advice;
+mod collections;
 mod config;
 mod databases;
 mod deployment;

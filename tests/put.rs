@@ -157,7 +157,8 @@ fn set_changes_those_members_and_no_other_byte() {
     let (redis, cli) = setup();
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let changed = PRODUCT.replace("19.90", "5.50").replace(":7", ":0");
-    let layouts: [(&str, &dyn Fn(&str) -> String); 5] = [
+    type Wrap<'a> = &'a dyn Fn(&str) -> String;
+    let layouts: [(&str, Wrap); 5] = [
         ("", &|data| envelope(data, PAST)),
         ("", &|data| envelope(&quoted(data), PAST)),
         ("", &|data| quoted(&envelope(data, PAST))),

@@ -182,7 +182,11 @@ fn shop_of_0_2() -> (Redis, Cli) {
 fn replay_0_2(after_init: impl Fn(&Cli)) {
     let (redis, cli) = shop_of_0_2();
     for step in include_str!("data/released-0.2/session.jsonl").lines() {
-        let step: Value = serde_json::from_str(step).unwrap();
+        let mut step: Value = serde_json::from_str(step).unwrap();
+        // 0.2 recommended a strategy that had failed its assertion, which was wrong.
+        if step["exit"] == 1 && step["json"].get("recommended").is_some() {
+            step["json"]["recommended"] = Value::Null;
+        }
         if let Some(command) = step["redis"].as_str() {
             redis.tell(command);
         } else if let Some(sql) = step["sql"].as_str() {

@@ -5,6 +5,7 @@
 //! the ratios. docs/performance.md has the method.
 
 mod changes;
+mod collections;
 mod data;
 mod follow;
 mod healing;
@@ -44,6 +45,8 @@ fn main() {
         ("preheat", preheat),
         ("payload", payloads::run),
         ("cluster", cluster),
+        ("collections", collections::run),
+        ("large-key", collections::large_key),
         ("read", read),
         ("delay", delay),
         ("sql", sql),

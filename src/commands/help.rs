@@ -231,29 +231,6 @@ fn two_examples(notes: &str) -> String {
     format!("{EXAMPLES_HEADING}{}", kept.join("\n"))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_command_has_a_job_and_every_main_flag_exists() {
-        let mut parser = Cli::command().disable_help_subcommand(true);
-        parser.build();
-        let entries: Vec<&CommandHelp> = JOBS.iter().flat_map(|(_, entries)| *entries).collect();
-        assert_eq!(entries.len(), parser.get_subcommands().count());
-        for (name, main_flags) in entries {
-            let command = parser.find_subcommand(name).expect(name);
-            for flag in *main_flags {
-                let mut args = command.get_arguments();
-                assert!(
-                    args.any(|arg| arg.get_long() == Some(flag)),
-                    "{name} --{flag}"
-                );
-            }
-        }
-    }
-}
-
 /// Whether `-h` is used as in `redis-cli -h HOST -p PORT`.
 pub fn names_a_host(arguments: &[OsString]) -> bool {
     let looks_like_a_host = |word: &OsString| {
@@ -297,4 +274,27 @@ pub fn instead(arguments: &[OsString], error: &clap::Error) -> Option<&'static s
         }
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_a_job_and_every_main_flag_exists() {
+        let mut parser = Cli::command().disable_help_subcommand(true);
+        parser.build();
+        let entries: Vec<&CommandHelp> = JOBS.iter().flat_map(|(_, entries)| *entries).collect();
+        assert_eq!(entries.len(), parser.get_subcommands().count());
+        for (name, main_flags) in entries {
+            let command = parser.find_subcommand(name).expect(name);
+            for flag in *main_flags {
+                let mut args = command.get_arguments();
+                assert!(
+                    args.any(|arg| arg.get_long() == Some(flag)),
+                    "{name} --{flag}"
+                );
+            }
+        }
+    }
 }

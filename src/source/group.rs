@@ -49,10 +49,6 @@ impl ArrayTemplate {
         })
     }
 
-    pub fn is_bare(&self) -> bool {
-        self.before.is_empty()
-    }
-
     /// A payload of another form is its own only element.
     pub fn elements<'p>(&self, payload: &'p [u8]) -> Vec<&'p [u8]> {
         let inside = payload
@@ -200,12 +196,14 @@ pub(super) fn split_label(labelled: &[u8]) -> (&[u8], &[u8]) {
     }
 }
 
+/// A row's line, its name in an object if it has one, and its value.
+type RowPart<'a> = (u64, Cow<'a, [u8]>, &'a [u8]);
+
 impl Group {
     fn of(key: Key, rows: &[GroupedRow], bytes: &[u8], grouping: &Grouping) -> Group {
         let first_line = rows.first().map_or(0, |row| row.line);
         let is_array = grouping.key_type == KeyType::String;
-        // Each row's line, its name in an object if it has one, and its value.
-        let mut parts: Vec<(u64, Cow<[u8]>, &[u8])> = Vec::with_capacity(rows.len());
+        let mut parts: Vec<RowPart> = Vec::with_capacity(rows.len());
         for row in rows {
             let (label, payload) = (&bytes[row.label.clone()], &bytes[row.payload.clone()]);
             parts.push(match grouping.key_type {

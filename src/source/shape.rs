@@ -202,10 +202,17 @@ impl Shape {
             .map_or_else(|| vec!["key".to_owned()], |key| key.fields().to_vec())
     }
 
+    /// Whether these are the names of a row's fields. Where the key has no field to look for, they
+    /// are unless one is like a number.
     pub fn finds_key_in(&self, names: &[String]) -> bool {
-        self.key_fields()
-            .iter()
-            .all(|field| self.find(names, field).is_some())
+        let fields = self.key_fields();
+        let is_like_a_number = |name: &String| {
+            name.trim_start_matches('-')
+                .starts_with(|c: char| c.is_ascii_digit())
+        };
+        let is_data =
+            fields.is_empty() && self.grouping.is_some() && names.iter().any(is_like_a_number);
+        !is_data && fields.iter().all(|field| self.find(names, field).is_some())
     }
 
     /// The key's fields as `key` holds them, by name.

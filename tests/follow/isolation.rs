@@ -132,7 +132,7 @@ fn a_bad_row_is_named_and_is_behind_until_it_is_right() {
     assert_eq!(data(&pair.redis, "aa:5"), r#"{"tier":"B"}"#);
     service
         .stop()
-        .prints("aa:5: the query's row: column v holds 8");
+        .prints("aa:5: the query's row: tier is unproven: column v holds 8");
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn a_cache_with_only_bad_rows_does_not_end_the_service() {
     pair.cli.write("cachectl.toml", config);
     let running = pair.cli.spawn("sync --every 1h");
     wait_until("it is told", || {
-        running.stdout().contains("aa:1: column v holds 0")
+        running.stdout().contains("column v holds 0")
     });
     pair.wait_for("bb:3", 0);
     pair.database

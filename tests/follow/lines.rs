@@ -151,7 +151,7 @@ fn a_change_that_leaves_its_key_stale_names_the_key_and_the_cause() {
     drop(service);
 
     let pass = shop.cli.run(&format!("sync {cache}")).exits(1);
-    pass.says("row 1 of the query: e:1: column price")
+    pass.says("tier is unproven for 1 row (e:1)")
         .prints("1 bad row rejected");
 }
 

@@ -303,6 +303,7 @@ fn keys_by_a_name_with_an_index_that_is_not_unique_find_their_table() {
 #[test]
 fn node_s_libraries_keep_their_envelopes_and_their_redis_ttl() {
     const TTL: i64 = 600_000;
+    let digits = regex::Regex::new(r"\d{13}|6\d{5}").unwrap();
     for (envelope, grace) in [
         (r#"{"value":DATA,"expires":END}"#, 0),
         (
@@ -337,7 +338,6 @@ fn node_s_libraries_keep_their_envelopes_and_their_redis_ttl() {
         };
         let check = || {
             let value = shop.redis.get("item:12").unwrap();
-            let digits = regex::Regex::new(r"\d{13}|6\d{5}").unwrap();
             let expected = envelope
                 .replace("DATA", &payload(12))
                 .replace("NOW", "600000")

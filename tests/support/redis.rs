@@ -132,6 +132,12 @@ impl Redis {
             .unwrap()
     }
 
+    /// The words that a command gives, with spaces between them.
+    #[track_caller]
+    pub fn words(&self, command: &str) -> String {
+        self.ask::<Vec<String>>(command).join(" ")
+    }
+
     pub fn pttl(&self, key: &str) -> i64 {
         self.ask(&format!("PTTL {key}"))
     }

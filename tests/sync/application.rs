@@ -86,7 +86,8 @@ fn beside_a_live_application_no_newer_value_is_replaced_and_all_ends_equal() {
     let passes = rounds(&service).len();
     wait_until("a later pass has left no key out", || {
         let is_clean = |round: &serde_json::Value| {
-            round["failing"] == serde_json::json!([]) && round["error"].is_null()
+            let count = |outcome: &str| round["summary"][outcome].as_u64().unwrap();
+            count("same") + count("renewed") + count("updated") == u64::from(ROWS)
         };
         rounds(&service).iter().skip(passes + 1).any(is_clean)
     });

@@ -81,7 +81,7 @@ pub fn explain_nothing_found(store: &mut Store, selection: &Selection, caches: &
     if names.any(|name| name.as_bytes() == key) {
         run.warn(format!(
             "that was taken for a key; for the cache, pass --cache {}",
-            printable(key.to_vec())
+            printable(key)
         ));
     } else if key.ends_with(b"{id}") {
         run.warn("that was taken for a key; for many keys, write * in place of {id}");

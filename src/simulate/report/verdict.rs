@@ -30,7 +30,7 @@ fn introduced(name: &str) -> String {
 }
 
 /// The strategy to set a result against: no protection, or else the hardest on the origin.
-fn baseline<'a>(outcome: &'a VariantResult) -> Option<&'a Measured> {
+fn baseline(outcome: &VariantResult) -> Option<&Measured> {
     let results = outcome.results.iter();
     results.max_by_key(|metrics| (metrics.name == Strategy::None.name(), metrics.origin_peak))
 }

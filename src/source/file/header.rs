@@ -253,6 +253,10 @@ fn own_header(
                 format!("{place} is the header; skipped {rows} above it")
             });
         }
+    } else if shape.key_fields().is_empty() {
+        return Err(Failure::usage("this looks like a row, not a header")
+            .at(place)
+            .fix("name the columns with --header, as in --header id,name,price"));
     }
     sample.pass(index, input)?;
     Ok(header_of(
