@@ -1,13 +1,16 @@
 //! Asking work to stop at its next safe point.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
 use crate::error::{Failure, FailureKind};
+use crate::platform;
 
 /// How often a waiting thread looks up to see whether it should stop.
 pub const POLL: Duration = Duration::from_millis(20);
+/// Signals this close together are one request: `timeout` signals its child and then its group.
+const ECHO: Duration = Duration::from_millis(300);
 
 /// Clones share one request to stop.
 #[derive(Clone, Default)]
@@ -17,6 +20,24 @@ pub struct Cancel {
 }
 
 impl Cancel {
+    /// From now on the first Ctrl-C or SIGTERM cancels the work, and the second leaves. Until then
+    /// they end the process at once, which is what a user wants while it is blocked on a terminal's
+    /// stdin and has nothing to clean up.
+    pub fn catch_signals(&self) {
+        static ONCE: Once = Once::new();
+        ONCE.call_once(|| {
+            let cancel = self.clone();
+            let mut first = None;
+            // If this fails, signals go on ending the process at once.
+            let _ = platform::on_signal(move |signal| {
+                cancel.request(signal);
+                if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
+                    std::process::exit(128 + i32::from(signal));
+                }
+            });
+        });
+    }
+
     pub fn request(&self, signal: u8) {
         self.signal.store(signal, Ordering::Relaxed);
     }

@@ -16,7 +16,8 @@
 //! | `store` | The only code that speaks to Redis |
 //! | `run`, `event` | Where operations send their warnings and progress, and the reasons that a report can give |
 //! | `value` | Pure: envelopes, payloads, and learning them from samples |
-//! | `key`, `json`, `time`, `input`, `text`, `unix`, `backoff`, `cancel`, `error` | Small things that all may use |
+//! | `key`, `json`, `time`, `input`, `text`, `backoff`, `cancel`, `error` | Small things that all may use |
+//! | `platform` | All that differs between Unix and Windows |
 
 mod backoff;
 mod cache;
@@ -30,13 +31,13 @@ mod json;
 mod key;
 mod ops;
 mod output;
+mod platform;
 mod run;
 mod simulate;
 mod source;
 mod store;
 mod text;
 mod time;
-mod unix;
 mod value;
 mod write;
 
@@ -52,14 +53,27 @@ use commands::Cli;
 use commands::help::{self, Length};
 use error::{Exit, Failure};
 use output::{Console, Output, OutputFormat};
+use text::excerpt;
 
 /// Runs one command line, whose first word is the program's name.
 pub fn run(arguments: Vec<OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(&arguments) {
+    platform::with_main_stack(|| parse_and_run(&arguments))
+}
+
+fn parse_and_run(arguments: &[OsString]) -> ExitCode {
+    let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
-        Err(error) => return refuse(&arranged(error, &arguments), &arguments),
+        Err(error) => return refuse(&arranged(error, arguments), arguments),
     };
     let (mut output, console) = streams(cli.format(), cli.quiet);
+    if let Some(argument) = platform::misquoted(arguments) {
+        let message = format!(
+            "the quotes of {} would be part of it",
+            excerpt(argument, 80)
+        );
+        let failure = Failure::usage(message).fix("in cmd.exe, use double quotes");
+        return conclude(output, &console, Err(failure));
+    }
     let console = Arc::new(console);
     let result = cli.run(&mut output, &console);
     console.conclude();

@@ -107,11 +107,7 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// A word as it must be typed into a shell, for commands that a message suggests.
 pub fn shell_word(word: &str) -> String {
-    let plain = |c: char| c.is_alphanumeric() || "_-+.,/:=%@".contains(c);
-    if !word.is_empty() && word.chars().all(plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", printable(word).replace('\'', r"'\''"))
+    crate::platform::shell_word(&printable(word))
 }
 
 /// A TOML string on one line, and safe to show. The toml crate would break it at a line end.
@@ -153,6 +149,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg(unix)]
     fn shell_words_stay_words() {
         assert_eq!(shell_word("cache:shop:1"), "cache:shop:1");
         assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");

@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 use crate::cancel::{Cancel, POLL};
 use crate::error::Failure;
+use crate::platform::{ProcessGroup, shell};
 use crate::text::excerpt;
 use crate::time::duration;
-use crate::unix::{ProcessGroup, shell};
 
 const LONGEST_ANSWER: u64 = 1 << 20;
 const MOST_STDERR: usize = 2000;
@@ -83,22 +83,25 @@ struct Process {
     answers: Receiver<Vec<u8>>,
     stderr: Arc<Mutex<Vec<u8>>>,
     has_answered: bool,
+    has_ended: bool,
     refusals: u32,
 }
 
 impl Process {
     fn start(command: &str, folder: &Path) -> Result<Process, Failure> {
-        let mut shell = shell(command, folder);
-        shell
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        let mut group = ProcessGroup::spawn(&mut shell).map_err(|error| {
+        let started = shell(command, folder).and_then(|mut shell| {
+            shell
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped());
+            ProcessGroup::spawn(shell)
+        });
+        let mut group = started.map_err(|error| {
             Failure::failed(format!("cannot start the --reader command: {error}"))
         })?;
+        let (stdin, stdout, stderr_pipe) = group.take_pipes();
 
         let (questions, to_write) = channel::<Vec<u8>>();
-        let stdin = group.0.stdin.take();
         thread::spawn(move || {
             let mut stdin = stdin?;
             to_write
@@ -107,7 +110,6 @@ impl Process {
                 .ok()
         });
         let (answer, answers) = sync_channel(1024);
-        let stdout = group.0.stdout.take();
         thread::spawn(move || {
             let mut stdout = BufReader::new(stdout?);
             loop {
@@ -120,9 +122,9 @@ impl Process {
             }
         });
         let stderr = Arc::new(Mutex::new(Vec::new()));
-        let (kept, pipe) = (stderr.clone(), group.0.stderr.take());
+        let kept = stderr.clone();
         thread::spawn(move || {
-            for byte in BufReader::new(pipe?).bytes() {
+            for byte in BufReader::new(stderr_pipe?).bytes() {
                 let byte = byte.ok()?;
                 let mut kept = kept.lock().ok()?;
                 if kept.len() < MOST_STDERR {
@@ -137,6 +139,7 @@ impl Process {
             answers,
             stderr,
             has_answered: false,
+            has_ended: false,
             refusals: 0,
         })
     }
@@ -212,8 +215,8 @@ impl Process {
     fn ended(&mut self) -> Failure {
         // Its status and the last of its stderr come a moment after its stdout closes.
         thread::sleep(WAIT_FOR_SURPLUS);
-        self.group.kill();
-        let status = self.group.0.wait().map(|status| format!(" ({status})"));
+        self.has_ended = true;
+        let status = self.group.end().map(|status| format!(" ({status})"));
         let stderr = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
         let said = match stderr.trim_ascii() {
             [] => String::new(),
@@ -227,9 +230,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        if matches!(self.group.0.try_wait(), Ok(None)) {
-            self.group.kill();
-            let _ = self.group.0.wait();
+        if !self.has_ended {
+            let _ = self.group.end();
         }
     }
 }

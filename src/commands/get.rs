@@ -192,9 +192,8 @@ fn detach() -> Result<(), Failure> {
         copy.stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::null());
-        crate::unix::ProcessGroup::spawn(&mut copy)
+        crate::platform::spawn_detached(copy)
     });
     started
-        .map(drop)
         .map_err(|error| Failure::failed(format!("cannot start the background refresh: {error}")))
 }

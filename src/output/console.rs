@@ -94,7 +94,7 @@ impl Console {
 
     /// A line with something to paste in it is left whole.
     fn wrapped(&self, line: String) -> Vec<String> {
-        if line.contains(" '") {
+        if line.contains(&format!(" {}", crate::platform::QUOTE)) {
             return vec![line];
         }
         self.wrap(line)

@@ -17,6 +17,7 @@ pub use metrics::{Metrics, cache_label};
 fn colour_is_welcome() -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+        && crate::platform::enable_colour()
 }
 
 fn terminal_width() -> u16 {

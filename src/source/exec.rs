@@ -1,6 +1,6 @@
 //! Runs the user's `--exec` command for one key. The key reaches it only through the environment.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::process::Stdio;
 use std::sync::mpsc::{Receiver, channel};
@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::LoadTimer;
 use crate::cancel::POLL;
 use crate::error::Failure;
+use crate::platform::{ProcessGroup, shell, shell_value};
 use crate::text::{excerpt, size};
-use crate::unix::{ProcessGroup, os_text, shell};
 
 const MOST_STDERR: usize = 4096;
 
@@ -28,11 +28,32 @@ fn drain(
             .read_to_end(&mut bytes)
             .ok()?;
         if to_the_end {
-            std::io::copy(&mut pipe, &mut std::io::sink()).ok()?;
+            io::copy(&mut pipe, &mut io::sink()).ok()?;
         }
         send.send(bytes).ok()
     });
     receive
+}
+
+fn start(
+    command: &str,
+    folder: &Path,
+    key: &[u8],
+    fields: &[(String, &[u8])],
+) -> io::Result<ProcessGroup> {
+    let mut shell = shell(command, folder)?;
+    shell.env("CACHECTL_KEY", shell_value(key)?);
+    for (name, value) in fields {
+        let name = name
+            .to_uppercase()
+            .replace(|c: char| !c.is_alphanumeric(), "_");
+        shell.env(format!("CACHECTL_FIELD_{name}"), shell_value(value)?);
+    }
+    shell
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    ProcessGroup::spawn(shell)
 }
 
 /// What the command printed.
@@ -44,23 +65,11 @@ pub fn run(
     most: usize,
     timer: &mut LoadTimer,
 ) -> Result<Vec<u8>, Failure> {
-    let mut shell = shell(command, folder);
-    shell.env("CACHECTL_KEY", os_text(key));
-    for (name, value) in fields {
-        let name = name
-            .to_uppercase()
-            .replace(|c: char| !c.is_alphanumeric(), "_");
-        shell.env(format!("CACHECTL_FIELD_{name}"), os_text(value));
-    }
-    shell
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let spawned = ProcessGroup::spawn(&mut shell)
-        .map_err(|error| Failure::failed(format!("cannot start the --exec command: {error}")));
-    let mut group = spawned?;
-    let stdout = drain(group.0.stdout.take(), most + 1, false);
-    let stderr = drain(group.0.stderr.take(), MOST_STDERR, true);
+    let mut group = start(command, folder, key, fields)
+        .map_err(|error| Failure::failed(format!("cannot start the --exec command: {error}")))?;
+    let (_, stdout, stderr) = group.take_pipes();
+    let stdout = drain(stdout, most + 1, false);
+    let stderr = drain(stderr, MOST_STDERR, true);
 
     let mut output = None;
     let waited: Result<(), Failure> = (|| {
@@ -77,10 +86,8 @@ pub fn run(
         }
         Ok(())
     })();
-    group.kill();
     let status = group
-        .0
-        .wait()
+        .end()
         .map_err(|error| Failure::failed(format!("the --exec command was lost: {error}")));
     waited?;
 

@@ -9,6 +9,7 @@ use super::cell::{self, NullEmpties, Type};
 use super::template;
 use crate::error::Failure;
 use crate::json;
+use crate::platform::{self, TEMP_VARIABLE};
 use crate::time::Zone;
 use crate::value::payload::{Cell, Payload, TakenAs};
 
@@ -127,7 +128,9 @@ pub fn disk(error: io::Error) -> Failure {
         "cannot keep the checked rows in {}: {error}",
         std::env::temp_dir().display()
     ))
-    .fix("point TMPDIR at a folder with room for a copy of the input")
+    .fix(format!(
+        "point {TEMP_VARIABLE} at a folder with room for a copy of the input"
+    ))
 }
 
 impl Spool {
@@ -229,7 +232,7 @@ impl Cursor<'_> {
             let left = (self.spool.length - self.offset) as usize;
             self.buffer.resize(needed.max(self.read_ahead.min(left)), 0);
             self.at = 0;
-            crate::unix::read_exact_at(&self.spool.file, &mut self.buffer, self.offset)
+            platform::read_exact_at(&self.spool.file, &mut self.buffer, self.offset)
                 .map_err(disk)?;
         }
         Ok(())

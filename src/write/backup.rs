@@ -136,7 +136,7 @@ pub struct Backup {
 impl Backup {
     /// Never overwrites: the file that is there may be the only way to undo an earlier run.
     pub fn create(path: &Path, command: &str, store: &Store) -> Result<Backup, Failure> {
-        let file = crate::unix::create_private(path).map_err(|error| {
+        let file = crate::platform::create_private(path).map_err(|error| {
             Failure::usage(format!(
                 "cannot create the backup {}: {error}",
                 path.display()

@@ -7,6 +7,7 @@ use tempfile::SpooledTempFile;
 use super::audit::{WriteRecord, Writes, Written};
 use super::change::Digest;
 use crate::error::Failure;
+use crate::platform::TEMP_VARIABLE;
 use crate::store::{Action, Ttl};
 use crate::time;
 
@@ -24,7 +25,9 @@ fn disk(error: io::Error) -> Failure {
         "cannot keep a list of the writes in {}: {error}",
         folder.display()
     ))
-    .fix("point TMPDIR at a folder with room for a copy of the values")
+    .fix(format!(
+        "point {TEMP_VARIABLE} at a folder with room for a copy of the values"
+    ))
 }
 
 impl Journal {

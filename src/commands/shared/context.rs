@@ -20,7 +20,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// From here on there may be something to clean up, so a signal asks the work to stop.
     pub fn catch_signals(&self) {
-        crate::unix::catch_signals(&self.run.cancel);
+        self.run.cancel.catch_signals();
     }
 
     pub fn store(&self) -> Result<Store, Failure> {

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 use std::ops::Range;
 
 use crate::error::Failure;
-use crate::unix;
+use crate::platform::{self, TEMP_VARIABLE};
 
 const RECORD_BYTES: usize = 12;
 const RUN_RECORDS: usize = 1 << 18;
@@ -55,7 +55,9 @@ fn failed(error: io::Error) -> Failure {
     Failure::failed(format!(
         "cannot keep the trace in a temporary file: {error}"
     ))
-    .fix("it needs 12 bytes a request; set TMPDIR to a folder with room")
+    .fix(format!(
+        "it needs 12 bytes a request; set {TEMP_VARIABLE} to a folder with room"
+    ))
 }
 
 impl TraceSpool {
@@ -124,7 +126,7 @@ impl RunCursor {
         let count = (self.unread.end - self.unread.start).min(READ_RECORDS);
         let mut bytes = vec![0; count as usize * RECORD_BYTES];
         // Several runs replay the one file at once, so they share no position in it.
-        unix::read_exact_at(file, &mut bytes, self.unread.start * RECORD_BYTES as u64)?;
+        platform::read_exact_at(file, &mut bytes, self.unread.start * RECORD_BYTES as u64)?;
         self.unread.start += count;
         let (chunks, _) = bytes.as_chunks();
         let records: Vec<SpooledRequest> = chunks.iter().map(SpooledRequest::from_bytes).collect();

@@ -10,9 +10,10 @@ use postgres_protocol::message::backend::{COPY_OUT_RESPONSE_TAG, ErrorResponseBo
 use postgres_protocol::message::frontend;
 use rustls::pki_types::ServerName;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
-use tokio::net::{TcpStream, UnixStream};
+use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
+use crate::platform::connect_socket;
 use crate::source::sql::error::Error;
 use crate::source::sql::tls::TlsMode;
 use crate::source::sql::url::DatabaseServer;
@@ -37,7 +38,7 @@ impl Wire {
     pub async fn open(server: &DatabaseServer) -> Result<Wire, Error> {
         if let Some(folder) = &server.socket {
             let path = folder.join(format!(".s.PGSQL.{}", server.port));
-            return Ok(Wire::new(Box::new(UnixStream::connect(path).await?), None));
+            return Ok(Wire::new(Box::new(connect_socket(&path).await?), None));
         }
         let host = server.host_address.as_ref().unwrap_or(&server.host);
         let socket = TcpStream::connect((host.as_str(), server.port)).await?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::server::DatabaseServer;
 use crate::error::Failure;
+use crate::platform::PGPASS;
 use crate::source::sql::dialect::Dialect;
 use crate::source::sql::tls::TlsMode;
 
@@ -50,7 +51,8 @@ pub fn complete(server: &mut DatabaseServer, environment: Environment) {
         }
     }
     if server.password.is_none() {
-        let in_home = environment("HOME").map(|home| format!("{home}/.pgpass"));
+        let (variable, file) = PGPASS;
+        let in_home = environment(variable).map(|home| format!("{home}/{file}"));
         server.password = [environment("PGPASSFILE"), in_home]
             .into_iter()
             .flatten()
