@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::batch::{Batch, Resend};
-use super::scripts::{Call, RELEASE, RENEW, Script, TAKE};
+use super::scripts::{Call, RELEASE, RELEASE_STRINGS, RENEW, Script, TAKE};
 use super::{Answers, Store};
 use crate::key::Key;
 
@@ -42,6 +42,13 @@ impl Lease {
     /// Whether a lock's holder is some cachectl, which writes only by compare-and-set.
     pub fn is_cachectl(holder: &[u8]) -> bool {
         holder.starts_with(TOKEN_PREFIX.as_bytes())
+    }
+
+    fn token_call(&self) -> Call<'_, 1> {
+        Call {
+            key: &self.name,
+            arguments: [Cow::Borrowed(self.token.as_bytes())],
+        }
     }
 
     fn call(&self) -> Call<'_, 3> {
@@ -90,7 +97,12 @@ impl Store {
     }
 
     pub fn release_locks(&mut self, leases: &[Lease]) -> Answers {
-        self.on_leases(&RELEASE, leases)
+        if leases.iter().any(|lease| lease.kind != LockKind::String) {
+            return self.on_leases(&RELEASE, leases);
+        }
+        let calls: Vec<Call<1>> = leases.iter().map(Lease::token_call).collect();
+        let writing = self.begin_calls(&RELEASE_STRINGS, &calls, Resend::Always);
+        self.end_write(writing)
     }
 
     fn on_leases(&mut self, script: &Script<3>, leases: &[Lease]) -> Answers {

@@ -95,6 +95,20 @@ pub(super) static RELEASE: LazyLock<Script<3>> = LazyLock::new(|| {
     ))
 });
 
+/// [`RELEASE`] of string locks, whose one argument is the token. It takes two calls for all its keys
+/// in place of two for each.
+pub(super) static RELEASE_STRINGS: LazyLock<Script<1>> = LazyLock::new(|| Script {
+    for_many_keys: "local held,ours,each=redis.call('MGET',unpack(KEYS)),{},{}
+for i=1,#KEYS do
+ each[i]=held[i]==ARGV[i] and 1 or 0
+ if each[i]==1 then ours[#ours+1]=KEYS[i] end
+end
+if #ours>0 then redis.call('DEL',unpack(ours)) end
+return each"
+        .to_owned(),
+    ..Script::new("return redis.pcall('GET',KEYS[i])==ARGV[a+1] and redis.call('DEL',KEYS[i]) or 0")
+});
+
 /// What [`SWAP`] compares a value of another type by.
 pub(super) const DIGEST: &str = "local dump=redis.pcall('DUMP',KEYS[1])
 return type(dump)=='string' and redis.sha1hex(dump) or ''";

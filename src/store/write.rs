@@ -139,11 +139,16 @@ impl Store {
         let mut batch = self.batch_for(writes);
         batch.optional = is_cluster;
         let mut keys = Vec::new();
-        let slots = writes.chunk_by(|one, next| !is_cluster || slot(one.key) == slot(next.key));
-        for writes in slots.flat_map(|writes| writes.chunks(KEYS_A_COMMAND)) {
+        let slot_of = |write: &Overwrite| if is_cluster { slot(write.key) } else { 0 };
+        let slots: Vec<u16> = writes.iter().map(slot_of).collect();
+        let mut left = writes;
+        let runs = slots.chunk_by(|one, next| one == next);
+        for run in runs.flat_map(|run| run.chunks(KEYS_A_COMMAND)) {
+            let writes;
+            (writes, left) = left.split_at(run.len());
             let pairs = writes.iter().flat_map(|write| [write.key, write.value]);
             let words = [&b"MSET"[..]].into_iter().chain(pairs);
-            batch.push_many(Destination::Key(writes[0].key), 1 + 2 * writes.len(), words);
+            batch.push_many(Destination::Slot(run[0]), 1 + 2 * writes.len(), words);
             keys.push(writes.len());
         }
         self.begin_writing(batch, keys)

@@ -80,10 +80,9 @@ impl Rule for Renew {
         let mut report = job.report(Outcome::Refreshed);
         let layout = &job.cache.format.layout;
         let changes = |old: &[u8]| json::differences(old, &loaded.payload, &[], Tags::Ignored);
-        match (
-            job.cache.payload(&found.stored),
-            job.cache.read(&found.stored),
-        ) {
+        let old = job.cache.payload(&found.stored);
+        let other = old.is_none().then(|| job.cache.read(&found.stored));
+        match (old, other.flatten()) {
             (Some(old), _) if layout.as_stored(&old) == layout.as_stored(&loaded.payload) => {}
             (Some(old), _) => report.differences = changes(&old),
             (None, Some(Value::Envelope(_))) => report.differences = changes(b"null"),

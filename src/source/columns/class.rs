@@ -52,7 +52,41 @@ pub struct Setting {
 }
 
 /// `cell` is not empty.
+#[inline]
 pub fn classify(cell: &[u8], setting: Setting) -> Class {
+    usual_class(cell, setting).unwrap_or_else(|| any_class(cell, setting))
+}
+
+/// A short cut to what [`any_class`] says of plain numbers, SQL's dates, and words.
+#[inline]
+fn usual_class(cell: &[u8], setting: Setting) -> Option<Class> {
+    match cell {
+        [b'1'..=b'9', ..] => {}
+        b"true" | b"false" => return Some(Class::Bool),
+        // A letter, or the start of a Chinese character, which is never before an amount.
+        [b'A'..=b'Z' | b'a'..=b'z' | 0xe3..=0xee, ..] if cell.len() > 6 => {
+            return Some(Class::Text);
+        }
+        _ => return None,
+    }
+    let Some(digits) = cell.iter().position(|byte| !byte.is_ascii_digit()) else {
+        return Some(Class::Integer);
+    };
+    match cell[digits..] {
+        [b'.', ref fraction @ ..] if !setting.decimal_commas && is_digits(fraction) => {
+            Some(Class::Fraction)
+        }
+        [b'-', a, b, b'-', c, d] | [b'-', a, b, b'-', c, d, b' ' | b'T', ..]
+            if digits == 4 && is_digits(&[a, b, c, d]) =>
+        {
+            Some(Class::Date)
+        }
+        [b' ', .., b'A'..=b'z'] if cell.len() > 6 => Some(Class::Text),
+        _ => None,
+    }
+}
+
+fn any_class(cell: &[u8], setting: Setting) -> Class {
     if matches!(cell[0], b'0'..=b'9' | b'-' | b'+' | b'.' | b',')
         && let Some(class) = numeric_class(cell, setting)
     {
@@ -206,4 +240,33 @@ pub fn is_dressed_number(text: &str) -> bool {
         || cell::is_grouped(whole, b' ')
         || is_formatted(bare)
         || is_money(bare)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_cut_agrees_with_the_full_rules() {
+        let pieces = [
+            "1", "0", "25", "2024", "-03", "-", ".", ",", " ", "T", "e", "true", "Road", "$", "元",
+            "茶", "€", "n/a",
+        ];
+        let mut rng = fastrand::Rng::with_seed(4);
+        let mut met = [false; CLASSES];
+        for _ in 0..300_000 {
+            let cell: String = (0..rng.u8(1..6))
+                .map(|_| rng.choice(pieces).unwrap())
+                .collect();
+            let setting = Setting {
+                decimal_commas: rng.bool(),
+                is_payload: rng.bool(),
+            };
+            if let Some(class) = usual_class(cell.as_bytes(), setting) {
+                assert!(class == any_class(cell.as_bytes(), setting), "{cell}");
+                met[class as usize] = true;
+            }
+        }
+        assert_eq!(met.iter().filter(|met| **met).count(), 5);
+    }
 }

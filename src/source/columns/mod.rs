@@ -46,6 +46,7 @@ pub struct ColumnTally {
 }
 
 impl ColumnTally {
+    #[inline]
     pub fn see(&mut self, cell: &[u8], line: u64, setting: Setting) {
         if cell.is_empty() || cell == cell::NULL_MARK {
             return;

@@ -9,6 +9,7 @@ use super::cut::{Cut, Flaw};
 use super::dialect::{LineEnd, Quote, Syntax};
 use super::escaped::Scanner;
 use super::input::Input;
+use super::simple_line;
 use super::watch::{EscapeWatch, QuoteWatch};
 use crate::error::Failure;
 use crate::run::Run;
@@ -44,6 +45,16 @@ impl CsvReader {
             return Ok(None);
         }
         let first = block.fields.len();
+        if let Some(length) = self.simple_fields(input.rest(), block) {
+            input.within_limit(length)?;
+            block.records.push(Record {
+                line: input.line,
+                fields: first..block.fields.len(),
+                fault: None,
+            });
+            input.consume_line(length);
+            return Ok(Some(length));
+        }
         loop {
             let cut = match self.syntax.escaped {
                 None => self.fields(input.rest(), block),
@@ -97,6 +108,15 @@ impl CsvReader {
             input.consume(END_OF_COPY.len());
         }
         Ok(false)
+    }
+
+    fn simple_fields(&self, text: &[u8], block: &mut Block) -> Option<usize> {
+        let syntax = self.syntax;
+        // The delimiters are copied too, and the block must stay UTF-8.
+        if syntax.escaped.is_some() || !syntax.delimiter.is_ascii() {
+            return None;
+        }
+        simple_line::fields(text, syntax.delimiter, syntax.quote == Quote::Double, block)
     }
 
     /// Appends the fields of the record that starts `text`, without the blanks around them.
@@ -290,6 +310,50 @@ mod tests {
                 "{rows} rows"
             );
         }
+    }
+
+    #[test]
+    fn the_quick_way_cuts_a_line_as_the_full_one_does() {
+        let mut rng = fastrand::Rng::with_seed(9);
+        let mut taken = 0;
+        for _ in 0..50_000 {
+            let mut reader = CsvReader::new(Syntax {
+                delimiter: *rng.choice(b",\t ").unwrap(),
+                quote: rng.choice([Quote::Double, Quote::None]).unwrap(),
+                escaped: None,
+            });
+            let pieces = [
+                "a",
+                "some text",
+                "茶",
+                "\"b,c\"",
+                ",",
+                ",",
+                " ",
+                "\t",
+                "\"",
+                "\r",
+            ];
+            let pieces = (0..rng.u8(1..8)).map(|_| rng.choice(pieces).unwrap());
+            let text = pieces.collect::<String>() + "\n";
+            let [mut quick, mut full] = [(); 2].map(|()| Block::new(RecordForm::Json));
+            let Some(quick_length) = reader.simple_fields(text.as_bytes(), &mut quick) else {
+                assert!(quick.fields.is_empty() && quick.bytes.is_empty());
+                continue;
+            };
+            taken += 1;
+            let cut = reader.fields(text.as_bytes(), &mut full);
+            assert!(matches!(cut, Cut::Whole { length, flaw: None } if length == quick_length));
+            let cells = |block: &Block| -> Vec<Vec<u8>> {
+                let fields = block.fields.iter();
+                fields
+                    .map(|cell| block.bytes[cell.clone()].to_vec())
+                    .collect()
+            };
+            assert_eq!(cells(&quick), cells(&full), "{text:?}");
+            assert_eq!(quick.literal, full.literal, "{text:?}");
+        }
+        assert!(taken > 10_000);
     }
 
     #[test]

@@ -134,6 +134,13 @@ impl<'a> Input<'a> {
         self.at += length;
     }
 
+    /// The same for some text and one line break after it.
+    pub fn consume_line(&mut self, length: usize) {
+        self.at += length;
+        self.line += 1;
+        self.after_cr = self.buffer[self.at - 1] == b'\r';
+    }
+
     /// Consumes bytes while they are `unwanted`, and gives the first other one.
     pub fn skip(&mut self, unwanted: impl Fn(&u8) -> bool) -> Result<Option<u8>, Failure> {
         loop {

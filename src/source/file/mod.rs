@@ -8,6 +8,7 @@ mod header;
 mod input;
 mod json;
 mod json_text;
+mod simple_line;
 mod sniff;
 mod watch;
 mod wrapper;
