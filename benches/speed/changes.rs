@@ -4,7 +4,7 @@ use crate::data::{self, Files, KEY};
 use crate::measure::{Sample, cachectl, compare, timed};
 use crate::support::{Database, Redis};
 
-const ROWS: u64 = 200_000;
+pub const ROWS: u64 = 200_000;
 const ROUNDS: usize = 5;
 
 pub struct Table {

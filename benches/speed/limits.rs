@@ -1,7 +1,8 @@
 //! What the server alone needs for the commands that cachectl sends, which no client can go below.
 
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::time::Instant;
 
 use crate::data::{Files, KEY};
@@ -82,11 +83,48 @@ fn write_commands(redis: &Redis, files: &Files) {
     }
 }
 
-fn pipe_file(redis: &Redis, files: &Files, name: &str) -> Sample {
+pub fn pipe_file(redis: &Redis, files: &Files, name: &str) -> Sample {
     timed(
         redis_cli(redis).arg("--pipe"),
         Some(File::open(files.path(name)).unwrap()),
     )
+}
+
+/// What no check can do without: it reads the file, remembers each key, and keeps a copy.
+fn bare_check(files: &Files) -> Sample {
+    stopwatch(|| {
+        let mut copy = BufWriter::with_capacity(1 << 18, tempfile::tempfile().unwrap());
+        let mut rows =
+            BufReader::with_capacity(1 << 18, File::open(files.path("rows.csv")).unwrap());
+        let mut seen = HashSet::new();
+        let mut row = Vec::new();
+        while rows.read_until(b'\n', &mut row).unwrap() > 0 {
+            let id = &row[..memchr::memchr(b',', &row).unwrap()];
+            assert!(seen.insert(xxhash_rust::xxh3::xxh3_64(id)));
+            copy.write_all(&row).unwrap();
+            row.clear();
+        }
+        copy.flush().unwrap();
+    })
+}
+
+pub fn check(files: &Files) {
+    let redis = Redis::start();
+    let check = || {
+        let nowhere = format!("unix://{}", files.path("no-server").display());
+        timed(
+            cachectl(&nowhere)
+                .arg("preheat")
+                .arg(files.path("rows.csv"))
+                .args(KEY)
+                .arg("--dry-run"),
+            None,
+        )
+    };
+    let peer = || pipe(&redis, files);
+    compare("Checking the CSV, and no more", PIPE, ROUNDS, check, peer);
+    let work = "Copying the CSV and hashing its ids, on one thread";
+    compare(work, PIPE, ROUNDS, || bare_check(files), peer);
 }
 
 pub fn run(files: &Files) {
@@ -106,20 +144,6 @@ pub fn run(files: &Files) {
         pipe_file(&redis, files, "msets.resp")
     };
     compare("Ready-made `MSET`s", PIPE, ROUNDS, msets, || {
-        pipe(&redis, files)
-    });
-    let check = || {
-        let nowhere = format!("unix://{}", files.path("no-server").display());
-        timed(
-            cachectl(&nowhere)
-                .arg("preheat")
-                .arg(files.path("rows.csv"))
-                .args(KEY)
-                .arg("--dry-run"),
-            None,
-        )
-    };
-    compare("Checking the CSV, and no more", PIPE, ROUNDS, check, || {
         pipe(&redis, files)
     });
 

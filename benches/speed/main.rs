@@ -4,6 +4,7 @@
 //! Each part starts its own servers, alternates cachectl with its peer, and prints the median of
 //! the ratios. docs/performance.md has the method.
 
+mod bare_refresh;
 mod changes;
 mod data;
 mod follow;
@@ -19,7 +20,6 @@ mod simulation;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
-use std::ffi::OsStr;
 use std::fs::File;
 use std::process::Command;
 use std::time::Duration;
@@ -27,7 +27,7 @@ use std::time::Duration;
 use changes::Table;
 use data::{Files, KEY};
 use measure::{Sample, cachectl, compare, many_times, redis_cli, timed};
-use support::{BINARY, Cluster, Redis, Relay};
+use support::{Cluster, Redis, Relay};
 
 const ROWS: u64 = 1_000_000;
 const ROUNDS: usize = 7;
@@ -51,8 +51,9 @@ fn main() {
         ("isolation", healing::isolation),
         ("caches", healing::many_caches),
         ("changes", changes::run),
+        ("check", limits::check),
         ("limits", limits::run),
-        ("other", other_build),
+        ("bare-refresh", bare_refresh::run),
         ("profile", profile::run),
         ("neighbours", neighbours::run),
         ("simulate", simulation::speed),
@@ -296,40 +297,6 @@ fn sql(files: &Files) {
             || table.run(&redis, "sync"),
             preheat,
         );
-    }
-}
-
-/// Against the binary in `CACHECTL_BENCH_OTHER`, such as the last release, if that is set.
-fn other_build(files: &Files) {
-    let Some(other) = std::env::var_os("CACHECTL_BENCH_OTHER") else {
-        return;
-    };
-    let redis = Redis::start();
-    let against_other = |work: &str, source: &[&str]| {
-        let preheat = |binary: &OsStr| {
-            redis.tell("FLUSHALL SYNC");
-            timed(
-                Command::new(binary)
-                    .args(["preheat", "--url", &redis.url()])
-                    .args(source)
-                    .args(KEY),
-                None,
-            )
-        };
-        compare(
-            work,
-            "the other build",
-            ROUNDS,
-            || preheat(BINARY.as_ref()),
-            || preheat(&other),
-        );
-    };
-    against_other(
-        "`preheat` from CSV",
-        &[files.path("rows.csv").to_str().unwrap()],
-    );
-    for table in Table::on_each_server(ROWS) {
-        against_other(&format!("`preheat` from {}", table.name), &table.source());
     }
 }
 

@@ -1,10 +1,19 @@
 //! Timing whole commands, side by side.
 
+use std::env;
 use std::fs::File;
 use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use crate::support::{BINARY, Redis, program};
+
+/// Names a binary to measure in place of this build's, such as one from an archive.
+const OWN: &str = "CACHECTL_BENCH_BINARY";
+/// Names one to measure beside it, such as the last release.
+const OTHER: &str = "CACHECTL_BENCH_OTHER";
+
+static IS_OTHERS_TURN: AtomicBool = AtomicBool::new(false);
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -12,8 +21,15 @@ pub struct Sample {
     pub peak_kib: Option<u64>,
 }
 
+/// The binary whose turn it is.
+pub fn binary() -> Command {
+    let is_other = IS_OTHERS_TURN.load(Ordering::Relaxed);
+    let named = env::var_os(if is_other { OTHER } else { OWN });
+    Command::new(named.unwrap_or(BINARY.into()))
+}
+
 pub fn cachectl(url: &str) -> Command {
-    let mut command = Command::new(BINARY);
+    let mut command = binary();
     command.args(["--quiet", "--url", url]);
     command
 }
@@ -63,6 +79,8 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// Prints a row of the table, and a second for the other build if there is one. They take turns
+/// within each round, so that both meet the same machine.
 pub fn compare(
     work: &str,
     peer: &str,
@@ -70,7 +88,24 @@ pub fn compare(
     mut ours: impl FnMut() -> Sample,
     mut theirs: impl FnMut() -> Sample,
 ) {
-    let pairs: Vec<(Sample, Sample)> = (0..rounds).map(|_| (ours(), theirs())).collect();
+    let rounds = env::var("CACHECTL_BENCH_ROUNDS").map_or(rounds, |given| given.parse().unwrap());
+    let has_other = env::var_os(OTHER).is_some();
+    let (mut pairs, mut other_pairs) = (Vec::new(), Vec::new());
+    for _ in 0..rounds {
+        pairs.push((ours(), theirs()));
+        if has_other {
+            IS_OTHERS_TURN.store(true, Ordering::Relaxed);
+            other_pairs.push((ours(), theirs()));
+            IS_OTHERS_TURN.store(false, Ordering::Relaxed);
+        }
+    }
+    print_row(work, peer, &pairs);
+    if has_other {
+        print_row("The same, with the other build", peer, &other_pairs);
+    }
+}
+
+fn print_row(work: &str, peer: &str, pairs: &[(Sample, Sample)]) {
     let ratios = || {
         pairs
             .iter()

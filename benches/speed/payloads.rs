@@ -8,6 +8,7 @@ use chrono::{DateTime, Datelike, Timelike};
 use crate::data::{Files, KEY};
 use crate::measure::{cachectl, compare, redis_cli, timed};
 use crate::support::{HOUR, Redis, now};
+use crate::{load, pipe};
 
 const ENVELOPE: &str = r#"{"@class":"com.shop.RedisData","data":<data>,"expireTime":<millis>}"#;
 const PAYLOAD: &str = r#"{"@class":"com.shop.Shop","id":<id>,"name":<name:string>,"typeId":<type_id>,
@@ -105,4 +106,10 @@ pub fn run(files: &Files) {
     };
     let work = "`preheat` from CSV through `--payload`";
     compare(work, "`redis-cli --pipe`", crate::ROUNDS, ours, peer);
+    let plain = || load(&redis, &redis.url(), files, "rows.csv");
+    compare(work, "from plain rows", crate::ROUNDS, ours, plain);
+    let work = "`redis-cli --pipe` of those payloads";
+    compare(work, "of plain rows", crate::ROUNDS, peer, || {
+        pipe(&redis, files)
+    });
 }

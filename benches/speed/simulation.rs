@@ -8,8 +8,8 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::data::Files;
-use crate::measure::{cachectl, compare, median, timed};
-use crate::support::{BINARY, Redis, program, succeed};
+use crate::measure::{binary, cachectl, compare, median, timed};
+use crate::support::{Redis, program, succeed};
 
 fn simulate(redis: &Redis, flags: &str) -> Value {
     let output = cachectl(&redis.url())
@@ -79,7 +79,7 @@ fn trace(redis: &Redis, files: &Files) {
 pub fn seeds(_: &Files) {
     let run = |seeds: &str| {
         let load = "simulate --keys 10000 --ttl 1m --warm-up 1m --duration 10m --rate 2000 --seeds";
-        timed(Command::new(BINARY).args(load.split(' ')).arg(seeds), None)
+        timed(binary().args(load.split(' ')).arg(seeds), None)
     };
     compare(
         "`simulate --seeds 8`",

@@ -60,6 +60,7 @@ fn skip_space(text: &[u8], mut at: usize) -> usize {
 }
 
 /// Just past the quote that closes the string opening at `at`.
+#[inline]
 pub(super) fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
         at += 1;
@@ -199,6 +200,7 @@ pub fn text(value: &[u8]) -> Cow<'_, [u8]> {
 }
 
 /// Whether `text` is a number by JSON's grammar, which `007` and `1.` are not.
+#[inline]
 pub fn is_number(text: &[u8]) -> bool {
     fn digits(text: &[u8]) -> Option<&[u8]> {
         let run = text.iter().take_while(|b| b.is_ascii_digit()).count();

@@ -4,6 +4,7 @@ use super::MAX_DEPTH;
 use super::scan::{Span, string_end, trim};
 
 /// Appends `text` as the inside of a JSON string.
+#[inline]
 pub fn escape(text: &[u8], out: &mut Vec<u8>) {
     let special = |byte: u8| byte < 0x20 || byte == b'"' || byte == b'\\';
     // Nearly every cell is clean, and a fold without an early exit is vectorised.
@@ -22,6 +23,7 @@ pub fn escape(text: &[u8], out: &mut Vec<u8>) {
     }
 }
 
+#[inline]
 pub fn quote(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
     escape(text, out);

@@ -8,6 +8,7 @@ use std::hash::{BuildHasherDefault, Hash, Hasher};
 pub struct Fingerprint([u32; 3]);
 
 impl Fingerprint {
+    #[inline]
     pub fn of(key: &[u8]) -> Self {
         let hash = xxhash_rust::xxh3::xxh3_128(key);
         Fingerprint([hash as u32, (hash >> 32) as u32, (hash >> 64) as u32])
@@ -71,6 +72,7 @@ impl Default for Seen {
 
 impl Seen {
     /// True the first time that a key is given.
+    #[inline]
     pub fn insert(&mut self, key: Fingerprint) -> bool {
         let table = key.range(TABLES);
         if self.recent[table].len() == MOST_IN_A_TABLE {

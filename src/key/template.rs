@@ -85,6 +85,7 @@ impl Template {
     }
 
     /// Appends the key, asking `field` to append each field by its index in [`Self::fields`].
+    #[inline]
     pub fn fill<E>(
         &self,
         out: &mut Vec<u8>,

@@ -58,6 +58,7 @@ pub enum NullEmpties {
 }
 
 impl NullEmpties {
+    #[inline]
     pub fn apply(self, cell: &[u8]) -> &[u8] {
         match (self, cell) {
             (NullEmpties::Bare | NullEmpties::All, []) => NULL_MARK,
@@ -68,15 +69,18 @@ impl NullEmpties {
 }
 
 /// The cell without the mark of a literal.
+#[inline]
 pub fn text(cell: &[u8]) -> &[u8] {
     cell.strip_prefix(&[LITERAL]).unwrap_or(cell)
 }
 
 /// Null in any column but one of text.
+#[inline]
 pub fn is_blank(cell: &[u8]) -> bool {
     matches!(cell, [] | LITERAL_EMPTY | NULL_MARK) || cell.eq_ignore_ascii_case(b"null")
 }
 
+#[inline]
 pub fn is_digits(text: &[u8]) -> bool {
     !text.is_empty() && text.iter().all(u8::is_ascii_digit)
 }
@@ -95,6 +99,7 @@ pub fn is_json(cell: &[u8]) -> bool {
 }
 
 /// Appends `cell` as JSON of that type. False if it does not fit.
+#[inline]
 pub fn write(cell: &[u8], kind: Type, decimal_commas: bool, out: &mut Vec<u8>) -> bool {
     match kind {
         Type::String if cell != NULL_MARK => json::quote(text(cell), out),

@@ -24,6 +24,7 @@ const SORTED_AT_ONCE: usize = 16 * 1024 * 1024;
 /// Gives a key its place in an order.
 pub type Rank = fn(&[u8]) -> u16;
 
+#[inline]
 pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(&(key.len() as u16).to_le_bytes());
     out.extend_from_slice(&(body.len() as u32).to_le_bytes());
@@ -33,6 +34,7 @@ pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>
 }
 
 /// Of the key and of the body.
+#[inline]
 fn lengths(head: &[u8]) -> (usize, usize) {
     let key = u16::from_le_bytes([head[0], head[1]]);
     let body = u32::from_le_bytes([head[2], head[3], head[4], head[5]]);
@@ -40,6 +42,7 @@ fn lengths(head: &[u8]) -> (usize, usize) {
 }
 
 /// A record as it was written: its `payload` is still cells if it came from CSV.
+#[inline]
 pub fn read_record(record: &[u8]) -> SpooledRow<'_> {
     let (key, body) = record[HEAD..].split_at(lengths(record).0);
     let ttl = i64::from_le_bytes(std::array::from_fn(|index| record[6 + index]));

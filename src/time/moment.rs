@@ -41,6 +41,7 @@ pub enum BadDate {
 
 impl Moment {
     /// `None` for a day or a time that does not exist.
+    #[inline]
     pub fn new(fields: DateFields, offset: Option<i32>, parts: Parts) -> Option<Moment> {
         let is_surely_real = matches!(
             fields,
@@ -110,6 +111,7 @@ impl Moment {
     }
 
     /// `2024-03-15 10:20:31`, which nearly every cell is, and so has a quick way of its own.
+    #[inline]
     fn from_sql(text: &[u8]) -> Option<Moment> {
         let text: &[u8; 19] = text.try_into().ok()?;
         let marks = [text[4], text[7], text[10], text[13], text[16]];

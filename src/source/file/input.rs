@@ -135,6 +135,7 @@ impl<'a> Input<'a> {
     }
 
     /// The same for some text and one line break after it.
+    #[inline]
     pub fn consume_line(&mut self, length: usize) {
         self.at += length;
         self.line += 1;
@@ -142,6 +143,7 @@ impl<'a> Input<'a> {
     }
 
     /// Consumes bytes while they are `unwanted`, and gives the first other one.
+    #[inline]
     pub fn skip(&mut self, unwanted: impl Fn(&u8) -> bool) -> Result<Option<u8>, Failure> {
         loop {
             let run = self.rest().iter().take_while(|byte| unwanted(byte)).count();

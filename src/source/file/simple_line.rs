@@ -6,6 +6,7 @@ use crate::source::block::Block;
 
 /// Appends the fields of the record that starts `text`, and gives its length with the line's end.
 /// For any other kind of record it adds nothing.
+#[inline]
 pub fn fields(text: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Option<usize> {
     let line = &text[..memchr::memchr2(b'\n', b'\r', text)?];
     let first = block.fields.len();
@@ -20,6 +21,7 @@ pub fn fields(text: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) 
 }
 
 /// Notes where each cell will be once the line is in the block.
+#[inline]
 fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Option<()> {
     let base = block.bytes.len();
     let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');

@@ -149,6 +149,7 @@ fn refuse_grouped_ids(cells: &[&str], header: &Header, binding: &Binding) -> Res
 }
 
 /// A row of separators only, or a rule or a row count that a database client prints.
+#[inline]
 pub fn is_filler(cells: &[&str], header: &Header) -> bool {
     if let [first, _, ..] = cells
         && first.starts_with(|c: char| c.is_ascii_alphanumeric())

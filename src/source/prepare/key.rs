@@ -10,6 +10,7 @@ use crate::text::{excerpt, shell_word};
 use crate::time::duration;
 
 /// `member` is the name under which a JSON object holds the row, and `field` gives a field's text.
+#[inline]
 pub fn fill_key<'c>(
     shape: &Shape,
     binding: &Binding,

@@ -47,6 +47,7 @@ fn uuid(base64: &str) -> Option<String> {
 }
 
 /// The id inside the `ObjectId(64b0…)` of a CSV export, or else `cell` itself.
+#[inline]
 pub fn bare_id(cell: &str) -> &str {
     match cell
         .strip_prefix("ObjectId(")

@@ -6,6 +6,7 @@ use crate::time::{BadDate, Moment, Parts, Zone};
 
 impl DateFormat {
     /// The moment in `text`, if [`Self::shown`] needs no guess at a zone for it.
+    #[inline]
     pub(super) fn read(&self, text: &[u8], zone: &Zone) -> Result<Moment, Cause> {
         let moment = Moment::parse(text, self.order).map_err(Cause::Date)?;
         if moment.parts == Parts::Time && self.spelling.parts() != Parts::Time {
@@ -23,6 +24,7 @@ impl DateFormat {
         }
     }
 
+    #[inline]
     fn keeps_clock_of(&self, moment: &Moment) -> bool {
         let names_a_zone = self.from.is_some() || self.shown_in.is_some();
         moment.offset.is_none() && !names_a_zone && !self.spelling.is_instant()
