@@ -78,10 +78,9 @@ impl Rule for Renew {
         };
         let mut report = job.report(Outcome::Refreshed);
         let changes = |old: &[u8]| job.cache.format.changes(old, &loaded.payload);
-        match (
-            job.cache.payload(&found.stored),
-            job.cache.read(&found.stored),
-        ) {
+        let old = job.cache.payload(&found.stored);
+        let other = old.is_none().then(|| job.cache.read(&found.stored));
+        match (old, other.flatten()) {
             (Some(old), _) => report.differences = changes(&old),
             (None, Some(Value::Envelope(_))) => report.differences = changes(b"null"),
             (None, Some(Value::Plain | Value::Malformed(_) | Value::Foreign(_))) => {

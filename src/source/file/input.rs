@@ -134,7 +134,16 @@ impl<'a> Input<'a> {
         self.at += length;
     }
 
+    /// The same for some text and one line break after it.
+    #[inline]
+    pub fn consume_line(&mut self, length: usize) {
+        self.at += length;
+        self.line += 1;
+        self.after_cr = self.buffer[self.at - 1] == b'\r';
+    }
+
     /// Consumes bytes while they are `unwanted`, and gives the first other one.
+    #[inline]
     pub fn skip(&mut self, unwanted: impl Fn(&u8) -> bool) -> Result<Option<u8>, Failure> {
         loop {
             let run = self.rest().iter().take_while(|byte| unwanted(byte)).count();
