@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cancel::Cancel;
-use crate::event::{Event, Level, Listener};
+use crate::event::{Event, Level, Listener, Recurring};
 
 #[derive(Clone)]
 pub struct Run {
@@ -47,6 +47,15 @@ impl Run {
     /// Probably a mistake: the cause, and what to try.
     pub fn warn(&self, text: impl Into<String>) {
         self.emit((Level::Warning, text.into()));
+    }
+
+    /// A warning that a service shows again when its cause comes back.
+    pub fn warn_each_time(&self, text: impl Into<String>) {
+        self.emit(Recurring(Level::Warning, text.into()));
+    }
+
+    pub fn note_each_time(&self, text: impl Into<String>) {
+        self.emit(Recurring(Level::Note, text.into()));
     }
 
     pub fn no_effect(&self, flag: &str, because: &str) {

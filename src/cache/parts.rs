@@ -152,6 +152,7 @@ pub struct Policy {
     pub on_change: OnChange,
     pub tables: Vec<TableRule>,
     pub publication: String,
+    pub watch: bool,
 }
 
 /// One family of keys, as the application keeps it: flags and config, merged and validated.
@@ -192,6 +193,7 @@ impl Cache {
                 _ => None,
             },
             shape: self.origin.shape.clone(),
+            has_passes: self.policy.on_change == OnChange::Reload,
             tables: self.policy.tables.clone(),
             publication: self.policy.publication.clone(),
         })

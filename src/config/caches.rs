@@ -182,6 +182,7 @@ fn policy(options: &Options) -> Result<Policy, Failure> {
         changed_column: options.get(&CHANGED_COLUMN),
         on_change: options.value(&ON_CHANGE),
         tables: options.list(&TABLE),
+        watch: options.is_on(&WATCH),
         publication: options.value(&PUBLICATION),
     })
 }

@@ -309,8 +309,13 @@ options! {
     }
     /// A table to follow, and its column for each key field: sku:id=product_id [default: from --query]
     ///
-    /// Repeatable. With TABLE:all, any change in it leads to a pass.
+    /// Repeatable. A * in the name stands for any characters, as in 'order_*'. With TABLE:all, any
+    /// change in it leads to a pass or, under --on-change delete or expire, to every key.
     TABLE: TableRule = "table" by text, { commands: &["sync", "doctor"], form: Repeated("TABLE") }
+    /// Between passes, look at each key that someone else writes or deletes in Redis
+    ///
+    /// It needs client tracking, which Redis has from version 6 and a proxy has not.
+    WATCH: bool = "watch" by switch, { commands: &["sync"], form: Toggle }
     /// The PostgreSQL publication that --follow reads
     PUBLICATION: String = "publication" by text, {
         commands: &["sync", "doctor"], form: One("NAME"), default: Some("cachectl"),

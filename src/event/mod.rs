@@ -3,9 +3,8 @@
 //! A message is worded where it arises: as a `Failure`, or through `Run::warn`, `note` or `status`.
 //! It gets a type here only if code also has to tell it from others, as the JSON output does.
 
-pub mod feed;
+pub mod pass;
 pub mod reason;
-pub mod sync;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Level {
@@ -41,5 +40,22 @@ impl Event for (Level, String) {
 
     fn text(&self) -> String {
         self.1.clone()
+    }
+}
+
+/// A message about something that can happen again in a service.
+pub struct Recurring(pub Level, pub String);
+
+impl Event for Recurring {
+    fn level(&self) -> Level {
+        self.0
+    }
+
+    fn text(&self) -> String {
+        self.1.clone()
+    }
+
+    fn recurs(&self) -> bool {
+        true
     }
 }

@@ -80,6 +80,11 @@ impl Template {
         !field.is_empty() && field.trim() == field && !field.contains(['{', '}'])
     }
 
+    /// The text before the first field.
+    pub fn prefix(&self) -> &str {
+        &self.prefix
+    }
+
     pub fn fields(&self) -> &[String] {
         &self.fields
     }
@@ -157,9 +162,14 @@ impl Template {
 
     /// The SCAN pattern that covers every key of this template.
     pub fn pattern(&self) -> Vec<u8> {
+        self.pattern_with(|_| b"*".to_vec())
+    }
+
+    /// The same with a pattern for each field, by its index in [`Self::fields`].
+    pub fn pattern_with(&self, field: impl Fn(usize) -> Vec<u8>) -> Vec<u8> {
         let mut pattern = glob_escape(self.prefix.as_bytes());
-        for (_, after) in &self.parts {
-            pattern.push(b'*');
+        for (index, after) in &self.parts {
+            pattern.extend(field(*index));
             pattern.extend(glob_escape(after.as_bytes()));
         }
         pattern

@@ -29,7 +29,7 @@ use std::path::PathBuf;
 pub use cell::Type;
 pub use check::{Checked, check, check_even_if_empty};
 pub use examine::examine;
-pub use feed::{Feed, Followed, Inbox, News, Polled, TableRule};
+pub use feed::{Clue, Feed, Followed, Inbox, KeySearch, News, Polled, TableRule};
 pub use file::{CsvDialect, Escape, FileFormat, FileSource, Quote};
 pub use finding::{CheckLevel, SourceCheck};
 pub use loaded::{Entry, Loaded};

@@ -21,6 +21,7 @@ mod sentinel;
 mod server;
 mod spread;
 mod topology;
+mod tracking;
 mod write;
 
 use std::collections::HashMap;
@@ -36,6 +37,7 @@ pub use reader::{KeyReader, Wanted};
 pub use scan::{PAGE_KEYS, Scan};
 pub use server::{Address, Node, Server, Tls};
 pub use topology::{Deployment, Shard};
+pub use tracking::Tracking;
 pub use write::{Action, Answers, Overwrite, Swap, Ttl, Writing};
 
 use crate::backoff::Backoff;

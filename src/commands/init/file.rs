@@ -22,6 +22,8 @@ pub struct Discovery<'a> {
     pub listing: FamilyListing<'a>,
     pub database: Option<&'a Database>,
     pub connection: Vec<Remembered>,
+    /// The server allows client tracking.
+    pub can_watch: bool,
 }
 
 pub fn text(findings: &Discovery) -> String {
@@ -97,6 +99,16 @@ fn top(findings: &Discovery, lines: &mut TomlLines) {
         lines.example("sql-url", "${CACHECTL_SQL_URL}");
     }
     lines.remarked("strict", true, "refuse to write what a reader may fail on");
+    // An application that fills a missing key itself has less need of it.
+    let is_loaded_for_it =
+        |draft: &Draft| draft.is_active() && draft.table.is_some() && !draft.layout.is_none();
+    if findings.can_watch && findings.listing.drafts.iter().any(is_loaded_for_it) {
+        lines.remarked(
+            "watch",
+            true,
+            "sync --follow also mends keys that others delete",
+        );
+    }
 }
 
 fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {

@@ -20,6 +20,7 @@ use crate::error::{Exit, Failure};
 use crate::ops::families;
 use crate::ops::init::{self, Database};
 use crate::output::Output;
+use crate::store::Tracking;
 use crate::text::{count, excerpt, printable, shell_word};
 use crate::time::Zone;
 use file::Discovery;
@@ -111,6 +112,7 @@ impl Args {
             },
             database: database.as_ref(),
             connection,
+            can_watch: database.is_some() && Tracking::is_allowed(&store),
         };
         let (text, changes) = match configured {
             Some((mut text, caches)) => {

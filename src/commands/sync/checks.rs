@@ -5,7 +5,6 @@ use crate::cache::{Cache, Caches, OnChange, OnGone};
 use crate::commands::shared::{Guard, warn_of_schedule};
 use crate::config::option;
 use crate::error::Failure;
-use crate::event::sync::SyncEvent;
 use crate::run::Run;
 use crate::source::Source;
 
@@ -73,11 +72,21 @@ impl Args {
         for (flag, is_given) in [
             ("--every", self.every.is_some()),
             ("--within", self.within.is_some()),
+            ("--watch", self.options.is_on(&option::WATCH)),
             ("--on-gone", self.options.has(&option::ON_GONE)),
         ] {
             if is_given && !has_passes {
                 idle(flag, "under --on-change expire or delete, no row is loaded");
             }
+        }
+        if in_play
+            .iter()
+            .any(|cache| cache.policy.watch && cache.template().is_none())
+        {
+            idle(
+                "--watch",
+                "with no --key, it is not known which keys to watch",
+            );
         }
         self.feed
             .warn_of_idle_flags(&self.options, &self.fed(&in_play), run);
@@ -88,9 +97,9 @@ impl Args {
     fn pass_over(&self, cache: &Cache, run: &Run) -> Result<(), Failure> {
         match &cache.name {
             Some(name) if !self.options.has(&option::ON_CHANGE) => {
-                run.emit(SyncEvent::OnlyFollowed {
-                    cache: name.clone(),
-                });
+                run.note(format!(
+                    "the cache {name} is left out: under its on-change, it can only follow changes"
+                ));
                 Ok(())
             }
             _ => Err(

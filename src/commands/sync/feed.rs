@@ -7,7 +7,6 @@ use std::time::Duration;
 use crate::cache::{Cache, OnChange, OnGone};
 use crate::config::{Options, option};
 use crate::error::Failure;
-use crate::event::sync::SyncEvent;
 use crate::ops::queue::{FeedTimes, Queues};
 use crate::run::Run;
 use crate::source::{Feed, Polled, Source};
@@ -76,6 +75,7 @@ impl FeedFlags {
         self.covers(cache).then_some(FeedTimes {
             recheck: duration::millis(self.recheck.unwrap_or(USUAL_RECHECK)),
             grace: duration::millis(GRACE.saturating_add(delay)),
+            is_complete: self.follow,
         })
     }
 
@@ -108,9 +108,12 @@ impl FeedFlags {
         }
         for (_, Cache { policy, .. }) in fed() {
             if policy.on_change != OnChange::Reload {
-                run.emit(SyncEvent::NoPasses);
+                run.note(
+                    "under --on-change expire or delete there is nothing to compare, so \
+                     changes from before now are missed",
+                );
             } else if policy.on_gone == OnGone::Keep {
-                run.emit(SyncEvent::DeletesAreKept);
+                run.note("a deleted row keeps its key, unless you pass --on-gone delete --yes");
             }
         }
         Ok(feed)

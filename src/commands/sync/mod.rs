@@ -31,7 +31,7 @@ application's lock and by compare-and-set. A value that is equal by meaning is n
 
 Examples:
   cachectl sync --dry-run
-  cachectl sync --follow --on-gone delete --yes
+  cachectl sync --follow --watch --on-gone delete --yes
   cachectl sync --every 1m --changed-column update_time --listen :9100";
 
 const OUTCOMES: [Outcome; 9] = [
@@ -79,9 +79,11 @@ impl Args {
         self.options.with(&option::FROM, self.file.file.clone())
     }
 
-    /// How often a service makes a pass. A configured column is polled only by a service.
+    /// How often a service makes a pass. A configured column or `watch` does not make one.
     fn every(&self) -> Option<Duration> {
-        let has_feed = self.feed.reads_tables() || self.options.has(&option::CHANGED_COLUMN);
+        let has_feed = self.feed.reads_tables()
+            || self.options.has(&option::CHANGED_COLUMN)
+            || self.options.is_on(&option::WATCH);
         self.every.or(has_feed.then_some(USUAL_EVERY))
     }
 
@@ -120,6 +122,11 @@ impl Args {
                 let has_passes = cache.policy.on_change == OnChange::Reload;
                 (has_passes.then_some(every), self.feed.times(cache))
             }));
+            for (cache, queue) in in_play.iter().zip(&queues.each) {
+                if cache.policy.watch && queue.has_passes && cache.template().is_some() {
+                    queue.watch();
+                }
+            }
             let feed = self.feed.open(&in_play, queues.clone(), run)?;
             let monitor = Monitor::start(&self.listen, &OUTCOMES, &queues, context)?;
             let service = Service {

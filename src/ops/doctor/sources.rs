@@ -1,8 +1,11 @@
 //! Each cache's sources, tried as the commands would use them.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use super::{Diagnosis, Severity};
 use crate::cache::{Cache, Caches};
 use crate::error::Failure;
+use crate::event::{Event, Level, Listener};
 use crate::run::Run;
 use crate::source::{self, CheckLevel, Feed, Followed, Source, SourceCheck};
 
@@ -59,7 +62,20 @@ pub fn examine_logs(
             name: None,
             ..followed
         };
-        let check = match Feed::unheard().follow(&[followed], run) {
+        let warnings = Arc::new(FeedWarnings(Mutex::default(), run.clone()));
+        let heard = Run::new(warnings.clone(), run.cancel.clone());
+        let opened = Feed::unheard().follow(&[followed], &heard);
+        for warning in warnings.texts().iter() {
+            let (message, fix) = warning
+                .split_once('\n')
+                .or(warning.rsplit_once("; "))
+                .unzip();
+            let mut check =
+                SourceCheck::new("follow", CheckLevel::Warning, message.unwrap_or(warning));
+            check.fix = fix.map(str::to_owned);
+            findings.push(finding(check, cache));
+        }
+        let check = match opened {
             Ok(()) => SourceCheck::new("follow", CheckLevel::Ok, "the database's log can be read"),
             Err(failure) => SourceCheck::failed("follow", CheckLevel::Problem, failure),
         };
@@ -67,6 +83,30 @@ pub fn examine_logs(
         findings.push(finding(check, cache));
     }
     Ok(())
+}
+
+/// Keeps a feed's warnings for the report, and passes its notes on.
+struct FeedWarnings(Mutex<Vec<String>>, Run);
+
+impl FeedWarnings {
+    fn texts(&self) -> MutexGuard<'_, Vec<String>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Listener for FeedWarnings {
+    fn stage(&self, _: &str, _: Option<u64>) {}
+
+    fn advance(&self, _: u64) {}
+
+    fn event(&self, event: &dyn Event) {
+        let (level, text) = (event.level(), event.text());
+        if level != Level::Warning {
+            self.1.emit((level, text));
+        } else if !self.texts().contains(&text) {
+            self.texts().push(text);
+        }
+    }
 }
 
 fn finding(check: SourceCheck, cache: &Cache) -> Diagnosis {

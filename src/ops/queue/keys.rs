@@ -31,10 +31,14 @@ impl Setback {
 }
 
 /// A key whose turn has come.
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct DueKey {
     pub key: Key,
     /// A feed has named it. Otherwise only a pass has.
     pub is_announced: bool,
+    /// Only `--watch` has.
+    pub is_watched: bool,
+    pub is_deleted: bool,
     /// It has changed since its last look.
     pub is_new: bool,
     /// The time of the oldest change that has not reached the cache, since the epoch.
@@ -73,6 +77,9 @@ struct Ticket {
     /// It was named again while it was being looked at.
     is_outdated: bool,
     needs_second_look: bool,
+    is_watched: bool,
+    /// It needs no look, and is here so that it can be seen to be hot.
+    is_only_remembered: bool,
 }
 
 #[derive(Default)]
@@ -110,7 +117,7 @@ impl KeyQueue {
     /// For each key that is not known to be right: since when, and what has kept it so.
     pub fn waiting(&self) -> impl Iterator<Item = (i64, Option<Setback>)> {
         let tickets = self.tickets.values();
-        let waiting = tickets.filter(|ticket| !self.is_only_remembered(ticket));
+        let waiting = tickets.filter(|ticket| !ticket.is_only_remembered);
         waiting.map(|ticket| (ticket.since, ticket.setback))
     }
 
@@ -120,8 +127,8 @@ impl KeyQueue {
         tickets.filter(|ticket| ticket.is_deleted).count() as u64
     }
 
-    fn is_only_remembered(&self, ticket: &Ticket) -> bool {
-        self.recheck == 0 && ticket.is_announced && !ticket.needs_second_look
+    pub fn fingerprints(&self) -> impl Iterator<Item = Fingerprint> {
+        self.tickets.keys().copied()
     }
 
     /// A feed has named the key. `changed_at` is since the epoch.
@@ -132,6 +139,38 @@ impl KeyQueue {
         ticket.is_deleted |= is_deleted;
         ticket.is_mended = false;
         self.bring_forward(id, Place::Changed, now);
+    }
+
+    /// A clue has led to the key. The clue gets the second look, which finds the key again and has
+    /// no `changed_at`.
+    pub fn announce_found(
+        &mut self,
+        key: &[u8],
+        changed_at: Option<i64>,
+        is_deleted: bool,
+        now: i64,
+    ) {
+        let was_here = self.tickets.contains_key(&Fingerprint::of(key));
+        let (id, ticket) = self.ticket(key, now);
+        ticket.changed_at = ticket.changed_at.or(changed_at);
+        ticket.is_announced = true;
+        ticket.is_deleted |= is_deleted;
+        ticket.is_mended = false;
+        let place = match ticket.changed_at {
+            Some(_) => Place::Changed,
+            None => Place::Repeat,
+        };
+        self.bring_forward(id, place, now).needs_second_look = was_here;
+    }
+
+    /// Someone else has written the key, or may yet. One that is failing keeps to its pauses.
+    pub fn suspect(&mut self, key: &[u8], due: i64) {
+        let is_new = !self.tickets.contains_key(&Fingerprint::of(key));
+        let (id, ticket) = self.ticket(key, due);
+        ticket.is_watched |= is_new;
+        if ticket.place != Place::Changed && !ticket.setback.is_some_and(Setback::is_failure) {
+            self.bring_forward(id, Place::Repeat, due);
+        }
     }
 
     /// A pass wants to reload the key, and must then [`Self::settle`] it. One that is here already
@@ -181,7 +220,7 @@ impl KeyQueue {
             let Some(&(_, id)) = changed.or(self.repeats.first().filter(is_due)) else {
                 break;
             };
-            if self.is_only_remembered(&self.tickets[&id]) {
+            if self.tickets[&id].is_only_remembered {
                 self.remove(id);
                 continue;
             }
@@ -190,6 +229,8 @@ impl KeyQueue {
             taken.push(DueKey {
                 key: ticket.key.to_vec(),
                 is_announced: ticket.is_announced,
+                is_watched: ticket.is_watched && !ticket.is_announced,
+                is_deleted: ticket.is_deleted,
                 is_new,
                 changed_at: ticket.changed_at.take(),
                 mended_at: std::mem::take(&mut ticket.is_mended).then_some(ticket.last_look),
@@ -252,6 +293,7 @@ impl KeyQueue {
             let due = now + backoff.millis(ticket.tries);
             self.put(id, Place::Repeat, due);
         } else if std::mem::take(&mut ticket.needs_second_look) {
+            ticket.is_only_remembered = self.recheck == 0;
             let later = if self.recheck == 0 {
                 MEMORY
             } else {
@@ -295,23 +337,27 @@ impl KeyQueue {
                 is_mended: false,
                 is_outdated: false,
                 needs_second_look: false,
+                is_watched: false,
+                is_only_remembered: false,
             }
         });
         (id, ticket)
     }
 
     /// Makes a key due as soon as the spacing of hot keys allows.
-    fn bring_forward(&mut self, id: Fingerprint, place: Place, now: i64) {
+    fn bring_forward(&mut self, id: Fingerprint, place: Place, now: i64) -> &mut Ticket {
         let ticket = self.tickets.get_mut(&id).expect("it has a ticket");
+        ticket.is_only_remembered = false;
         ticket.needs_second_look = ticket.is_announced;
         ticket.since = ticket.since.min(now);
         if matches!(ticket.place, Place::WithWorker | Place::WithPass) {
             ticket.is_outdated = true;
-            return;
+            let (place, due) = (ticket.place, ticket.due);
+            return self.put(id, place, due);
         }
         let spaced = ticket.last_look + Backoff::BUSY.millis(ticket.heat.into());
         let due = ticket.due.min(now.max(spaced));
-        self.put(id, place, due);
+        self.put(id, place, due)
     }
 
     fn put(&mut self, id: Fingerprint, place: Place, due: i64) -> &mut Ticket {

@@ -1,10 +1,17 @@
 //! A service's queue for each cache, which every reason to look at a key feeds.
 //!
-//! `keys` holds the keys that wait, each with its time. Whatever cannot be told as keys asks for a
-//! pass, which `passes` times. Both are pure, and `shared` puts them between a cache's threads.
+//! `keys` holds the keys that wait, each with its time, and `clues` the changed rows whose keys are
+//! still to be found. Whatever cannot be told as either asks for a pass, which `passes` times.
+//! `own_writes` keeps what `--watch` needs. These are pure, and `shared` puts them between a cache's
+//! threads: the feed and the worker there, and the others in a `for_` file each.
 //! `standing` reads from it how far the cache is behind.
 
+mod clues;
+mod for_finder;
+mod for_passes;
+mod for_watch;
 mod keys;
+mod own_writes;
 mod passes;
 mod shared;
 mod standing;
@@ -18,6 +25,7 @@ use std::time::Duration;
 use crate::cache::Cache;
 use crate::source::{Inbox, News};
 
+pub use clues::DueClues;
 pub use keys::{DueKey, Setback};
 pub use passes::PassEnd;
 pub use shared::{FeedTimes, Queue, is_held_by_guard};

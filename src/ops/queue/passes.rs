@@ -3,7 +3,7 @@
 //! It is pure. Times are milliseconds since the service started.
 
 use crate::backoff::Backoff;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 
 /// The least rest between the passes that stand in for a feed.
 const STAND_IN_REST: i64 = 5000;
@@ -100,6 +100,10 @@ impl PassTimer {
             wish.first_due.max(rested)
         });
         wished.min(self.timed)
+    }
+
+    pub fn is_wished(&self) -> bool {
+        self.wish.is_some()
     }
 
     /// Whether a pass is under way, or has been asked for and not tried.

@@ -4,16 +4,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::clues::ClueQueue;
 use super::keys::{DueKey, KeyQueue, Setback};
-use super::passes::{PassEnd, PassTimer};
+use super::own_writes::OwnWrites;
+use super::passes::PassTimer;
 use crate::cache::{Effect, Outcome, Report};
 use crate::cancel::Cancel;
 use crate::error::Exit;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 use crate::event::reason::Reason;
-use crate::key::Key;
+use crate::key::{Fingerprint, Seen};
 use crate::source::News;
-use crate::time::{self, duration};
+use crate::time::duration;
 
 /// For all queues together: about 300,000 short keys. For more, a pass is no slower.
 const MOST_BYTES: usize = 48 << 20;
@@ -24,23 +26,30 @@ const SHORTEST_WAIT: i64 = 10;
 /// A worker that has been at one batch for this long is held up.
 const STALLED: i64 = 5000;
 
-const UNANSWERED: Setback = Setback {
+pub(super) const UNANSWERED: Setback = Setback {
     outcome: Outcome::Failed,
     exit: Exit::Failed,
 };
 
-/// How a cache's changes arrive. Both are in milliseconds.
+/// How a cache's changes arrive. Times are in milliseconds.
 #[derive(Clone, Copy)]
 pub struct FeedTimes {
     /// The wait for a second look.
     pub recheck: i64,
     /// A feed that is well announces a change within this time.
     pub grace: i64,
+    /// It tells this copy of every change, deletions too, as only a log does.
+    pub is_complete: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Contents {
     pub keys: KeyQueue,
+    pub clues: ClueQueue,
+    /// Only under `--watch`.
+    pub own_writes: Option<OwnWrites>,
+    /// While a pass may create keys straight from its stream, those whose rows may be newer.
+    pub changed_in_refill: Option<Seen>,
     /// `None` for a cache that has nothing to compare.
     pub passes: Option<PassTimer>,
     /// Why changes were lost to such a cache, until that is logged.
@@ -50,12 +59,12 @@ pub(super) struct Contents {
     /// The time of the transaction that overflowed it, whose other keys are not worth holding.
     overflowed_at: Option<i64>,
     /// Announced deletions whose keys were dropped, and are left to a pass.
-    dropped_deletions: u64,
+    pub dropped_deletions: u64,
     /// The same when the present pass began, and all the deletions that it may meet.
-    dropped_before_pass: u64,
-    expected_deletions: u64,
+    pub dropped_before_pass: u64,
+    pub expected_deletions: u64,
     /// Keys that the present pass left wrong, and that had no room here.
-    unheld: u64,
+    pub unheld: u64,
     /// When the worker took its batch, until it has settled it.
     taken_at: Option<i64>,
     last_batch_had_setbacks: bool,
@@ -72,7 +81,8 @@ pub struct Queue {
     pub feed: Option<FeedTimes>,
     contents: Mutex<Contents>,
     keys_due: Condvar,
-    pass_due: Condvar,
+    pub(super) pass_due: Condvar,
+    pub(super) clues_due: Condvar,
     /// The bytes in every cache's queue.
     all_bytes: Arc<AtomicUsize>,
     started: Instant,
@@ -109,11 +119,13 @@ impl Queue {
             feed,
             contents: Mutex::new(Contents {
                 keys: KeyQueue::new(feed.map_or(0, |feed| feed.recheck)),
+                clues: ClueQueue::new(feed.map_or(0, |feed| feed.recheck)),
                 passes: every.map(|every| PassTimer::new(duration::millis(every))),
                 ..Contents::default()
             }),
             keys_due: Condvar::new(),
             pass_due: Condvar::new(),
+            clues_due: Condvar::new(),
             all_bytes,
             started: Instant::now(),
         }
@@ -128,16 +140,16 @@ impl Queue {
     }
 
     /// Keeps the count of bytes, and wakes whoever now has work sooner.
-    fn update<T>(&self, change: impl FnOnce(&mut Contents, i64) -> T) -> T {
+    pub(super) fn update<T>(&self, change: impl FnOnce(&mut Contents, i64) -> T) -> T {
         let contents = &mut *self.contents();
         let dues = |contents: &Contents| {
             let pass = contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
-            (contents.worker_due(), pass)
+            (contents.worker_due(), pass, contents.clues.next_due())
         };
-        let (worker_due, pass_due) = dues(contents);
-        let bytes = contents.keys.bytes();
+        let (worker_due, pass_due, clues_due) = dues(contents);
+        let bytes = contents.bytes();
         let result = change(contents, self.now());
-        let growth = contents.keys.bytes().wrapping_sub(bytes);
+        let growth = contents.bytes().wrapping_sub(bytes);
         self.all_bytes.fetch_add(growth, Ordering::Relaxed);
         let now_due = dues(contents);
         if now_due.0 < worker_due {
@@ -146,15 +158,22 @@ impl Queue {
         if now_due.1 < pass_due {
             self.pass_due.notify_all();
         }
+        if now_due.2 < clues_due {
+            self.clues_due.notify_all();
+        }
         result
     }
 
-    fn is_full(&self, contents: &Contents) -> bool {
-        contents.keys.bytes() > OWN_BYTES && self.all_bytes.load(Ordering::Relaxed) > MOST_BYTES
+    pub(super) fn is_full(&self, contents: &Contents) -> bool {
+        contents.bytes() > OWN_BYTES && self.all_bytes.load(Ordering::Relaxed) > MOST_BYTES
     }
 
     /// Whether a reader that can wait should. It does not wait for a cache that is held up.
     pub(super) fn is_long(&self) -> bool {
+        self.is_long_by(Contents::bytes)
+    }
+
+    pub(super) fn is_long_by(&self, bytes: fn(&Contents) -> usize) -> bool {
         if self.all_bytes.load(Ordering::Relaxed) < MOST_BYTES / 2 {
             return false;
         }
@@ -163,7 +182,7 @@ impl Queue {
             .taken_at
             .is_some_and(|at| self.now() - at > STALLED);
         let is_held_up = self.has_passes && (is_stalled || contents.last_batch_had_setbacks);
-        contents.keys.bytes() > OWN_BYTES / 2 && !is_held_up
+        bytes(&contents) > OWN_BYTES / 2 && !is_held_up
     }
 
     /// Never waits, because a server does not wait long for a reader of its log.
@@ -174,13 +193,23 @@ impl Queue {
                 at,
                 are_deleted,
             } => {
-                let deletions = if are_deleted { keys.len() as u64 } else { 0 };
-                contents.expected_deletions += deletions;
-                if contents.overflowed_at == Some(at) || self.is_full(contents) {
-                    return self.overflow(contents, at, deletions, now);
+                if self.admits(contents, at, if are_deleted { keys.len() } else { 0 }, now) {
+                    for key in keys {
+                        contents.note_change(&key);
+                        contents.keys.announce(&key, at, are_deleted, now);
+                    }
                 }
-                for key in keys {
-                    contents.keys.announce(&key, at, are_deleted, now);
+            }
+            News::Clues {
+                search,
+                clues,
+                at,
+                are_deleted,
+            } => {
+                if self.admits(contents, at, 0, now) {
+                    contents
+                        .clues
+                        .announce(search, &clues, at, are_deleted, now);
                 }
             }
             News::Missed(reason) => self.miss(contents, reason, now),
@@ -197,13 +226,25 @@ impl Queue {
         });
     }
 
-    fn overflow(&self, contents: &mut Contents, at: i64, deletions: u64, now: i64) {
-        contents.dropped_deletions += deletions;
+    /// Whether there is room for a change. If not, it is left to a pass, with all that waits.
+    pub(super) fn admits(
+        &self,
+        contents: &mut Contents,
+        at: i64,
+        deletions: usize,
+        now: i64,
+    ) -> bool {
+        contents.expected_deletions += deletions as u64;
+        if contents.overflowed_at != Some(at) && !self.is_full(contents) {
+            return true;
+        }
+        contents.dropped_deletions += deletions as u64;
         if self.has_passes && contents.overflowed_at != Some(at) {
             contents.overflowed_at = Some(at);
-            contents.dropped_deletions += contents.keys.clear();
+            contents.dropped_deletions += contents.keys.clear() + contents.clues.tickets.clear();
         }
         self.miss(contents, PassReason::Backlog, now);
+        false
     }
 
     /// Something has happened to the cache that is not known by its keys.
@@ -217,7 +258,10 @@ impl Queue {
         *lost_at = (!answers).then(|| lost_at.unwrap_or_else(|| self.now()));
     }
 
-    fn miss(&self, contents: &mut Contents, reason: PassReason, now: i64) {
+    pub(super) fn miss(&self, contents: &mut Contents, reason: PassReason, now: i64) {
+        if !reason.is_a_loss_of_data() {
+            contents.changed_in_refill = None;
+        }
         match &mut contents.passes {
             Some(passes) => passes.ask(reason, self.feed.map_or(0, |feed| feed.recheck), now),
             // An empty cache holds nothing old.
@@ -229,7 +273,7 @@ impl Queue {
         }
     }
 
-    fn wait(&self, alarm: &Condvar, due: impl Fn(&Contents) -> i64, cancel: &Cancel) {
+    pub(super) fn wait(&self, alarm: &Condvar, due: impl Fn(&Contents) -> i64, cancel: &Cancel) {
         let mut contents = self.contents();
         while cancel.check().is_ok()
             && let left @ 1.. = due(&contents).saturating_sub(self.now())
@@ -245,10 +289,35 @@ impl Queue {
         let _contents = self.contents();
         self.keys_due.notify_all();
         self.pass_due.notify_all();
+        self.clues_due.notify_all();
     }
 }
 
 impl Contents {
+    fn bytes(&self) -> usize {
+        self.keys.bytes() + self.clues.tickets.bytes()
+    }
+
+    /// See [`KeyQueue::waiting`]. A clue counts as one key.
+    pub fn waiting(&self) -> impl Iterator<Item = (i64, Option<Setback>)> {
+        self.keys.waiting().chain(self.clues.tickets.waiting())
+    }
+
+    pub fn note_change(&mut self, key: &[u8]) {
+        if let Some(changed) = &mut self.changed_in_refill {
+            changed.insert(Fingerprint::of(key));
+        }
+    }
+
+    /// So that `--watch` does not take it for someone else's.
+    pub fn note_write(&mut self, report: &Report) {
+        if let Some(own_writes) = &mut self.own_writes
+            && report.effect == Effect::Written
+        {
+            own_writes.unheard.push(Fingerprint::of(&report.key));
+        }
+    }
+
     fn worker_due(&self) -> i64 {
         match self.missed {
             Some(_) => 0,
@@ -293,12 +362,25 @@ impl Queue {
     /// With no `report`, the work failed before it reached the key.
     pub fn settle(&self, due: &DueKey, report: Option<(&Report, Option<Setback>)>) {
         self.update(|contents, now| {
-            let setback = report.map_or(Some(UNANSWERED), |(_, setback)| setback);
-            if let Some((report, None)) = report {
+            let mut setback = report.map_or(Some(UNANSWERED), |(_, setback)| setback);
+            if due.is_watched {
+                // It may be no key of this cache. If it has a row, the next pass finds it.
+                setback.take_if(|setback| setback.outcome == Outcome::Refused);
+            } else if let Some((report, None)) = report {
                 contents.exit = contents.exit.worse(report.exit);
             }
             contents.last_batch_had_setbacks |= setback.is_some();
             contents.keys.settle(&due.key, due.changed_at, setback, now);
+            let Some((report, _)) = report else {
+                return;
+            };
+            contents.note_write(report);
+            if let Some(own_writes) = &mut contents.own_writes
+                && due.is_watched
+                && let Some(again_at) = own_writes.note_mend(report, now)
+            {
+                contents.keys.suspect(&due.key, again_at);
+            }
         });
     }
 
@@ -312,92 +394,7 @@ impl Queue {
         self.until(due)
     }
 
-    fn until(&self, due: i64) -> Duration {
+    pub(super) fn until(&self, due: i64) -> Duration {
         Duration::from_millis((due - self.now()).max(0).unsigned_abs())
-    }
-}
-
-/// The side of the passes.
-impl Queue {
-    pub fn wait_for_pass(&self, cancel: &Cancel) {
-        let due = |contents: &Contents| contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
-        self.wait(&self.pass_due, due, cancel);
-    }
-
-    /// Gives the reason, unless the pass is a timed one.
-    pub fn begin_pass(&self) -> Option<PassReason> {
-        self.update(|contents, now| {
-            contents.dropped_before_pass = contents.dropped_deletions;
-            contents.expected_deletions = contents.dropped_deletions + contents.keys.deletions();
-            contents.passes.as_mut()?.begin(now)
-        })
-    }
-
-    /// How many of the keys that the present pass finds with no row may have been announced so.
-    pub fn announced_deletions(&self) -> u64 {
-        self.contents().expected_deletions
-    }
-
-    /// See [`KeyQueue::claim`].
-    pub fn claim(&self, key: &Key) -> Result<(), Option<Setback>> {
-        self.update(|contents, now| contents.keys.claim(key, now))
-    }
-
-    /// Takes a pass's word on a key that it has claimed.
-    pub fn release(&self, report: &Report) {
-        self.update(|contents, now| {
-            let key = &report.key;
-            if !contents.keys.is_claimed(key) {
-                return;
-            }
-            let mut setback = Setback::of(report);
-            if setback.is_some() && self.is_full(contents) {
-                contents.unheld += 1;
-                setback = None;
-            }
-            contents.keys.settle(key, None, setback, now);
-            if setback.is_none() && report.reason != Some(Reason::RowVanished) {
-                contents.exit = contents.exit.worse(report.exit);
-            }
-            let was_wrong = report.effect == Effect::Written && report.outcome != Outcome::Renewed;
-            let was_owed = contents
-                .passes
-                .as_ref()
-                .is_none_or(|passes| passes.owed.is_some());
-            if let Some(feed) = self.feed
-                && was_wrong
-                && !was_owed
-                && !self.is_full(contents)
-            {
-                contents
-                    .keys
-                    .await_change(key, now, now.saturating_add(feed.grace));
-            }
-        });
-    }
-
-    /// Gives the time until the next pass, and whether that is to try this one again.
-    pub fn end_pass(&self, mut end: PassEnd, has_bad_rows: bool) -> (Duration, bool) {
-        self.update(|contents, now| {
-            for key in contents.keys.claimed() {
-                contents.keys.settle(&key, None, Some(UNANSWERED), now);
-            }
-            let unheld = std::mem::take(&mut contents.unheld);
-            if let PassEnd::Through { left, .. } = &mut end {
-                contents.last_pass_at = time::now();
-                *left += unheld;
-                if *left == 0 {
-                    contents.dropped_deletions -= contents.dropped_before_pass;
-                }
-            }
-            if has_bad_rows {
-                contents.exit = contents.exit.worse(Exit::No);
-            }
-            let Some(passes) = &mut contents.passes else {
-                return (Duration::ZERO, false);
-            };
-            passes.end(end, contents.feed_lost_at.is_some(), now);
-            (self.until(passes.due()), passes.failures > 0)
-        })
     }
 }

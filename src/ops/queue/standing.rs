@@ -35,7 +35,7 @@ impl Queue {
         }
         let mut queued = 0;
         let mut has_failed_keys = false;
-        for (since, setback) in contents.keys.waiting() {
+        for (since, setback) in contents.waiting() {
             queued += 1;
             oldest = oldest.min(since);
             has_failed_keys |= setback.is_some_and(|setback| setback.outcome == Outcome::Failed);
@@ -44,7 +44,7 @@ impl Queue {
             // A key may be both suspected and queued.
             behind_keys: (suspects + queued).min(all_keys.max(suspects).max(queued)),
             behind_millis: now - oldest,
-            backlog: contents.keys.backlog(),
+            backlog: contents.keys.backlog() + contents.clues.tickets.backlog(),
             is_feed_up: self.feed.map(|_| contents.feed_lost_at.is_none()),
             is_refilling: passes.is_some_and(|passes| passes.emptied_at.is_some()),
             has_failed_keys,
@@ -69,7 +69,7 @@ impl Queue {
                 None => {}
             }
         }
-        for (since, setback) in contents.keys.waiting() {
+        for (since, setback) in contents.waiting() {
             let setback =
                 setback.filter(|one| one.outcome == Outcome::Refused || is_lost_cause(since))?;
             exit = exit.worse(setback.exit);

@@ -4,7 +4,7 @@ use super::keys::{KeyQueue, Setback};
 use super::passes::{PassEnd, PassTimer};
 use crate::cache::Outcome;
 use crate::error::Exit;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 
 const MINUTE: i64 = 60_000;
 const THROUGH: PassEnd = PassEnd::Through {

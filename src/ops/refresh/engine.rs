@@ -9,7 +9,7 @@ use super::batches::{Batches, Queued};
 use super::loads::{FinishedLoad, Loads};
 use super::locks::HeldLocks;
 use super::rule::{Decision, Job, Rule};
-use crate::cache::{Outcome, Report, Sink};
+use crate::cache::{Cache, Outcome, Report, Sink};
 use crate::cancel::POLL;
 use crate::error::{Exit, Failure, FailureKind};
 use crate::event::reason::Reason;
@@ -17,7 +17,7 @@ use crate::key::Key;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
 use crate::ops::turns::Turn;
-use crate::source::Entry;
+use crate::source::{Entry, Loaded};
 use crate::store::{Details, Found, Store};
 use crate::write::{Plan, Replacer};
 
@@ -103,6 +103,45 @@ impl<'r, 'a> Reloader<'r, 'a> {
         }
     }
 
+    /// Whether [`Self::refill`] may have this absent key.
+    pub fn may_refill(&self, cache: &Cache, key: &[u8]) -> bool {
+        let is_unpaced = cache.policy.rate.is_none() && !self.work.is_preview();
+        // A stream's payloads come without their rows' own lifetimes.
+        let has_one_lifetime = cache.origin.shape.ttl_field.is_none();
+        let queue = self.work.queue.as_ref();
+        is_unpaced && has_one_lifetime && queue.is_some_and(|queue| queue.may_refill(key))
+    }
+
+    /// Creates absent keys from payloads that are at hand, with no lock and no load. Each is written
+    /// only if it is still absent. One that a guard doubts goes the usual way.
+    pub fn refill(&mut self, cache: &'a Cache, rows: Vec<(Found, Vec<u8>)>) -> Result<(), Failure> {
+        let mut plans = Vec::with_capacity(rows.len());
+        for (found, payload) in rows {
+            let work = &mut *self.work;
+            let new = || Replacer::new(work.caches, self.rule.guard(), work.run);
+            let replacer = work.replacer.get_or_insert_with(new);
+            let created = Report::new(&found.key, Some(cache), Outcome::Created);
+            let loaded = Loaded { payload, ttl: None };
+            match replacer.plan(&mut work.store, cache, found, &loaded, created)? {
+                Plan::Leave(report) => self.add(Job::named(&report.key, cache)),
+                change => plans.push(change),
+            }
+        }
+        let mut reports = Vec::with_capacity(plans.len());
+        let Work { writer, store, .. } = &mut *self.work;
+        let submitted = writer.submit(store, plans, &mut |report| reports.push(report));
+        reports.into_iter().for_each(|report| self.report(report));
+        submitted
+    }
+
+    fn flush(&mut self) -> Result<(), Failure> {
+        let mut reports = Vec::new();
+        let Work { writer, store, .. } = &mut *self.work;
+        let flushed = writer.flush(store, &mut |report| reports.push(report));
+        reports.into_iter().for_each(|report| self.report(report));
+        flushed
+    }
+
     fn source_and_lock(&self, job: &Job) -> Result<(usize, Key), Failure> {
         let source = self
             .sources
@@ -124,7 +163,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
 
     /// Sees every key through if the work has `ended` well, and else only those being loaded.
     pub fn finish(mut self, ended: Result<(), Failure>) -> Result<(), Failure> {
-        let ended = ended.and_then(|()| self.drain());
+        let ended = ended.and(self.flush()).and_then(|()| self.drain());
         while self.loads.count() > 0 {
             let _ = self.attend(POLL);
         }

@@ -2,13 +2,16 @@
 //!
 //! Each cache has a queue and two threads: its `worker` sees to the keys that are due, and the other
 //! makes its passes. What they do to a key is the command's [`Duty`], and each `round` is logged.
-//! `watch` notices a Redis that has lost data, and asks both ends whether they are well.
+//! A cache with a feed has a third, the `finder`, for changed rows that name no key. `health` notices
+//! a Redis that has lost data, and asks both ends whether they are well. `watcher` is `--watch`.
 //!
 //! A wrong setting ends it at the start. Later faults belong to their cache, and are ridden out.
 
 mod crew;
+mod finder;
+mod health;
 mod round;
-mod watch;
+mod watcher;
 mod worker;
 
 use std::sync::Arc;
@@ -16,8 +19,8 @@ use std::thread;
 use std::time::Instant;
 
 pub use crew::{Duty, Service, Settle};
+pub use health::Health;
 pub use round::{Round, Trigger};
-pub use watch::Health;
 
 use super::queue::{PassEnd, Queue};
 use super::sources::Loadable;
@@ -25,13 +28,14 @@ use super::turns::Turns;
 use crate::cache::Cache;
 use crate::cancel::POLL;
 use crate::error::{Exit, Failure};
-use crate::event::sync::SyncEvent;
 use crate::source::Feed;
 use crate::store::{Pace, Store};
+use crate::text::count;
 use crate::time;
 use crate::value::envelope::Term;
 use crew::Crew;
-use watch::RedisWatch;
+use health::RedisWatch;
+use watcher::Watcher;
 use worker::Worker;
 
 impl Service<'_> {
@@ -41,20 +45,35 @@ impl Service<'_> {
         let crew = &self.start()?;
         let Service { served, queues, .. } = crew.service;
         let watch = RedisWatch::start(crew, health)?;
+        let watcher = Watcher::start(crew)?;
         crew.service.run.status("running until Ctrl-C or SIGTERM");
         thread::scope(|scope| {
             let ending = Ending(crew);
             scope.spawn(|| watch.run());
             if let Some(health) = health {
-                scope.spawn(|| watch::probe_sources(crew, health));
+                scope.spawn(|| health::probe_sources(crew, health));
             }
             let mut threads = Vec::new();
+            if let Some(watcher) = watcher {
+                threads.push(scope.spawn(|| {
+                    let _ending = Ending(crew);
+                    watcher.run();
+                    Ok(())
+                }));
+            }
             for (cache, queue) in served.iter().zip(&queues.each) {
                 threads.push(scope.spawn(|| {
                     let _ending = Ending(crew);
                     Worker::new(crew, cache, queue).run();
                     Ok(())
                 }));
+                if queue.feed.is_some() {
+                    threads.push(scope.spawn(|| {
+                        let _ending = Ending(crew);
+                        finder::find_keys(crew, cache, queue);
+                        Ok(())
+                    }));
+                }
                 if queue.has_passes {
                     threads.push(scope.spawn(|| {
                         let _ending = Ending(crew);
@@ -91,7 +110,7 @@ impl<'a> Service<'a> {
         }
         let mut store = Store::connect(self.server.clone(), &self.run.cancel)?;
         for source in self.sources.iter().filter(|_| !self.intent.preview) {
-            watch::try_a_lock(&mut store, source.cache)?;
+            health::try_a_lock(&mut store, source.cache)?;
         }
         let concurrency = self.served.iter().map(|cache| cache.policy.concurrency);
         Ok(Crew {
@@ -121,7 +140,7 @@ fn wait_for_end(crew: &Crew, feed: Option<&Feed>) -> Result<Exit, Failure> {
         };
         ended?;
         if let lines @ 1.. = queues.unreadable_lines() {
-            run.emit(SyncEvent::UnreadableLines(lines));
+            run.warn(format!("{} could not be read", count(lines, "line")));
             exit = exit.worse(Exit::No);
         }
         if exit == Exit::Failed {

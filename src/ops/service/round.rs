@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::cache::{Report, Tally};
 use crate::error::Failure;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 use crate::event::reason::Reason;
 use crate::ops::inspect::Mark;
 use crate::ops::queue::is_held_by_guard;
@@ -13,7 +13,7 @@ use crate::ops::queue::is_held_by_guard;
 pub enum Trigger {
     /// Through all the keys: on time, or for a reason.
     Pass(Option<PassReason>),
-    /// Through the queue of a cache that has a feed.
+    /// Through the queue of a cache that has a feed, or is watched.
     Changes,
     /// Through the queue of one that has none.
     #[default]

@@ -11,9 +11,8 @@ use super::round::{Round, Trigger};
 use crate::backoff::Backoff;
 use crate::cache::{Cache, Effect, Outcome};
 use crate::error::Failure;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 use crate::event::reason::Reason;
-use crate::event::sync::SyncEvent;
 use crate::ops::Work;
 use crate::ops::queue::{DueKey, Queue, Setback};
 use crate::time;
@@ -39,9 +38,9 @@ pub struct Worker<'c, 'a> {
 
 impl<'c, 'a> Worker<'c, 'a> {
     pub fn new(crew: &'c Crew<'a>, cache: &'a Cache, queue: &'c Queue) -> Worker<'c, 'a> {
-        let trigger = match queue.feed {
-            Some(_) => Trigger::Changes,
-            None => Trigger::Retries,
+        let trigger = match queue.feed.is_some() || queue.is_watched() {
+            true => Trigger::Changes,
+            false => Trigger::Retries,
         };
         Worker {
             crew,
@@ -69,11 +68,17 @@ impl<'c, 'a> Worker<'c, 'a> {
             let next_line = self.last_logged.map_or_else(Instant::now, |at| at + ROUND);
             self.round_ends.get_or_insert(next_line);
             if let Some(reason) = due.missed {
-                run.emit(SyncEvent::Missed(reason.clone()));
+                run.warn_each_time(format!(
+                    "changes were missed, because {reason}; their keys stay as they are until they \
+                     expire, or `cachectl expire` marks them all"
+                ));
                 self.round.missed = Some(reason);
             }
             if due.drift > 0 {
-                run.emit(SyncEvent::Drift);
+                run.warn_each_time(
+                    "a pass has mended keys that no change announced; \
+                     docs/following.md lists the causes",
+                );
                 self.round.drift += due.drift;
             }
             let began = Instant::now();
@@ -106,7 +111,11 @@ impl<'c, 'a> Worker<'c, 'a> {
                 let Some(due) = unsettled.remove(&report.key[..]) else {
                     return;
                 };
-                if report.reason == Some(Reason::RowVanished) {
+                if report.reason == Some(Reason::RowVanished)
+                    && !self
+                        .queue
+                        .takes_for_deleted(due, self.cache.policy.max_gone)
+                {
                     self.queue.ask_for_pass(PassReason::RowsGone);
                 }
                 self.queue.settle(due, Some((&report, setback)));
@@ -128,7 +137,7 @@ impl<'c, 'a> Worker<'c, 'a> {
                     is_told = true;
                     let failure = Failure::failed(report.detail().unwrap_or_default());
                     let failure = failure.in_cache(self.cache.name.as_deref());
-                    self.crew.service.run.emit(SyncEvent::Unwell(failure));
+                    self.crew.service.run.warn_each_time(failure.line());
                 }
             })?;
             if has_refusals {

@@ -2,7 +2,6 @@
 
 use crate::cache::{Names, Selected, Selection};
 use crate::error::Failure;
-use crate::event::sync::SyncEvent;
 use crate::key::Seen;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
@@ -27,7 +26,9 @@ impl Rowless {
         let selection = Selection::of_pattern(template.pattern());
         let mut selected = match Selected::except(&mut work.store, &selection, rows, work.run) {
             Err(failure) if failure.needs_the_user() => {
-                work.run.emit(SyncEvent::CannotFindGone);
+                work.run.warn(
+                    "this server cannot list its keys, so those whose rows are gone cannot be found",
+                );
                 return Ok(rowless);
             }
             selected => selected?,

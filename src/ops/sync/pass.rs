@@ -8,7 +8,6 @@ use super::survey::Survey;
 use crate::cache::{Cache, Names, OnGone, Outcome, Report, Sink};
 use crate::error::{Failure, FailureKind};
 use crate::event::reason::Reason;
-use crate::event::sync::SyncEvent;
 use crate::ops::Work;
 use crate::ops::inspect::Mark;
 use crate::ops::refresh::{Job, Reloader};
@@ -132,7 +131,7 @@ impl<'a> Passing<'_, 'a> {
                 .warn(format!("without --dry-run this is refused: {failure}"));
             Ok(true)
         } else if self.is_service() {
-            self.work.run.emit(SyncEvent::Refused(failure));
+            self.work.run.warn_each_time(failure.line());
             Ok(false)
         } else {
             Err(failure)
@@ -282,6 +281,7 @@ fn compare<'a>(
         run.advance(batch.len() as u64);
         seen.rows += batch.len() as u64;
         let now = time::now();
+        let mut absent = Vec::new();
         for (found, payload) in batch {
             if let Err(failure) = found.stored.readable() {
                 let job = Job::named(&found.key, cache);
@@ -296,6 +296,8 @@ fn compare<'a>(
             } else if found.stored == Stored::Absent && !rule.has_room {
                 let refused = Report::new(&found.key, Some(cache), Outcome::Refused);
                 reloader.report(refused.because(Reason::NoRoom));
+            } else if found.stored == Stored::Absent && reloader.may_refill(cache, &found.key) {
+                absent.push((found, payload));
             } else {
                 reloader.add(Job {
                     key: found.key,
@@ -305,6 +307,7 @@ fn compare<'a>(
                 });
             }
         }
+        reloader.refill(cache, absent)?;
         reloader.advance()?;
     }
     Ok(())

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::Followed;
-use super::route::{Route, routes};
+use super::route::Route;
+use super::routes::{declared_tables, routes};
 use crate::error::Failure;
 use crate::run::Run;
 use crate::source::sql::{DatabaseServer, SqlSource, SqlUrl};
@@ -24,7 +25,7 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn of(followed: &Followed) -> Result<Log, Failure> {
+    pub fn of(followed: &Followed, run: &Run) -> Result<Log, Failure> {
         let source = followed.database.clone().ok_or_else(|| {
             Failure::usage("--follow needs a database")
                 .fix("pass --sql-url, or set CACHECTL_SQL_URL")
@@ -37,7 +38,7 @@ impl Log {
             source,
             server: *server,
             publication: followed.publication.clone(),
-            routes: routes(followed)?,
+            routes: routes(followed, &declared_tables(followed, run)?)?,
         })
     }
 

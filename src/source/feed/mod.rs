@@ -5,6 +5,7 @@
 //!
 //! Changes come from a `poll`, from the `log` of `mysql` or `postgres`, or as JSON `lines`. Each
 //! `reader` has a thread, turns rows into keys by its `route`s, and tells an [`Inbox`] its `news`.
+//! `routes` works those out from the query and each `rule`. A row that names no key starts a `search`.
 
 mod lines;
 mod log;
@@ -14,6 +15,9 @@ mod poll;
 mod postgres;
 mod reader;
 mod route;
+mod routes;
+mod rule;
+mod search;
 #[cfg(test)]
 mod tests;
 
@@ -23,7 +27,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::sql::Dialect;
+use super::sql::{DeclaredTables, Dialect};
 use super::{Shape, SqlSource};
 use crate::cancel::Cancel;
 use crate::error::Failure;
@@ -35,7 +39,8 @@ use postgres::DecodingReader;
 use reader::{FeedReader, Opening, Supervisor};
 
 pub use news::{Inbox, News};
-pub use route::TableRule;
+pub use rule::TableRule;
+pub use search::{Clue, KeySearch};
 
 /// A cache whose query has a column that grows with each change, such as `update_time`.
 #[derive(Clone)]
@@ -54,6 +59,8 @@ pub struct Followed {
     /// Its query says which tables count, unless there are rules.
     pub database: Option<SqlSource>,
     pub shape: Shape,
+    /// Otherwise its keys are only deleted or marked stale, and may be scanned for.
+    pub has_passes: bool,
     pub tables: Vec<TableRule>,
     pub publication: String,
 }
@@ -93,8 +100,8 @@ impl Feed {
     pub fn follow(&mut self, caches: &[Followed], run: &Run) -> Result<(), Failure> {
         let mut logs: Vec<Log> = Vec::new();
         for followed in caches {
-            let log =
-                Log::of(followed).map_err(|failure| failure.in_cache(followed.name.as_deref()))?;
+            let log = Log::of(followed, run)
+                .map_err(|failure| failure.in_cache(followed.name.as_deref()))?;
             match logs.iter_mut().find(|other| other.is_same(&log)) {
                 Some(other) => other.routes.extend(log.routes),
                 None => logs.push(log),
@@ -128,8 +135,20 @@ impl Feed {
             run: self.own_run(run),
         };
         for followed in caches {
-            let routes = route::routes(followed)
+            let declared = routes::declared_tables(followed, run).unwrap_or_else(|failure| {
+                run.warn(format!(
+                    "the tables' columns cannot be read, so joins are not followed: {}",
+                    failure.message
+                ));
+                DeclaredTables::default()
+            });
+            let routes = routes::routes(followed, &declared)
                 .map_err(|failure| failure.in_cache(followed.name.as_deref()))?;
+            for route in &routes {
+                route
+                    .search()
+                    .inspect(|search| route.describe_search(search, run));
+            }
             lines.routes.extend(routes);
         }
         lines.check_path()?;

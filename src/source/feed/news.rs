@@ -1,6 +1,9 @@
 //! What a feed has to tell, and to whom.
 
-use crate::event::feed::PassReason;
+use std::sync::Arc;
+
+use super::search::{Clue, KeySearch};
+use crate::event::pass::PassReason;
 use crate::key::Key;
 
 pub enum News {
@@ -8,6 +11,13 @@ pub enum News {
     Changed {
         keys: Vec<Key>,
         /// Milliseconds since the epoch.
+        at: i64,
+        are_deleted: bool,
+    },
+    /// The same for keys that are still to be found: by the `search`, or else by a scan of the cache.
+    Clues {
+        search: Option<Arc<KeySearch>>,
+        clues: Vec<Clue>,
         at: i64,
         are_deleted: bool,
     },

@@ -12,7 +12,7 @@ use super::Polled;
 use super::news::{Inbox, News};
 use super::reader::FeedReader;
 use crate::error::Failure;
-use crate::event::feed::{FeedEvent, PassReason};
+use crate::event::pass::PassReason;
 use crate::key::{Fingerprint, Key, Seen};
 use crate::run::Run;
 use crate::source::block::{Block, RecordForm};
@@ -22,6 +22,7 @@ use crate::source::spool;
 use crate::source::sql::{
     Error, Parameter, Query, QueryPlan, Session, SessionPurpose, Statement, full_scans,
 };
+use crate::text::{excerpt, list};
 use crate::{json, time};
 
 const OVERLAP: Duration = Duration::from_secs(10);
@@ -195,8 +196,11 @@ impl Poller {
         if let Ok(tables) = self.scanned_tables(run)
             && !tables.is_empty()
         {
-            let column = self.polled.column.clone();
-            run.emit(FeedEvent::UnindexedColumn { column, tables });
+            run.warn(format!(
+                "each poll reads all of {}; put an index on {}",
+                list(tables),
+                excerpt(&self.polled.column, 64)
+            ));
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::news::{Inbox, News};
 use crate::backoff::Backoff;
 use crate::error::Failure;
-use crate::event::feed::{FeedEvent, PassReason};
+use crate::event::pass::PassReason;
 use crate::run::Run;
 
 /// Caches whose tables cannot be followed, each with why.
@@ -70,15 +70,23 @@ impl Supervisor {
                 failures = failures.saturating_add(1);
             };
             for (_, failure) in reader.unfollowed() {
-                self.run.emit(FeedEvent::Lost(failure.clone()));
+                self.warn(failure);
             }
             self.review(reader.unfollowed(), &PassReason::Reconnected);
         }
     }
 
+    fn warn(&self, failure: &Failure) {
+        self.run.warn_each_time(if failure.needs_the_user() {
+            format!("changes cannot be read: {failure}")
+        } else {
+            format!("changes cannot be read: {}; trying again", failure.message)
+        });
+    }
+
     fn lose_all(&mut self, failure: Failure) -> Result<(), Failure> {
         self.run.cancel.check()?;
-        self.run.emit(FeedEvent::Lost(failure));
+        self.warn(&failure);
         for cache in &self.caches {
             if self.lost.insert(*cache) {
                 self.inbox.tell(*cache, News::Lost);
@@ -91,13 +99,13 @@ impl Supervisor {
     fn review(&mut self, unfollowed: &[(usize, Failure)], reason: &PassReason) {
         for (cache, failure) in unfollowed {
             if self.lost.insert(*cache) {
-                self.run.emit(FeedEvent::Lost(failure.clone()));
+                self.warn(failure);
                 self.inbox.tell(*cache, News::Lost);
             }
         }
         let is_followed = |cache: &usize| unfollowed.iter().all(|(other, _)| other != cache);
         for cache in self.lost.extract_if(.., is_followed) {
-            self.run.emit(FeedEvent::Restored);
+            self.run.note_each_time("changes can be read again");
             self.inbox.tell(cache, News::Restored(reason.clone()));
         }
     }

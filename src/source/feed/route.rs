@@ -1,85 +1,76 @@
-//! From a changed row of a table to the key of a cache.
+//! From a changed row of a table to the keys of a cache.
 
 use std::borrow::Cow;
-use std::str::FromStr;
 use std::sync::Arc;
 
-use super::Followed;
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::news::{Inbox, News};
+use super::search::{Clue, KeySearch};
 use crate::error::Failure;
-use crate::event::feed::{FeedEvent, PassReason};
+use crate::event::pass::PassReason;
 use crate::key::{Key, MAX_KEY_BYTES};
 use crate::run::Run;
 use crate::source::shape::Shape;
-use crate::source::sql::{TableName, TableUse};
-use crate::text::{excerpt, list};
+use crate::source::sql::{DeclaredColumn, TableName};
+use crate::text::{excerpt, list, shell_word};
 
-/// One `--table`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TableRule {
-    table: TableName,
-    reach: Reach,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Reach {
-    /// Key fields, each with its column. Others have their default.
-    Fields(Vec<(String, String)>),
-    /// A change may touch any key.
-    All,
-}
-
-impl FromStr for TableRule {
-    type Err = Failure;
-
-    fn from_str(text: &str) -> Result<TableRule, Failure> {
-        let malformed = || {
-            Failure::usage("this is not TABLE, TABLE:FIELD=COLUMN or TABLE:all")
-                .fix("write it as in sku:id=product_id, with commas between fields")
-        };
-        let word = |text: &str| match text.trim().trim_matches(['`', '"']) {
-            "" => Err(malformed()),
-            word if word.contains('=') => Err(malformed()),
-            word => Ok(word.to_owned()),
-        };
-        let pair = |text: &str| {
-            let (field, column) = text.split_once('=').ok_or_else(malformed)?;
-            Ok::<_, Failure>((word(field)?, word(column)?))
-        };
-        let (table, reach) = match text.split_once(':') {
-            None => (text, Reach::Fields(Vec::new())),
-            Some((table, "all")) => (table, Reach::All),
-            Some((table, pairs)) => {
-                let pairs = pairs.split(',').map(pair);
-                (table, Reach::Fields(pairs.collect::<Result<_, _>>()?))
-            }
-        };
-        let (schema, name) = match table.split_once('.') {
-            Some((schema, name)) => (Some(word(schema)?), word(name)?),
-            None => (None, word(table)?),
-        };
-        let table = TableName { schema, name };
-        Ok(TableRule { table, reach })
-    }
-}
+const UUID_BYTES: usize = 16;
 
 /// How one table's changes reach one cache.
 #[derive(Clone)]
 pub struct Route {
     pub cache: usize,
+    /// It may be a pattern.
     pub table: TableName,
-    shape: Arc<Shape>,
-    /// For each key field, the names that its column may have. `None` if no column names a key.
-    columns: Option<Vec<Vec<String>>>,
-    basis: Basis,
+    /// Empty where there is no database to ask.
+    pub declared: Arc<[DeclaredColumn]>,
+    pub(super) has_passes: bool,
+    pub(super) shape: Arc<Shape>,
+    pub(super) path: KeyPath,
+    pub(super) basis: Basis,
+}
+
+#[derive(Clone)]
+pub(super) enum KeyPath {
+    /// One for each of the key's fields. If only some are there, the others may be anything.
+    Columns(Vec<SoughtColumn>),
+    /// The database is asked.
+    Joins(Arc<KeySearch>),
+    /// A rule says that a change may touch any key.
+    All,
+    Unknown,
+}
+
+#[derive(Clone)]
+pub(super) struct SoughtColumn {
+    /// The names that it may have.
+    pub names: Vec<String>,
+    pub is_optional: bool,
+    /// The query shows that the key holds it as it is.
+    pub is_selected: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Basis {
+pub(super) enum Basis {
     Rule,
     Query,
     /// The query reads it, and rules name tables that the query does not, as those of a view are.
     QueryBesideOtherTables,
+}
+
+/// Where the values that a route needs are, among a table's columns.
+#[derive(Clone)]
+pub struct Placement(Vec<Option<usize>>);
+
+impl Placement {
+    pub fn columns(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().flatten().copied()
+    }
+
+    fn is_whole(&self) -> bool {
+        self.0.iter().all(Option::is_some)
+    }
 }
 
 /// A column's value in a changed row.
@@ -87,126 +78,29 @@ enum Basis {
 pub enum ChangedCell<'a> {
     /// As the query would give it.
     Text(Cow<'a, [u8]>),
+    /// Of a binary column.
+    Bytes(Cow<'a, [u8]>),
     Null,
     /// The change does not say, or not in a form that can be spelled.
     Unknown,
+}
+
+impl ChangedCell<'_> {
+    pub fn of_text(text: String) -> ChangedCell<'static> {
+        ChangedCell::Text(text.into_bytes().into())
+    }
 }
 
 /// What some changed rows of a table mean for a cache.
 #[derive(Default)]
 pub struct Touched {
     keys: Vec<Key>,
+    clues: Vec<Clue>,
     has_unknown: bool,
     are_deleted: bool,
 }
 
-/// The tables of the rules, and the query's other tables.
-pub fn routes(followed: &Followed) -> Result<Vec<Route>, Failure> {
-    let readings = match &followed.database {
-        Some(source) if source.query.is_some() => source
-            .whole_query()?
-            .readings(source.url.dialect(), &followed.shape),
-        _ => Vec::new(),
-    };
-    let shape = Arc::new(followed.shape.clone());
-    let route = |table: &TableName, columns, basis| Route {
-        cache: followed.cache,
-        table: table.clone(),
-        shape: shape.clone(),
-        columns,
-        basis,
-    };
-    let mut routes = Vec::new();
-    let mut basis = Basis::Query;
-    for rule in &followed.tables {
-        let own = readings.iter().filter(|one| one.table.matches(&rule.table));
-        let own: Vec<&TableUse> = own.collect();
-        // The query's spelling is known to find the table.
-        let table = match own.first() {
-            Some(reading) if rule.table.schema.is_none() => &reading.table,
-            _ => &rule.table,
-        };
-        for columns in rule_columns(rule, &own, &shape)? {
-            routes.push(route(table, columns, Basis::Rule));
-        }
-        if own.is_empty() {
-            basis = Basis::QueryBesideOtherTables;
-        }
-    }
-    for reading in &readings {
-        let mut rules = followed.tables.iter();
-        if !rules.any(|rule| rule.table.matches(&reading.table)) {
-            routes.push(route(&reading.table, linked_columns(reading), basis));
-        }
-    }
-    if followed.tables.is_empty() && routes.iter().all(|route| route.columns.is_none()) {
-        return Err(needs_a_rule(&readings, &shape));
-    }
-    Ok(routes)
-}
-
-type Columns = Option<Vec<Vec<String>>>;
-
-fn linked_columns(reading: &TableUse) -> Columns {
-    let is_linked = reading.key_columns.iter().all(|names| !names.is_empty());
-    is_linked.then(|| reading.key_columns.clone())
-}
-
-/// `readings` are the query's own of the rule's table, which may have several.
-fn rule_columns(
-    rule: &TableRule,
-    readings: &[&TableUse],
-    shape: &Shape,
-) -> Result<Vec<Columns>, Failure> {
-    let Reach::Fields(pairs) = &rule.reach else {
-        return Ok(vec![None]);
-    };
-    let linked: Vec<Columns> = readings.iter().map(|one| linked_columns(one)).collect();
-    if pairs.is_empty() && linked.iter().any(Option::is_some) {
-        return Ok(linked);
-    }
-    let fields = shape.key_fields();
-    let mut columns: Vec<Vec<String>> = Vec::new();
-    for (index, field) in fields.iter().enumerate() {
-        let linked = readings.iter().flat_map(|one| &one.key_columns[index]);
-        let mut names: Vec<String> = linked.cloned().collect();
-        let foreign = readings.iter().flat_map(|one| &one.foreign_columns);
-        if shape
-            .find(&Vec::from_iter(foreign.cloned()), field)
-            .is_none()
-        {
-            names.push(field.clone());
-        }
-        columns.push(names);
-    }
-    for (field, column) in pairs {
-        let index = shape.find(&fields, field).ok_or_else(|| {
-            let field = excerpt(field, 40);
-            Failure::usage(format!(
-                "--table {}: the key has no field {field}",
-                rule.table
-            ))
-            .fix(format!(
-                "write FIELD=COLUMN; the key's fields are {}",
-                list(&fields)
-            ))
-        })?;
-        columns[index] = vec![column.clone()];
-    }
-    let is_whole = columns.iter().all(|names| !names.is_empty());
-    Ok(vec![is_whole.then_some(columns)])
-}
-
-fn needs_a_rule(readings: &[TableUse], shape: &Shape) -> Failure {
-    let table = readings.first().map(|reading| reading.table.to_string());
-    let table = table.unwrap_or_else(|| "TABLE".to_owned());
-    Failure::usage("it is not known which table's columns hold the key's fields").fix(format!(
-        "name each table whose changes count: {}",
-        rule_example(&table, shape)
-    ))
-}
-
-fn rule_example(table: &str, shape: &Shape) -> String {
+pub(super) fn rule_example(table: &str, shape: &Shape) -> String {
     let fields = shape.key_fields();
     let pairs: Vec<String> = fields
         .iter()
@@ -216,51 +110,134 @@ fn rule_example(table: &str, shape: &Shape) -> String {
 }
 
 impl Route {
-    /// Where the key's fields are among a table's columns. `None` if its rows name no key.
-    pub fn positions(&self, names: &[String]) -> Option<Vec<usize>> {
-        let position = |wanted: &Vec<String>| {
-            let mut wanted = wanted.iter();
-            wanted.find_map(|name| self.shape.find(names, name))
+    /// The same for one of the tables that its pattern matches.
+    pub fn for_table(&self, table: TableName) -> Route {
+        Route {
+            table,
+            ..self.clone()
+        }
+    }
+
+    /// Whether its rows name their keys themselves, or must be asked about.
+    pub fn search(&self) -> Option<&Arc<KeySearch>> {
+        match &self.path {
+            KeyPath::Joins(search) => Some(search),
+            _ => None,
+        }
+    }
+
+    /// `None` if the rows of a table with these columns lead to no keys.
+    pub fn placement(&self, names: &[String]) -> Option<Placement> {
+        let find = |name: &String| self.shape.find(names, name);
+        let positions = match &self.path {
+            KeyPath::Columns(columns) => {
+                let position = |column: &SoughtColumn| match column.names.iter().find_map(find) {
+                    None if !column.is_optional => None,
+                    position => Some(position),
+                };
+                let positions: Vec<_> = columns.iter().map(position).collect::<Option<_>>()?;
+                if !positions.is_empty() && positions.iter().all(Option::is_none) {
+                    return None;
+                }
+                positions
+            }
+            KeyPath::Joins(search) => {
+                let given = search.query.given.iter();
+                let positions = given.map(|column| find(&column.name).map(Some));
+                positions.collect::<Option<_>>()?
+            }
+            KeyPath::All if !self.has_passes => vec![None; self.shape.key_fields().len()],
+            KeyPath::All | KeyPath::Unknown => return None,
         };
-        self.columns.as_ref()?.iter().map(position).collect()
+        Some(Placement(positions))
     }
 
     /// The same for the columns in a catalog. It says how the table is followed.
-    pub fn check(&self, names: &[String], run: &Run) -> Result<Option<Vec<usize>>, Failure> {
-        let table = self.table.to_string();
-        let Some(positions) = self.positions(names) else {
-            if self.basis == Basis::Rule && self.columns.is_some() {
-                return Err(self.lacks_a_column(names));
+    pub fn check(&self, names: &[String], run: &Run) -> Result<Option<Placement>, Failure> {
+        let table = &self.table;
+        let Some(placement) = self.placement(names) else {
+            match &self.path {
+                KeyPath::Columns(columns) if self.basis == Basis::Rule => {
+                    return Err(self.lacks_a_column(columns, names));
+                }
+                _ if self.has_passes => run.note(format!(
+                    "a change in {table} names no key, so it leads to a whole pass"
+                )),
+                _ => run.warn(format!(
+                    "a change in {table} names no key, so it is missed; to act on every key then, \
+                     pass {}",
+                    self.rule_for_all()
+                )),
             }
-            run.emit(FeedEvent::FollowedByPasses { table });
             return Ok(None);
         };
+        if let Some(search) = self.search() {
+            self.describe_search(search, run);
+            return Ok(Some(placement));
+        }
         let mut key = Vec::new();
-        self.fill(&mut key, |field| {
-            let hole = format!("{{{}}}", names[positions[field]]);
-            ChangedCell::Text(hole.into_bytes().into())
-        })
-        .ok();
-        run.emit(FeedEvent::FollowedByKey { table, key });
-        Ok(Some(positions))
+        let _ = self.fill(&mut key, |field| {
+            ChangedCell::of_text(match placement.0[field] {
+                Some(position) => format!("{{{}}}", names[position]),
+                None => "*".to_owned(),
+            })
+        });
+        let key = excerpt(key, 200);
+        run.note(match placement.is_whole() {
+            true => format!("a change in {table} leads to {key}"),
+            false => format!("a change in {table} leads to a scan for the keys {key}"),
+        });
+        Ok(Some(placement))
     }
 
-    fn lacks_a_column(&self, names: &[String]) -> Failure {
-        let columns = self.columns.iter().flatten();
-        let mut lacking = columns.filter(|wanted| {
-            wanted
-                .iter()
-                .all(|name| self.shape.find(names, name).is_none())
+    pub fn describe_search(&self, search: &KeySearch, run: &Run) {
+        let (table, query) = (&self.table, &search.query);
+        let given = list(query.given.iter().map(|column| &column.name));
+        run.note(match &query.through[..] {
+            [] => {
+                format!("a change in {table} leads to the key that the query makes of its {given}")
+            }
+            through => format!(
+                "a change in {table} leads to the keys that its {given} finds in {}",
+                list(through.iter().map(|step| step.table.to_string()))
+            ),
         });
-        let wanted = list(lacking.next().into_iter().flatten());
+        for step in query.through.iter().filter(|step| !step.is_indexed) {
+            let (scanned, columns) = (&step.table, &step.columns);
+            run.warn(format!(
+                "each change in {table} reads all of {scanned} to find its keys; \
+                 put an index on {scanned} ({})",
+                list(columns)
+            ));
+        }
+    }
+
+    /// What becomes of a change that leads to no keys. It completes "it ...".
+    pub fn fallback(&self) -> &'static str {
+        match self.has_passes {
+            true => "leads to a whole pass",
+            false => "is missed",
+        }
+    }
+
+    pub fn rule_for_all(&self) -> String {
+        format!("--table {}", shell_word(&format!("{}:all", self.table)))
+    }
+
+    fn lacks_a_column(&self, columns: &[SoughtColumn], names: &[String]) -> Failure {
+        let is_there = |name: &String| self.shape.find(names, name).is_some();
+        let lacking = columns.iter().filter(|one| !one.names.iter().any(is_there));
+        let wanted = lacking.min_by_key(|column| column.is_optional);
         let table = self.table.to_string();
         Failure::usage(format!(
-            "the table {table} has no column {wanted}, but {}",
+            "the table {table} has no column {}, but {}",
+            list(wanted.iter().flat_map(|column| &column.names)),
             list(names)
         ))
         .fix(format!(
-            "pass {}, or --table {table}:all if a change may touch any key",
-            rule_example(&table, &self.shape)
+            "pass {}, or {} if a change may touch any key",
+            rule_example(&table, &self.shape),
+            self.rule_for_all()
         ))
     }
 
@@ -270,6 +247,13 @@ impl Route {
             self.table
         ))
         .fix("check --table, and the database in --sql-url")
+    }
+
+    pub fn warn_of_no_match(&self, run: &Run) {
+        run.warn(format!(
+            "no table matches {} yet; check --table, unless such tables are made later",
+            self.table
+        ));
     }
 
     /// A view has no changes of its own, so rules must stand in for it.
@@ -287,14 +271,51 @@ impl Route {
         )))
     }
 
-    /// Adds the key of a row, for which `cell` gives each field by its number.
-    pub fn touch<'a>(&self, touched: &mut Touched, cell: impl Fn(usize) -> ChangedCell<'a>) {
-        let mut key = Vec::with_capacity(32);
-        match self.fill(&mut key, cell) {
-            Ok(()) if key.len() <= MAX_KEY_BYTES => touched.keys.push(key),
-            Err(ChangedCell::Unknown) => touched.has_unknown = true,
-            // No key can have this row.
-            _ => {}
+    /// Adds what one row leads to. `cell` gives the value of the column at a position.
+    pub fn touch<'a>(
+        &self,
+        touched: &mut Touched,
+        placement: &Placement,
+        cell: impl Fn(usize) -> ChangedCell<'a>,
+    ) {
+        let value = |index: usize| placement.0[index].map(|at| self.spelled(index, cell(at)));
+        if self.search().is_none() && placement.is_whole() {
+            let mut key = Vec::with_capacity(32);
+            match self.fill(&mut key, |index| value(index).unwrap_or(ChangedCell::Null)) {
+                Ok(()) if key.len() <= MAX_KEY_BYTES => touched.keys.push(key),
+                Err(ChangedCell::Unknown) => touched.has_unknown = true,
+                // No key can have this row.
+                _ => {}
+            }
+            return;
+        }
+        let mut clue = Clue::default();
+        for index in 0..placement.0.len() {
+            match value(index) {
+                Some(ChangedCell::Text(value) | ChangedCell::Bytes(value)) => {
+                    clue.push(Some(&value))
+                }
+                Some(ChangedCell::Unknown) => return touched.has_unknown = true,
+                Some(ChangedCell::Null) if self.search().is_none() => return,
+                Some(ChangedCell::Null) | None => clue.push(None),
+            }
+        }
+        if touched.clues.last().is_none_or(|last| last.0 != clue.0) {
+            touched.clues.push(clue);
+        }
+    }
+
+    /// A query gives bytes in base64. Where only a rule names their column, 16 of them are a UUID.
+    fn spelled<'a>(&self, field: usize, cell: ChangedCell<'a>) -> ChangedCell<'a> {
+        match (&self.path, &cell) {
+            (KeyPath::Columns(columns), ChangedCell::Bytes(bytes)) => match bytes.len() {
+                _ if columns[field].is_selected => {
+                    ChangedCell::of_text(BASE64_STANDARD.encode(bytes))
+                }
+                UUID_BYTES => ChangedCell::of_text(uuid(bytes)),
+                _ => ChangedCell::Unknown,
+            },
+            _ => cell,
         }
     }
 
@@ -319,26 +340,57 @@ impl Route {
     pub fn announce(&self, touched: Touched, at: i64, inbox: &dyn Inbox) {
         let Touched {
             keys,
+            clues,
             has_unknown,
             are_deleted,
         } = touched;
-        inbox.tell(
-            self.cache,
-            News::Changed {
+        if !keys.is_empty() {
+            let news = News::Changed {
                 keys,
                 at,
                 are_deleted,
-            },
-        );
+            };
+            inbox.tell(self.cache, news);
+        }
+        if !clues.is_empty() {
+            let news = News::Clues {
+                search: self.search().cloned(),
+                clues,
+                at,
+                are_deleted,
+            };
+            inbox.tell(self.cache, news);
+        }
         if has_unknown {
             self.ask_for_pass(PassReason::NoKey, inbox);
         }
     }
 
-    /// `reason` takes the table's name.
+    /// `reason` takes the table's name. A cache with no passes is scanned, if a rule allows that.
     pub fn ask_for_pass(&self, reason: fn(String) -> PassReason, inbox: &dyn Inbox) {
-        inbox.tell(self.cache, News::Missed(reason(self.table.to_string())));
+        let news = match self.path {
+            KeyPath::All if !self.has_passes => News::Clues {
+                search: None,
+                clues: vec![Clue::default()],
+                at: crate::time::now(),
+                are_deleted: false,
+            },
+            _ => News::Missed(reason(self.table.to_string())),
+        };
+        inbox.tell(self.cache, news);
     }
+}
+
+/// Bytes that are missing at the end are zeros.
+pub fn uuid(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for index in 0..UUID_BYTES {
+        if [4, 6, 8, 10].contains(&index) {
+            text.push('-');
+        }
+        text += &format!("{:02x}", bytes.get(index).unwrap_or(&0));
+    }
+    text
 }
 
 impl Touched {

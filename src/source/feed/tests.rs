@@ -16,11 +16,12 @@ const LIMIT: Duration = Duration::from_secs(90);
 fn reached(query: &str, rules: &[&str], lines: &str) -> Result<String, Failure> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, lines).unwrap();
+    let nowhere = format!("mysql:///shop?socket={}.absent", file.path().display());
     let followed = Followed {
         cache: 0,
         name: None,
         database: Some(SqlSource {
-            url: SqlUrl::parse("mysql://never.invalid/shop", file.path())?,
+            url: SqlUrl::parse(&nowhere, file.path())?,
             query: Some(query.to_owned()),
             query_one: None,
             zone: None,
@@ -33,6 +34,7 @@ fn reached(query: &str, rules: &[&str], lines: &str) -> Result<String, Failure> 
             key: Some(Template::parse("k:{id}")?),
             ..Shape::default()
         },
+        has_passes: true,
         tables: rules
             .iter()
             .map(|rule| rule.parse())
@@ -166,6 +168,41 @@ fn a_query_or_rule_that_names_no_key_is_refused() {
 }
 
 #[test]
+fn a_column_outside_the_replica_identity_names_no_key() {
+    let source = r#""source":{"connector":"postgresql","table":"t"}"#;
+    for (line, expected) in [
+        (r#"{"before":{"id":10,"p_id":0},"op":"d",SOURCE}"#, "pass"),
+        (r#"{"before":{"id":10,"p_id":2},"op":"d",SOURCE}"#, "k:2"),
+        (
+            r#"{"before":null,"after":{"id":10,"p_id":3},"op":"u",SOURCE}"#,
+            "k:3 pass",
+        ),
+        (
+            r#"{"before":{"id":10,"p_id":2},"after":{"id":10,"p_id":3},"op":"u",SOURCE}"#,
+            "k:2 k:3",
+        ),
+        (
+            r#"{"before":null,"after":{"p_id":3,"tag":1},"op":"u",SOURCE}"#,
+            "k:3",
+        ),
+        (r#"{"id":10,"p_id":3,"__op":"u"}"#, "k:3 pass"),
+        (r#"{"id":10,"p_id":3,"__op":"c"}"#, "k:3"),
+    ] {
+        let line = line.replace("SOURCE", source);
+        let reached = reached("select * from t", &["t:id=p_id"], &line);
+        assert_eq!(reached.unwrap(), expected, "{line}");
+    }
+}
+
+#[test]
+fn a_rule_may_be_a_pattern() {
+    for (rule, expected) in [("*", "k:1"), ("sh*p.T*", "k:1"), ("t_*", ""), ("x*.t", "")] {
+        let reached = reached_from_t("select * from a_view", &[rule]);
+        assert_eq!(reached.unwrap(), expected, "{rule}");
+    }
+}
+
+#[test]
 fn each_format_is_read() {
     let source = r#""source":{"connector":"postgresql","db":"d","schema":"public","table":"t"}"#;
     for (line, expected) in [
@@ -192,6 +229,61 @@ fn each_format_is_read() {
         (r#"{SOURCE,"op":"t"}"#, "pass"),
         (r#"{SOURCE,"ddl":"alter table t add n int"}"#, "pass"),
         (r#"{"status":"BEGIN","id":"5"}"#, ""),
+        (
+            r#"{"status":"END","id":"5","event_count":2,"data_collections":[],"ts_ms":1}"#,
+            "",
+        ),
+        (r#"{"id":1,"status":"ON"}"#, "pass"),
+        (r#"{"id":1,"status":"ON","__op":"u","__table":"t"}"#, "k:1"),
+        (
+            r#"{"id":1,"type":7,"source":"web","ts":"x","__deleted":"true"}"#,
+            "k:1",
+        ),
+        (
+            r#"{"schema":{},"payload":{"id":1,"payload":{},"__op":"c","__table":"t"}}"#,
+            "k:1",
+        ),
+        (r#"{"id":1,"__op":"c","__table":"u"}"#, ""),
+        (
+            r#"{"before":null,"after":{"n":5,"id":1},SOURCE,"op":"u"}"#,
+            "k:1",
+        ),
+        (
+            r#"{"before":{"id":0},"after":null,SOURCE,"op":"d"}"#,
+            "pass",
+        ),
+        (
+            r#"{"before":{"id":""},"after":null,SOURCE,"op":"d"}"#,
+            "pass",
+        ),
+        (
+            r#"{"after":{"id":"__debezium_unavailable_value"},SOURCE,"op":"c"}"#,
+            "pass",
+        ),
+        (
+            r#"{"table":"","isDdl":false,"type":"TIDB_WATERMARK","data":null}"#,
+            "",
+        ),
+        (
+            r#"{"table":"t","isDdl":false,"type":"INSERT","data":[{"id":"1"}],"old":[null]}"#,
+            "k:1",
+        ),
+        (
+            r#"{"table":"t","isDdl":false,"type":"UPDATE","mysqlType":{"id":"enum('a','b')"},"data":[{"id":"2"}],"old":[{"id":"1"}]}"#,
+            "k:a k:b",
+        ),
+        (
+            r#"{"table":"t","isDdl":false,"type":"INSERT","mysqlType":{"id":"enum"},"data":[{"id":"2"}]}"#,
+            "pass",
+        ),
+        (
+            r#"{"table":"t","isDdl":false,"type":"INSERT","mysqlType":{"id":"decimal(9, 2)"},"data":[{"id":"10.0"}]}"#,
+            "k:10.00",
+        ),
+        (
+            r#"{"table":"u","type":"table-alter","old":{"table":"t"}}"#,
+            "pass",
+        ),
         (r#"{"ts_ms":1700000000000}"#, ""),
         ("null\n\n{\"schema\":null,\"payload\":null}", ""),
         (

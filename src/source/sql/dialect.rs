@@ -32,13 +32,27 @@ pub struct TableName {
 }
 
 impl TableName {
-    /// Whether both could name one table.
+    /// Whether both could name one table. In this one, a `*` stands for any characters.
     pub fn matches(&self, other: &TableName) -> bool {
         let same_schema = match (&self.schema, &other.schema) {
-            (Some(one), Some(other)) => one.eq_ignore_ascii_case(other),
+            (Some(one), Some(other)) => fits(one, other),
             _ => true,
         };
-        same_schema && self.name.eq_ignore_ascii_case(&other.name)
+        same_schema && fits(&self.name, &other.name)
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        let mut parts = self.schema.iter().chain([&self.name]);
+        parts.any(|part| part.contains('*'))
+    }
+
+    /// A part of a pattern, for `LIKE` with `!` as its escape.
+    pub fn like(part: &str) -> String {
+        let escaped = part
+            .replace('!', "!!")
+            .replace('%', "!%")
+            .replace('_', "!_");
+        escaped.replace('*', "%").to_lowercase()
     }
 
     pub fn quoted(&self, dialect: Dialect) -> String {
@@ -47,6 +61,20 @@ impl TableName {
             None => dialect.quote(&self.name),
         }
     }
+}
+
+fn fits(pattern: &str, name: &str) -> bool {
+    if !pattern.contains('*') {
+        return pattern.eq_ignore_ascii_case(name);
+    }
+    let (pattern, name) = (pattern.to_lowercase(), name.to_lowercase());
+    let mut parts = pattern.split('*');
+    let (first, last) = (parts.next(), parts.next_back());
+    let middle = name
+        .strip_prefix(first.unwrap_or_default())
+        .and_then(|rest| rest.strip_suffix(last.unwrap_or_default()));
+    let rest = |middle| parts.try_fold(middle, |rest: &str, part| Some(rest.split_once(part)?.1));
+    middle.and_then(rest).is_some()
 }
 
 impl fmt::Display for TableName {

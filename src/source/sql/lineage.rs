@@ -2,6 +2,7 @@
 //!
 //! A column holds a field if it is selected as that field, or if each row that matters must have
 //! it equal to such a column. Whatever is less plain than that is left unknown.
+//! For the other tables, `joins` looks for a way to the key along the same equalities.
 
 use std::ops::{ControlFlow, Range};
 
@@ -11,8 +12,10 @@ use sqlparser::ast::{
     Visitor,
 };
 
-use super::dialect::Dialect;
-use super::dialect::TableName;
+use super::declared::{DeclaredColumn, DeclaredTables};
+use super::dialect::{Dialect, TableName};
+use super::joins::{FieldSource, JoinGraph, TracedColumn};
+use super::key_query::KeyQuery;
 use crate::source::shape::Shape;
 
 /// One place where the query reads a table.
@@ -23,6 +26,8 @@ pub struct TableUse {
     pub key_columns: Vec<Vec<String>>,
     /// Columns that are joined to something else than the key.
     pub foreign_columns: Vec<String>,
+    /// How to ask the database for the keys that depend on a row.
+    pub key_query: Option<KeyQuery>,
 }
 
 /// Anything in a `FROM`.
@@ -30,12 +35,8 @@ struct Relation {
     /// None for a subquery or a function.
     table: Option<TableName>,
     alias: String,
-}
-
-#[derive(Clone, PartialEq)]
-struct TracedColumn {
-    relation: usize,
-    name: String,
+    /// An outer join may give rows that have none of its.
+    is_optional: bool,
 }
 
 /// A column as the query spells it, in a `SELECT` that has these relations.
@@ -62,6 +63,7 @@ struct NamedQuery {
 
 struct Tracer<'a> {
     dialect: Dialect,
+    declared: &'a DeclaredTables,
     outermost: Option<&'a Select>,
     outermost_scope: Range<usize>,
     /// Those of the queries around the place that is being visited.
@@ -70,9 +72,15 @@ struct Tracer<'a> {
     equalities: Vec<Equality>,
 }
 
-pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<TableUse> {
+pub fn readings(
+    query: &Query,
+    dialect: Dialect,
+    shape: &Shape,
+    declared: &DeclaredTables,
+) -> Vec<TableUse> {
     let mut walk = Tracer {
         dialect,
+        declared,
         outermost: match &*query.body {
             SetExpr::Select(select) => Some(select),
             _ => None,
@@ -84,10 +92,21 @@ pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<TableUse>
     };
     let _ = query.visit(&mut walk);
     let fields = shape.key_fields();
-    let holders: Vec<Vec<TracedColumn>> = fields
-        .iter()
-        .map(|field| walk.with_equals(walk.selected_as(field, shape)))
-        .collect();
+    let holders =
+        |is_kept: &dyn Fn(&TracedColumn, &TracedColumn) -> bool| -> Vec<Vec<TracedColumn>> {
+            let of_field =
+                |field: &String| walk.with_equals(walk.selected_as(field, shape), is_kept);
+            fields.iter().map(of_field).collect()
+        };
+    let foreign_columns = walk.foreign_columns(&holders(&|_, _| true));
+    // 5 equals 5.00, but only one of them is in the key.
+    let holders = holders(
+        &|one, other| match (walk.declared(one), walk.declared(other)) {
+            (Some(one), Some(other)) => one.is_spelled_like(other),
+            _ => true,
+        },
+    );
+    let mut key_queries = walk.graph(&fields, &holders, shape).key_queries();
 
     let mut readings = Vec::new();
     for (index, relation) in walk.relations.iter().enumerate() {
@@ -99,7 +118,8 @@ pub fn readings(query: &Query, dialect: Dialect, shape: &Shape) -> Vec<TableUse>
             readings.push(TableUse {
                 table,
                 key_columns: holders.iter().map(own).collect(),
-                foreign_columns: own(&walk.foreign_columns(&holders)),
+                foreign_columns: own(&foreign_columns),
+                key_query: key_queries[index].take(),
             });
         }
     }
@@ -189,7 +209,11 @@ impl Tracer<'_> {
         let relation = match factor {
             TableFactor::NestedJoin {
                 table_with_joins, ..
-            } => return self.add_tables(table_with_joins, &mut Vec::new()),
+            } => {
+                let start = self.relations.len();
+                self.add_tables(table_with_joins, &mut Vec::new());
+                return self.make_optional(start..self.relations.len());
+            }
             TableFactor::Table {
                 name,
                 alias,
@@ -205,6 +229,7 @@ impl Tracer<'_> {
                 Relation {
                     alias: alias.unwrap_or_else(|| table.name.clone()),
                     table: (!is_subquery && !is_dummy).then_some(table),
+                    is_optional: false,
                 }
             }
             TableFactor::Derived {
@@ -212,13 +237,21 @@ impl Tracer<'_> {
             } => Relation {
                 table: None,
                 alias: self.name(&alias.name),
+                is_optional: false,
             },
             _ => Relation {
                 table: None,
                 alias: String::new(),
+                is_optional: false,
             },
         };
         self.relations.push(relation);
+    }
+
+    fn make_optional(&mut self, relations: Range<usize>) {
+        for relation in &mut self.relations[relations] {
+            relation.is_optional = true;
+        }
     }
 
     fn add_join(&mut self, operator: &JoinOperator, joined: Range<usize>, scope: &Range<usize>) {
@@ -227,8 +260,12 @@ impl Tracer<'_> {
             Join(constraint) | Inner(constraint) | StraightJoin(constraint) => {
                 (constraint, scope.start..joined.end)
             }
-            Left(constraint) | LeftOuter(constraint) => (constraint, joined.clone()),
-            _ => return,
+            Left(constraint) | LeftOuter(constraint) => {
+                self.make_optional(joined.clone());
+                (constraint, joined.clone())
+            }
+            CrossJoin(_) => return,
+            _ => return self.make_optional(scope.start..joined.end),
         };
         match constraint {
             JoinConstraint::On(condition) => self.add_equalities(condition, &binds, scope),
@@ -301,7 +338,23 @@ impl Tracer<'_> {
             relation,
             name: reference.name.clone(),
         };
-        relations.into_iter().map(column).collect()
+        let mut columns: Vec<TracedColumn> = relations.into_iter().map(column).collect();
+        if columns.iter().any(|one| self.declared(one).is_some()) {
+            columns.retain(|one| self.declared(one).is_some());
+        }
+        columns
+    }
+
+    fn declared(&self, column: &TracedColumn) -> Option<&DeclaredColumn> {
+        let table = self.relations[column.relation].table.as_ref()?;
+        self.declared.column(table, &column.name)
+    }
+
+    /// The one column that the catalog has for it.
+    fn certainly(&self, reference: &Reference) -> Option<TracedColumn> {
+        // Several are the columns of a `USING`, and the first is there whenever any is.
+        let first = self.resolve(reference).into_iter().next();
+        first.filter(|column| self.declared(column).is_some())
     }
 
     fn selected_as(&self, field: &str, shape: &Shape) -> Vec<TracedColumn> {
@@ -337,10 +390,22 @@ impl Tracer<'_> {
                 _ => {}
             }
         }
+        for column in &mut under_a_star {
+            let table = self.relations[column.relation].table.iter();
+            let declared = table.flat_map(|table| self.declared.columns(table));
+            let names: Vec<String> = declared.map(|one| one.name.clone()).collect();
+            if let Some(position) = shape.find(&names, field) {
+                column.name = names[position].clone();
+            }
+        }
         under_a_star
     }
 
-    fn with_equals(&self, mut columns: Vec<TracedColumn>) -> Vec<TracedColumn> {
+    fn with_equals(
+        &self,
+        mut columns: Vec<TracedColumn>,
+        is_kept: &dyn Fn(&TracedColumn, &TracedColumn) -> bool,
+    ) -> Vec<TracedColumn> {
         let mut next = 0;
         while let Some(known) = columns.get(next).cloned() {
             next += 1;
@@ -350,7 +415,10 @@ impl Tracer<'_> {
                         continue;
                     }
                     for column in self.resolve(other) {
-                        if binds.contains(&column.relation) && !columns.contains(&column) {
+                        if binds.contains(&column.relation)
+                            && !columns.contains(&column)
+                            && is_kept(&known, &column)
+                        {
                             columns.push(column);
                         }
                     }
@@ -358,6 +426,55 @@ impl Tracer<'_> {
             }
         }
         columns
+    }
+
+    fn graph(
+        &self,
+        fields: &[String],
+        holders: &[Vec<TracedColumn>],
+        shape: &Shape,
+    ) -> JoinGraph<'_> {
+        let mut links = Vec::new();
+        for Equality { binds, sides } in &self.equalities {
+            if let [Some(one), Some(other)] = sides.each_ref().map(|side| self.certainly(side)) {
+                let both_ways = [[one.clone(), other.clone()], [other, one]].into_iter();
+                links.extend(both_ways.filter(|[from, _]| binds.contains(&from.relation)));
+            }
+        }
+        let sources = |(field, holders): (&String, &Vec<TracedColumn>)| {
+            let known = holders.iter().filter(|one| self.declared(one).is_some());
+            let plain = known.map(|column| FieldSource::column(column, self.dialect));
+            plain.chain(self.computed_as(field, shape)).collect()
+        };
+        JoinGraph {
+            dialect: self.dialect,
+            declared: self.declared,
+            tables: self
+                .relations
+                .iter()
+                .map(|one| one.table.as_ref())
+                .collect(),
+            links,
+            fields: fields.iter().zip(holders).map(sources).collect(),
+        }
+    }
+
+    /// A field such as `hex(id)`. One that reads an optional table may be there with no row of it.
+    fn computed_as(&self, field: &str, shape: &Shape) -> Option<FieldSource> {
+        let expression = self
+            .outermost?
+            .projection
+            .iter()
+            .find_map(|item| match item {
+                SelectItem::ExprWithAlias { expr, alias } => {
+                    shape.find(&[self.name(alias)], field).map(|_| expr)
+                }
+                _ => None,
+            })?;
+        FieldSource::computed(expression, self.dialect, |part| {
+            let column = self.certainly(&self.reference(part, &self.outermost_scope)?)?;
+            (!self.relations[column.relation].is_optional).then_some(column)
+        })
     }
 
     /// None are known to be foreign unless the key's own columns are known.
@@ -369,11 +486,5 @@ impl Tracer<'_> {
         let mut joined: Vec<TracedColumn> = sides.flat_map(|side| self.resolve(side)).collect();
         joined.retain(|column| !holders.iter().flatten().any(|holder| holder.is(column)));
         joined
-    }
-}
-
-impl TracedColumn {
-    fn is(&self, other: &TracedColumn) -> bool {
-        self.relation == other.relation && self.name.eq_ignore_ascii_case(&other.name)
     }
 }

@@ -257,39 +257,12 @@ impl Lookup {
         Ok(batch.iter().map(entry).collect())
     }
 
-    /// Works on an idle connection or a new one, and once more if that may well help.
     fn with_session<T>(
         &self,
         tick: &mut Tick,
-        mut work: impl FnMut(&mut Session, &mut Tick) -> Result<T, Error>,
+        work: impl FnMut(&mut Session, &mut Tick) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let databases = &self.source.shared;
-        let tick = &mut databases.unless_given_up(&self.target.url, tick);
-        let idle = databases.take(&self.target, tick);
-        let was_idle = idle.is_some();
-        let mut attempt = |session: Option<Session>, tick: &mut Tick| {
-            let mut session = match session {
-                Some(session) => session,
-                None => self
-                    .source
-                    .connect(SessionPurpose::Loads, &self.run, tick)?,
-            };
-            let done = work(&mut session, tick);
-            match done {
-                Err(Error::Broken(_)) => _ = databases.close_idle(&self.target.url),
-                Err(Error::Changed) => {}
-                _ => databases.give_back(session),
-            }
-            done
-        };
-        match attempt(idle, tick) {
-            // The server may have closed it while it was idle.
-            Err(Error::Broken(_)) if was_idle => {}
-            Err(Error::Changed) => {}
-            done => return done,
-        }
-        tick()?;
-        attempt(None, tick)
+        self.source.with_session(&self.run, tick, work)
     }
 
     fn explain(&self, error: Error) -> Failure {

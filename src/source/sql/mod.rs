@@ -5,11 +5,17 @@
 //!
 //! From the top: `source` streams a query and `lookup` loads by key; `plan`, `narrow` and `query`
 //! make their statements; a `session` runs those on one of the three drivers.
+//!
+//! For following changes, `lineage` reads which tables a query has and how they are joined,
+//! `declared` gives their columns, and `joins` finds the `key_query` from a changed row to its keys.
 
 pub mod catalog;
+mod declared;
 mod dialect;
 mod error;
 mod examine;
+mod joins;
+mod key_query;
 mod limits;
 mod lineage;
 mod lookup;
@@ -41,9 +47,11 @@ pub use url::SqlUrl;
 
 // What change feeds are built from.
 pub(super) use {
+    declared::{DeclaredColumn, DeclaredTables, ValueClass, enum_names},
     dialect::Dialect,
     dialect::TableName,
     error::Error,
+    key_query::{GivenRow, KeyQuery},
     lineage::TableUse,
     mysql::login as mysql_login,
     plan::QueryPlan,
@@ -55,4 +63,5 @@ pub(super) use {
     statement::{Parameter, Statement},
     target::SessionPurpose,
     url::DatabaseServer,
+    value::unhex,
 };

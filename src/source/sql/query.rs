@@ -8,6 +8,7 @@ use std::ops::Range;
 use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
 
+use super::declared::DeclaredTables;
 use super::dialect::Dialect;
 use super::limits;
 use super::lineage::{self, TableUse};
@@ -67,10 +68,15 @@ impl Query {
     }
 
     /// The tables that it reads, as far as it can be parsed.
-    pub fn readings(&self, dialect: Dialect, shape: &Shape) -> Vec<TableUse> {
+    pub fn readings(
+        &self,
+        dialect: Dialect,
+        shape: &Shape,
+        declared: &DeclaredTables,
+    ) -> Vec<TableUse> {
         let tokens = tokenize(&self.text, dialect).unwrap_or_default();
         match limits::parse(&tokens, grammar(dialect)) {
-            Some(query) => lineage::readings(&query, dialect, shape),
+            Some(query) => lineage::readings(&query, dialect, shape, declared),
             None => Vec::new(),
         }
     }

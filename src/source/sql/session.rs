@@ -85,7 +85,7 @@ impl Session {
         self.fetch_within(self.target.max_row_size, statement, columns, tick, emit)
     }
 
-    fn fetch_within(
+    pub(super) fn fetch_within(
         &mut self,
         max_row_size: usize,
         statement: &Statement,

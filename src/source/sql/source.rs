@@ -83,6 +83,40 @@ impl SqlSource {
         }
     }
 
+    /// Works on an idle connection or a new one, and once more if that may well help.
+    pub(super) fn with_session<T>(
+        &self,
+        run: &Run,
+        tick: &mut Tick,
+        mut work: impl FnMut(&mut Session, &mut Tick) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let databases = &self.shared;
+        let tick = &mut databases.unless_given_up(&self.url, tick);
+        let idle = databases.take(&self.target(SessionPurpose::Loads), tick);
+        let was_idle = idle.is_some();
+        let mut attempt = |session: Option<Session>, tick: &mut Tick| {
+            let mut session = match session {
+                Some(session) => session,
+                None => self.connect(SessionPurpose::Loads, run, tick)?,
+            };
+            let done = work(&mut session, tick);
+            match done {
+                Err(Error::Broken(_)) => _ = databases.close_idle(&self.url),
+                Err(Error::Changed) => {}
+                _ => databases.give_back(session),
+            }
+            done
+        };
+        match attempt(idle, tick) {
+            // The server may have closed it while it was idle.
+            Err(Error::Broken(_)) if was_idle => {}
+            Err(Error::Changed) => {}
+            done => return done,
+        }
+        tick()?;
+        attempt(None, tick)
+    }
+
     pub(in crate::source) fn connect(
         &self,
         purpose: SessionPurpose,
@@ -95,6 +129,16 @@ impl SqlSource {
                     "the option {} in the database URL has no effect; \
                  docs/databases.md lists those that do",
                     excerpt(name, 40)
+                ));
+            }
+            if let Some(charset) = server
+                .charset
+                .as_ref()
+                .filter(|name| !name.eq_ignore_ascii_case("utf8mb4"))
+            {
+                run.warn(format!(
+                    "with charset={charset} in the database URL, the server sends ? for each \
+                     character that it lacks, such as an emoji; write charset=utf8mb4"
                 ));
             }
         }

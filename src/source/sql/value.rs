@@ -75,12 +75,7 @@ pub fn write(value: Option<&[u8]>, kind: &ColumnKind, out: &mut Vec<u8>) {
         }
         (ColumnKind::Binary, _) => json::quote(BASE64_STANDARD.encode(value).as_bytes(), out),
         (ColumnKind::Hex, [b'\\', b'x', digits @ ..]) => {
-            let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u8;
-            let bytes: Vec<u8> = digits
-                .chunks(2)
-                .map(|pair| pair.iter().fold(0, |byte, d| byte << 4 | digit(d)))
-                .collect();
-            write(Some(&bytes), &ColumnKind::Binary, out);
+            write(Some(&unhex(digits)), &ColumnKind::Binary, out);
         }
         (ColumnKind::Bits { .. }, _) => {
             let number = value
@@ -98,6 +93,12 @@ pub fn write(value: Option<&[u8]>, kind: &ColumnKind, out: &mut Vec<u8>) {
         // Also NaN and Infinity, for which JSON has no number.
         _ => json::quote(value, out),
     }
+}
+
+pub fn unhex(digits: &[u8]) -> Vec<u8> {
+    let digit = |byte: &u8| char::from(*byte).to_digit(16).unwrap_or(0) as u8;
+    let byte = |pair: &[u8]| pair.iter().fold(0, |byte, d| byte << 4 | digit(d));
+    digits.chunks(2).map(byte).collect()
 }
 
 /// Without the zeros of ZEROFILL.

@@ -1,20 +1,21 @@
-//! One line from Debezium, Canal or Maxwell. Only the names of a table and its columns, and the
-//! text of values, are taken from it.
+//! One line from Debezium, Canal, TiCDC or Maxwell. Only the names of a table and its columns, and
+//! the text of values, are taken from it.
 
-use std::collections::BTreeMap;
-
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
+use super::image::{Coverage, Producer, RowImage};
 use crate::json;
-use crate::source::feed::route::ChangedCell;
 use crate::source::sql::TableName;
+
+const UNKNOWN: &str = "it is not a change in Debezium's, Canal's or Maxwell's JSON";
+const NO_OBJECTS: &str = "its rows are not JSON objects";
+/// All that Debezium's message for the start or the end of a transaction has.
+const TRANSACTION_MEMBERS: [&str; 5] = ["status", "id", "ts_ms", "event_count", "data_collections"];
 
 pub enum ChangeMessage<'a> {
     /// A heartbeat, a tombstone, the bounds of a transaction, or the like.
     Nothing,
     Rows {
-        table: TableName,
+        /// Only a flattened row may have none.
+        table: Option<TableName>,
         rows: ChangedRows<'a>,
         are_deleted: bool,
         /// Milliseconds since the epoch.
@@ -24,172 +25,208 @@ pub enum ChangeMessage<'a> {
     Statement(Option<TableName>),
 }
 
-/// A row as it was or as it is.
-pub struct RowImage<'a> {
-    pub names: Vec<String>,
-    pub cells: Vec<ChangedCell<'a>>,
-}
-
 /// Each is parsed only when its turn comes, since one line may hold a million.
 pub type ChangedRows<'a> = Box<dyn Iterator<Item = Result<RowImage<'a>, &'static str>> + 'a>;
 
-type ImageMembers<'a> = BTreeMap<String, &'a RawValue>;
+/// A JSON object in a line. A flattened row's columns may have any names, so none has a fixed type.
+#[derive(Default)]
+struct LineObject<'a>(Vec<json::Field<'a>>);
 
-/// The members of all three formats.
-#[derive(Deserialize)]
-struct ChangeLine<'a> {
-    /// Debezium's wrapper, when it sends the schema too.
-    #[serde(borrow)]
-    payload: Option<Box<ChangeLine<'a>>>,
-    op: Option<String>,
-    source: Option<DebeziumSource>,
-    #[serde(borrow)]
-    before: Option<ImageMembers<'a>>,
-    #[serde(borrow)]
-    after: Option<ImageMembers<'a>>,
-    ddl: Option<String>,
-    status: Option<String>,
-    ts_ms: Option<i64>,
+impl<'a> LineObject<'a> {
+    fn of(text: &'a [u8]) -> Result<LineObject<'a>, &'static str> {
+        json::fields(text).map(LineObject).ok_or(NO_OBJECTS)
+    }
 
-    #[serde(rename = "type")]
-    action: Option<String>,
-    database: Option<String>,
-    table: Option<String>,
-    /// A list of rows from Canal, and one row from Maxwell.
-    #[serde(borrow)]
-    data: Option<&'a RawValue>,
-    /// The same, with only the columns that changed.
-    #[serde(borrow)]
-    old: Option<&'a RawValue>,
-    #[serde(rename = "isDdl")]
-    is_ddl: Option<bool>,
-    /// Canal's time of the change, in milliseconds.
-    es: Option<i64>,
-    /// Maxwell's, in seconds.
-    ts: Option<i64>,
-}
+    /// A null counts as absent.
+    fn get(&self, name: &str) -> Option<&'a [u8]> {
+        let member = self.0.iter().find(|(own, _)| **own == *name.as_bytes());
+        member
+            .map(|(_, value)| *value)
+            .filter(|value| *value != b"null")
+    }
 
-#[derive(Default, Deserialize)]
-struct DebeziumSource {
-    connector: Option<String>,
-    db: Option<String>,
-    schema: Option<String>,
-    table: Option<String>,
-    ts_ms: Option<i64>,
+    fn object(&self, name: &str) -> Result<Option<LineObject<'a>>, &'static str> {
+        self.get(name).map(LineObject::of).transpose()
+    }
+
+    /// Also of a number or a boolean. An empty one counts as absent.
+    fn text(&self, name: &str) -> Option<String> {
+        let text = String::from_utf8_lossy(&json::text(self.get(name)?)).into_owned();
+        (!text.is_empty()).then_some(text)
+    }
+
+    fn is(&self, name: &str, text: &str) -> bool {
+        self.get(name)
+            .is_some_and(|value| *json::text(value) == *text.as_bytes())
+    }
+
+    fn number(&self, name: &str) -> Option<i64> {
+        self.text(name)?.parse().ok()
+    }
+
+    fn has_only(&self, names: &[&str]) -> bool {
+        let is_among = |own: &[u8]| names.iter().any(|name| name.as_bytes() == own);
+        self.0.iter().all(|(own, _)| is_among(own))
+    }
+
+    fn table(&self, name: &str, schemas: &[&str]) -> Option<TableName> {
+        Some(TableName {
+            name: self.text(name)?,
+            schema: schemas.iter().find_map(|schema| self.text(schema)),
+        })
+    }
 }
 
 /// The error says why it cannot be read, and quotes none of it.
 pub fn parse(text: &[u8]) -> Result<ChangeMessage<'_>, &'static str> {
     let text = text.trim_ascii();
-    let is_tombstone = text == b"null" || text == br#"{"schema":null,"payload":null}"#;
-    if text.is_empty() || is_tombstone {
+    if text.is_empty() || text == b"null" {
         return Ok(ChangeMessage::Nothing);
     }
-    let mut line: ChangeLine = match serde_json::from_slice(text) {
-        Ok(line) if text[0] == b'{' => line,
-        Err(error) if !error.is_data() => return Err("it is not one whole JSON value"),
-        _ => return Err(UNKNOWN),
-    };
-    if let Some(payload) = line.payload.take() {
-        line = *payload;
+    if !json::is_strict(text) {
+        return Err("it is not one whole JSON value");
     }
-    if line.action.is_some() {
-        canal_or_maxwell(line)
+    let mut line = LineObject::of(text).or(Err(UNKNOWN))?;
+    // Kafka Connect's wrapper, when it sends the schema too.
+    if !line.0.is_empty() && line.has_only(&["schema", "payload"]) {
+        match line.object("payload").or(Err(UNKNOWN))? {
+            Some(payload) => line = payload,
+            None => return Ok(ChangeMessage::Nothing),
+        }
+    }
+    let marks = ["__op", "__table", "__source_table", "__deleted"];
+    if marks.iter().any(|mark| line.get(mark).is_some()) {
+        flattened(&line)
+    } else if line.get("type").is_some() {
+        canal_or_maxwell(&line)
     } else {
-        debezium(line)
+        debezium(&line)
     }
 }
 
-const UNKNOWN: &str = "it is not a change in Debezium's, Canal's or Maxwell's JSON";
-
-fn debezium(line: ChangeLine<'_>) -> Result<ChangeMessage<'_>, &'static str> {
-    let source = line.source.unwrap_or_default();
-    let table = source.table.map(|name| TableName {
-        schema: source.schema.or(source.db),
-        name,
-    });
-    match line.op.as_deref() {
+fn debezium<'a>(line: &LineObject<'a>) -> Result<ChangeMessage<'a>, &'static str> {
+    let source = line.object("source").or(Err(UNKNOWN))?.unwrap_or_default();
+    let table = source.table("table", &["schema", "db"]);
+    let is_transaction = line.is("status", "BEGIN") || line.is("status", "END");
+    let op = line.text("op");
+    match op.as_deref() {
         Some("c" | "r" | "u" | "d") => {}
         Some("t") => return Ok(ChangeMessage::Statement(table)),
         Some("m") => return Ok(ChangeMessage::Nothing),
         // It lists several tables with commas.
-        None if line.ddl.is_some() => {
-            return Ok(ChangeMessage::Statement(
-                table.filter(|one| !one.name.contains(',')),
-            ));
+        None if line.get("ddl").or(line.get("tableChanges")).is_some() => {
+            let table = table.filter(|one| !one.name.contains(','));
+            return Ok(ChangeMessage::Statement(table));
         }
-        None if line.status.is_some() || line.ts_ms.is_some() => return Ok(ChangeMessage::Nothing),
-        _ => return Err(UNKNOWN),
-    }
-    let mut before = line.before.map(RowImage::of);
-    // PostgreSQL gives null for what is outside the replica identity.
-    if source.connector.as_deref() == Some("postgresql") && line.after.is_none() {
-        let cells = before.iter_mut().flat_map(|row| &mut row.cells);
-        for cell in cells.filter(|cell| matches!(cell, ChangedCell::Null)) {
-            *cell = ChangedCell::Unknown;
-        }
-    }
-    let are_deleted = line.op.as_deref() == Some("d");
-    let rows = before
-        .into_iter()
-        .chain(line.after.map(RowImage::of))
-        .map(Ok);
-    changed_rows(table, rows, are_deleted, source.ts_ms.or(line.ts_ms))
-}
-
-fn canal_or_maxwell(line: ChangeLine<'_>) -> Result<ChangeMessage<'_>, &'static str> {
-    let table = line.table.filter(|name| !name.is_empty());
-    let table = table.map(|name| TableName {
-        schema: line.database,
-        name,
-    });
-    let action = line.action.unwrap_or_default().to_lowercase();
-    match action.as_str() {
-        "insert" | "update" | "delete" | "init" | "bootstrap-insert" => {}
-        "bootstrap-start" | "bootstrap-complete" | "heartbeat" | "mheartbeat" => {
+        None if is_transaction && line.has_only(&TRANSACTION_MEMBERS) => {
             return Ok(ChangeMessage::Nothing);
         }
+        None if line.get("ts_ms").is_some() && line.has_only(&["ts_ms"]) => {
+            return Ok(ChangeMessage::Nothing);
+        }
+        _ => return Err(UNKNOWN),
+    }
+    let image =
+        |row: &LineObject<'a>, coverage| RowImage::new(&row.0, Producer::Debezium, coverage);
+    let after = line.object("after")?;
+    let before = match line.object("before")? {
+        Some(row) if source.is("connector", "postgresql") => Some(image(&row, Coverage::Identity)),
+        Some(row) => Some(image(&row, Coverage::Whole)),
+        None => {
+            let coverage = Coverage::Unchanged {
+                is_flattened: false,
+            };
+            let updated = after.as_ref().filter(|_| line.is("op", "u"));
+            updated.map(|row| image(row, coverage))
+        }
+    };
+    let after = after.map(|row| image(&row, Coverage::Whole));
+    let rows = before.into_iter().chain(after).map(Ok);
+    let at = source.number("ts_ms").or(line.number("ts_ms"));
+    changed_rows(table, rows, line.is("op", "d"), at)
+}
+
+/// Debezium's `ExtractNewRecordState`: the row itself, with what `add.fields` asks for.
+fn flattened<'a>(line: &LineObject<'a>) -> Result<ChangeMessage<'a>, &'static str> {
+    let schemas = ["__schema", "__source_schema", "__db", "__source_db"];
+    let table = line.table("__table", &schemas);
+    let table = table.or_else(|| line.table("__source_table", &schemas));
+    let are_deleted = line.is("__op", "d") || line.is("__deleted", "true");
+    let coverages: &[Coverage] = match line.text("__op").as_deref() {
+        Some("t") => return Ok(ChangeMessage::Statement(table)),
+        _ if are_deleted => &[Coverage::Identity],
+        Some("c" | "r") => &[Coverage::Whole],
+        Some("u") | None => &[Coverage::Unchanged { is_flattened: true }, Coverage::Whole],
+        Some(_) => return Err(UNKNOWN),
+    };
+    let image = |coverage: &Coverage| Ok(RowImage::new(&line.0, Producer::Debezium, *coverage));
+    let rows: Vec<_> = coverages.iter().map(image).collect();
+    Ok(ChangeMessage::Rows {
+        table,
+        rows: Box::new(rows.into_iter()),
+        are_deleted,
+        at: line.number("__source_ts_ms").or(line.number("__ts_ms")),
+    })
+}
+
+fn canal_or_maxwell<'a>(line: &LineObject<'a>) -> Result<ChangeMessage<'a>, &'static str> {
+    let table = line.table("table", &["database"]);
+    let action = line.text("type").unwrap_or_default().to_lowercase();
+    let is_canal = line.get("isDdl").is_some();
+    match action.as_str() {
+        "insert" | "update" | "delete" | "init" | "bootstrap-insert" => {}
+        "bootstrap-start" | "bootstrap-complete" | "heartbeat" | "mheartbeat"
+        | "tidb_watermark" => return Ok(ChangeMessage::Nothing),
         // The table is named as it is afterwards, and another may have lost its name.
         "rename" => return Ok(ChangeMessage::Statement(None)),
         // With binlog_rows_query_log_events, the text of a statement whose rows follow.
-        "query" if line.is_ddl == Some(false) => return Ok(ChangeMessage::Nothing),
-        _ if line.is_ddl.is_some() => return Ok(ChangeMessage::Statement(table)),
+        "query" if line.is("isDdl", "false") => return Ok(ChangeMessage::Nothing),
+        _ if is_canal => return Ok(ChangeMessage::Statement(table)),
         _ if action.starts_with("table-") || action.starts_with("database-") => {
-            return Ok(ChangeMessage::Statement(table));
+            let old_name = line.object("old")?.and_then(|old| old.text("table"));
+            let keeps_name = |table: &TableName| old_name.is_none_or(|old| old == table.name);
+            return Ok(ChangeMessage::Statement(table.filter(keeps_name)));
         }
         _ => return Err(UNKNOWN),
     }
-    let mut old = row_list(line.old)?.into_iter();
-    let rows = row_list(line.data)?.into_iter().flat_map(move |row| {
-        let before = old.next().map(|changed| {
-            let mut before = members(row)?;
-            before.extend(members(changed)?);
-            Ok(before)
+    let producer = match is_canal {
+        true => Producer::Canal(line.get("mysqlType")),
+        false => Producer::Maxwell,
+    };
+    // A list of rows from Canal, and one row from Maxwell. An old row may have only what changed.
+    let mut old = row_list(line.get("old"))?.into_iter();
+    let rows = row_list(line.get("data"))?
+        .into_iter()
+        .flat_map(move |row| {
+            let changed = old.next().filter(|changed| *changed != b"null");
+            let before = changed.map(|changed| with_changes(row, changed));
+            let rows = before.into_iter().chain([LineObject::of(row)]);
+            rows.map(move |row| Ok(RowImage::new(&row?.0, producer, Coverage::Whole)))
         });
-        before
-            .into_iter()
-            .chain([members(row)])
-            .map(|row| row.map(RowImage::of))
-    });
+    // Canal's time of the change is in milliseconds, and Maxwell's in seconds.
     let seconds = line
-        .ts
+        .number("ts")
         .map(|seconds| seconds.saturating_mul(1000).saturating_add(999));
-    changed_rows(table, rows, action == "delete", line.es.or(seconds))
+    changed_rows(
+        table,
+        rows,
+        action == "delete",
+        line.number("es").or(seconds),
+    )
 }
 
-const NO_OBJECTS: &str = "its rows are not JSON objects";
-
-fn row_list(value: Option<&RawValue>) -> Result<Vec<&RawValue>, &'static str> {
+fn row_list(value: Option<&[u8]>) -> Result<Vec<&[u8]>, &'static str> {
     match value {
-        Some(list) if list.get().starts_with('[') => {
-            serde_json::from_str(list.get()).or(Err(NO_OBJECTS))
-        }
+        Some(list @ [b'[', ..]) => json::elements(list).ok_or(NO_OBJECTS),
         row => Ok(Vec::from_iter(row)),
     }
 }
 
-fn members(row: &RawValue) -> Result<ImageMembers<'_>, &'static str> {
-    serde_json::from_str(row.get()).or(Err(NO_OBJECTS))
+fn with_changes<'a>(row: &'a [u8], changed: &'a [u8]) -> Result<LineObject<'a>, &'static str> {
+    // The first of two members of one name counts.
+    let mut before = LineObject::of(changed)?;
+    before.0.extend(LineObject::of(row)?.0);
+    Ok(before)
 }
 
 fn changed_rows<'a>(
@@ -198,10 +235,10 @@ fn changed_rows<'a>(
     are_deleted: bool,
     at: Option<i64>,
 ) -> Result<ChangeMessage<'a>, &'static str> {
-    let table = table.ok_or("it names no table")?;
+    let table = Some(table.ok_or("it names no table")?);
     let mut rows = rows.peekable();
     if rows.peek().is_none() {
-        return Ok(ChangeMessage::Statement(Some(table)));
+        return Ok(ChangeMessage::Statement(table));
     }
     Ok(ChangeMessage::Rows {
         table,
@@ -209,23 +246,4 @@ fn changed_rows<'a>(
         are_deleted,
         at,
     })
-}
-
-impl<'a> RowImage<'a> {
-    fn of(members: ImageMembers<'a>) -> RowImage<'a> {
-        let cells = members.values().map(|value| cell(value)).collect();
-        let names = members.into_keys().collect();
-        RowImage { names, cells }
-    }
-}
-
-fn cell(value: &RawValue) -> ChangedCell<'_> {
-    match value.get().as_bytes() {
-        b"null" => ChangedCell::Null,
-        [b'{' | b'[', ..] => ChangedCell::Unknown,
-        quoted @ [b'"', ..] => {
-            json::unquote(quoted).map_or(ChangedCell::Unknown, ChangedCell::Text)
-        }
-        plain => ChangedCell::Text(plain.into()),
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Unlike a database, the writer can wait, so reading stops while a queue is long.
 
+mod image;
 mod message;
 
 use std::io::{self, BufRead, BufReader, Read};
@@ -10,21 +11,25 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::news::{Inbox, News};
-use super::route::{Route, Touched};
+use super::route::{ChangedCell, Route, Touched};
 use crate::cancel::POLL;
 use crate::error::Failure;
-use crate::event::feed::{FeedEvent, PassReason};
+use crate::event::pass::PassReason;
 use crate::input;
 use crate::run::Run;
 use crate::source::sql::TableName;
+use crate::text::excerpt;
 use crate::time;
-use message::{ChangeMessage, ChangedRows, RowImage};
+use image::RowImage;
+use message::{ChangeMessage, ChangedRows};
 
 const LONGEST_LINE: u64 = 16 << 20;
 /// Beyond these in a minute, unreadable lines are only counted.
 const MOST_NAMED: u64 = 20;
 const MINUTE: Duration = Duration::from_secs(60);
 const ROWS_AT_ONCE: usize = 1000;
+const NO_TABLE: &str =
+    "it names no table; for a flattened row, set add.fields=op,table in Debezium";
 
 pub struct LineFeed {
     pub path: PathBuf,
@@ -81,7 +86,7 @@ impl LineFeed {
             unreadable += 1;
             if unreadable <= MOST_NAMED {
                 let place = format!("{} line {number}", self.name());
-                self.run.emit(FeedEvent::UnreadableLine { place, reason });
+                self.run.warn(format!("{place} is passed over: {reason}"));
             }
             self.pass_over();
         }
@@ -98,6 +103,7 @@ impl LineFeed {
                 at,
             } => {
                 let at = at.unwrap_or(i64::MAX).clamp(0, time::now());
+                let table = table.or_else(|| self.only_table()).ok_or(NO_TABLE)?;
                 self.announce(&table, rows, are_deleted, at)?;
             }
             ChangeMessage::Statement(table) => {
@@ -114,6 +120,13 @@ impl LineFeed {
         Ok(())
     }
 
+    /// A flattened row need not name its table, where there is no choice.
+    fn only_table(&self) -> Option<TableName> {
+        let first = &self.routes.first()?.table;
+        let is_only = self.routes.iter().all(|route| route.table == *first);
+        is_only.then(|| first.clone())
+    }
+
     fn announce(
         &self,
         table: &TableName,
@@ -123,8 +136,9 @@ impl LineFeed {
     ) -> Result<(), &'static str> {
         let routes = || self.routes.iter().filter(|one| one.table.matches(table));
         if routes().next().is_none() {
-            let table = table.to_string();
-            self.run.emit(FeedEvent::NotFollowed { table });
+            self.run.note(format!(
+                "changes in {table} are passed over; if they count, name it with --table"
+            ));
             return Ok(());
         }
         loop {
@@ -134,7 +148,7 @@ impl LineFeed {
             }
             while self.inbox.is_long() && self.run.cancel.sleep(POLL).is_ok() {}
             for route in routes() {
-                let touched = touched_by(&some, route, are_deleted);
+                let touched = touched_by(&some, route, are_deleted, &self.run);
                 route.announce(touched.unwrap_or_else(Touched::unknown), at, &*self.inbox);
             }
         }
@@ -150,11 +164,25 @@ impl LineFeed {
     }
 }
 
-fn touched_by(rows: &[RowImage], route: &Route, are_deleted: bool) -> Option<Touched> {
+fn touched_by(rows: &[RowImage], route: &Route, are_deleted: bool, run: &Run) -> Option<Touched> {
     let mut touched = Touched::new(are_deleted);
     for row in rows {
-        let columns = route.positions(&row.names)?;
-        route.touch(&mut touched, |field| row.cells[columns[field]].clone());
+        let placement = route.placement(&row.names)?;
+        let width = placement.columns().count();
+        let is_told = |index: usize| row.tells(index, width, &route.declared);
+        if let Some(index) = placement.columns().find(|index| !is_told(*index)) {
+            run.warn(format!(
+                "a change in {} does not say what {} held before, so it {}; {}",
+                route.table,
+                excerpt(&row.names[index], 64),
+                route.fallback(),
+                row.cure()
+            ));
+        }
+        route.touch(&mut touched, &placement, |index| match is_told(index) {
+            true => row.cell(index, &route.declared),
+            false => ChangedCell::Unknown,
+        });
     }
     Some(touched)
 }

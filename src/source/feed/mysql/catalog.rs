@@ -24,8 +24,10 @@ pub struct LoggedColumn {
     pub is_in_primary_key: bool,
 }
 
-/// A foreign key by which a deletion from `parent` changes rows, which the log does not show.
+/// A foreign key by which a change in `parent` changes rows, which the log does not show.
 pub struct Cascade {
+    pub on_delete: bool,
+    pub on_update: bool,
     pub parent: TableName,
     pub columns: Vec<String>,
     pub parent_columns: Vec<String>,
@@ -87,6 +89,39 @@ pub fn definition(
     Ok(Some(definition))
 }
 
+/// The tables that a pattern matches now.
+pub fn matching(
+    pattern: &TableName,
+    session: &mut Session,
+    run: &Run,
+) -> Result<Vec<TableName>, Error> {
+    #[derive(Deserialize)]
+    struct NameRow {
+        schema_name: String,
+        table_name: String,
+    }
+    let mut question = Statement::new(
+        "SELECT table_schema AS schema_name, table_name AS table_name \
+         FROM information_schema.tables WHERE table_type <> 'VIEW' AND LOWER(table_name) LIKE ",
+    );
+    question.push_value(Parameter::Text(TableName::like(&pattern.name)));
+    question.push(" ESCAPE '!' AND ");
+    match &pattern.schema {
+        Some(schema) => {
+            question.push("LOWER(table_schema) LIKE ");
+            question.push_value(Parameter::Text(TableName::like(schema)));
+            question.push(" ESCAPE '!'");
+        }
+        None => question.push("table_schema = database()"),
+    }
+    let rows: Vec<NameRow> = session.ask(&question, &mut || run.cancel.check())?;
+    let name = |row: NameRow| TableName {
+        schema: Some(row.schema_name),
+        name: row.table_name,
+    };
+    Ok(rows.into_iter().map(name).collect())
+}
+
 fn is_table(table: &TableName) -> Statement {
     let mut condition = Statement::new(" WHERE table_name = ");
     condition.push_value(Parameter::Text(table.name.clone()));
@@ -110,28 +145,36 @@ impl LoggedColumn {
 }
 
 /// information_schema hides foreign keys from a user who may only read; a table's SQL does not.
+/// `None` if the user may not see that either.
 pub fn cascades(
     table: &TableName,
     session: &mut Session,
     run: &Run,
-) -> Result<Vec<Cascade>, Error> {
+) -> Result<Option<Vec<Cascade>>, Error> {
     #[derive(Deserialize)]
     struct Created {
         #[serde(rename = "Create Table", default)]
         sql: String,
     }
     static FOREIGN_KEY: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"FOREIGN KEY \((.+?)\) REFERENCES (?:(.+?)\.)?(.+?) \((.+?)\) ON DELETE (?:CASCADE|SET NULL)";
+        let pattern = r"FOREIGN KEY \((.+?)\) REFERENCES (?:(.+?)\.)?(.+?) \((.+?)\)( ON .*)";
         Regex::new(pattern).expect("a valid pattern")
     });
     let question = format!("SHOW CREATE TABLE {}", table.quoted(Dialect::MySql));
     let answer = session.ask::<Created>(&Statement::new(&question), &mut || run.cancel.check());
     let sql = match answer {
-        Err(Error::Refused(_)) => String::new(),
+        Err(Error::Refused(_)) => return Ok(None),
         answer => answer?.pop().map(|row| row.sql).unwrap_or_default(),
     };
     let bare = |name: &str| name.trim_matches(['`', '"', ' ']).to_owned();
+    let changes_rows = |actions: &str, event: &str| {
+        ["CASCADE", "SET NULL"]
+            .iter()
+            .any(|action| actions.contains(&format!("{event} {action}")))
+    };
     let cascade = |found: regex::Captures| Cascade {
+        on_delete: changes_rows(&found[5], "DELETE"),
+        on_update: changes_rows(&found[5], "UPDATE"),
         columns: found[1].split(',').map(bare).collect(),
         parent_columns: found[4].split(',').map(bare).collect(),
         parent: TableName {
@@ -142,5 +185,5 @@ pub fn cascades(
             name: bare(&found[3]),
         },
     };
-    Ok(FOREIGN_KEY.captures_iter(&sql).map(cascade).collect())
+    Ok(Some(FOREIGN_KEY.captures_iter(&sql).map(cascade).collect()))
 }

@@ -2,6 +2,7 @@
 //!
 //! Rows in the log have no column names by default, so `tables` takes those from the catalog.
 
+mod cascades;
 mod catalog;
 mod events;
 mod rows;
@@ -23,7 +24,7 @@ use super::reader::{FeedReader, Opening};
 use crate::backoff::Backoff;
 use crate::cancel::POLL;
 use crate::error::Failure;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 use crate::run::Run;
 use crate::source::sql::{CLOSING_TIME, Error, Runtime, SessionPurpose, mysql_login};
 use crate::time;
@@ -53,7 +54,7 @@ impl BinlogReader {
         let mut session = log.source.connect(SessionPurpose::Loads, run, tick)?;
         let server = setup::inspect(&mut session, run).map_err(|e| e.during_query(url))?;
         // After the position, so that any later change to a table is in the log.
-        let tables = Tables::read(&log.routes, &mut session, run);
+        let tables = Tables::read(log, &mut session, run);
         let tables = tables.map_err(|error| error.during_query(url))?;
         drop(session);
         if let (Opening::First, Some((_, failure))) = (opening, tables.unfollowed.first()) {
@@ -143,13 +144,15 @@ impl BinlogReader {
             EventRole::Rows(form) => RowsEvent::parse(form, event.data())
                 .map(|rows| self.tables.announce(&rows, self.committed, inbox)),
             EventRole::TableMap => return self.take_map(&event.read_event()?, inbox, run),
-            EventRole::Query => query().map(|query| self.take_statement(query.query_raw(), inbox)),
+            EventRole::Query => {
+                query().map(|query| self.take_statement(query.query_raw(), inbox, run))
+            }
             EventRole::CompressedQuery => query()
                 .and_then(|query| rows::inflate(query.query_raw()))
-                .map(|text| self.take_statement(&text, inbox)),
+                .map(|text| self.take_statement(&text, inbox, run)),
             EventRole::LoadQuery => {
                 // Its fixed part is longer than a query's, and only names are looked for.
-                self.take_statement(&[b"LOAD ", event.data()].concat(), inbox);
+                self.take_statement(&[b"LOAD ", event.data()].concat(), inbox, run);
                 Some(())
             }
             EventRole::Gtid => {
@@ -184,7 +187,7 @@ impl BinlogReader {
     ) -> Result<(), Error> {
         let tick = &mut || run.cancel.check();
         let mut session = self.log.source.connect(SessionPurpose::Loads, run, tick)?;
-        let tables = Tables::read(&self.log.routes, &mut session, run)?;
+        let tables = Tables::read(&self.log, &mut session, run)?;
         self.tables.replace_with(tables, map);
         if !self.tables.unfollowed.is_empty() {
             self.catalog_due = Some(catalog_due(reads.saturating_add(1)));
@@ -192,19 +195,25 @@ impl BinlogReader {
         Ok(())
     }
 
-    fn take_statement(&mut self, text: &[u8], inbox: &dyn Inbox) {
+    fn take_statement(&mut self, text: &[u8], inbox: &dyn Inbox, run: &Run) {
         let text = String::from_utf8_lossy(text);
+        let folded = text.to_lowercase();
+        let is_named = |table: &str| statement::names(&folded, &table.to_lowercase());
         let names_a_table = match statement::effect(&text) {
             StatementEffect::Nothing => return,
             StatementEffect::CommitsPrepared => {
                 return self.ask_all(&PassReason::TwoPhaseCommit, inbox);
             }
-            StatementEffect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
-            StatementEffect::MayChangeTables => {
-                let text = text.to_lowercase();
-                let is_named = |table: &str| statement::names(&text, &table.to_lowercase());
-                self.tables.take_statement(is_named, inbox)
+            StatementEffect::ChangesRows => {
+                run.warn(
+                    "a session logs statements in place of rows, and each may have changed any \
+                     table; set binlog_format = 'ROW' for it",
+                );
+                return self.tables.take_row_change(is_named, inbox);
             }
+            StatementEffect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
+            StatementEffect::CreatesTable => self.tables.take_creation(is_named, inbox),
+            StatementEffect::MayChangeTables => self.tables.take_statement(is_named, inbox),
         };
         if names_a_table || !self.tables.unfollowed.is_empty() {
             let soon = catalog_due(1);

@@ -3,17 +3,20 @@
 use std::collections::HashMap;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::tables::Tables;
 use crate::error::Failure;
-use crate::event::feed::FeedEvent;
 use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
-use crate::source::sql::{Error, Session, Statement};
+use crate::source::sql::{Error, Session, Statement, Tick};
 use crate::text::printable;
 
 const VARIABLES: &str = "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', \
     'binlog_format', 'binlog_row_image', 'read_only', 'log_slave_updates', 'log_replica_updates')";
+
+const NAME_THE_PRIMARY: &str =
+    "name the primary in --sql-url, or put log_slave_updates under [mysqld]";
 
 pub struct Position {
     pub file: String,
@@ -26,6 +29,7 @@ pub struct LogSettings {
     account: String,
     /// `None` if the user may not ask. There is no row if the log is off.
     status: Option<Vec<Status>>,
+    is_replica: bool,
 }
 
 #[derive(Deserialize)]
@@ -73,7 +77,25 @@ pub fn inspect(session: &mut Session, run: &Run) -> Result<LogSettings, Error> {
         variables: variables.collect(),
         account: account.map(|row| row.account).unwrap_or_default(),
         status,
+        is_replica: is_replica(session, tick)?,
     })
+}
+
+/// MariaDB shows its sources only to a further privilege, but tells anyone how many are running.
+fn is_replica(session: &mut Session, tick: &mut Tick) -> Result<bool, Error> {
+    for question in [
+        "SHOW ALL SLAVES STATUS",
+        "SHOW REPLICA STATUS",
+        "SHOW SLAVE STATUS",
+    ] {
+        match session.ask::<IgnoredAny>(&Statement::new(question), tick) {
+            Err(Error::Refused(_)) => {}
+            sources => return Ok(!sources?.is_empty()),
+        }
+    }
+    let running = Statement::new("SHOW GLOBAL STATUS LIKE 'Slaves_running'");
+    let running: Vec<Variable> = session.ask(&running, tick)?;
+    Ok(running.iter().any(|count| count.value != "0"))
 }
 
 impl LogSettings {
@@ -98,9 +120,22 @@ impl LogSettings {
             }
         }
         lacks.refuse(log)?;
+        // One that may be written could still be the primary of the followed tables.
+        if self.is_replica && !self.logs_what_it_copies() {
+            run.warn(format!(
+                "{} is a replica that does not log what it copies, so changes made on its primary \
+                 are not seen; {NAME_THE_PRIMARY}",
+                log.source.url
+            ));
+        }
         if self.variable("binlog_row_image") == "MINIMAL" {
-            for table in tables.keyed_outside_primary_key() {
-                run.emit(FeedEvent::MinimalRowImage { table });
+            for route in tables.keyed_outside_primary_key() {
+                run.warn(format!(
+                    "under binlog_row_image=MINIMAL, a change in {} does not name its key, so it \
+                     {}; set binlog_row_image=FULL",
+                    route.table,
+                    route.fallback()
+                ));
             }
         }
         let position = status.and_then(|status| {
@@ -132,15 +167,17 @@ impl LogSettings {
                  connections: SET GLOBAL binlog_format = 'ROW';",
             );
         }
-        let logs_what_it_copies = ["log_slave_updates", "log_replica_updates"]
-            .iter()
-            .any(|name| self.variable(name) == "ON");
-        if self.variable("read_only") == "ON" && !logs_what_it_copies {
+        if self.variable("read_only") == "ON" && !self.logs_what_it_copies() {
             lacks.add(
                 "it is a replica that does not log what it copies",
-                "name the primary in --sql-url, or put log_slave_updates under [mysqld]",
+                NAME_THE_PRIMARY,
             );
         }
+    }
+
+    fn logs_what_it_copies(&self) -> bool {
+        let names = ["log_slave_updates", "log_replica_updates"];
+        names.iter().any(|name| self.variable(name) == "ON")
     }
 
     fn add_grant(&self, lacks: &mut Lacks) {

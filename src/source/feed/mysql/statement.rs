@@ -1,13 +1,31 @@
 //! What a statement in the binary log may have done. A doubt only costs a pass.
 
+use crate::source::sql::TableName;
+
 #[derive(Debug, PartialEq, Eq)]
 pub enum StatementEffect {
     Nothing,
     /// Rows that were logged when an XA transaction was prepared become visible only now.
     CommitsPrepared,
     DropsDatabase,
+    /// A trigger, a view or a function may take it to tables that it does not name.
+    ChangesRows,
+    /// Any rows that it copies are logged as rows.
+    CreatesTable,
     /// Those that it names.
     MayChangeTables,
+}
+
+/// Amazon RDS logs a write to this table as a statement, every few minutes.
+const RDS_HEARTBEAT: &str = "mysql.rds_heartbeat";
+
+/// A function that writes is logged as a `SELECT` of it.
+fn is_row_change(first_word: &str) -> bool {
+    let verbs = [
+        "insert", "update", "delete", "replace", "load", "select", "with", "do", "call",
+    ];
+    let verb = first_word.split(|c: char| !c.is_alphabetic()).next();
+    verb.is_some_and(|verb| verbs.contains(&verb))
 }
 
 pub fn effect(statement: &str) -> StatementEffect {
@@ -24,6 +42,12 @@ pub fn effect(statement: &str) -> StatementEffect {
             | "analyze" | "optimize",
             ..,
         ] => StatementEffect::Nothing,
+        ["create", "table", ..] if !names(&statement.to_lowercase(), "select") => {
+            StatementEffect::CreatesTable
+        }
+        [first, ..] if is_row_change(first) && !start.contains(RDS_HEARTBEAT) => {
+            StatementEffect::ChangesRows
+        }
         _ => StatementEffect::MayChangeTables,
     }
 }
@@ -40,9 +64,17 @@ fn without_comments(mut statement: &str) -> &str {
     }
 }
 
-/// Whether `table` is in the statement as a whole word.
+/// Whether `table`, which may be a pattern, is in the statement as a whole word.
 pub fn names(statement: &str, table: &str) -> bool {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    if table.contains('*') {
+        let named = |name: &str| TableName {
+            schema: None,
+            name: name.to_owned(),
+        };
+        let mut words = statement.split(|c| !is_letter(c));
+        return words.any(|word| named(table).matches(&named(word)));
+    }
     statement.match_indices(table).any(|(at, _)| {
         let before = &statement[..at];
         let after = &statement[at + table.len()..];
@@ -69,6 +101,13 @@ mod tests {
                 "/*!40000 ALTER TABLE t */ ",
                 StatementEffect::MayChangeTables,
             ),
+            ("/* x */ UPDATE v SET n = 1", StatementEffect::ChangesRows),
+            ("SELECT `shop`.`f`()", StatementEffect::ChangesRows),
+            (
+                "INSERT INTO mysql.rds_heartbeat2(id, value) values (1, 2)",
+                StatementEffect::MayChangeTables,
+            ),
+            ("create table t (id int)", StatementEffect::CreatesTable),
             ("-- begin\ntruncate t", StatementEffect::MayChangeTables),
         ] {
             assert_eq!(effect(statement), expected, "{statement}");
@@ -78,6 +117,8 @@ mod tests {
     #[test]
     fn a_table_is_named_only_by_a_whole_word() {
         assert!(names("rename table `_shop_new` to db.`shop`", "shop"));
+        assert!(names("drop table `order_7`", "order_*"));
+        assert!(!names("drop table reorder_7", "order_*"));
         assert!(!names("alter table shop_type add workshop int", "shop"));
     }
 }

@@ -1,11 +1,10 @@
 //! A value from the binary log, spelled as a query would give it.
 
-use std::borrow::Cow;
-
 use encoding_rs::Encoding;
 use mysql_async::Value;
 
-use crate::source::feed::route::ChangedCell;
+use crate::source::feed::route::{ChangedCell, uuid};
+use crate::source::sql::enum_names;
 
 /// How a column's values are spelled.
 pub enum ColumnText {
@@ -17,6 +16,10 @@ pub enum ColumnText {
     Date,
     DateTime {
         digits: usize,
+    },
+    /// The log drops the zero bytes that pad a value to its `width`.
+    Binary {
+        width: usize,
     },
     /// MariaDB's own type.
     Uuid,
@@ -34,11 +37,15 @@ impl ColumnText {
             "char" | "varchar" | "tinytext" | "text" | "mediumtext" | "longtext" => {
                 ColumnText::of_text(charset.unwrap_or_default())
             }
-            "enum" => ColumnText::Enum(enum_names(details)),
+            "enum" => ColumnText::Enum(enum_names(declared)),
             "date" => ColumnText::Date,
             "datetime" => ColumnText::DateTime {
                 digits: details.trim_end_matches(')').parse().unwrap_or(0),
             },
+            "binary" => ColumnText::Binary {
+                width: details.trim_end_matches(')').parse().unwrap_or(0),
+            },
+            "varbinary" => ColumnText::Binary { width: 0 },
             "uuid" => ColumnText::Uuid,
             _ => ColumnText::Unknown,
         }
@@ -53,7 +60,7 @@ impl ColumnText {
     }
 
     pub fn spell<'a>(&'a self, value: &'a Value) -> ChangedCell<'a> {
-        let owned = |text: String| ChangedCell::Text(Cow::Owned(text.into_bytes()));
+        let owned = ChangedCell::of_text;
         match (self, value) {
             (_, Value::NULL) => ChangedCell::Null,
             (ColumnText::Number, Value::Int(number)) => owned(number.to_string()),
@@ -89,36 +96,13 @@ impl ColumnText {
                 text.truncate(if *digits == 0 { 19 } else { 20 + digits });
                 owned(text)
             }
+            (ColumnText::Binary { width }, Value::Bytes(bytes)) => {
+                let mut bytes = bytes.clone();
+                bytes.resize(bytes.len().max(*width), 0);
+                ChangedCell::Bytes(bytes.into())
+            }
             (ColumnText::Uuid, Value::Bytes(bytes)) => owned(uuid(bytes)),
             _ => ChangedCell::Unknown,
         }
     }
-}
-
-/// From `'a','it''s')`. None if one has an escape of another kind.
-fn enum_names(list: &str) -> Vec<String> {
-    let Some(list) = list
-        .strip_prefix('\'')
-        .and_then(|list| list.strip_suffix("')"))
-    else {
-        return Vec::new();
-    };
-    if list.contains('\\') || list.contains("'',") || list.contains(",''") {
-        return Vec::new();
-    }
-    list.split("','")
-        .map(|name| name.replace("''", "'"))
-        .collect()
-}
-
-/// The log drops the zero bytes at its end.
-fn uuid(bytes: &[u8]) -> String {
-    let mut text = String::new();
-    for index in 0..16 {
-        if [4, 6, 8, 10].contains(&index) {
-            text.push('-');
-        }
-        text += &format!("{:02x}", bytes.get(index).unwrap_or(&0));
-    }
-    text
 }

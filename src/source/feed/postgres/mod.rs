@@ -2,6 +2,8 @@
 //!
 //! The stream says nothing when a table is altered, so the catalog is looked at now and then.
 
+mod catalog;
+mod identity;
 mod setup;
 mod slot;
 
@@ -13,25 +15,27 @@ use pg_walstream::{LogicalReplicationMessage as Message, TupleData};
 use super::log::{LONGEST_SILENCE, Log};
 use super::news::Inbox;
 use super::reader::{FeedReader, Opening, Unfollowed};
-use super::route::{ChangedCell, Route, Touched};
+use super::route::{ChangedCell, Placement, Route, Touched};
 use crate::error::Failure;
-use crate::event::feed::PassReason;
+use crate::event::pass::PassReason;
 use crate::run::Run;
-use crate::source::sql::{Error, Session, SessionPurpose};
+use crate::source::sql::{Error, Session, SessionPurpose, TableName, unhex};
 use crate::time;
-use setup::TableFamily;
+use catalog::RouteTables;
+use setup::WalSettings;
 use slot::{EPOCH, ReplicationSlot};
 
 const CATALOG_INTERVAL: Duration = Duration::from_secs(2);
-/// bool and bytea, which a key spells in other ways than the server does.
-const RESPELLED_TYPES: [u32; 2] = [16, 17];
+const BOOL_TYPE: u32 = 16;
+const BYTEA_TYPE: u32 = 17;
 
 pub struct DecodingReader {
     log: Log,
     slot: ReplicationSlot,
     session: Session,
-    /// For each route, its table with the partitions.
-    families: Vec<TableFamily>,
+    settings: WalSettings,
+    /// One for each route.
+    tables: Vec<RouteTables>,
     unfollowed: Unfollowed,
     catalog_read: Instant,
     /// By object id.
@@ -42,27 +46,38 @@ pub struct DecodingReader {
 
 /// A published table, as the stream describes it.
 struct PublishedTable {
-    /// Without a name where a value could not go into a key.
+    name: TableName,
     columns: Vec<String>,
-    /// The number of each route that it is on, and where the key's fields are.
-    routes: Vec<(usize, Option<Vec<usize>>)>,
+    types: Vec<u32>,
+    identity: Vec<String>,
+    routes: Vec<PlacedRoute>,
+}
+
+struct PlacedRoute {
+    route: Route,
+    placement: Option<Placement>,
+    /// The log tells what the placed columns held before an update or a deletion.
+    has_old_values: bool,
 }
 
 impl DecodingReader {
     pub fn open(log: &Log, opening: Opening, run: &Run) -> Result<DecodingReader, Failure> {
         let tick = &mut || run.cancel.check();
         let mut session = log.source.connect(SessionPurpose::Loads, run, tick)?;
-        let checked = setup::families(log, &mut session, tick).and_then(|families| {
-            let unfollowed = setup::check(log, &families, opening, &mut session, run)?;
-            Ok((families, unfollowed))
-        });
-        let (families, unfollowed) =
-            checked.map_err(|error| error.during_query(&log.source.url))?;
+        let mut check = || {
+            let settings = WalSettings::read(log, &mut session, tick)?;
+            let tables = catalog::read(log, settings.version, &mut session, tick)?;
+            let unfollowed = setup::check(log, &tables, &settings, opening, run)?;
+            Ok::<_, Error>((settings, tables, unfollowed))
+        };
+        let (settings, tables, unfollowed) =
+            check().map_err(|error| error.during_query(&log.source.url))?;
         Ok(DecodingReader {
             log: log.clone(),
-            slot: ReplicationSlot::open(log, run)?,
+            slot: ReplicationSlot::open(log, settings.is_standby, run)?,
             session,
-            families,
+            settings,
+            tables,
             unfollowed,
             catalog_read: Instant::now(),
             relations: HashMap::new(),
@@ -102,24 +117,25 @@ impl DecodingReader {
         }
         let limit = LONGEST_SILENCE.saturating_sub(self.slot.silence());
         let tick = &mut self.log.within(limit.max(CATALOG_INTERVAL), run);
-        let families = match setup::families(&self.log, &mut self.session, tick) {
+        let version = self.settings.version;
+        let tables = match catalog::read(&self.log, version, &mut self.session, tick) {
             Err(_) if self.slot.silence() >= LONGEST_SILENCE => Err(self.log.fell_silent().into()),
-            families => families,
+            tables => tables,
         }?;
         self.catalog_read = Instant::now();
-        if families == self.families && self.unfollowed.is_empty() {
+        if tables == self.tables && self.unfollowed.is_empty() {
             return Ok(());
         }
-        self.unfollowed =
-            setup::check(&self.log, &families, Opening::Again, &mut self.session, run)?;
-        for (index, route) in self.log.routes.iter().enumerate() {
-            if families[index] != self.families[index] {
+        self.settings = WalSettings::read(&self.log, &mut self.session, tick)?;
+        self.unfollowed = setup::check(&self.log, &tables, &self.settings, Opening::Again, run)?;
+        for ((route, now), before) in self.log.routes.iter().zip(&tables).zip(&self.tables) {
+            if now.may_have_other_rows_than(before, route.table.is_pattern()) {
                 route.ask_for_pass(PassReason::Altered, inbox);
             }
         }
-        self.families = families;
+        self.tables = tables;
         for (id, relation) in &mut self.relations {
-            relation.find_routes(*id, &self.log.routes, &self.families);
+            relation.find_routes(*id, &self.log.routes, &self.tables);
         }
         Ok(())
     }
@@ -131,97 +147,137 @@ impl DecodingReader {
             }
             Message::Relation {
                 relation_id,
+                namespace,
+                relation_name,
                 columns,
                 ..
             } => {
-                let name = |column: &pg_walstream::ColumnInfo| {
-                    if RESPELLED_TYPES.contains(&column.type_id) {
-                        String::new()
-                    } else {
-                        column.name.to_string()
-                    }
-                };
+                let identity = columns.iter().filter(|one| one.is_key());
                 let mut relation = PublishedTable {
-                    columns: columns.iter().map(name).collect(),
+                    name: TableName {
+                        schema: Some(namespace.to_string()),
+                        name: relation_name.to_string(),
+                    },
+                    columns: columns.iter().map(|one| one.name.to_string()).collect(),
+                    types: columns.iter().map(|one| one.type_id).collect(),
+                    identity: identity.map(|one| one.name.to_string()).collect(),
                     routes: Vec::new(),
                 };
-                relation.find_routes(relation_id, &self.log.routes, &self.families);
+                relation.find_routes(relation_id, &self.log.routes, &self.tables);
                 self.relations.insert(relation_id, relation);
             }
             Message::Insert { relation_id, tuple } => {
-                self.announce(relation_id, None, &tuple, false, inbox);
+                self.announce(relation_id, TupleChange::Insert, &tuple, inbox);
             }
             Message::Update {
                 relation_id,
                 old_tuple,
                 new_tuple,
                 ..
-            } => self.announce(relation_id, old_tuple.as_ref(), &new_tuple, false, inbox),
+            } => {
+                let change = TupleChange::Update(old_tuple.as_ref());
+                self.announce(relation_id, change, &new_tuple, inbox);
+            }
             Message::Delete {
                 relation_id,
                 old_tuple,
                 ..
-            } => self.announce(relation_id, None, &old_tuple, true, inbox),
+            } => self.announce(relation_id, TupleChange::Delete, &old_tuple, inbox),
             Message::Truncate { relation_ids, .. } => {
-                for (route, _) in relation_ids.iter().flat_map(|id| self.routes_of(*id)) {
-                    route.ask_for_pass(PassReason::Statement, inbox);
+                let tables = relation_ids.iter().filter_map(|id| self.relations.get(id));
+                for placed in tables.flat_map(|table| &table.routes) {
+                    placed.route.ask_for_pass(PassReason::Statement, inbox);
                 }
             }
             _ => {}
         }
     }
 
-    fn routes_of(&self, relation: u32) -> impl Iterator<Item = (&Route, Option<&Vec<usize>>)> {
-        let routes = self.relations.get(&relation).into_iter();
-        let routes = routes.flat_map(|relation| &relation.routes);
-        routes.map(|(index, columns)| (&self.log.routes[*index], columns.as_ref()))
-    }
-
-    /// An update has the row `before` it only if a key's column may have changed.
-    fn announce(
-        &self,
-        relation: u32,
-        before: Option<&TupleData>,
-        row: &TupleData,
-        is_deleted: bool,
-        inbox: &dyn Inbox,
-    ) {
-        for (route, columns) in self.routes_of(relation) {
-            let Some(columns) = columns else {
-                route.announce(Touched::unknown(), self.committed, inbox);
-                continue;
-            };
-            let mut touched = Touched::new(is_deleted);
-            if let Some(before) = before {
-                route.touch(&mut touched, |field| cell(before, columns[field]));
-            }
-            route.touch(&mut touched, |field| {
-                match (cell(row, columns[field]), before) {
-                    // A long value that did not change is not sent twice.
-                    (ChangedCell::Unknown, Some(before)) => cell(before, columns[field]),
-                    (cell, _) => cell,
-                }
-            });
-            route.announce(touched, self.committed, inbox);
+    fn announce(&self, relation: u32, change: TupleChange, row: &TupleData, inbox: &dyn Inbox) {
+        let Some(table) = self.relations.get(&relation) else {
+            return;
+        };
+        for placed in &table.routes {
+            let touched = table.touched_by(placed, change, row);
+            let touched = touched.unwrap_or_else(Touched::unknown);
+            placed.route.announce(touched, self.committed, inbox);
         }
     }
+}
+
+#[derive(Clone, Copy)]
+enum TupleChange<'a> {
+    Insert,
+    /// It has the row as it was only if a column of the replica identity may have changed.
+    Update(Option<&'a TupleData>),
+    Delete,
 }
 
 impl PublishedTable {
-    fn find_routes(&mut self, id: u32, routes: &[Route], families: &[TableFamily]) {
+    fn find_routes(&mut self, id: u32, routes: &[Route], tables: &[RouteTables]) {
         self.routes.clear();
-        for (index, route) in routes.iter().enumerate() {
-            if families[index].includes(id) {
-                self.routes.push((index, route.positions(&self.columns)));
+        for (route, tables) in routes.iter().zip(tables) {
+            let family = tables.families.iter().find(|family| family.includes(id));
+            // A table that was made a moment ago is not yet among them.
+            if family.is_none() && !tables.would_match(&route.table, &self.name) {
+                continue;
             }
+            let placement = route.placement(&self.columns);
+            let placed = placement.iter().flat_map(Placement::columns);
+            let names: Vec<&String> = placed.map(|index| &self.columns[index]).collect();
+            let has_old_values = match family {
+                Some(family) => family.leaves().all(|leaf| leaf.identifies(&names)),
+                None => names.iter().all(|name| self.identity.contains(name)),
+            };
+            self.routes.push(PlacedRoute {
+                route: match route.table.is_pattern() {
+                    true => route.for_table(self.name.clone()),
+                    false => route.clone(),
+                },
+                placement,
+                has_old_values,
+            });
         }
     }
-}
 
-fn cell(row: &TupleData, index: usize) -> ChangedCell<'_> {
-    match row.get_column(index) {
-        Some(value) if value.is_text() => ChangedCell::Text(value.as_bytes().into()),
-        Some(value) if value.is_null() => ChangedCell::Null,
-        _ => ChangedCell::Unknown,
+    fn touched_by(
+        &self,
+        placed: &PlacedRoute,
+        change: TupleChange,
+        row: &TupleData,
+    ) -> Option<Touched> {
+        let (route, placement) = (&placed.route, placed.placement.as_ref()?);
+        let before = match change {
+            TupleChange::Insert => None,
+            _ if !placed.has_old_values => return None,
+            TupleChange::Update(before) => before,
+            TupleChange::Delete => None,
+        };
+        let mut touched = Touched::new(matches!(change, TupleChange::Delete));
+        if let Some(before) = before {
+            route.touch(&mut touched, placement, |index| self.cell(before, index));
+        }
+        route.touch(&mut touched, placement, |index| {
+            match (self.cell(row, index), before) {
+                // A long value that did not change is not sent twice.
+                (ChangedCell::Unknown, Some(before)) => self.cell(before, index),
+                (cell, _) => cell,
+            }
+        });
+        Some(touched)
+    }
+
+    fn cell<'a>(&self, row: &'a TupleData, index: usize) -> ChangedCell<'a> {
+        match row.get_column(index) {
+            Some(value) if value.is_text() => match (self.types[index], value.as_bytes()) {
+                (BOOL_TYPE, letter) => ChangedCell::of_text((letter == b"t").to_string()),
+                (BYTEA_TYPE, [b'\\', b'x', digits @ ..]) => {
+                    ChangedCell::Bytes(unhex(digits).into())
+                }
+                (_, text) => ChangedCell::Text(text.into()),
+            },
+            Some(value) if value.is_null() => ChangedCell::Null,
+            _ => ChangedCell::Unknown,
+        }
     }
 }

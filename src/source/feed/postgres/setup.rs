@@ -1,242 +1,365 @@
 //! Whether a PostgreSQL server can be followed, and the statements that it still needs.
+//!
+//! They are safe in the order given: no table is published before it has a fit identity, and a
+//! publication that others may rely on is never widened to other kinds of change.
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 
+use super::catalog::{self, FamilyTable, RouteTables, TableFamily};
+use super::identity;
 use crate::error::Failure;
-use crate::event::feed::FeedEvent;
 use crate::run::Run;
 use crate::source::feed::log::{Lacks, Log};
 use crate::source::feed::reader::{Opening, Unfollowed};
-use crate::source::feed::route::Route;
-use crate::source::sql::{Dialect, Error, Parameter, Session, Statement, Tick};
+use crate::source::feed::route::{Placement, Route};
+use crate::source::sql::{Error, Parameter, Session, Statement, Tick};
 use crate::text::{list, printable};
 
-/// A table, then its partitions and heirs. It is empty if there is no such table.
-#[derive(PartialEq, Deserialize)]
-pub struct TableFamily(Vec<FamilyTable>);
-
-#[derive(PartialEq, Deserialize)]
-struct FamilyTable {
-    id: u32,
-    /// As SQL.
-    name: String,
-    kind: char,
-    columns: Vec<String>,
-    /// The columns that the log has of a row as it was before a change.
-    identity: Vec<String>,
-    /// Differs once the table is altered or rewritten, or its publication is.
-    version: String,
-}
-
-/// It takes no lock on a table, so it never waits for an `ALTER`.
-const MEMBERS: &str = "\
-    SELECT coalesce(json_agg(member ORDER BY depth, id), '[]') AS answer FROM ( \
-      SELECT c.oid::int8 AS id, depth, c.oid::regclass::text AS name, relkind AS kind, \
-        ARRAY(SELECT attname FROM own WHERE attrelid = c.oid ORDER BY attnum) AS columns, \
-        ARRAY(SELECT attname FROM own WHERE attrelid = c.oid AND (relreplident = 'f' OR EXISTS ( \
-          SELECT FROM pg_index WHERE indrelid = c.oid AND attnum = ANY (indkey) AND \
-            (relreplident = 'd' AND indisprimary OR relreplident = 'i' AND indisreplident) \
-        )) ORDER BY attnum) AS identity, \
-        concat(relfilenode, \
-          ARRAY(SELECT (atttypid, atttypmod) FROM own WHERE attrelid = c.oid ORDER BY attnum), \
-          (SELECT (p.xmin, ARRAY(SELECT oid FROM pg_publication_rel \
-              WHERE prpubid = p.oid AND prrelid = c.oid)) \
-            FROM pg_publication p, wanted WHERE pubname = publication)) AS version \
-      FROM family JOIN pg_class c ON c.oid = family.id) member";
-
-const FAMILY: &str = "\
-    family (id, depth) AS (SELECT root::oid, 0 FROM wanted \
-      UNION SELECT inhrelid, depth + 1 FROM pg_inherits JOIN family ON inhparent = id), \
-    own AS (SELECT attrelid, attnum, attname, atttypid, atttypmod \
-      FROM family JOIN pg_attribute ON attrelid = id AND attnum > 0 AND NOT attisdropped) ";
+/// The first whose standbys can decode their log.
+const VERSION_16: u32 = 160_000;
 
 const SERVER: &str = "\
     SELECT row_to_json(server) AS answer FROM (SELECT \
+      current_setting('server_version_num')::int AS version, \
       current_setting('wal_level') AS wal_level, \
       current_setting('synchronous_standby_names') AS standbys, \
       least(current_setting('max_replication_slots')::int, \
         current_setting('max_wal_senders')::int) AS most_slots, \
-      pg_is_in_recovery() AND current_setting('server_version_num')::int < 160000 AS is_old_standby, \
+      pg_is_in_recovery() AS is_standby, \
       quote_ident(current_user) AS role, \
       EXISTS (SELECT FROM pg_roles WHERE rolname = current_user AND (rolreplication OR rolsuper) \
         OR rolname = 'rds_replication' AND pg_has_role(oid, 'member')) AS may_replicate, \
       quote_ident(publication) AS publication, \
       (SELECT pubinsert AND pubupdate AND pubdelete AND pubtruncate \
         FROM pg_publication WHERE pubname = publication) AS publishes_all, \
-      ARRAY(SELECT id FROM listed) AS published, \
-      ARRAY(SELECT id FROM listed WHERE is_filtered) AS filtered \
+      EXISTS (SELECT FROM pg_publication WHERE pubname = publication AND puballtables) \
+        AS is_for_all_tables, \
+      ARRAY(SELECT pubname FROM pg_publication) AS publications \
     FROM wanted) server";
 
-/// Servers before 15 have no column `rowfilter`.
-const LISTED: &str = "\
-    listed AS (SELECT c.oid::int8 AS id, to_jsonb(t) ->> 'rowfilter' IS NOT NULL AS is_filtered \
-      FROM wanted JOIN pg_publication_tables t ON pubname = publication \
-      JOIN pg_namespace n ON nspname = schemaname \
-      JOIN pg_class c ON relnamespace = n.oid AND relname = tablename) ";
-
 #[derive(Deserialize)]
-struct WalSettings {
+pub struct WalSettings {
+    pub version: u32,
     wal_level: String,
     standbys: String,
     most_slots: i64,
-    is_old_standby: bool,
+    pub is_standby: bool,
     /// As SQL, and so is the publication.
     role: String,
     may_replicate: bool,
     publication: String,
     /// `None` if there is no such publication.
     publishes_all: Option<bool>,
-    published: Vec<u32>,
-    /// The tables of which it has only some rows.
-    filtered: Vec<u32>,
-}
-
-impl TableFamily {
-    pub fn includes(&self, id: u32) -> bool {
-        self.0.iter().any(|member| member.id == id)
-    }
-
-    /// Those that hold rows.
-    fn leaves(&self) -> impl Iterator<Item = &FamilyTable> {
-        self.0.iter().filter(|member| member.kind == 'r')
-    }
-}
-
-/// One for each route.
-pub fn families(
-    log: &Log,
-    session: &mut Session,
-    tick: &mut Tick,
-) -> Result<Vec<TableFamily>, Error> {
-    let mut families = Vec::new();
-    for route in &log.routes {
-        let name = route.table.quoted(Dialect::Postgres);
-        let mut question =
-            Statement::new("WITH RECURSIVE wanted (root, publication) AS (SELECT coalesce(");
-        for (spelling, after) in [(name.clone(), ", "), (name.to_lowercase(), "), ")] {
-            question.push("to_regclass(");
-            question.push_value(Parameter::Text(spelling));
-            question.push(&format!("::text){after}"));
-        }
-        question.push_value(Parameter::Text(log.publication.clone()));
-        question.push(&format!("::text), {FAMILY}{MEMBERS}"));
-        families.push(ask(&question, session, tick)?);
-    }
-    Ok(families)
-}
-
-/// For a question whose one value is JSON.
-fn ask<T: DeserializeOwned>(
-    question: &Statement,
-    session: &mut Session,
-    tick: &mut Tick,
-) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Row {
-        answer: String,
-    }
-    let row: Option<Row> = session.ask(question, tick)?.pop();
-    let answer = row.map(|row| row.answer).unwrap_or_default();
-    serde_json::from_str(&answer)
-        .map_err(|error| Error::Broken(format!("its catalog cannot be read: {error}")))
+    is_for_all_tables: bool,
+    publications: Vec<String>,
 }
 
 pub fn check(
     log: &Log,
-    families: &[TableFamily],
+    tables: &[RouteTables],
+    server: &WalSettings,
     opening: Opening,
-    session: &mut Session,
     run: &Run,
-) -> Result<Unfollowed, Error> {
-    let mut question = Statement::new("WITH wanted (publication) AS (SELECT ");
-    question.push_value(Parameter::Text(log.publication.clone()));
-    question.push(&format!("::text), {LISTED}{SERVER}"));
-    let server: WalSettings = ask(&question, session, &mut || run.cancel.check())?;
-
-    let tables = || log.routes.iter().zip(families);
+) -> Result<Unfollowed, Failure> {
+    let each = || log.routes.iter().zip(tables);
     if opening == Opening::First {
-        check_tables(log, tables(), &server, run)?;
+        Checkup::of(&each().collect::<Vec<_>>(), server, run)?.refuse(log)?;
     }
     let mut unfollowed = Vec::new();
     for cache in log.caches() {
-        let own = tables().filter(|(route, _)| route.cache == cache);
-        unfollowed.extend(
-            check_tables(log, own, &server, run)
-                .err()
-                .map(|failure| (cache, failure)),
-        );
-    }
-    for member in families.iter().flat_map(|family| &family.0) {
-        if server.filtered.contains(&member.id) {
-            let table = printable(&member.name);
-            run.emit(FeedEvent::RowFilter { table });
+        let own: Vec<_> = each().filter(|(route, _)| route.cache == cache).collect();
+        match Checkup::of(&own, server, run).and_then(|lacks| lacks.refuse(log)) {
+            Ok(()) => warn_of_what_views_read(&own, run),
+            Err(failure) => unfollowed.push((cache, failure)),
         }
     }
     if server.standbys.contains('*') {
-        run.emit(FeedEvent::MayCountAsStandby);
+        run.warn(
+            "synchronous_standby_names has a *, so PostgreSQL may take cachectl for a synchronous \
+             standby; list the real ones by name",
+        );
     }
     Ok(unfollowed)
 }
 
-fn check_tables<'t>(
-    log: &Log,
-    tables: impl Iterator<Item = (&'t Route, &'t TableFamily)>,
-    server: &WalSettings,
-    run: &Run,
-) -> Result<(), Failure> {
-    let mut lacks = Lacks::default();
-    server.check_settings(&mut lacks);
-    let mut unpublished = Vec::new();
-    for (route, family) in tables {
-        let root = family.0.first().ok_or_else(|| route.no_such_table())?;
-        if !matches!(root.kind, 'r' | 'p') {
-            route.check_view()?;
-            continue;
-        }
-        let is_published = server.publishes(root, family);
-        if !is_published && !unpublished.contains(&&root.name) {
-            unpublished.push(&root.name);
-        }
-        check_identity(route, root, family, &mut lacks, run)?;
-        // Once it is published, every update and delete of such a table would be refused.
-        for leaf in family.leaves() {
-            if !is_published && leaf.identity.is_empty() {
-                lacks_identity(leaf, &mut lacks);
+fn warn_of_what_views_read(tables: &[(&Route, &RouteTables)], run: &Run) {
+    let families = || tables.iter().flat_map(|(_, tables)| &tables.families);
+    for view in families().filter(|family| family.is_view()) {
+        for table in view.below.iter().filter(|one| one.kind == 'r') {
+            if !families().any(|family| family.includes(table.id)) {
+                run.warn(format!(
+                    "the view {} reads {}, whose changes are not followed; name it with --table",
+                    printable(&view.root.name),
+                    printable(&table.name)
+                ));
             }
         }
     }
-    server.check_publication(&unpublished, &mut lacks);
-    lacks.refuse(log)
 }
 
-/// Otherwise the key that a row leaves, by a delete or an update, would not be known.
-fn check_identity(
-    route: &Route,
-    root: &FamilyTable,
-    family: &TableFamily,
-    lacks: &mut Lacks,
-    run: &Run,
-) -> Result<(), Failure> {
-    let key_columns = route.check(&root.columns, run)?.unwrap_or_default();
-    for leaf in family.leaves() {
-        let mut names = key_columns.iter().map(|index| &root.columns[*index]);
-        if !names.all(|name| leaf.identity.contains(name)) {
-            lacks_identity(leaf, lacks);
+/// A look at some routes' tables.
+struct Checkup<'a> {
+    server: &'a WalSettings,
+    run: &'a Run,
+    lacks: Lacks,
+    /// As SQL, what a publication must list, and whether ours does.
+    to_publish: Vec<(String, bool)>,
+    /// One of them would refuse updates once it is published, and no statement mends that.
+    is_unsafe: bool,
+}
+
+impl<'a> Checkup<'a> {
+    fn of(
+        tables: &[(&Route, &RouteTables)],
+        server: &'a WalSettings,
+        run: &'a Run,
+    ) -> Result<Lacks, Failure> {
+        let mut checkup = Checkup {
+            server,
+            run,
+            lacks: Lacks::default(),
+            to_publish: Vec::new(),
+            is_unsafe: false,
+        };
+        server.check_settings(&mut checkup.lacks);
+        // A table that several routes read needs one identity for them all.
+        let mut needs: Vec<ColumnNeed> = Vec::new();
+        for (route, tables) in tables {
+            match &tables.families[..] {
+                [] if route.table.is_pattern() => route.warn_of_no_match(run),
+                [] => return Err(route.no_such_table()),
+                families => {
+                    for family in families {
+                        checkup.family(route, family, &mut needs)?;
+                    }
+                }
+            }
+        }
+        needs.iter().for_each(|need| checkup.identity(need));
+        for need in needs.iter().filter(|need| !need.table.is_logged) {
+            let name = printable(&need.table.name);
+            let statement = format!("ALTER TABLE {name} SET LOGGED;");
+            let fix = format!("run this, which locks the table while it rewrites it: {statement}");
+            checkup.add_publishing(format!("{name} is unlogged"), &fix);
+        }
+        checkup.publication();
+        Ok(checkup.lacks)
+    }
+
+    fn family<'t>(
+        &mut self,
+        route: &'t Route,
+        family: &'t TableFamily,
+        needs: &mut Vec<ColumnNeed<'t>>,
+    ) -> Result<(), Failure> {
+        if family.is_view() {
+            return route.check_view();
+        }
+        let root = &family.root;
+        let names: Vec<String> = root.columns.iter().map(|one| one.name.clone()).collect();
+        let placement = route.check(&names, self.run)?;
+        let placed = placement.iter().flat_map(Placement::columns);
+        let mut placed: Vec<_> = placed.map(|index| &root.columns[index]).collect();
+        if let Some(column) = placed.iter().find(|column| column.is_generated) {
+            self.run.warn(format!(
+                "the log leaves out the generated column {} of {}, so a change there {}",
+                printable(&column.name),
+                printable(&root.name),
+                route.fallback()
+            ));
+            placed.clear();
+        }
+        let mut tables: Vec<&FamilyTable> = family.leaves().collect();
+        if root.kind == 'r' && !root.is_logged {
+            tables.push(root);
+        }
+        self.warn_of_unseen_rows(family);
+        let is_published = self.server.publishes_all == Some(true);
+        let is_published = |table: &FamilyTable| is_published && table.is_published;
+        if root.kind == 'p' {
+            let is_whole = root.is_published || !tables.is_empty();
+            self.publish(
+                &root.name,
+                is_whole && tables.iter().all(|one| is_published(one)),
+            );
+        }
+        for table in tables {
+            match root.kind {
+                'p' => {}
+                // Its heirs would be published with it, and some may not be fit for that.
+                _ if family.below.is_empty() => self.publish(&table.name, is_published(table)),
+                _ => self.publish(&format!("ONLY {}", table.name), is_published(table)),
+            }
+            let known = needs.iter().position(|need| need.table.id == table.id);
+            let index = known.unwrap_or_else(|| {
+                needs.push(ColumnNeed {
+                    table,
+                    route,
+                    is_published: is_published(table),
+                    for_keys: Vec::new(),
+                    for_joins: Vec::new(),
+                });
+                needs.len() - 1
+            });
+            let names = placed.iter().map(|column| &column.name);
+            match route.search() {
+                Some(_) => needs[index].for_joins.extend(names),
+                None => needs[index].for_keys.extend(names),
+            }
+        }
+        Ok(())
+    }
+
+    fn warn_of_unseen_rows(&self, family: &TableFamily) {
+        for member in family.members() {
+            let name = printable(&member.name);
+            if member.is_filtered {
+                self.run.warn(format!(
+                    "the publication has a WHERE for {name}, so a change to a row outside it waits \
+                     for the next pass; publish every row that the query reads"
+                ));
+            }
+            let what = match member.kind {
+                'f' => "a foreign table",
+                'r' if !member.is_logged && member.id != family.root.id => "unlogged",
+                _ => continue,
+            };
+            self.run.warn(format!(
+                "{name} is {what}, so the log has no changes for that part of {}; only a pass \
+                 finds them",
+                printable(&family.root.name)
+            ));
         }
     }
-    Ok(())
+
+    fn publish(&mut self, table: &str, is_published: bool) {
+        let table = printable(table);
+        if self.to_publish.iter().all(|(other, _)| *other != table) {
+            self.to_publish.push((table, is_published));
+        }
+    }
+
+    /// Without it, the keys that a row leaves by a delete or an update would not be known.
+    fn identity(&mut self, need: &ColumnNeed) {
+        let ColumnNeed { table, route, .. } = need;
+        let version = self.server.version;
+        let name = printable(&table.name);
+        let needed = [&need.for_keys[..], &need.for_joins].concat();
+        let is_fit = need.is_published || identity::may_be_published(table, version);
+        if is_fit && table.identifies(&needed) {
+            return;
+        }
+        let is_required = !is_fit || !table.identifies(&need.for_keys);
+        let mut statements = identity::statements(table, &needed, version);
+        if statements.is_err() && is_required {
+            statements = identity::statements(table, &need.for_keys, version);
+        }
+        let fix = match &statements {
+            Ok(statements) => {
+                let lines = statements
+                    .iter()
+                    .map(|statement| format!("run: {statement}"));
+                lines.collect::<Vec<_>>().join("\n")
+            }
+            Err(why) => {
+                let needs = match &needed[..] {
+                    [] => String::new(),
+                    needed => format!(" and has {}", list(needed)),
+                };
+                let way_round = match is_fit && is_required {
+                    true => format!(", or pass {}", route.rule_for_all()),
+                    false => String::new(),
+                };
+                format!(
+                    "do not give {name} the replica identity FULL: {why}, so its updates would \
+                     fail. Its identity must be a unique index that is not deferrable{needs}, \
+                     on columns that are NOT NULL, not generated, and in every publication's \
+                     column list{way_round}"
+                )
+            }
+        };
+        self.is_unsafe |= !is_fit && statements.is_err();
+        if !table.identifies(&need.for_keys) {
+            let fault = format!("the log would not say which key a deleted row of {name} had");
+            self.lacks.add(fault, fix);
+        } else if !is_fit {
+            let fault = format!("{name} has no replica identity that it could be published with");
+            self.lacks.add(fault, fix);
+        } else {
+            self.run.warn(format!(
+                "the log does not say what {} held before an update or a delete in {name}, so \
+                 such a change {}\n{fix}",
+                list(&need.for_joins),
+                route.fallback()
+            ));
+        }
+    }
+
+    fn publication(&mut self) {
+        let publication = printable(&self.server.publication);
+        let lacking = self
+            .to_publish
+            .iter()
+            .filter(|(_, is_published)| !is_published);
+        let lacking: Vec<&str> = lacking.map(|(table, _)| table.as_str()).collect();
+        let for_tables = match &lacking[..] {
+            [] => String::new(),
+            tables => format!(" FOR TABLE {}", tables.join(", ")),
+        };
+        let (fault, fix) = match self.server.publishes_all {
+            None => (
+                format!("it has no publication {publication}"),
+                format!("run: CREATE PUBLICATION {publication}{for_tables};"),
+            ),
+            Some(false) => {
+                let name = self.server.unused_publication();
+                (
+                    format!("the publication {publication} leaves out some kinds of change"),
+                    format!(
+                        "pass --publication {name}, and run: CREATE PUBLICATION {name}{for_tables};"
+                    ),
+                )
+            }
+            Some(true) if lacking.is_empty() => return,
+            // One for all tables takes no more, and gets an unlogged table once that is logged.
+            Some(true) if self.server.is_for_all_tables => return,
+            Some(true) => (
+                format!("the publication {publication} lacks {}", list(&lacking)),
+                format!(
+                    "run: ALTER PUBLICATION {publication} ADD TABLE {};",
+                    lacking.join(", ")
+                ),
+            ),
+        };
+        self.add_publishing(fault, &fix);
+    }
+
+    /// For a `fix` after which a table may be published.
+    fn add_publishing(&mut self, fault: String, fix: &str) {
+        let later = "publish no table before that is mended; then run this command again";
+        self.lacks
+            .add(fault, if self.is_unsafe { later } else { fix });
+    }
 }
 
-fn lacks_identity(table: &FamilyTable, lacks: &mut Lacks) {
-    let name = printable(&table.name);
-    lacks.add(
-        format!("the log would not say which key a deleted row of {name} had"),
-        format!("run: ALTER TABLE {name} REPLICA IDENTITY FULL;"),
-    );
+/// The columns of a table whose old values the routes need.
+struct ColumnNeed<'t> {
+    table: &'t FamilyTable,
+    route: &'t Route,
+    is_published: bool,
+    for_keys: Vec<&'t String>,
+    /// Without these, passes serve.
+    for_joins: Vec<&'t String>,
 }
 
 impl WalSettings {
+    pub fn read(log: &Log, session: &mut Session, tick: &mut Tick) -> Result<WalSettings, Error> {
+        let mut question = Statement::new("WITH wanted (publication) AS (SELECT ");
+        question.push_value(Parameter::Text(log.publication.clone()));
+        question.push(&format!("::text) {SERVER}"));
+        catalog::ask(&question, session, tick)
+    }
+
     fn check_settings(&self, lacks: &mut Lacks) {
         if self.wal_level != "logical" {
             lacks.add(
@@ -250,7 +373,7 @@ impl WalSettings {
                 "set max_replication_slots = 10 and max_wal_senders = 10, and restart it",
             );
         }
-        if self.is_old_standby {
+        if self.is_standby && self.version < VERSION_16 {
             lacks.add("it is a standby", "name the primary in --sql-url");
         }
         if !self.may_replicate {
@@ -262,35 +385,10 @@ impl WalSettings {
         }
     }
 
-    fn publishes(&self, root: &FamilyTable, family: &TableFamily) -> bool {
-        let is_listed = |member: &FamilyTable| self.published.contains(&member.id);
-        let as_a_whole = root.kind == 'p' && is_listed(root);
-        self.publishes_all.is_some() && (as_a_whole || family.leaves().all(is_listed))
-    }
-
-    fn check_publication(&self, unpublished: &[&String], lacks: &mut Lacks) {
-        let publication = printable(&self.publication);
-        let tables: Vec<String> = unpublished.iter().map(printable).collect();
-        let tables = tables.join(", ");
-        if self.publishes_all.is_none() {
-            lacks.add(
-                format!("it has no publication {publication}"),
-                format!("run: CREATE PUBLICATION {publication} FOR TABLE {tables};"),
-            );
-        } else if !unpublished.is_empty() {
-            lacks.add(
-                format!("the publication {publication} lacks {}", list(unpublished)),
-                format!("run: ALTER PUBLICATION {publication} ADD TABLE {tables};"),
-            );
-        }
-        if self.publishes_all == Some(false) {
-            lacks.add(
-                format!("the publication {publication} leaves out some kinds of change"),
-                format!(
-                    "run: ALTER PUBLICATION {publication} \
-                     SET (publish = 'insert, update, delete, truncate');"
-                ),
-            );
-        }
+    fn unused_publication(&self) -> String {
+        let numbered = (2..).map(|number| format!("cachectl_{number}"));
+        let mut names = ["cachectl".to_owned()].into_iter().chain(numbered);
+        let unused = names.find(|name| !self.publications.contains(name));
+        unused.unwrap_or_default()
     }
 }

@@ -21,10 +21,11 @@ pub const EPOCH: i64 = 946_684_800_000;
 /// Before the row data: its start in the log, the log's end, and the time of sending.
 const DATA_HEADER: usize = 24;
 
-const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 5] = [
     ("replication", "database"),
     // These make a key's text the same as in a query.
     ("DateStyle", "ISO, MDY"),
+    ("bytea_output", "hex"),
     ("extra_float_digits", "2"),
     // A busy server then speaks every 5 s, and drops the slot of a reader that has vanished.
     ("wal_sender_timeout", "10s"),
@@ -43,12 +44,12 @@ pub struct ReplicationSlot {
 }
 
 impl ReplicationSlot {
-    pub fn open(log: &Log, run: &Run) -> Result<ReplicationSlot, Failure> {
+    pub fn open(log: &Log, is_standby: bool, run: &Run) -> Result<ReplicationSlot, Failure> {
         let url = &log.source.url;
         let lacking = |error: &Error| lack_in(error, log);
         let connected = ReplicationSlot::connect(log, run);
         let mut slot = connected.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_login(url)))?;
-        let started = slot.start(log, run);
+        let started = slot.start(log, is_standby, run);
         started.map_err(|e| lacking(&e).unwrap_or_else(|| e.during_log(url)))?;
         Ok(slot)
     }
@@ -72,13 +73,13 @@ impl ReplicationSlot {
         })
     }
 
-    fn start(&mut self, log: &Log, run: &Run) -> Result<(), Error> {
+    fn start(&mut self, log: &Log, is_standby: bool, run: &Run) -> Result<(), Error> {
         let name = format!("cachectl_{:016x}", fastrand::u64(..));
         let limit = log.source.load_timeout;
         let started = Instant::now();
         let tick = &mut || {
             if started.elapsed() > limit {
-                return Err(slot_took_too_long(limit));
+                return Err(slot_took_too_long(limit, is_standby));
             }
             run.cancel.check()
         };
@@ -192,8 +193,19 @@ fn lack_in(error: &Error, log: &Log) -> Option<Failure> {
     }
 }
 
-fn slot_took_too_long(limit: Duration) -> Failure {
+fn slot_took_too_long(limit: Duration, is_standby: bool) -> Failure {
     let limit = duration::show_length(limit);
+    if is_standby {
+        return Failure::failed(format!(
+            "no replication slot was made within {limit}: a standby waits for its primary to list \
+             its open transactions, which an idle one does not do"
+        ))
+        .fix(
+            "start again, and while it waits run this on the primary: \
+             SELECT pg_log_standby_snapshot();\n\
+             or name the primary in --sql-url",
+        );
+    }
     Failure::failed(format!(
         "no replication slot was made within {limit}: it waits for every open transaction that has written"
     ))

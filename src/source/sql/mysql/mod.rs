@@ -7,6 +7,7 @@ mod error;
 mod kinds;
 mod login;
 
+use mysql_async::consts::ColumnType::{MYSQL_TYPE_DATE, MYSQL_TYPE_DATETIME, MYSQL_TYPE_TIMESTAMP};
 use mysql_async::prelude::Queryable;
 use mysql_async::{Conn, Value as Cell};
 
@@ -16,13 +17,15 @@ use super::error::Error;
 use super::rows::Rows;
 use super::statement::{Parameter, Statement};
 use super::target::{SessionPurpose, Target};
-use super::url::DatabaseServer;
+use super::url::{DatabaseServer, ZeroDates};
 use super::value::Column;
 use crate::error::Failure;
 use crate::source::block::Emit;
 use crate::text::excerpt;
 use kinds::Kinds;
 
+const ZERO_DATE: &[u8] = b"0000-00-00";
+const FIRST_DATE: &[u8] = b"0001-01-01";
 const GROUP_CONCAT_CUT: u16 = 1260;
 /// A value past `max_allowed_packet` became NULL, or a limit on the work ended the result early.
 const OTHER_CUTS: [u16; 2] = [1301, 1931];
@@ -31,6 +34,7 @@ pub struct Connection {
     /// Taken during each call and put back at its end, so that a call that is cut short closes it.
     conn: Option<Conn>,
     charset: String,
+    zero_dates: ZeroDates,
     kinds: Kinds,
 }
 
@@ -61,6 +65,7 @@ pub async fn connect(server: &DatabaseServer, target: &Target) -> Result<Connect
     Ok(Connection {
         conn: Some(conn),
         charset: charset.to_owned(),
+        zero_dates: server.zero_dates,
         kinds: Kinds::default(),
     })
 }
@@ -155,7 +160,7 @@ impl Connection {
     ) -> Result<(), Error> {
         let mut conn = self.take()?;
         let text = statement.text(|_, value| literal(value, &self.charset));
-        let cut = match read_rows(&mut conn, text, rows, emit).await {
+        let cut = match read_rows(&mut conn, text, self.zero_dates, rows, emit).await {
             Ok(()) => cut_value(&mut conn).await?.map(Error::BadRow),
             Err(error @ (Error::Refused(_) | Error::RefusedRow(_) | Error::Unfit(_))) => {
                 Some(error)
@@ -181,15 +186,25 @@ impl Connection {
 async fn read_rows(
     conn: &mut Conn,
     text: String,
+    zero_dates: ZeroDates,
     rows: &mut Rows<'_>,
     emit: &mut Emit<'_>,
 ) -> Result<(), Error> {
     let mut result = conn.query_iter(text).await?;
     let columns = result.columns_ref().iter();
     rows.begin(columns.map(|column| column.name_str().into()).collect())?;
+    let is_respelled = |column: &mysql_async::Column| {
+        let dates = [MYSQL_TYPE_DATE, MYSQL_TYPE_DATETIME, MYSQL_TYPE_TIMESTAMP];
+        zero_dates != ZeroDates::Keep && dates.contains(&column.column_type())
+    };
+    let respelled: Vec<bool> = result.columns_ref().iter().map(is_respelled).collect();
     while let Some(row) = result.next().await? {
-        for index in 0..rows.width() {
+        for (index, is_respelled) in respelled.iter().enumerate() {
             match row.as_ref(index) {
+                Some(Cell::Bytes(text)) if *is_respelled && text.starts_with(ZERO_DATE) => {
+                    let rounded = [FIRST_DATE, &text[ZERO_DATE.len()..]].concat();
+                    rows.cell(index, (zero_dates == ZeroDates::Round).then_some(&rounded));
+                }
                 Some(Cell::Bytes(text)) => rows.cell(index, Some(text)),
                 _ => rows.cell(index, None),
             }

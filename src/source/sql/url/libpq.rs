@@ -27,6 +27,12 @@ pub fn from_environment(environment: Environment) -> Result<DatabaseServer, Fail
                 .fix("set it to disable, prefer, require, verify-ca or verify-full")
         })?;
     }
+    for (variable, option) in [
+        ("PGCHANNELBINDING", "channel_binding"),
+        ("PGGSSENCMODE", "gssencmode"),
+    ] {
+        server.demand(option, &environment(variable).unwrap_or_default());
+    }
     server.host_address = environment("PGHOSTADDR");
     server.user = environment("PGUSER").unwrap_or_default();
     server.password = environment("PGPASSWORD");

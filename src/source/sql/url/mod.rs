@@ -4,6 +4,7 @@
 mod libpq;
 mod options;
 mod server;
+mod service;
 #[cfg(test)]
 mod tests;
 
@@ -12,12 +13,31 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-pub use server::DatabaseServer;
+pub use server::{DatabaseServer, ZeroDates};
 
 use super::dialect::Dialect;
 use crate::error::Failure;
 use crate::text::printable;
 use libpq::Environment;
+
+/// Java drivers that pass a URL on to the real one.
+const WRAPPERS: [&str; 6] = [
+    "jdbc:",
+    "p6spy:",
+    "log4jdbc:",
+    "otel:",
+    "tracing:",
+    "aws-wrapper:",
+];
+/// How a Java driver chooses among hosts, which means nothing for one.
+const FAILOVER_MODES: [&str; 6] = [
+    "aurora:",
+    "aws:",
+    "replication:",
+    "loadbalance:",
+    "failover:",
+    "sequential:",
+];
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum SqlUrl {
@@ -33,13 +53,22 @@ impl SqlUrl {
     }
 
     fn parse_in(url: &str, folder: &Path, environment: Environment) -> Result<SqlUrl, Failure> {
-        let url = url.trim().trim_start_matches("jdbc:");
+        let is_jdbc = url.trim().starts_with("jdbc:");
+        let url = without_words(url.trim(), &WRAPPERS);
         let (scheme, rest) = url.split_once(':').ok_or_else(malformed)?;
+        let rest = without_words(rest, &FAILOVER_MODES);
         let rest = rest.strip_prefix("//").unwrap_or(rest);
-        let server = match scheme {
-            "mysql" | "mariadb" => mysql(rest, environment)?,
-            "postgres" | "postgresql" => postgres(rest, environment)?,
-            "sqlite" | "sqlite3" => {
+        // SQLAlchemy names its driver after a +.
+        let server = match split(scheme, '+') {
+            (_, "srv") => {
+                return Err(
+                    Failure::usage("the database URL finds its host by a DNS SRV record")
+                        .fix("name the host to read from, as in mysql://HOST:PORT/DB"),
+                );
+            }
+            ("mysql" | "mariadb", _) => mysql(rest, is_jdbc, environment)?,
+            ("postgres" | "postgresql", _) => postgres(rest, is_jdbc, environment)?,
+            ("sqlite" | "sqlite3", "") => {
                 let (path, _options) = split(rest, '?');
                 return Ok(SqlUrl::Sqlite(folder.join(path)));
             }
@@ -89,24 +118,47 @@ fn malformed() -> Failure {
         .fix("write mysql://USER:PASSWORD@HOST:PORT/DB, postgres://... or sqlite:PATH")
 }
 
-fn mysql(url: &str, environment: Environment) -> Result<DatabaseServer, Failure> {
+fn without_words<'u>(mut url: &'u str, words: &[&str]) -> &'u str {
+    while let Some(rest) = words.iter().find_map(|word| url.strip_prefix(word)) {
+        url = rest;
+    }
+    url
+}
+
+fn mysql(url: &str, is_jdbc: bool, environment: Environment) -> Result<DatabaseServer, Failure> {
     let mut server = DatabaseServer::new(Dialect::MySql, 3306);
     server.host = "localhost".to_owned();
     server.user = "root".to_owned();
     server.password = environment("MYSQL_PWD");
-    read(url, &mut server)?;
+    read(url, is_jdbc, &mut server)?;
     Ok(server)
 }
 
-fn postgres(url: &str, environment: Environment) -> Result<DatabaseServer, Failure> {
+/// The URL outranks a service's entry, which outranks the variables.
+fn postgres(url: &str, is_jdbc: bool, environment: Environment) -> Result<DatabaseServer, Failure> {
     let mut server = libpq::from_environment(environment)?;
-    read(url, &mut server)?;
+    let (_, url_options) = split(split_credentials(url).1, '?');
+    let mut pairs = form_urlencoded::parse(url_options.as_bytes());
+    let named = pairs.find(|(name, _)| name == "service");
+    let service = named.map(|(_, service)| service.into_owned());
+    if let Some(service) = service.or_else(|| environment("PGSERVICE")) {
+        options::apply_each(&service::entry(&service, environment)?, &mut server)?;
+        server.password_is_in_url = false;
+    }
+    read(url, is_jdbc, &mut server)?;
     libpq::complete(&mut server, environment);
+    if let Some(option) = server.unmet_demands.first() {
+        return Err(Failure::usage(format!(
+            "the database login asks for {}, which cachectl cannot do",
+            printable(option)
+        ))
+        .fix("leave it out, and set sslmode=verify-full to be sure of the server"));
+    }
     Ok(server)
 }
 
 /// Reads `USER:PASSWORD@HOST:PORT/DB?OPTIONS`, of which any part may be missing.
-fn read(url: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
+fn read(url: &str, is_jdbc: bool, server: &mut DatabaseServer) -> Result<(), Failure> {
     let (credentials, place) = split_credentials(url);
     let (place, options) = split(place, '?');
     let (address, database) = split(place, '/');
@@ -114,7 +166,7 @@ fn read(url: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
     if !database.is_empty() {
         server.database = Some(decoded(database.trim_start_matches('/'))?);
     }
-    options::read(options, server)?;
+    options::read(options, is_jdbc, server)?;
 
     // PostgreSQL's clients let an option replace what stands before the `@`.
     let has_option = |name: &str| {

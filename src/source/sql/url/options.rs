@@ -1,6 +1,6 @@
 //! The options after a URL's `?`, under the names of the native clients and of the JDBC drivers.
 
-use super::server::DatabaseServer;
+use super::server::{DatabaseServer, ZeroDates};
 use crate::error::Failure;
 use crate::source::sql::dialect::Dialect::{self, MySql, Postgres};
 use crate::source::sql::tls::TlsMode;
@@ -19,7 +19,7 @@ const DRIVER_OPTIONS: &str = "\
     readonly rewritebatchedinserts rewritebatchedstatements servertimezone sockettimeout \
     statementcachecapacity stringtype tcpkeepalive tlsversions useaffectedrows usecompression \
     usecursorfetch useinformationschema usejdbccomplianttimezoneshift uselegacydatetimecode \
-    uselocalsessionstate useserverprepstmts useunicode zerodatetimebehavior";
+    uselocalsessionstate useserverprepstmts useunicode";
 
 /// JDBC's older switches, which count only where no mode is named.
 #[derive(Default)]
@@ -30,7 +30,20 @@ struct Switches {
     ca_option: Option<String>,
 }
 
-pub fn read(options: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
+/// Options that are already decoded.
+pub fn apply_each(
+    options: &[(String, String)],
+    server: &mut DatabaseServer,
+) -> Result<(), Failure> {
+    let mut switches = Switches::default();
+    for (name, value) in options {
+        apply(name, value, server, &mut switches)?;
+    }
+    settle_tls(switches, server);
+    Ok(())
+}
+
+pub fn read(options: &str, is_jdbc: bool, server: &mut DatabaseServer) -> Result<(), Failure> {
     // A URL that is copied from an XML file has its separators escaped.
     let options = options.replace("&amp;", "&");
     let mut switches = Switches::default();
@@ -42,6 +55,11 @@ pub fn read(options: &str, server: &mut DatabaseServer) -> Result<(), Failure> {
                     .fix("write it as %26, or pass --sql-password-file"),
             );
         }
+        // Only Java's drivers read a + as a space. Among server options it can be nothing else.
+        let option = match is_jdbc || option.starts_with("options=") {
+            true => option.to_owned(),
+            false => option.replace('+', "%2B"),
+        };
         for (name, value) in form_urlencoded::parse(option.as_bytes()) {
             apply(&name, &value, server, &mut switches)?;
             follows_password = name == "password";
@@ -110,7 +128,20 @@ fn apply(
         (MySql, "socket" | "localsocket") => server.socket = Some(value.into()),
         (MySql, "charset") => server.charset = Some(word()?),
         (MySql, "collation") => server.collation = Some(word()?),
-        (MySql, "sessionvariables") | (Postgres, "options") => server.settings.push(text),
+        (MySql, "sessionvariables") => server.settings.extend(assignments(value)),
+        (MySql, "zerodatetimebehavior") => {
+            server.zero_dates = match value.to_lowercase().replace('_', "").as_str() {
+                "converttonull" => ZeroDates::Null,
+                "round" => ZeroDates::Round,
+                "exception" => ZeroDates::Keep,
+                _ => return Err(bad_value("CONVERT_TO_NULL, ROUND or EXCEPTION")),
+            };
+        }
+        (Postgres, "options") => server.settings.push(text),
+        (Postgres, "channelbinding") => server.demand("channel_binding", value),
+        (Postgres, "gssencmode") => server.demand("gssencmode", value),
+        // Its entry has been read already.
+        (Postgres, "service") => {}
         (Postgres, "host") => server.set_host(value),
         (Postgres, "hostaddr") => server.host_address = Some(text),
         (Postgres, "port") => server.port = value.parse().map_err(|_| bad_value("a port"))?,
@@ -127,6 +158,24 @@ fn apply(
         _ => server.unused_options.push(name.to_owned()),
     }
     Ok(())
+}
+
+/// Connector/J parts them with commas or semicolons. `SET` takes the commas itself.
+fn assignments(text: &str) -> Vec<String> {
+    let mut quote = None;
+    let is_separator = |c: char| {
+        match (quote, c) {
+            (None, '\'' | '"') => quote = Some(c),
+            (Some(open), _) if open == c => quote = None,
+            _ => {}
+        }
+        quote.is_none() && c == ';'
+    };
+    let parts = text.split(is_separator).map(str::trim);
+    parts
+        .filter(|part| !part.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 fn settle_tls(switches: Switches, server: &mut DatabaseServer) {

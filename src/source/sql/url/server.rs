@@ -5,6 +5,15 @@ use std::path::PathBuf;
 use crate::source::sql::dialect::Dialect;
 use crate::source::sql::tls::DatabaseTls;
 
+/// What becomes of MySQL's `0000-00-00`: Connector/J's `zeroDateTimeBehavior`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ZeroDates {
+    Keep,
+    Null,
+    /// To the first day of the year 1.
+    Round,
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct DatabaseServer {
     pub dialect: Dialect,
@@ -22,12 +31,15 @@ pub struct DatabaseServer {
     /// MySQL's character set and collation for the connection. Both are plain words.
     pub charset: Option<String>,
     pub collation: Option<String>,
+    pub zero_dates: ZeroDates,
     /// What follows `SET` on MySQL, or the `options` of a PostgreSQL login.
     pub settings: Vec<String>,
     /// PostgreSQL's `search_path`.
     pub schema: Option<String>,
     /// The names of the options that have no effect.
     pub unused_options: Vec<String>,
+    /// Options, each with its value, that ask for a protection which we cannot give.
+    pub unmet_demands: Vec<String>,
 }
 
 impl DatabaseServer {
@@ -48,6 +60,8 @@ impl DatabaseServer {
             settings: Vec::new(),
             schema: None,
             unused_options: Vec::new(),
+            unmet_demands: Vec::new(),
+            zero_dates: ZeroDates::Keep,
         }
     }
 
@@ -58,6 +72,15 @@ impl DatabaseServer {
         } else {
             self.socket = None;
             self.host = host.to_owned();
+        }
+    }
+
+    /// Takes libpq's `channel_binding` or `gssencmode`, in the place of any earlier value.
+    pub fn demand(&mut self, option: &str, value: &str) {
+        self.unmet_demands
+            .retain(|other| !other.starts_with(option));
+        if value == "require" {
+            self.unmet_demands.push(format!("{option}={value}"));
         }
     }
 

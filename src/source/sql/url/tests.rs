@@ -31,6 +31,17 @@ fn the_login_is_found_wherever_it_is_written() {
         ("mysql://a:b@h/d?user=ro&password=c", "a b h:3306 d"),
         ("mysql://a@h/d?socket=/run/my.sock", "a  /run/my.sock d"),
         ("postgres://a:b@h/d?user=ro&password=c", "ro c h:5432 d"),
+        (
+            "postgres://a@h/d?password=a+b&channel_binding=prefer",
+            "a a+b h:5432 d",
+        ),
+        (
+            "jdbc:postgresql://h/d?user=a&password=a+b",
+            "a a b h:5432 d",
+        ),
+        ("jdbc:p6spy:mysql://h/d?user=a", "a  h:3306 d"),
+        ("jdbc:mysql:aurora://h/d?user=a", "a  h:3306 d"),
+        ("postgresql+psycopg2://a:b@h/d", "a b h:5432 d"),
         ("postgresql://a@%2Frun%2Fpg/d", "a  /run/pg d"),
         ("postgres:///?host=h&port=7&dbname=d&user=a", "a  h:7 d"),
     ] {
@@ -65,6 +76,33 @@ fn a_password_file_gives_its_first_matching_line() {
     let variables = [("PGPASSFILE", file.path().to_str().unwrap())];
     assert_eq!(login("postgres://a@h:1/d", &variables), "a p:w h:1 d");
     assert_eq!(login("postgres://a@h:2/d", &variables), "a last h:2 d");
+}
+
+#[test]
+fn a_service_outranks_the_variables_and_not_the_url() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let services =
+        "# note\n[one]\nhost=h\nport=1\n\n[two]\nhost=far\nuser=u\npassword=a+b=c\ndbname=d";
+    std::fs::write(&file, services).unwrap();
+    let variables = [
+        ("PGSERVICEFILE", file.path().to_str().unwrap()),
+        ("PGSERVICE", "two"),
+        ("PGHOST", "other"),
+        ("PGPORT", "9"),
+    ];
+    assert_eq!(login("postgres://", &variables), "u a+b=c far:9 d");
+    assert_eq!(login("postgres://a@/e?service=one", &variables), "a  h:1 e");
+    assert!(
+        !parse_with("postgres://", &variables)
+            .unwrap()
+            .password_is_in_url
+    );
+}
+
+#[test]
+fn session_variables_are_parted_outside_quotes() {
+    let server = parse_with("jdbc:mysql://h/d?sessionVariables=a=1;b=';',c=2;", &[]).unwrap();
+    assert_eq!(server.settings, ["a=1", "b=';',c=2"]);
 }
 
 #[test]
@@ -117,7 +155,20 @@ fn a_refusal_never_shows_the_password() {
         ("jdbc:mysql://h;password=secret", "cannot be read"),
         (
             "jdbc:mysql:replication://a,b/d?password=secret",
-            "cannot be read",
+            "several hosts",
+        ),
+        ("mysql+srv://a:secret@h/d", "SRV"),
+        (
+            "postgres://a:secret@h/d?channel_binding=require",
+            "channel_binding=require",
+        ),
+        (
+            "postgres://a:secret@h/d?service=absent",
+            "no service absent",
+        ),
+        (
+            "mysql://a:secret@h/d?zeroDateTimeBehavior=x",
+            "CONVERT_TO_NULL",
         ),
         ("jdbc:mysql://a:1,b:2/d?password=secret", "several hosts"),
         ("mysql://h/d?password=a&secret", "%26"),

@@ -8,8 +8,7 @@ use std::time::{Duration, Instant};
 use super::crew::Crew;
 use crate::cache::Cache;
 use crate::error::Failure;
-use crate::event::feed::PassReason;
-use crate::event::sync::SyncEvent;
+use crate::event::pass::PassReason;
 use crate::key::Key;
 use crate::run::Run;
 use crate::store::{Info, Store};
@@ -44,7 +43,7 @@ impl Pulse {
         let failure = probe().err();
         *self.doubt() = failure.as_ref().map(|_| (since, true));
         if let Some(failure) = failure.filter(|_| !had_failed && run.cancel.check().is_ok()) {
-            run.emit(SyncEvent::Unwell(failure));
+            run.warn_each_time(failure.line());
         }
     }
 
