@@ -2213,7 +2213,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__simulate)
-            opts="-q -h --strategy --scenario --list --trace --trace-key --hottest --hottest-to --key --live --from-cache --envelope --zone --vary --assert --report --rate --duration --keys --zipf --ttl --jitter --stagger --cold --absent-share --absent-keys --update-rate --seed --scale --spike --spike-at --spike-for --origin-latency --origin-jitter --origin-pool --origin-cores --instances --app-threads --rebuild-pool --rebuild-queue --rebuild-overflow --lock-ttl --retry --request-timeout --round-trip --outage-at --outage-for --crash-at --null-ttl --write-through --load-limit --refresh-every --timer-late --beta --hot-keys --follow-lag --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --strategy --scenario --list --trace --trace-key --hottest --hottest-to --key --live --from-cache --envelope --zone --vary --find-max --assert --report --rate --duration --warm-up --keys --zipf --ttl --jitter --stagger --cold --absent-share --absent-keys --update-rate --seed --seeds --scale --spike --spike-at --spike-for --origin-latency --origin-jitter --origin-pool --origin-cores --instances --app-threads --rebuild-pool --rebuild-queue --rebuild-overflow --lock-ttl --retry --request-timeout --round-trip --outage-at --outage-for --crash-at --null-ttl --write-through --load-limit --refresh-every --timer-late --beta --hot-keys --follow-lag --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2263,6 +2263,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --find-max)
+                    COMPREPLY=($(compgen -W "rate scale spike" -- "${cur}"))
+                    return 0
+                    ;;
                 --assert)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2276,6 +2280,10 @@ _cachectl() {
                     return 0
                     ;;
                 --duration)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --warm-up)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2308,6 +2316,10 @@ _cachectl() {
                     return 0
                     ;;
                 --seed)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --seeds)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2677,7 +2689,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sync)
-            opts="-y -q -h --dry-run --backup --every --within --yes --follow --changes --recheck --poll --listen --allow --min-rows --ignore-field --wait --rate --max-gone --existing-only --changed-column --on-change --table --publication --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --dry-run --backup --every --within --yes --follow --changes --recheck --poll --listen --allow --min-rows --ignore-field --wait --rate --max-gone --existing-only --changed-column --on-change --table --watch --publication --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2748,6 +2760,10 @@ _cachectl() {
                     return 0
                     ;;
                 --table)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --watch)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -296,7 +296,7 @@ cold-start\t''
 slow-origin\t''
 origin-outage\t''
 holder-crash\t''"
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l trace -d 'Replay an access log, monitor output or CSV of time,key' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l trace -d 'Replay an access log (text, JSON lines or W3C), monitor output or CSV of time,key' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l trace-key -d 'Which lines of the trace count, and in its group the key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l hottest -d 'How many of the trace\'s hottest keys to name [default: 10]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l hottest-to -d 'Write those keys to a file, one a line, for --keys-from' -r -F
@@ -305,10 +305,14 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l from-cach
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l envelope -d 'The layout of those keys, if it is not recognised' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l zone -d 'The application\'s time zone, for those keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l vary -d 'One run for each value, as in ttl=1m,5m; may be repeated' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l assert -d 'Exit 1 unless this holds, as in \'logical.p99_ms<5\'; may be repeated' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l find-max -d 'Find the most traffic at which the assertions hold, to within 5%' -r -f -a "rate\t''
+scale\t''
+spike\t''"
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l assert -d 'Exit 1 unless this holds for some strategy (\'p99_ms<5\') or for one (\'logical.p99_ms<5\'); may be repeated' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l report -d 'Also write one self-contained HTML page' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l rate -d 'Requests a second, arriving at random [default: 1000]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l duration -d 'How long requests arrive for [default: 10s]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l warm-up -d 'Run this long first, from keys of all ages, and count none of it [default: 0]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l keys -d 'How many items there are [default: 1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l zipf -d 'How unequal their popularity is; 0 is uniform [default: 1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l ttl -d 'An entry\'s lifetime, as a Redis TTL or a logical one [default: 4s]' -r
@@ -317,8 +321,9 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-sh
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l absent-keys -d 'How many such ids there are [default: 100]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l update-rate -d 'Rows changed at the origin a second [default: 0]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l seed -d 'The same seed gives the same arrivals [default: 1]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l seeds -d 'Run --seed and the next ones, and give medians and ranges [default: 1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l scale -d 'Multiply the traffic [default: 1]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike -d 'Multiply the traffic from --spike-at, for --spike-for' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike -d 'Multiply the traffic from --spike-at, for --spike-for [default: 1]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike-at -d 'When the spike begins [default: 0]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l spike-for -d 'How long it lasts [default: to the end]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand simulate" -l origin-latency -d 'How long one load takes [default: 200ms]' -r
@@ -577,6 +582,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l on-change -d 
 expire\t'Mark the key stale, for the application to rebuild'
 delete\t'Delete the key'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l table -d 'A table to follow, and its column for each key field: sku:id=product_id [default: from --query]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l watch -d 'Between passes, look at each key that someone else writes or deletes in Redis' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l publication -d 'The PostgreSQL publication that --follow reads [default: cachectl]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r

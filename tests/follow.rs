@@ -1,11 +1,17 @@
 //! `sync` with a feed of changes. The cases for one kind of database share a server.
 
+mod blind_spots;
 mod faults;
 mod healing;
 mod isolation;
+mod joins;
 mod lines;
 mod logs;
+mod patterns;
+mod printed_sql;
+mod refill;
 mod setup;
+mod watch;
 
 use std::collections::BTreeMap;
 
@@ -33,6 +39,59 @@ struct Shop {
 struct Service {
     running: Running,
     port: u16,
+}
+
+/// A Redis beside a database, for caches that flags describe.
+struct Site {
+    redis: Redis,
+    cli: Cli,
+    database: Database,
+}
+
+impl Site {
+    fn new(database: Database) -> Site {
+        let (redis, cli) = setup();
+        Site {
+            redis,
+            cli: cli.with("CACHECTL_SQL_URL", &database.url),
+            database,
+        }
+    }
+
+    fn is_postgres(&self) -> bool {
+        self.database.url.starts_with("postgres")
+    }
+
+    /// With the cache's flags, and every key that has no row removed.
+    fn follow(&self, cache: &str) -> Service {
+        let flags = "--follow --recheck 100ms --on-gone delete --max-gone 100% --yes";
+        Service::start(&self.cli, &format!("{flags} {cache}"))
+    }
+
+    fn is_equal(&self, cache: &str) -> bool {
+        let ran = self.cli.run(&format!("sync --dry-run --json {cache}"));
+        let summary = &ran.ok().json()["summary"];
+        summary["same"] == summary["total"]
+    }
+
+    /// The change must show in the cache.
+    #[track_caller]
+    fn change(&self, cache: &str, sql: &str) {
+        let before = self.redis.snapshot();
+        self.database.run(sql);
+        wait_until(&format!("the cache is equal, after: {sql}"), || {
+            self.is_equal(cache)
+        });
+        let is_value = |(key, _): &(Vec<u8>, _)| !key.starts_with(b"lock:");
+        let now = self.redis.snapshot().into_iter().filter(is_value);
+        assert!(!now.eq(before.into_iter().filter(is_value)), "{sql}");
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        show_logs_of_failure(&self.cli);
+    }
 }
 
 /// The caches `aa` and `bb`, each of its own table.

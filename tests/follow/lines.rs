@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Write;
 
-use super::{Service, Shop};
+use super::{Service, Shop, Site};
 use crate::support::*;
 
 fn maxwell(table: &str, row: &str) -> String {
@@ -211,4 +211,83 @@ fn a_compressed_file_of_changes_is_read() {
         .run("sync --changes changes.gz --yes --recheck 0s")
         .ok()
         .prints("changes to");
+}
+
+#[test]
+fn every_key_that_fits_is_deleted_or_expired() {
+    let (redis, cli) = setup();
+    let fill = || {
+        for key in [
+            "page:1:1",
+            "page:1:2",
+            "page:2:1",
+            "page:3:1",
+            "page:*:1",
+            "page:1:1:x",
+        ] {
+            redis.set(key, envelope("1", now() + HOUR));
+        }
+    };
+    let left_after = |lines: &[String], flags: &str| {
+        fill();
+        cli.write("changes", lines.join("\n"));
+        let cache = "--key page:{shop}:{n} --recheck 0s";
+        cli.run(&format!("sync --changes changes {cache} {flags}"))
+            .ok();
+        let mut keys: Vec<String> = redis.ask("KEYS *");
+        keys.retain(|key| parts(&redis, key).1 > now());
+        keys.sort();
+        keys.join(" ")
+    };
+    let shop = |id: &str| maxwell("shop", &format!(r#"{{"id":{id}}}"#));
+    for action in ["delete", "expire"] {
+        let by_shop = format!("--table shop:shop=id --on-change {action}");
+        assert_eq!(
+            left_after(&[shop("1")], &by_shop),
+            "page:*:1 page:1:1:x page:2:1 page:3:1"
+        );
+        assert_eq!(
+            left_after(&[shop("1"), shop("3")], &by_shop),
+            "page:*:1 page:1:1:x page:2:1"
+        );
+        assert_eq!(
+            left_after(&[shop(r#""*""#)], &by_shop),
+            "page:1:1 page:1:1:x page:1:2 page:2:1 page:3:1"
+        );
+        let all = format!("--table shop:all --on-change {action}");
+        assert_eq!(left_after(&[shop("9")], &all), "page:1:1:x");
+        let truncated = r#"{"table":"shop","type":"TRUNCATE","isDdl":true}"#.to_owned();
+        assert_eq!(left_after(&[truncated], &all), "page:1:1:x");
+    }
+}
+
+/// The catalog says what Debezium's numbers and stand-ins mean.
+#[test]
+fn debeziums_lines_are_read_with_the_tables_catalog() {
+    let site = Site::new(Database::postgres());
+    site.database.run(
+        "create table sale (id int primary key, shop int not null default 7, day date, n numeric(9,2))",
+    );
+    let reached = |key: &str, row: &str| {
+        let keys = ["k:7", "k:2024-02-03", "k:19.90"];
+        keys.iter().for_each(|key| site.redis.set(key, "cached"));
+        let source = r#""source":{"connector":"postgresql","schema":"public","table":"sale"}"#;
+        site.cli.write("changes", format!("{{{row},{source}}}"));
+        let flags = "--changes changes --table sale --on-change delete --recheck 0s";
+        let ran = site.cli.run(&format!("sync {flags} --key k:{{{key}}}"));
+        let gone = keys.into_iter().filter(|key| site.redis.get(key).is_none());
+        (gone.collect::<Vec<_>>().join(" "), ran)
+    };
+    let inserted = r#""op":"c","after":{"id":1,"shop":7,"day":19756,"n":19.9}"#;
+    assert_eq!(reached("day", inserted).0, "k:2024-02-03");
+    assert_eq!(reached("n", inserted).0, "k:19.90");
+
+    let deleted = r#""op":"d","before":{"id":1,"shop":7,"day":null,"n":null}"#;
+    let (gone, ran) = reached("shop", deleted);
+    assert_eq!(gone, "");
+    ran.exits(1)
+        .says("does not say what shop held before")
+        .says("replica identity");
+    site.database.run("alter table sale replica identity full");
+    assert_eq!(reached("shop", deleted).0, "k:7");
 }

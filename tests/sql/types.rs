@@ -15,6 +15,7 @@ fn mysql() {
 
 /// `json` is what the server keeps of a document.
 fn mysql_family(database: Database, json: &'static str) {
+    the_options_of_connector_j_hold(&database);
     let mut bench = Bench::new(database);
     bench.types(&[
         (
@@ -214,4 +215,35 @@ fn sqlite() {
         .exits(2)
         .says("does not exist");
     assert!(!bench.cli.path("absent.db").exists());
+}
+
+fn the_options_of_connector_j_hold(database: &Database) {
+    let (redis, cli) = setup();
+    database.run(
+        "set sql_mode = ''; create table zero (id int, day date, at datetime, note text); \
+         insert into zero values (1, '0000-00-00', '0000-00-00', '0000-00-00')",
+    );
+    let preheat = |options: &str, columns: &str| {
+        let url = format!("{}?{options}", database.url);
+        let query = format!("select id, {columns} from zero");
+        let ran = cli.run(&format!(
+            "preheat --key z:{{id}} --sql-url '{url}' --query '{query}' --allow layout"
+        ));
+        (ran.ok(), data(&redis, "z:1"))
+    };
+    assert_eq!(
+        preheat("zeroDateTimeBehavior=convertToNull", "day, at, note").1,
+        r#"{"id":1,"day":null,"at":null,"note":"0000-00-00"}"#
+    );
+    assert_eq!(
+        preheat("zeroDateTimeBehavior=ROUND", "at").1,
+        r#"{"id":1,"at":"0001-01-01 00:00:00"}"#
+    );
+    let variables = "sessionVariables=div_precision_increment=1;group_concat_max_len=77";
+    assert_eq!(
+        preheat(variables, "1 / 2 as a, @@group_concat_max_len as b").1,
+        r#"{"id":1,"a":0.5,"b":77}"#
+    );
+    preheat("charset=utf8", "note").0.says("such as an emoji");
+    preheat("charset=utf8mb4", "note").0.never("emoji");
 }

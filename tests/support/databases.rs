@@ -52,6 +52,11 @@ impl Server {
     }
 }
 
+fn postgres_18_program(name: &str) -> PathBuf {
+    let programs = std::env::var_os("CACHECTL_TEST_POSTGRES").expect("tests/run-mysql sets it");
+    PathBuf::from(programs).join(name)
+}
+
 fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(str::to_owned).collect()
 }
@@ -179,6 +184,15 @@ impl Database {
 
     /// With more of the server's command-line options.
     pub fn postgres_with(options: &str) -> Database {
+        Database::postgres_of(program, options)
+    }
+
+    /// From the folder that `CACHECTL_TEST_POSTGRES` names.
+    pub fn postgres_18_with(options: &str) -> Database {
+        Database::postgres_of(postgres_18_program, options)
+    }
+
+    fn postgres_of(program: fn(&str) -> PathBuf, options: &str) -> Database {
         let (folder, port) = (TempDir::new().unwrap(), free_port());
         certificates(folder.path());
         let home = folder.path().display();
@@ -221,6 +235,24 @@ impl Database {
             server: Some(server),
             folder,
         }
+    }
+
+    /// Makes this PostgreSQL a standby of `primary`, with a copy of its data.
+    pub fn become_standby_of(&mut self, primary: &Database) {
+        self.stop();
+        let server = self.server.as_ref().unwrap();
+        let backup = PathBuf::from(server.command.get_program()).with_file_name("pg_basebackup");
+        let data = self.folder.path().join("data");
+        std::fs::remove_dir_all(&data).unwrap();
+        let mut command = Command::new(backup);
+        if geteuid().is_root() {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        let (home, port) = (primary.folder.path().display(), primary.port);
+        let options = format!("-D data -h {home} -p {port} -U admin -R -c fast --no-sync");
+        succeed(command.current_dir(&self.folder).args(words(&options)));
+        self.server.as_mut().unwrap().ready = "ready to accept read-only connections";
+        self.restart();
     }
 
     pub fn client(&self, sql: &str) -> Command {
