@@ -252,7 +252,7 @@ impl Service {
 /// Shows what the services said, which a failed wait does not.
 fn show_logs_of_failure(cli: &Cli) {
     if std::thread::panicking() {
-        eprintln!("{}", cli.shell("tail -n 12 .*.out .*.err").stdout);
+        eprintln!("{}", cli.shell("tail -n 12 $(ls -t .*.out .*.err | head -n 16; grep -l '^running until' .*.err | sed 'p; s/err$/out/')").stdout);
     }
 }
 

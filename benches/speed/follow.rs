@@ -1,4 +1,5 @@
-//! `sync --follow`: a burst, the time from commit to cache, and one huge transaction.
+//! `sync --follow`: a burst, the time from commit to cache, one huge transaction, a refill, and
+//! `--watch`.
 //!
 //! Each clock starts as the statement is handed to the database's client, and stops on Redis's word.
 
@@ -15,6 +16,8 @@ use crate::support::{Daemon, Database, Redis, free_port, is_ready};
 const BURST_ROWS: u64 = 200_000;
 const STEADY_CHANGES: u64 = 10_000;
 const STEADY_GAP: Duration = Duration::from_millis(1);
+const REFILL_ROWS: u64 = 1_000_000;
+const SPOILED_KEYS: u64 = 20;
 const HUGE_ROWS: u64 = 5_000_000;
 
 struct Bench {
@@ -52,19 +55,65 @@ pub fn huge_transaction(_: &Files) {
     each_database(HUGE_ROWS, |bench| bench.compare_bursts(1));
 }
 
+pub fn refill(_: &Files) {
+    each_database(REFILL_ROWS, |bench| {
+        let mut service = bench.follow(&[]);
+        let beside = Redis::start();
+        let work = format!(
+            "Refill of 1,000,000 keys after a flush, from {}",
+            bench.name
+        );
+        let preheat = || {
+            beside.tell("FLUSHALL SYNC");
+            timed(&mut bench.command_on(&beside, "preheat"), None)
+        };
+        compare(
+            &work,
+            "their `preheat`",
+            3,
+            || bench.refill(&mut service),
+            preheat,
+        );
+        bench.refill_beside_changes(&mut service);
+    });
+}
+
+pub fn watch(_: &Files) {
+    each_database(BURST_ROWS, |bench| {
+        bench.preheat();
+        let work = format!(
+            "A burst of {} rows under `--watch` in {}",
+            bench.rows, bench.name
+        );
+        compare(
+            &work,
+            "Without it",
+            5,
+            || bench.burst(&["--watch"]),
+            || bench.burst(&[]),
+        );
+        bench.mend_beside_a_copy();
+    });
+}
+
 impl Bench {
     fn command(&self, name: &str) -> Command {
-        let mut command = cachectl(&self.redis.url());
+        self.command_on(&self.redis, name)
+    }
+
+    fn command_on(&self, redis: &Redis, name: &str) -> Command {
+        let mut command = cachectl(&redis.url());
         let url = format!("{}?sslmode=disable", self.database.url);
         command.args([name, "--sql-url", &url, "--query", "select * from shop"]);
         command.args(KEY);
         command
     }
 
-    fn follow(&self) -> Daemon {
+    fn follow(&self, flags: &[&str]) -> Daemon {
         let port = free_port();
         let mut command = self.command("sync");
         command.args(["--follow", "--listen", &format!("127.0.0.1:{port}")]);
+        command.args(["--on-gone", "delete", "--yes"]).args(flags);
         let mut service = Daemon(command.stdout(Stdio::null()).spawn().unwrap());
         wait_on(&mut service, || is_ready(port));
         service
@@ -85,14 +134,14 @@ impl Bench {
             &work,
             "`preheat` of them",
             rounds,
-            || self.burst(),
+            || self.burst(&[]),
             || self.preheat(),
         );
     }
 
     /// One key in every hundred is watched, and all are verified afterwards.
-    fn burst(&self) -> Sample {
-        let mut service = self.follow();
+    fn burst(&self, flags: &[&str]) -> Sample {
+        let mut service = self.follow(flags);
         let mut connection = self.redis.connect();
         let mut read = |id: u64| -> Vec<u8> {
             let key = format!("cache:shop:{id}");
@@ -117,9 +166,89 @@ impl Bench {
         }
     }
 
+    /// The clock starts at the flush, so it includes the time until that is noticed.
+    fn refill(&self, service: &mut Daemon) -> Sample {
+        self.redis.tell("FLUSHALL SYNC");
+        let started = Instant::now();
+        let mut connection = self.redis.connect();
+        wait_on(service, || {
+            redis::cmd("DBSIZE").query(&mut connection) == Ok(self.rows)
+        });
+        let seconds = started.elapsed().as_secs_f64();
+        // The pass has yet to audit its writes.
+        thread::sleep(Duration::from_secs(1));
+        Sample {
+            seconds,
+            peak_kib: memory_kib(service, "VmHWM"),
+        }
+    }
+
+    /// Rows are updated and deleted all through it, and every key is verified afterwards.
+    fn refill_beside_changes(&self, service: &mut Daemon) {
+        let mut session = self.database.hold("select 1");
+        let input = session.0.stdin.as_mut().unwrap();
+        self.redis.tell("FLUSHALL SYNC");
+        let mut rounds = 0;
+        wait_on(service, || {
+            rounds += 1;
+            let [updated, deleted] = [0, 1].map(|_| fastrand::u64(1..=self.rows));
+            writeln!(
+                input,
+                "update shop set sold = sold + 1 where id = {updated};"
+            )
+            .unwrap();
+            writeln!(input, "delete from shop where id = {deleted};").unwrap();
+            self.redis.size() + rounds >= self.rows
+        });
+        thread::sleep(Duration::from_secs(5));
+        timed(self.command("verify").arg("--compare-data"), None);
+        let rows = self.database.run("select count(*) from shop");
+        assert_eq!(self.redis.size().to_string(), rows);
+        println!(
+            "| The same beside {rounds} updates and as many deletes, from {} | | every key right | | | |",
+            self.name
+        );
+    }
+
+    /// Keys are deleted or made wrong, one at a time, and then the writes of two copies are counted.
+    fn mend_beside_a_copy(&self) {
+        let mut services = [0, 1].map(|_| self.follow(&["--watch"]));
+        let mut longest = Duration::ZERO;
+        for id in 1..=SPOILED_KEYS {
+            let key = format!("cache:shop:{id}");
+            let started = Instant::now();
+            match id % 2 {
+                0 => self.redis.tell(&format!("DEL {key}")),
+                _ => {
+                    let value = self
+                        .redis
+                        .get(&key)
+                        .unwrap()
+                        .replace("Riverside", "Elsewhere");
+                    self.redis.set(&key, value);
+                }
+            }
+            let is_right = |value: String| value.contains("Riverside");
+            wait_on(&mut services[0], || {
+                self.redis.get(&key).is_some_and(is_right)
+            });
+            longest = longest.max(started.elapsed());
+        }
+        thread::sleep(Duration::from_secs(4));
+        self.redis.tell("CONFIG RESETSTAT");
+        thread::sleep(Duration::from_secs(5));
+        println!(
+            "| A key that someone deleted or made wrong, with two copies on {} | | right within {} ms; \
+             {} scripts run from 4 s to 9 s later | | | |",
+            self.name,
+            longest.as_millis(),
+            self.redis.command_stat("eval", "calls")
+        );
+    }
+
     /// Each change is a transaction of its own, on a row of its own.
     fn steady(&self) {
-        let _service = self.follow();
+        let _service = self.follow(&[]);
         self.redis.tell("CONFIG SET notify-keyspace-events K$");
         let mut connection = self.redis.connect();
         let mut writes = connection.as_pubsub();

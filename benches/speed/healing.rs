@@ -24,10 +24,10 @@ fn each_database(measure: impl Fn(&str, Database)) {
 }
 
 /// `sync --follow` of a cache for each table, once it is ready.
-struct Following {
-    service: Daemon,
-    port: u16,
-    redis: Redis,
+pub struct Following {
+    pub service: Daemon,
+    pub port: u16,
+    pub redis: Redis,
     _cli: Cli,
 }
 
@@ -36,9 +36,13 @@ impl Following {
         tables
             .iter()
             .for_each(|table| database.add_table(table.as_ref(), rows));
+        Following::of(database, &caches_of(tables))
+    }
+
+    pub fn of(database: &Database, config: &str) -> Following {
         let (redis, cli) = setup();
         let cli = cli.with("CACHECTL_SQL_URL", &database.url);
-        cli.write("cachectl.toml", caches_of(tables));
+        cli.write("cachectl.toml", config);
         let port = free_port();
         let flags =
             format!("sync --follow --on-gone delete --yes --quiet --listen 127.0.0.1:{port}");
@@ -56,7 +60,7 @@ impl Following {
         }
     }
 
-    fn catch_up(&mut self) {
+    pub fn catch_up(&mut self) {
         wait_on(&mut self.service, || {
             metric(self.port, "behind_keys") == 0.0
         });

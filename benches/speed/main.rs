@@ -8,6 +8,7 @@ mod changes;
 mod data;
 mod follow;
 mod healing;
+mod joins;
 mod limits;
 mod measure;
 mod neighbours;
@@ -48,6 +49,9 @@ fn main() {
         ("delay", delay),
         ("sql", sql),
         ("follow", follow::run),
+        ("joins", joins::run),
+        ("refill", follow::refill),
+        ("watch", follow::watch),
         ("isolation", healing::isolation),
         ("caches", healing::many_caches),
         ("changes", changes::run),

@@ -10,15 +10,17 @@ fn mariadb() {
     let site = Site::new(Database::mariadb_with_log(""));
     mysql_family(&site);
     let replica = Site::new(Database::mariadb_with_log("--server-id=2"));
+    let status = site.database.run("show master status");
+    let end: Vec<&str> = status.split('\t').collect();
     let source = format!(
-        "master_host = '127.0.0.1', master_port = {}",
-        site.database.port
+        "master_host = '127.0.0.1', master_port = {}, master_log_file = '{}', master_log_pos = {}",
+        site.database.port, end[0], end[1]
     );
     a_replica_that_does_not_log_is_named(
         &replica,
         &format!(
             "change master to {source}, master_user = 'app', master_password = '{SQL_PASSWORD}'; \
-             start slave io_thread"
+             start slave"
         ),
     );
 }
@@ -31,7 +33,10 @@ fn mysql() {
         .run("grant replication slave, replication client on *.* to app");
     mysql_family(&site);
     site.database.run("drop table t");
-    let source = format!("source_host = '127.0.0.1', source_port = {}", free_port());
+    let source = format!(
+        "source_host = '127.0.0.1', source_port = {}",
+        site.database.port
+    );
     a_replica_that_does_not_log_is_named(&site, &format!("change replication source to {source}"));
 }
 

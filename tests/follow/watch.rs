@@ -194,10 +194,7 @@ fn a_server_without_tracking_is_refused_and_init_knows() {
         .never("watch");
 
     let proxy = Twemproxy::start();
-    for (url, cause) in [
-        (url, "may not run CLIENT TRACKING"),
-        (proxy.url(), "it is a proxy"),
-    ] {
+    for (url, cause) in [(url, "NOPERM"), (proxy.url(), "it is a proxy")] {
         let ran = site.cli.run(&format!("sync --watch --url {url} {CACHE}"));
         ran.exits(2).says(cause).says("--watch=false");
     }

@@ -20,7 +20,11 @@ pub fn declared_tables(followed: &Followed, run: &Run) -> Result<DeclaredTables,
     let readings = readings(followed, &DeclaredTables::default())?;
     let read = readings.iter().map(|reading| &reading.table);
     let named = followed.tables.iter().map(|rule| &rule.table);
-    DeclaredTables::read(source, &read.chain(named).collect::<Vec<_>>(), run)
+    let tables: Vec<&TableName> = read.chain(named).collect();
+    let declared = source.with_session(run, &mut || run.cancel.check(), |session, tick| {
+        DeclaredTables::read(&tables, session, tick)
+    });
+    declared.map_err(|error| error.during_query(&source.url))
 }
 
 fn readings(followed: &Followed, declared: &DeclaredTables) -> Result<Vec<TableUse>, Failure> {

@@ -67,6 +67,10 @@ impl KeySearch {
     /// `None` if there are too many.
     pub fn keys(&self, clues: &[Clue], run: &Run) -> Result<Option<Vec<Key>>, Failure> {
         let rows: Vec<GivenRow> = clues.iter().map(Clue::values).collect();
-        self.query.keys(&rows, &self.source, &self.shape, run)
+        let tick = &mut || run.cancel.check();
+        let keys = self.source.with_session(run, tick, |session, tick| {
+            self.query.keys(&rows, &self.shape, session, tick)
+        });
+        keys.map_err(|error| error.during_query(&self.source.url))
     }
 }

@@ -6,10 +6,7 @@ use super::dialect::{Dialect, TableName};
 use super::error::Error;
 use super::runtime::Tick;
 use super::session::Session;
-use super::source::SqlSource;
 use super::statement::{Parameter, Statement};
-use crate::error::Failure;
-use crate::run::Run;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ValueClass {
@@ -40,21 +37,18 @@ pub struct DeclaredTables(Vec<(TableName, Vec<DeclaredColumn>)>);
 impl DeclaredTables {
     /// A table that does not exist has no columns.
     pub fn read(
-        source: &SqlSource,
         tables: &[&TableName],
-        run: &Run,
-    ) -> Result<DeclaredTables, Failure> {
-        let read = source.with_session(run, &mut || run.cancel.check(), |session, tick| {
-            let mut declared = DeclaredTables::default();
-            for table in tables.iter().filter(|table| !table.is_pattern()) {
-                if declared.0.iter().all(|(other, _)| other != *table) {
-                    let columns = ask(table, session, tick)?;
-                    declared.0.push(((*table).clone(), columns));
-                }
+        session: &mut Session,
+        tick: &mut Tick,
+    ) -> Result<DeclaredTables, Error> {
+        let mut declared = DeclaredTables::default();
+        for table in tables.iter().filter(|table| !table.is_pattern()) {
+            if declared.0.iter().all(|(other, _)| other != *table) {
+                let columns = ask(table, session, tick)?;
+                declared.0.push(((*table).clone(), columns));
             }
-            Ok(declared)
-        });
-        read.map_err(|error| error.during_query(&source.url))
+        }
+        Ok(declared)
     }
 
     pub fn columns(&self, table: &TableName) -> &[DeclaredColumn] {
@@ -90,7 +84,7 @@ fn ask(
     session.ask(&question, tick)
 }
 
-// A view counts as indexed, since its tables may be.
+// In these, a name between two # is filled in. A view counts as indexed, since its tables may be.
 const MYSQL: &str = "\
     SELECT column_name AS name, CAST(column_type AS CHAR) AS sql_type, \
       character_set_name AS charset, collation_name AS `collation`, \

@@ -8,12 +8,9 @@ use super::dialect::{Dialect, TableName};
 use super::error::Error;
 use super::runtime::Tick;
 use super::session::Session;
-use super::source::SqlSource;
 use super::statement::{Parameter, Statement};
-use crate::error::Failure;
 use crate::json;
 use crate::key::{Key, MAX_KEY_BYTES};
-use crate::run::Run;
 use crate::source::shape::Shape;
 
 /// SQLite takes at most 500 parts in a `UNION`.
@@ -49,17 +46,14 @@ impl KeyQuery {
     pub fn keys(
         &self,
         rows: &[GivenRow],
-        source: &SqlSource,
         shape: &Shape,
-        run: &Run,
-    ) -> Result<Option<Vec<Key>>, Failure> {
+        session: &mut Session,
+        tick: &mut Tick,
+    ) -> Result<Option<Vec<Key>>, Error> {
         let mut keys = Vec::new();
         for rows in rows.chunks(ROWS_AT_ONCE) {
-            let statement = self.statement(rows, source.url.dialect());
-            let found = source.with_session(run, &mut || run.cancel.check(), |session, tick| {
-                fetch(&statement, shape, session, tick)
-            });
-            keys.extend(found.map_err(|error| error.during_query(&source.url))?);
+            let statement = self.statement(rows, session.target.url.dialect());
+            keys.extend(fetch(&statement, shape, session, tick)?);
             if keys.len() > MOST_KEYS {
                 return Ok(None);
             }

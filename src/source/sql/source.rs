@@ -84,7 +84,7 @@ impl SqlSource {
     }
 
     /// Works on an idle connection or a new one, and once more if that may well help.
-    pub(super) fn with_session<T>(
+    pub(in crate::source) fn with_session<T>(
         &self,
         run: &Run,
         tick: &mut Tick,
