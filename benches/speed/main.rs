@@ -10,6 +10,7 @@ mod collections;
 mod data;
 mod follow;
 mod healing;
+mod joins;
 mod limits;
 mod measure;
 mod neighbours;
@@ -51,6 +52,9 @@ fn main() {
         ("delay", delay),
         ("sql", sql),
         ("follow", follow::run),
+        ("joins", joins::run),
+        ("refill", follow::refill),
+        ("watch", follow::watch),
         ("isolation", healing::isolation),
         ("caches", healing::many_caches),
         ("changes", changes::run),
