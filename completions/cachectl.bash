@@ -261,7 +261,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__delete)
-            opts="-q -h --keys-from --literal --dry-run --backup --rate --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --keys-from --literal --dry-run --backup --as --rate --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -273,6 +273,10 @@ _cachectl() {
                     ;;
                 --backup)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --rate)
@@ -335,12 +339,32 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__doctor)
-            opts="-q -h --follow --table --publication --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --follow --as --field --score --position --group --table --publication --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --table)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -394,6 +418,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -517,7 +545,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__expire)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --in --at --extend-only --wait --rate --hard-ttl --jitter --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --in --at --extend-only --as --wait --rate --hard-ttl --jitter --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -537,6 +565,10 @@ _cachectl() {
                     ;;
                 --at)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -572,6 +604,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -639,7 +675,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__get)
-            opts="-q -h --load --background --literal --dry-run --backup --allow --wait --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --load --background --literal --dry-run --backup --allow --as --field --score --position --group --wait --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -651,6 +687,26 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -734,6 +790,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1227,7 +1287,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__inspect)
-            opts="-q -h --keys-from --literal --families --sample --hottest --summary --state --data --limit --fail-on --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --keys-from --literal --families --sample --hottest --summary --state --data --limit --fail-on --as --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1257,6 +1317,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -W "fresh stale missing null plain malformed foreign has-ttl no-data locked stuck-lock far-future extra-members" -- "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
                 --rate)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1278,6 +1342,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1407,7 +1475,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --only --skip-bad --keep-newer --dry-run --backup --allow --min-rows --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --only --skip-bad --keep-newer --dry-run --backup --allow --as --field --score --position --group --min-rows --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1423,6 +1491,26 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-rows)
@@ -1502,6 +1590,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1629,7 +1721,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__promote)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --hottest --allow --rate --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --hottest --allow --as --rate --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1649,6 +1741,10 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --rate)
@@ -1688,6 +1784,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1759,7 +1859,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__put)
-            opts="-q -h --set --literal --dry-run --backup --allow --wait --max-row-size --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --set --literal --dry-run --backup --allow --as --wait --max-row-size --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1775,6 +1875,10 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -1818,6 +1922,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1889,7 +1997,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-y -q -h --keys-from --literal --stale --within --every --yes --listen --dry-run --backup --allow --min-rows --wait --rate --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --stale --within --every --yes --listen --dry-run --backup --allow --as --field --score --position --group --min-rows --wait --rate --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1917,6 +2025,26 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-rows)
@@ -2016,6 +2144,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2487,7 +2619,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --load --min-rows --rate --stale-for --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --load --as --field --score --position --group --min-rows --rate --stale-for --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2498,6 +2630,26 @@ _cachectl() {
                     return 0
                     ;;
                 --backup)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2566,6 +2718,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2689,7 +2845,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sync)
-            opts="-y -q -h --dry-run --backup --every --within --yes --follow --changes --recheck --poll --listen --allow --min-rows --ignore-field --wait --rate --max-gone --existing-only --changed-column --on-change --table --watch --publication --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --dry-run --backup --every --within --yes --follow --changes --recheck --poll --listen --allow --as --field --score --position --group --min-rows --ignore-field --wait --rate --max-gone --existing-only --changed-column --on-change --table --watch --publication --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2725,6 +2881,26 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-rows)
@@ -2852,6 +3028,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3017,6 +3197,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --raw)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --like)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -3081,7 +3265,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --fresh-for --fresh-until --compare-data --min-rows --ignore-field --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --fresh-for --fresh-until --compare-data --as --field --score --position --group --min-rows --ignore-field --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3092,6 +3276,26 @@ _cachectl() {
                     return 0
                     ;;
                 --fresh-until)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3160,6 +3364,10 @@ _cachectl() {
                     return 0
                     ;;
                 --envelope)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --raw)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

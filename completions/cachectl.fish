@@ -68,6 +68,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l backup -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
@@ -89,6 +99,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-kind 
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -131,7 +142,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l skip-bad -
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l keep-newer -d 'Leave alone each key that is written or deleted while the source is read; --rate implies it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -168,6 +178,12 @@ locked\t''
 stuck-lock\t''
 far-future\t''
 extra-members\t''"
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l key -d 'The key template, such as \'cache:shop:{id}\'; {{ and }} are literal braces' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock -d 'The lock\'s name, over {key} and the key\'s fields [default: lock:shop:1 for cache:shop:1]' -r
@@ -175,6 +191,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock-kind 
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
@@ -196,7 +213,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l families -
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l summary -d 'Only the counts and the histogram'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l data -d 'Also show each key\'s payload'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand inspect" -l json -d 'The same as --format json'
@@ -210,6 +226,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l backup -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l rate -d 'At most this many keys a second' -r
@@ -238,6 +264,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-kind 
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -281,7 +308,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l stale -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -s y -l yes -d 'Let --on-gone delete or null keys that a pattern matched'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -397,6 +423,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l tls-insecure 
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -l json -d 'The same as --format json'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -s q -l quiet -d 'No progress or notes; results, warnings and errors remain'
 complete -c cachectl -n "__fish_cachectl_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l table -d 'A table to follow, and its column for each key field: sku:id=product_id [default: from --query]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l publication -d 'The PostgreSQL publication that --follow reads [default: cachectl]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
@@ -412,6 +448,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock-kind -
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
@@ -451,7 +488,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l config -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l follow -d 'Also check that the database is set up for sync --follow'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -460,6 +496,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s q -l quiet 
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l fresh-for -d 'Each key must stay fresh, and in Redis, for this long' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l fresh-until -d 'Each key must stay fresh, and in Redis, until this moment' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l ignore-field -d 'Leave these members out of the comparison, by name or by dotted path' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l rate -d 'At most this many keys a second' -r
@@ -478,6 +524,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-kind -
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -518,7 +565,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l config -d '
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l cache -d 'Work on this configured cache only' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l compare-data -d 'Each payload must equal its row'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -571,12 +617,22 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l listen -d 'Se
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l ignore-field -d 'Leave these members out of the comparison, by name or by dotted path' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-gone -d 'Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]' -r
-complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l existing-only -d 'Create no keys; the default with --envelope none, unless --existing-only=false' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l existing-only -d 'Create no keys; the default for strings with --envelope none, unless --existing-only=false' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l changed-column -d 'Between passes, poll for rows in which this column has grown, such as update_time' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l on-change -d 'What to do with a key whose row has changed [default: reload]' -r -f -a "reload\t'Load the key\'s row, and write it'
 expire\t'Mark the key stale, for the application to rebuild'
@@ -608,6 +664,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-kind -d 
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -650,7 +707,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l dry-run -d 'S
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -s y -l yes -d 'Let --on-gone delete or null the keys that have no row'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l follow -d 'Between passes, read the database\'s log, and reload each key as its row changes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -661,6 +717,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l backup -d 'Fir
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
@@ -683,6 +749,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-kind -d '
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -726,7 +793,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l background -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -738,6 +804,12 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l backup -d 'Fir
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l max-row-size -d 'The largest row, or payload on stdin [default: 16MiB]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
@@ -750,6 +822,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-kind -d '
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -770,7 +843,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l cache -d 'Work
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l literal -d 'The key is not a pattern, although it holds *, ? or ['
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand put" -l json -d 'The same as --format json'
@@ -780,6 +852,12 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l keys-from -
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l in -d 'Go stale this long from now, instead of at once' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l wait -d 'How long to wait for someone else\'s lock [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l hard-ttl -d 'Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end' -r
@@ -790,6 +868,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock-kind -
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
@@ -811,7 +890,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s y -l yes -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l extend-only -d 'Never bring an expiry forward'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -l json -d 'The same as --format json'
@@ -819,6 +897,12 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s q -l quiet 
 complete -c cachectl -n "__fish_cachectl_using_subcommand expire" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand delete" -l password-file -d 'A file that holds the password; else CACHECTL_PASSWORD or REDISCLI_AUTH' -r -F
@@ -846,6 +930,12 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l hottest -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l allow -d 'Override these guards' -r -f -a "layout\t'Replace values of another layout or type'
 memory\t'Load more than fits in the server\'s memory'
 snapshot\t'Keep refreshing from a file'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l ttl -d 'The logical lifetime; with --envelope none the Redis TTL, or never [default: 30m]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l expire-at -d 'Go stale at this moment, such as \'2030-01-02 10:00\'' -r
@@ -857,6 +947,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-kind 
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l reader -d 'The application\'s own deserializer, as the judge of each value' -r
@@ -878,7 +969,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l literal -d
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s y -l yes -d 'Act on a pattern, instead of only reporting what would be done'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -l json -d 'The same as --format json'
@@ -886,6 +976,16 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s q -l quiet
 complete -c cachectl -n "__fish_cachectl_using_subcommand promote" -s h -l help -d 'Print help (see more with \'--help\')'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l keys-from -d 'Also take keys from this file, one a line, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l backup -d 'First save each old value to this new file, for cachectl restore' -r -F
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l as -d 'The Redis type of the keys. All but string have no envelope by default, so --ttl is the Redis TTL [default: string]' -r -f -a "string\t'One value'
+hash\t'A field for each member of the payload or, with --field, for each row'
+list\t'An element for each row, in the source\'s order'
+set\t'An element for each row'
+zset\t'An element for each row, with its --score'
+geo\t'An element for each row, at its --position'"
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l field -d 'With --as hash: each row is a field, named by this column' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l score -d 'With --as zset: the column that holds each row\'s score' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l position -d 'With --as geo: the columns that hold each row\'s longitude and latitude' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l group -d 'The payload is the JSON array of all rows that have the key, in the source\'s order' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l min-rows -d 'Refuse a source with fewer good rows, such as a truncated export' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l rate -d 'At most this many keys a second' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l stale-for -d 'How long an envelope must have been stale [default: 24h]' -r
@@ -904,6 +1004,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l lock-kind -d
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l payload -d 'How a row becomes a payload, as in \'{"id":<id:string>,"at":<create_time:millis>}\'' -r
@@ -946,7 +1047,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -s y -l yes -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load -d 'Spare what the configured query or command still has'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l learn -d 'Work out the application\'s format from live keys and their rows, and print it'
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l tls-insecure -d 'Do not verify the server\'s certificate'
@@ -962,6 +1062,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock-kind -
 redisson\t'The hash that Redisson\'s RLock uses'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l lock-ttl -d 'The lock\'s lease, which is renewed during a load [default: 10s]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l envelope -d 'The envelope\'s layout, or none [default: {"data":<data>,"expireTime":<millis>}]' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l raw -d 'With --envelope none, store text without quotes' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l like -d 'Take the layout from this live key' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l zone -d 'The application\'s time zone: Asia/Shanghai, +08:00 or local' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l url -d 'HOST:PORT, redis://, rediss://, unix:// or redis+sentinel://H1:P1,H2:P2/NAME' -r
@@ -982,7 +1083,6 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l literal -d 
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -s y -l yes -d 'Act on a pattern; for a named key, remove its lock even if that has a TTL'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l dry-run -d 'Show what would be written, and write nothing'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l double-encoded -d 'The whole envelope is inside a JSON string'
-complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l raw -d 'With --envelope none, store text without quotes'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l strict -d 'Refuse, rather than warn, when the application may not read a new value'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l tls-insecure -d 'Do not verify the server\'s certificate'
 complete -c cachectl -n "__fish_cachectl_using_subcommand unlock" -l json -d 'The same as --format json'

@@ -75,3 +75,21 @@ fn on_mariadb() {
 fn on_postgres() {
     the_sale_follows(Database::postgres_with_log());
 }
+
+#[test]
+fn a_key_with_a_bad_row_is_not_written_without_it() {
+    let (redis, database) = (Redis::start(), Database::mariadb_with_log(""));
+    database.run(
+        "create table t (id int primary key, k int, n int); \
+         insert into t values (1, 1, 5), (2, 1, null), (3, 2, 7)",
+    );
+    let cli = Cli::at(&redis.url()).with("CACHECTL_SQL_URL", &database.url);
+    let cache = "--key z:{k} --as zset --value id --score n --query 'select * from t'";
+    let service = Service::start(&cli, &format!("--follow --watch {cache}"));
+    service.logs("the score n is null");
+    assert_eq!(redis.words("KEYS z:*"), "z:2");
+    database.run("update t set n = 1 where id = 2");
+    wait_until("it is whole", || redis.words("ZRANGE z:1 0 -1") == "2 1");
+    redis.tell("ZADD z:2 9 stray");
+    wait_until("it is mended", || redis.words("ZRANGE z:2 0 -1") == "3");
+}

@@ -276,6 +276,8 @@ fn compare<'a>(
         ttls,
         ..Details::default()
     };
+    // A key that lacks one of its rows must not be written, and only a load by key can tell.
+    let are_whole = cache.origin.shape.grouping.is_none() || rows.bad.count == 0;
     let mut reader = RowReader::new(rows, details, None);
     while let Some(batch) = reader.next(reloader.store())? {
         run.advance(batch.len() as u64);
@@ -296,7 +298,10 @@ fn compare<'a>(
             } else if found.stored == Stored::Absent && !rule.has_room {
                 let refused = Report::new(&found.key, Some(cache), Outcome::Refused);
                 reloader.report(refused.because(Reason::NoRoom));
-            } else if found.stored == Stored::Absent && reloader.may_refill(cache, &found.key) {
+            } else if found.stored == Stored::Absent
+                && are_whole
+                && reloader.may_refill(cache, &found.key)
+            {
                 absent.push((found, payload));
             } else {
                 reloader.add(Job {
