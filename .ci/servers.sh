@@ -16,7 +16,7 @@ trap clean_up EXIT
 
 fail() {
   echo "FAILED: $*" >&2
-  tail -n 20 "$work"/*.log >&2
+  tail -n 5 "$work"/*.log >&2
   exit 1
 }
 

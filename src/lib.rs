@@ -16,7 +16,7 @@
 //! | `store` | The only code that speaks to Redis |
 //! | `run`, `event` | Where operations send their warnings and progress, and the reasons that a report can give |
 //! | `value` | Pure: envelopes, payloads, and learning them from samples |
-//! | `key`, `json`, `time`, `input`, `text`, `backoff`, `cancel`, `error` | Small things that all may use |
+//! | `key`, `json`, `time`, `input`, `text`, `search`, `backoff`, `cancel`, `error` | Small things that all may use |
 //! | `platform` | All that differs between Unix and Windows |
 
 mod backoff;
@@ -33,6 +33,7 @@ mod ops;
 mod output;
 mod platform;
 mod run;
+mod search;
 mod simulate;
 mod source;
 mod store;

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::search::first_of;
+
 pub type Span = Range<usize>;
 
 #[derive(Clone, Debug)]
@@ -63,12 +65,11 @@ fn skip_space(text: &[u8], mut at: usize) -> usize {
 #[inline]
 pub(super) fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        at += 1;
-        match *text.get(at)? {
-            b'"' => return Some(at + 1),
-            b'\\' => at += 1,
-            _ => {}
+        at += 1 + first_of([b'"', b'\\'], text.get(at + 1..)?)?;
+        if text[at] == b'"' {
+            return Some(at + 1);
         }
+        at += 1;
     }
 }
 
@@ -202,6 +203,7 @@ pub fn text(value: &[u8]) -> Cow<'_, [u8]> {
 /// Whether `text` is a number by JSON's grammar, which `007` and `1.` are not.
 #[inline]
 pub fn is_number(text: &[u8]) -> bool {
+    #[inline]
     fn digits(text: &[u8]) -> Option<&[u8]> {
         let run = text.iter().take_while(|b| b.is_ascii_digit()).count();
         (run > 0).then(|| &text[run..])

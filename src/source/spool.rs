@@ -10,6 +10,7 @@ use super::template;
 use crate::error::Failure;
 use crate::json;
 use crate::platform::{self, TEMP_VARIABLE};
+use crate::search::first_of;
 use crate::time::Zone;
 use crate::value::payload::{Cell, Payload, TakenAs};
 
@@ -45,7 +46,7 @@ fn lengths(head: &[u8]) -> (usize, usize) {
 #[inline]
 pub fn read_record(record: &[u8]) -> SpooledRow<'_> {
     let (key, body) = record[HEAD..].split_at(lengths(record).0);
-    let ttl = i64::from_le_bytes(std::array::from_fn(|index| record[6 + index]));
+    let ttl = i64::from_le_bytes(record[6..HEAD].try_into().expect("eight bytes"));
     SpooledRow {
         key,
         ttl: (ttl >= 0).then_some(ttl),
@@ -101,8 +102,11 @@ impl Typing {
         if let Some(payload) = &self.payload {
             return render_cells(payload, self, cells, scratch, out);
         }
-        let cells = cells.split(|byte| *byte == CELL_END);
-        for (slot, cell) in self.slots.iter().zip(cells) {
+        let mut rest = cells;
+        for slot in &self.slots {
+            let end = first_of([CELL_END], rest).ok_or_else(no_longer_fits)?;
+            let cell = &rest[..end];
+            rest = &rest[end + 1..];
             out.extend_from_slice(&slot.prefix);
             let cell = slot.null_empties.apply(cell);
             if !cell::write(cell, slot.kind, self.decimal_commas, out) {
@@ -322,7 +326,7 @@ fn render_cells(
     let mut respelled = Vec::new();
     scratch.clear();
     for (slot, input) in typing.slots.iter().zip(payload.inputs()) {
-        let end = cells.iter().position(|byte| *byte == CELL_END);
+        let end = first_of([CELL_END], cells);
         let (marked, rest) = cells.split_at(end.ok_or_else(no_longer_fits)?);
         cells = &rest[1..];
         let marked = slot.null_empties.apply(marked);

@@ -79,6 +79,7 @@ impl<'a> Input<'a> {
     }
 
     /// What has been read and not yet consumed.
+    #[inline]
     pub fn rest(&self) -> &[u8] {
         &self.buffer[self.at..]
     }

@@ -1,6 +1,7 @@
 //! The quick way to cut a CSV record, for the kind that nearly all are: one line, with no blanks
 //! around its cells and no quotes inside its quotes. The line is copied whole, not cell by cell.
 
+use crate::search::first_of;
 use crate::source::MAX_COLUMNS;
 use crate::source::block::Block;
 
@@ -30,7 +31,7 @@ fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Opti
         let rest = &line[start..];
         let length;
         if has_quoting && rest.first() == Some(&b'"') {
-            let inside = find(b'"', &rest[1..])?;
+            let inside = first_of([b'"'], &rest[1..])?;
             length = inside + 2;
             // `""` has to be marked as text.
             if inside == 0 || rest.get(length).is_some_and(|next| *next != delimiter) {
@@ -40,7 +41,7 @@ fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Opti
                 .fields
                 .push(base + start + 1..base + start + 1 + inside);
         } else {
-            length = find(delimiter, rest).unwrap_or(rest.len());
+            length = first_of([delimiter], rest).unwrap_or(rest.len());
             let cell = &rest[..length];
             if cell.first().is_some_and(is_blank) || cell.last().is_some_and(is_blank) {
                 return None;
@@ -51,38 +52,5 @@ fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Opti
             return Some(());
         }
         start += length + 1;
-    }
-}
-
-/// Looks at eight bytes at a time. Most cells end before a call of `memchr` would have paid.
-#[inline]
-fn find(wanted: u8, text: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([0x01; 8]);
-    const TOP_BITS: u64 = u64::from_le_bytes([0x80; 8]);
-    let (words, tail) = text.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        // The wanted bytes become zero, and the first zero is the first to borrow its top bit.
-        let word = u64::from_le_bytes(*word) ^ (ONES * u64::from(wanted));
-        let zeros = word.wrapping_sub(ONES) & !word & TOP_BITS;
-        if zeros != 0 {
-            return Some(index * 8 + zeros.trailing_zeros() as usize / 8);
-        }
-    }
-    let in_tail = tail.iter().position(|byte| *byte == wanted)?;
-    Some(words.len() * 8 + in_tail)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_byte_is_found_where_it_first_is() {
-        let mut rng = fastrand::Rng::with_seed(3);
-        for _ in 0..10_000 {
-            let bytes = (0..rng.usize(..30)).map(|_| *rng.choice(b",-+\xac\x00\xffaaaaa").unwrap());
-            let text: Vec<u8> = bytes.collect();
-            assert_eq!(find(b',', &text), memchr::memchr(b',', &text));
-        }
     }
 }

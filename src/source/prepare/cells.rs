@@ -8,7 +8,7 @@ use crate::error::Failure;
 use crate::source::block::Header;
 use crate::source::cell::{self, Type};
 use crate::source::columns::Setting;
-use crate::source::shape::{Binding, KeyPart, PayloadField, Shape};
+use crate::source::shape::{Binding, KeyPart, Shape};
 use crate::source::{spool, template};
 use crate::text::{count, excerpt};
 
@@ -68,10 +68,11 @@ impl Preparer<'_> {
         };
 
         if let Some(payload) = &shape.payload {
-            let cell = |slot: &PayloadField| {
-                template::file_cell(row.marked(slot.field, shape), header.decimal_commas)
-            };
-            let cells: Vec<_> = binding.slots.iter().map(cell).collect();
+            let mut cells = Vec::with_capacity(binding.slots.len());
+            for slot in &binding.slots {
+                let marked = row.marked(slot.field, shape);
+                cells.push(template::file_cell(marked, header.decimal_commas));
+            }
             if let Err(misfit) = payload.check(&cells, &shape.zone, &mut self.payload) {
                 return Err(self.explain(misfit));
             }

@@ -31,9 +31,10 @@ pub fn is_usual_expiry(name: &[u8]) -> bool {
         letters.map(u8::to_ascii_lowercase)
     };
     matches!(name.first(), Some(b'e' | b'E' | b'l' | b'L'))
-        && USUAL_EXPIRIES
-            .iter()
-            .any(|known| folded().eq(known.bytes()))
+        && (is_any(name, &USUAL_EXPIRIES)
+            || USUAL_EXPIRIES
+                .iter()
+                .any(|known| folded().eq(known.bytes())))
 }
 
 pub fn speaks_of_expiry(name: &[u8]) -> bool {

@@ -97,6 +97,7 @@ impl<'a> Cell<'a> {
 }
 
 /// Appends a cell as a number. False if it is none.
+#[inline]
 pub fn write_number(cell: Cell, decimals: Decimals, out: &mut Vec<u8>) -> bool {
     let start = out.len();
     let text = cell.text();
