@@ -1,8 +1,7 @@
 //! What the server alone needs for the commands that cachectl sends, which no client can go below.
 
-use std::collections::HashSet;
 use std::fs::File;
-use std::io::{BufRead, BufReader, BufWriter, Write};
+use std::io::{BufWriter, Read, Write};
 use std::time::Instant;
 
 use crate::data::{Files, KEY};
@@ -90,21 +89,15 @@ pub fn pipe_file(redis: &Redis, files: &Files, name: &str) -> Sample {
     )
 }
 
-/// What no check can do without: it reads the file, remembers each key, and keeps a copy.
-fn bare_check(files: &Files) -> Sample {
+/// What no check can do without: it reads the file, and keeps a copy.
+fn bare_copy(files: &Files) -> Sample {
     stopwatch(|| {
-        let mut copy = BufWriter::with_capacity(1 << 18, tempfile::tempfile().unwrap());
-        let mut rows =
-            BufReader::with_capacity(1 << 18, File::open(files.path("rows.csv")).unwrap());
-        let mut seen = HashSet::new();
-        let mut row = Vec::new();
-        while rows.read_until(b'\n', &mut row).unwrap() > 0 {
-            let id = &row[..memchr::memchr(b',', &row).unwrap()];
-            assert!(seen.insert(xxhash_rust::xxh3::xxh3_64(id)));
-            copy.write_all(&row).unwrap();
-            row.clear();
+        let mut rows = File::open(files.path("rows.csv")).unwrap();
+        let mut copy = tempfile::tempfile().unwrap();
+        let mut chunk = vec![0; 1 << 18];
+        while let length @ 1.. = rows.read(&mut chunk).unwrap() {
+            copy.write_all(&chunk[..length]).unwrap();
         }
-        copy.flush().unwrap();
     })
 }
 
@@ -123,8 +116,8 @@ pub fn check(files: &Files) {
     };
     let peer = || pipe(&redis, files);
     compare("Checking the CSV, and no more", PIPE, ROUNDS, check, peer);
-    let work = "Copying the CSV and hashing its ids, on one thread";
-    compare(work, PIPE, ROUNDS, || bare_check(files), peer);
+    let work = "Copying the CSV, and no more";
+    compare(work, PIPE, ROUNDS, || bare_copy(files), peer);
 }
 
 pub fn run(files: &Files) {
