@@ -39,7 +39,9 @@ fn in_the_manual() -> Vec<(String, Vec<String>)> {
 
 /// In a sentence, a command line runs to the first word that is no flag and no flag's value.
 fn in_messages() -> Vec<(String, Vec<String>)> {
-    let command = Regex::new(r"\bcachectl ([a-z][^\n;,)`&|>]*)").unwrap();
+    let command = Regex::new(r"\bcachectl ([a-z](?:'[^'\n]*'|[^\n;,)`&|>])*)").unwrap();
+    // What is filled in after a word is further flags.
+    let more_flags = Regex::new(r"\{\w*\}$").unwrap();
     let mut found = Vec::new();
     for module in modules() {
         for line in module
@@ -53,7 +55,14 @@ fn in_messages() -> Vec<(String, Vec<String>)> {
                 if !is_value && word.bytes().all(|byte| byte.is_ascii_lowercase()) {
                     break;
                 }
-                words.push(word.trim_end_matches(['.', ':']).to_owned());
+                let bare = word.trim_end_matches(['.', ':']);
+                match more_flags.replace(bare, "") {
+                    rest if rest.is_empty() && is_value => words.push(bare.to_owned()),
+                    rest => words.extend((!rest.is_empty()).then(|| rest.into_owned())),
+                }
+                if word.ends_with('.') {
+                    break;
+                }
             }
             found.push((module.path.join("::"), words));
         }
@@ -62,7 +71,10 @@ fn in_messages() -> Vec<(String, Vec<String>)> {
 }
 
 /// Words that follow the program's name in a sentence that gives no command.
-const VERBS: [&str; 4] = ["asks", "nearer", "needs", "would"];
+const VERBS: &[&str] = &[
+    "asks", "backup", "cannot", "does", "for", "itself", "names", "nearer", "needs", "prints",
+    "reads", "would",
+];
 
 #[test]
 fn every_advised_command_line_parses() {

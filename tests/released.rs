@@ -186,6 +186,7 @@ fn replay_0_2(after_init: impl Fn(&Cli)) {
         // 0.2 recommended a strategy that had failed its assertion, which was wrong.
         if step["exit"] == 1 && step["json"].get("recommended").is_some() {
             step["json"]["recommended"] = Value::Null;
+            step["json"]["verdict"] = "<array>".into();
         }
         if let Some(command) = step["redis"].as_str() {
             redis.tell(command);

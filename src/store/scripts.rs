@@ -70,11 +70,12 @@ return 1"
 });
 
 /// The same for a collection. Arguments: the expected type; then, in MessagePack, the arguments that
-/// would add the expected items, and the commands to run.
+/// would add the expected items, and the commands to run. A key that is to be deleted may be gone.
 pub(super) static SWAP_COLLECTION: LazyLock<Script<3>> = LazyLock::new(|| {
     let script = Script::new(
         "local kind=redis.call('TYPE',KEYS[i]).ok
-if kind~=ARGV[a+1] then return 0 end
+local change=cmsgpack.unpack(ARGV[a+3])
+if kind~=ARGV[a+1] then return kind=='none' and #change==1 and change[1][1]=='UNLINK' and 1 or 0 end
 if kind~='none' then
  local old=cmsgpack.unpack(ARGV[a+2])
  local step=(kind=='hash' or kind=='zset') and 2 or 1
@@ -92,7 +93,7 @@ if kind~='none' then
    or kind=='zset' and tonumber(held[old[n+1]] or '')~=tonumber(old[n]) then return 0 end
  end
 end
-for _,command in ipairs(cmsgpack.unpack(ARGV[a+3])) do redis.call(command[1],KEYS[i],unpack(command,2)) end
+for _,command in ipairs(change) do redis.call(command[1],KEYS[i],unpack(command,2)) end
 return 1",
     );
     // Small items cost far more time for their bytes than a string does.

@@ -183,8 +183,9 @@ impl Store {
             self.ask_each(&[b"WATCH"], [key])?;
             let now = self.read_each(vec![key.to_vec()], Details::FOR_CHANGE)?;
             let is_same =
-                |now: &&Found| now.stored == expected.stored && now.digest == expected.digest;
-            let Some(now) = now.first().filter(is_same) else {
+                |now: &Found| now.stored == expected.stored && now.digest == expected.digest;
+            let is_done = |now: &Found| now.stored == Stored::Absent && *action == Action::Delete;
+            let Some(now) = now.first().filter(|now| is_same(now) || is_done(now)) else {
                 return Ok(Readiness::Overtaken);
             };
             kept_ttl = now.ttl;
