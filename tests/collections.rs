@@ -2,6 +2,7 @@
 
 mod large;
 mod learning;
+mod refusals;
 
 use crate::support::*;
 
@@ -217,138 +218,6 @@ fn an_envelopes_members_are_the_fields_of_a_hash() {
 }
 
 #[test]
-fn bad_input_writes_nothing() {
-    let (redis, cli) = with_products();
-    let zset = "--key k:{kind} --as zset --value id --score sold";
-    let geo = "--key k:{kind} --as geo --value id --position lon,lat";
-    for (from, to, flags, said) in [
-        (
-            "1e3",
-            "many",
-            zset,
-            "line 4: the score sold is many, which is not a number",
-        ),
-        ("1e3", "", zset, "line 4: the score sold is empty"),
-        ("1e3", "NaN", zset, "not a number"),
-        ("1e3", "1e999", zset, "not a number"),
-        (
-            "-85,",
-            "-86,",
-            geo,
-            "line 5: longitude 179.999, latitude -86 is outside Redis's range",
-        ),
-        (
-            "2,2,",
-            "3,2,",
-            zset,
-            "line 4: k:2 gets the member 3 twice, with 7 and with 1000",
-        ),
-        ("2,2,", "3,2,", geo, "line 4: k:2 gets the member 3 twice"),
-        (
-            "2,2,",
-            "3,2,",
-            "--key k:{kind} --as hash --field id",
-            "line 4: k:2 gets the field 3 twice",
-        ),
-        (
-            "",
-            "",
-            "--key k --as hash --field note",
-            "line 2: the field note is empty",
-        ),
-        (
-            "",
-            "",
-            "--key k:{id} --as hash --value name",
-            "line 2: the payload is a string",
-        ),
-        (
-            "007",
-            "\\N",
-            "--key k:{id} --as hash --columns note",
-            "line 3: the payload has nothing but nulls",
-        ),
-        (
-            "",
-            "",
-            "--key k:{kind} --as hash",
-            "the key k:2 is already used",
-        ),
-        (
-            "",
-            "",
-            "--key k --as zset --score sales",
-            "there is no field sales",
-        ),
-        ("", "", "--key k --as zset", "--score"),
-        (
-            "",
-            "",
-            "--key k --as geo --position lon",
-            "--position lon,lat",
-        ),
-        ("", "", "--key k --as list --score sold", "pass --as zset"),
-        ("", "", "--key k --as set --group", "--group makes a string"),
-        (
-            "",
-            "",
-            "--key k --as list --ttl-field sold",
-            "many rows share a key",
-        ),
-        (
-            "",
-            "",
-            "--key k --as list --envelope '{\"data\":<data>,\"e\":<millis>}'",
-            "no place for an envelope",
-        ),
-        ("", "", "--key k --group=[rows]", "<rows>"),
-    ] {
-        cli.write("bad.csv", PRODUCTS.replacen(from, to, 1));
-        cli.run(&format!("preheat bad.csv {flags}"))
-            .exits(2)
-            .says(said);
-        assert_eq!(redis.size(), 0, "{flags}");
-    }
-    cli.run(&format!("sync p.csv {zset} --on-gone null"))
-        .exits(2)
-        .says("--on-gone delete");
-
-    cli.write(
-        "bad.csv",
-        PRODUCTS.replace("1e3", "many") + "3,2,Cup,7.0,0,0,\n",
-    );
-    cli.run(&format!("preheat bad.csv {zset} --skip-bad"))
-        .exits(1)
-        .says("line 4");
-    assert_eq!(redis.words("ZRANGE k:2 0 -1"), "3");
-}
-
-#[test]
-fn a_key_of_another_type_is_left_alone_unless_that_is_allowed() {
-    for theirs in ["SET k:1 x", "SET k:1 ''", "SADD k:1 x", "XADD k:1 1-1 a b"] {
-        let (redis, cli) = with_products();
-        redis.tell(theirs);
-        let before = redis.snapshot();
-        let list = "p.csv --key k:{kind} --as list --value id";
-        cli.run(&format!("preheat {list}"))
-            .exits(2)
-            .says("k:1 is a Redis");
-        assert_eq!(redis.snapshot(), before);
-        cli.run(&format!("verify {list} --json"))
-            .exits(1)
-            .counts(&[("foreign", 1), ("missing", 1)]);
-        cli.run(&format!("preheat {list} --allow layout --backup b"))
-            .ok();
-        assert_eq!(redis.words("LRANGE k:1 0 -1"), "1 4");
-        cli.run("restore b").ok();
-        assert_eq!(redis.snapshot(), before, "{theirs}");
-    }
-    let (redis, cli) = with_products();
-    redis.tell("HSET k:1 id 1");
-    cli.run("preheat p.csv --key k:{id}").exits(2).says("--as");
-}
-
-#[test]
 fn a_command_prints_the_rows_of_a_key_as_an_array() {
     let (redis, cli) = setup();
     let get = |rows: &str| {
@@ -448,6 +317,31 @@ fn a_cluster_and_a_proxy_take_every_type() {
 }
 
 #[test]
+fn a_load_by_key_gives_what_preheat_does_whatever_mariadbs_order() {
+    let (redis, database) = (Redis::start(), Database::mariadb());
+    database.run(
+        "create table t (id int primary key, k int, n int); \
+         insert into t values (1, 1, 20), (2, 1, 30), (3, 1, 10), (4, 2, 5)",
+    );
+    let cli = Cli::at(&redis.url()).with("CACHECTL_SQL_URL", &database.url);
+    for query in [
+        "(select k, id from t order by n desc)",
+        "select k, id, -n as n from t order by (n)",
+        "select k, id, -n m from t order by m + 0",
+        "select distinct k, k as id from t order by n desc",
+        "select k, id from t union select 1, 9 order by -id",
+        "select k, id from t order by n desc lock in share mode",
+    ] {
+        let cache = format!("--key l:{{k}} --as list --value id --query '{query}'");
+        cli.run(&format!("preheat {cache}")).ok();
+        let listed = redis.words("LRANGE l:1 0 -1");
+        redis.tell("DEL l:1");
+        cli.run(&format!("refresh l:1 {cache}")).ok();
+        assert_eq!(redis.words("LRANGE l:1 0 -1"), listed, "{query}");
+    }
+}
+
+#[test]
 fn a_load_by_key_keeps_the_order_of_the_query() {
     let redis = Redis::start();
     for database in [
@@ -476,6 +370,11 @@ fn a_load_by_key_keeps_the_order_of_the_query() {
                 "l:{k}",
                 "select k, id from t union all select 1, 9 order by 2 desc",
                 "9 3 2 1",
+            ),
+            (
+                "l:{k}",
+                "select k, id, -n as m from t order by (m)",
+                "2 1 3",
             ),
             ("l:1", "select id from t order by n limit 2", "4 3"),
         ] {

@@ -1,4 +1,6 @@
 //! What a cache is, which keys belong to it, and what can become of each. It changes nothing.
+//!
+//! `Cache` itself is in `parts`.
 
 mod caches;
 mod deserializer;
@@ -15,6 +17,7 @@ pub use deserializer::Deserializer;
 pub use hottest::Ranking;
 pub use parts::{
     Cache, Keys, LockRule, MaxGone, OnChange, OnGone, Origin, Policy, describe, note_assumed_zone,
+    warn_of_extra_members,
 };
 pub use report::{Effect, Outcome, Report, Sink};
 pub use selection::{Names, Selected, Selection};

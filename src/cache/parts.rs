@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::deserializer::Deserializer;
 use crate::error::Failure;
+use crate::json::Kind;
 use crate::key::{Key, KeyFit, LockName, Template};
 use crate::run::Run;
 use crate::source::{Followed, Grouping, Shape, Source, TableRule};
@@ -278,6 +279,9 @@ impl Cache {
     }
 
     pub fn add_to_outline(&self, payload: &[u8], outline: &mut Outline) {
+        if self.format.collection.is_none() {
+            return outline.add(payload);
+        }
         for element in self.elements(payload, ELEMENTS_OUTLINED) {
             outline.add(&element);
         }
@@ -286,11 +290,19 @@ impl Cache {
     /// Whether a reader could see it. Where text is stored bare, `"7"` and `7` are the same.
     pub fn can_show(&self, mismatch: &Mismatch) -> bool {
         let is_bare = self.format.collection.is_some_and(|one| !one.is_quoted);
-        let is_whole_word = match self.origin.shape.grouping {
-            Some(_) => mismatch.path.is_empty(),
-            None => self.format.layout.is_none() && !mismatch.path.contains(['.', '[']),
+        let How::Type { new, live } = mismatch.how else {
+            return true;
         };
-        !(is_bare && is_whole_word && matches!(mismatch.how, How::Type { .. }))
+        let is_scalar = |kind| !matches!(kind, Kind::Object | Kind::Array);
+        let is_the_same_bare = match self.origin.shape.grouping {
+            Some(_) => mismatch.path.is_empty() && is_scalar(new) && is_scalar(live),
+            // A field's text may be JSON.
+            None => {
+                let is_field = self.format.layout.is_none() && !mismatch.path.contains(['.', '[']);
+                is_field && (new == Kind::String || is_scalar(new) && is_scalar(live))
+            }
+        };
+        !(is_bare && is_the_same_bare)
     }
 
     /// Makes its keys another type, as their live values show.
@@ -333,7 +345,16 @@ pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, run: &Run) {
     if envelope.needs_zone() && zone.name().is_none() {
         run.note(
             "these expiries carry no zone, so this machine's is assumed; pass --zone if the \
-                 application's differs",
+             application's differs",
+        );
+    }
+}
+
+pub fn warn_of_extra_members(envelope: &Envelope, run: &Run) {
+    if envelope.extra_members().len() > 0 {
+        run.warn(
+            "a value has members beyond data and expiry, so it may not be an envelope; see \
+             cachectl inspect",
         );
     }
 }

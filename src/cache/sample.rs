@@ -80,10 +80,10 @@ pub fn warn_of_java_keys(store: &mut Store, patterns: &[Vec<u8>], pages: usize, 
     // It is only a hint, so a failure is left for the work itself to meet.
     if let Some(example) = found.ok().flatten().and_then(|mut keys| keys.pop()) {
         run.warn(format!(
-                "keys of that name exist as Java-serialized strings, such as {}; a bare RedisTemplate \
-                 writes those. Give it a StringRedisSerializer for keys, or use StringRedisTemplate",
-                printable(example)
-            ));
+            "keys of that name exist as Java-serialized strings, such as {}; a bare RedisTemplate \
+             writes those. Give it a StringRedisSerializer for keys, or use StringRedisTemplate",
+            printable(example)
+        ));
     }
 }
 

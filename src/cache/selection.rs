@@ -156,12 +156,12 @@ impl<'a> Selected<'a> {
 
     /// A key such as Spring's `stock::SimpleKey [1, 11]` is a pattern that matches nothing.
     fn warn_of_brackets(&self) {
-        let has_only_brackets =
-            |pattern: &&Vec<u8>| !pattern.iter().any(|byte| b"*?\\".contains(byte));
+        let has_only_brackets = |pattern: &&Vec<u8>| {
+            pattern.contains(&b'[') && !pattern.iter().any(|byte| b"*?\\".contains(byte))
+        };
         if let Some(pattern) = self.selection.patterns.iter().find(has_only_brackets)
             && self.matched() == 0
         {
-            let pattern = pattern.clone();
             self.run.warn(format!(
                 "{} was taken for a pattern because of its [, and matches nothing; if it is a key, pass --literal",
                 printable(pattern)

@@ -115,6 +115,10 @@ impl Args {
                          or load it: pass --load with a configured source, or --exec or --query",
                     );
                 }
+                if why.starts_with(": it is a Redis ") {
+                    failure = failure
+                        .fix("to read a hash or a collection, name its type, as in --as hash");
+                }
                 context.console.error(&failure);
             }
             let data = payload.as_deref().map(Data::of).unwrap_or_default();

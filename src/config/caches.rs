@@ -72,7 +72,7 @@ impl Builder<'_> {
         };
         cache.adopt_type(options.value(&AS), key_type::is_quoted(options), grouping);
         for flag in typed.given() {
-            if let Some(reason) = (flag.is_idle)(&cache) {
+            if let Some(reason) = (flag.no_effect)(&cache) {
                 self.sources
                     .run
                     .no_effect(&format!("--{}", flag.name), reason);

@@ -38,7 +38,7 @@ pub struct Definition {
     /// It is dropped from the config file where one of these is given over it.
     pub displaced_by: &'static [&'static str],
     /// Why the flag has no effect on a cache, if it has none.
-    pub is_idle: fn(&Cache) -> Option<&'static str>,
+    pub no_effect: fn(&Cache) -> Option<&'static str>,
 }
 
 /// How it is given. Each text is what the help calls its value.
@@ -73,7 +73,7 @@ impl Definition {
         default: None,
         excludes: &[],
         displaced_by: &[],
-        is_idle: |_| None,
+        no_effect: |_| None,
     };
 
     pub fn excludes(&self, other: &Definition) -> bool {

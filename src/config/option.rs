@@ -1,7 +1,9 @@
 //! Every option that can stand in the config file, each defined once. Its flag, its help, its key in
 //! the file, its default and its "has no effect" warning all follow from its entry here.
 //!
-//! To add one, add an entry, and read it where it matters with `options.get(&option::NAME)`.
+//! To add one, add an entry, and read it where it matters with `options.get(&option::NAME)`, or with
+//! `options.value` if it has a default. Only a flag gets the warning: the config file also serves
+//! other commands. Then write the completions again.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -165,12 +167,12 @@ options! {
     /// Add up to this much to each key's lifetime: 10% or 5m
     JITTER: Jitter = "jitter" by Jitter::parse, {
         commands: SETTING_EXPIRIES, heading: LIFETIME, form: One("AMOUNT"), displaced_by: &["expire-at"],
-        is_idle: |cache| matches!(cache.format.lifetime.term, Term::Never).then_some("--ttl never sets no TTL"),
+        no_effect: |cache| matches!(cache.format.lifetime.term, Term::Never).then_some("--ttl never sets no TTL"),
     }
     /// Also set a Redis TTL: 2h, which must outlast the logical lifetime, or +5m after its end
     HARD_TTL: HardTtl = "hard-ttl" by HardTtl::parse, {
         commands: SETTING_EXPIRIES, heading: LIFETIME, form: One("DURATION"),
-        is_idle: |cache| cache.format.layout.is_none().then_some("with --envelope none, --ttl is the Redis TTL"),
+        no_effect: |cache| cache.format.layout.is_none().then_some("with --envelope none, --ttl is the Redis TTL"),
     }
 
     /// Take rows from this CSV or JSON file, or - for stdin
@@ -186,11 +188,11 @@ options! {
     }
     /// The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL
     SQL_URL: String = "sql-url" by text, {
-        commands: WITH_A_DATABASE, heading: SOURCE, form: One("URL"), is_idle: without_a_query,
+        commands: WITH_A_DATABASE, heading: SOURCE, form: One("URL"), no_effect: without_a_query,
     }
     /// A file that holds the database's password; else MYSQL_PWD or PGPASSWORD
     SQL_PASSWORD_FILE: PathBuf = "sql-password-file" by text, {
-        commands: WITH_A_DATABASE, heading: SOURCE, form: Path, is_idle: without_a_database_server,
+        commands: WITH_A_DATABASE, heading: SOURCE, form: Path, no_effect: without_a_database_server,
     }
     /// The SELECT that gives every row; it is narrowed by the key's fields to load one
     QUERY: String = "query" by text, { commands: WITH_ROWS, heading: SOURCE, form: One("SQL"), displaced_by: NEW_ROWS }
@@ -200,7 +202,7 @@ options! {
     }
     /// The zone that the database shows times in [default: its own]
     SQL_ZONE: String = "sql-zone" by text, {
-        commands: WITH_A_DATABASE, heading: SOURCE, form: One("ZONE"), is_idle: without_a_database_server,
+        commands: WITH_A_DATABASE, heading: SOURCE, form: One("ZONE"), no_effect: without_a_database_server,
     }
     /// The longest wait for one key's load, or for a query's next row
     LOAD_TIMEOUT: Duration = "load-timeout" by duration::parse_positive, {
@@ -219,33 +221,33 @@ options! {
     /// The file's format [default: told from its content]
     INPUT_FORMAT: FileFormat = "input-format" by choice, {
         commands: WITH_ROWS, heading: FILES, form: One("FORMAT"), choices: Some(choices::<FileFormat>),
-        displaced_by: NEW_ROWS, is_idle: without_a_file,
+        displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// The CSV delimiter, or tab [default: told from the header]
     DELIMITER: u8 = "delimiter" by parse::delimiter, {
-        commands: WITH_ROWS, heading: FILES, form: One("CHAR"), displaced_by: NEW_ROWS, is_idle: without_a_file,
+        commands: WITH_ROWS, heading: FILES, form: One("CHAR"), displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// Decode backslash escapes, as mysql -B, INTO OUTFILE and PostgreSQL's COPY write them
     ESCAPE: Escape = "escape" by choice, {
         commands: WITH_ROWS, heading: FILES, form: One("STYLE"), choices: Some(choices::<Escape>),
-        displaced_by: NEW_ROWS, is_idle: without_a_file,
+        displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// Whether quotes enclose cells or are data
     QUOTE: Quote = "quote" by choice, {
         commands: WITH_ROWS, heading: FILES, form: One("STYLE"), choices: Some(choices::<Quote>),
-        displaced_by: NEW_ROWS, is_idle: without_a_file,
+        displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// Name the columns of a file that has no header
     HEADER: String = "header" by parse::name, {
-        commands: WITH_ROWS, heading: FILES, form: List("A,B"), displaced_by: NEW_ROWS, is_idle: without_a_file,
+        commands: WITH_ROWS, heading: FILES, form: List("A,B"), displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// The file's encoding, such as gbk or windows-1252 [default: UTF-8, or by byte-order mark]
     ENCODING: &'static Encoding = "encoding" by parse::encoding, {
-        commands: WITH_ROWS, heading: FILES, form: One("NAME"), displaced_by: NEW_ROWS, is_idle: without_a_file,
+        commands: WITH_ROWS, heading: FILES, form: One("NAME"), displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
     /// Where the rows are in a JSON document, such as /RECORDS
     ROOT: String = "root" by text, {
-        commands: WITH_ROWS, heading: FILES, form: One("POINTER"), displaced_by: NEW_ROWS, is_idle: without_a_file,
+        commands: WITH_ROWS, heading: FILES, form: One("POINTER"), displaced_by: NEW_ROWS, no_effect: without_a_file,
     }
 
     /// Work out the application's format from live keys and their rows, and print it
@@ -264,7 +266,7 @@ options! {
     /// Take each row's lifetime from this field
     TTL_FIELD: String = "ttl-field" by text, {
         commands: WITH_ROWS, heading: PAYLOADS, form: One("FIELD"), displaced_by: &["ttl", "expire-at"],
-        is_idle: |cache| matches!(cache.format.lifetime.term, Term::Until(_))
+        no_effect: |cache| matches!(cache.format.lifetime.term, Term::Until(_))
             .then_some("--expire-at sets every key's expiry"),
     }
     /// The payload is this one field, not the whole row
@@ -276,7 +278,7 @@ options! {
     /// Respell the payload's member names
     RENAME: Rename = "rename" by choice, {
         commands: WITH_ROWS, heading: PAYLOADS, form: One("CASE"), choices: Some(choices::<Rename>),
-        is_idle: |cache| (cache.format.learn || cache.format.tags == Tags::Required)
+        no_effect: |cache| (cache.format.learn || cache.format.tags == Tags::Required)
             .then_some("the payload's template names its members"),
     }
     /// Give a column a type: string, number, bool or json
@@ -321,7 +323,7 @@ options! {
     STALE_FOR: Duration = "stale-for" by duration::parse, {
         commands: &["sweep"], form: One("DURATION"), default: Some("24h"),
     }
-    /// The application owns a value once it exists. preheat's --only is for one run, and not this.
+    /// The application owns a value once it exists. Unlike preheat's --only, this binds every command.
     ONLY_MISSING: () = "only" by parse::only_missing, { form: One("missing") }
 
     /// Remove nothing if more keys than this have no row: 10% or 500 [default: 10%, at least 10]

@@ -6,7 +6,9 @@ use std::time::Duration;
 use super::Work;
 use super::refresh::{Decision, Job, Reloader, Renew, Rule, when_gone};
 use super::sources::Loadable;
-use crate::cache::{Cache, Caches, Effect, OnGone, Outcome, Report, describe};
+use crate::cache::{
+    Cache, Caches, Effect, OnGone, Outcome, Report, describe, warn_of_extra_members,
+};
 use crate::error::{Exit, Failure};
 use crate::event::reason::Reason;
 use crate::run::Run;
@@ -157,10 +159,7 @@ impl Get<'_> {
                 ..report(Outcome::Fresh)
             },
             Some(Value::Envelope(envelope)) => {
-                if envelope.extra_members().len() > 0 {
-                    self.run.warn("a value has members beyond data and expiry, so it may not be an envelope; see \
-                 cachectl inspect");
-                }
+                warn_of_extra_members(&envelope, self.run);
                 let at = cache.expiry_of(&envelope, self.run);
                 let report = match payload {
                     None => report(Outcome::Gone).because(Reason::EmptyEnvelope),

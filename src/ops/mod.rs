@@ -1,4 +1,4 @@
-//! The operations. They hand what happens to a sink, emit typed events, and print nothing.
+//! The operations. They hand each key's report to a sink and their warnings to the run, and print nothing.
 
 pub mod doctor;
 pub mod families;

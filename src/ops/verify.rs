@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::rows::{KeyAndRow, RowReader};
-use crate::cache::{Cache, Outcome, Report, Sink, describe};
+use crate::cache::{Cache, Outcome, Report, Sink, describe, warn_of_extra_members};
 use crate::error::Failure;
 use crate::event::reason::Reason;
 use crate::key::Key;
@@ -132,12 +132,7 @@ impl Verify<'_> {
             expires_at: envelope.map(|envelope| envelope.expires_at(&cache.format.zone)),
             ..report(outcome)
         };
-        if envelope.is_some_and(|envelope| envelope.extra_members().len() > 0) {
-            self.run.warn(
-                "a value has members beyond data and expiry, so it may not be an envelope; see \
-                 cachectl inspect",
-            );
-        }
+        envelope.inspect(|envelope| warn_of_extra_members(envelope, self.run));
         if envelope.is_some_and(|envelope| !envelope.has_data()) {
             return Some(report(Outcome::NoData).because(Reason::EmptyEnvelope));
         }

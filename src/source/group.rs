@@ -189,7 +189,7 @@ impl Groups {
     }
 }
 
-pub(super) fn split_label(labelled: &[u8]) -> (&[u8], &[u8]) {
+pub fn split_label(labelled: &[u8]) -> (&[u8], &[u8]) {
     match memchr::memchr(LABEL_START, labelled) {
         Some(at) => (&labelled[..at], &labelled[at + 1..]),
         None => (labelled, &[]),

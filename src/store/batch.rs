@@ -101,6 +101,9 @@ impl Batch {
 
     /// The name of a command, for an error message.
     pub(super) fn name(&self, index: usize) -> String {
+        if self.commands[index].replies > 1 {
+            return "a transaction".to_owned();
+        }
         let mut lines = self.bytes[self.commands[index].bytes.clone()].split(|byte| *byte == b'\n');
         String::from_utf8_lossy(lines.nth(2).unwrap_or_default().trim_ascii_end()).into_owned()
     }

@@ -128,7 +128,7 @@ impl Fault {
         } else if is("OOM") {
             Fault::lasting(
                 format!("Redis at {node} is out of memory (OOM): it is at maxmemory"),
-                "raise maxmemory or free some, for example with cachectl sweep",
+                "raise maxmemory, or free some with cachectl sweep",
             )
         } else if is("MISCONF") {
             Fault::lasting(

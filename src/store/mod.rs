@@ -56,6 +56,8 @@ pub struct Store {
     topology: Topology,
     spread: Spread,
     sizing: Sizing,
+    /// The server has been seen to run one.
+    has_transactions: bool,
     lines: Pipelines,
     round_trip: Duration,
     faults: u64,
@@ -74,6 +76,7 @@ impl Store {
             topology,
             spread: Spread::NotAsked,
             sizing: Sizing::default(),
+            has_transactions: false,
             lines: Pipelines::default(),
             round_trip,
             faults: 0,

@@ -71,6 +71,7 @@ return 1"
 
 /// The same for a collection. Arguments: the expected type; then, in MessagePack, the arguments that
 /// would add the expected items, and the commands to run. A key that is to be deleted may be gone.
+/// A command that the user may not run is run first, so that its error leaves the key as it is.
 pub(super) static SWAP_COLLECTION: LazyLock<Script<3>> = LazyLock::new(|| {
     let script = Script::new(
         "local kind=redis.call('TYPE',KEYS[i]).ok
@@ -91,6 +92,11 @@ if kind~='none' then
   if kind=='list' and held[n]~=old[n] or kind=='set' and not held[old[n]]
    or kind=='hash' and held[old[n]]~=old[n+1]
    or kind=='zset' and tonumber(held[old[n+1]] or '')~=tonumber(old[n]) then return 0 end
+ end
+end
+if #change>1 and redis.acl_check_cmd then
+ for _,command in ipairs(change) do
+  if not redis.acl_check_cmd(command[1],KEYS[i],unpack(command,2)) then return redis.call(command[1],KEYS[i],unpack(command,2)) end
  end
 end
 for _,command in ipairs(change) do redis.call(command[1],KEYS[i],unpack(command,2)) end

@@ -228,6 +228,12 @@ impl Store {
         together: usize,
     ) -> Writing {
         let mut writing = Writing::default();
+        if let Err(failure) = self.require_transactions(writes[0].key) {
+            writing
+                .parts
+                .push(WritingPart::Failed(writes.len(), failure));
+            return writing;
+        }
         while !writes.is_empty() {
             let mut batch = self.batch_for(writes);
             batch.optional = together > 1 && self.deployment() == Deployment::Cluster;

@@ -181,7 +181,7 @@ pub fn warn_of_new_ttl(format: &Format, live: &Found, run: &Run) {
     {
         run.warn(
             "live keys have no Redis TTL, and the new values get the default of 30m; \
-                 pass --ttl never, or the TTL that you mean",
+             pass --ttl never, or the TTL that you mean",
         );
     }
 }

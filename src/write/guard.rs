@@ -161,11 +161,8 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     let value = cache.read(&found.stored);
     if let Some(payload) = cache.plain_payload(&found.stored) {
         let stored = found.stored.bytes().unwrap_or_default();
-        if let Some(collection) = cache.format.collection {
-            if !collection.is_quoted && shows_quotes(collection.redis_type, [stored]) == Some(true)
-            {
-                return Err(quoted_otherwise(&key, "--raw=false"));
-            }
+        if cache.format.collection.is_some() {
+            same_quoting(cache, found)?;
             return Ok((ours.clone(), payload.into_owned()));
         }
         if !json::is_lenient(stored) && cache.origin.gives_objects() {
@@ -196,6 +193,19 @@ pub(super) fn same_layout(cache: &Cache, found: &Found) -> Result<(Layout, Vec<u
     Err(Failure::refused(message).fix(format!(
         "to match it, pass {flags}\nto write this layout all the same, pass --allow layout"
     )))
+}
+
+/// Refuses to write bare text into a collection whose text has quotes.
+pub fn same_quoting(cache: &Cache, found: &Found) -> Result<(), Failure> {
+    match cache.format.collection {
+        Some(ours)
+            if !ours.is_quoted
+                && shows_quotes(ours.redis_type, found.stored.bytes()) == Some(true) =>
+        {
+            Err(quoted_otherwise(&found.key, "--raw=false"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn quoted_otherwise(key: &[u8], flags: &str) -> Failure {

@@ -62,7 +62,7 @@ pub fn redis_ttl(format: &Format, own: Option<i64>, at: i64, run: &Run) -> Ttl {
     if own.is_some_and(|own| time::now().saturating_add(own) < at) {
         run.warn(
             "a key keeps a Redis TTL that ends before its new logical expiry, so Redis will delete \
-                 it; pass a longer --hard-ttl, or preheat it to remove the TTL",
+             it; pass a longer --hard-ttl, or preheat it to remove the TTL",
         );
     }
     Ttl::Keep

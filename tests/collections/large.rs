@@ -71,14 +71,14 @@ fn one_changed_row_writes_only_the_difference() {
         let mut ids: Vec<u32> = (0..5000).collect();
         cli.write("a.csv", rows(ids.clone()));
         cli.run(&format!("preheat a.csv --key big {flags}")).ok();
-        let edits: [&dyn Fn(&mut Vec<u32>); 7] = [
-            &|ids| ids[2500] = 9001,
-            &|ids| ids.insert(2000, 9002),
-            &|ids| ids.insert(0, 9003),
-            &|ids| ids.push(9004),
-            &|ids| _ = ids.remove(3000),
-            &|ids| _ = ids.remove(0),
-            &|ids| _ = ids.pop(),
+        let edits: [fn(&mut Vec<u32>); 7] = [
+            |ids| ids[2500] = 9001,
+            |ids| ids.insert(2000, 9002),
+            |ids| ids.insert(0, 9003),
+            |ids| ids.push(9004),
+            |ids| _ = ids.remove(3000),
+            |ids| _ = ids.remove(0),
+            |ids| _ = ids.pop(),
         ];
         for edit in edits {
             edit(&mut ids);

@@ -86,6 +86,9 @@ fn a_hash_that_holds_a_row_is_recognised_bare_or_quoted() {
             for id in 1..=15 {
                 let mut hset = redis::cmd("HSET");
                 hset.arg(format!("shop:{id}")).arg(members(id, quote));
+                if !quote.is_empty() {
+                    hset.arg("note").arg("");
+                }
                 hset.exec(&mut redis.connect()).unwrap();
             }
             if is_by_init {

@@ -17,6 +17,8 @@ fn the_sale_follows(database: Database) {
     cli.run("preheat").ok();
     assert_eq!(redis.size(), 5 + 3 + 3 + 1 + 1 + 1 + 3 + 2);
 
+    cli.run("doctor").ok();
+
     let service = Service::start(&cli, "--follow --yes --every 1h");
     let becomes = |command: &str, words: &str| {
         wait_until(&format!("{command} gives {words}"), || {

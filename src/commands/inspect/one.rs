@@ -34,6 +34,11 @@ pub fn print(key: &Inspected, details: &KeyDetails, now: i64, output: &mut Outpu
             printable(detail),
         );
     }
+    if let (Stored::Other(_), Some(advice)) =
+        (&found.stored, key.value.as_ref().and_then(Value::advice))
+    {
+        fact("advice", advice.to_owned());
+    }
     for finding in &key.findings {
         fact(
             "finding",

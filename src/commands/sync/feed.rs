@@ -50,6 +50,16 @@ impl FeedFlags {
         if self.poll.is_some() && (fed.is_empty() || self.reads_tables()) {
             idle("--poll", "there is no --changed-column to poll");
         }
+        if !self.reads_tables()
+            && fed
+                .iter()
+                .any(|cache| cache.origin.shape.grouping.is_some())
+        {
+            run.warn(
+                "--changed-column does not show which key a row has left, so a moved or deleted row \
+                 stays there until the next full scan; --follow sees it at once",
+            );
+        }
         if self.recheck.is_some() && fed.is_empty() {
             idle(
                 "--recheck",

@@ -18,6 +18,11 @@ pub fn probe_key(cache: &Cache) -> Key {
     let unique = format!("{PROBE_MARK}{:016x}", fastrand::u64(..));
     match cache.template() {
         Some(template) if !template.fields().is_empty() => template.with_every_field(&unique),
+        Some(template) if cache.format.collection.is_some() => [
+            template.with_every_field(""),
+            format!(":{unique}").into_bytes(),
+        ]
+        .concat(),
         _ => format!("cache:{unique}").into_bytes(),
     }
 }
@@ -56,13 +61,22 @@ impl AccessProbe {
         AccessProbe::script(name, key, &script, b"")
     }
 
+    /// For a write that needs its key to exist.
+    fn on_absent_key(name: &'static str, key: &[u8], arguments: &str) -> AccessProbe {
+        let script = format!(
+            "local said=redis.pcall('{name}',KEYS[1],{arguments}) \
+             return said.err and not said.err:find('no such key') and said or 1"
+        );
+        AccessProbe::script(name, key, &script, b"")
+    }
+
     fn is_inside_script(&self) -> bool {
         self.name != "eval" && self.words[0] == b"EVAL"
     }
 }
 
 /// The writes are conditional on the key existing, which it does not.
-fn probes(key: &[u8], cache: &Cache) -> Result<Vec<AccessProbe>, Failure> {
+fn probes(key: &[u8], cache: &Cache, is_proxy: bool) -> Result<Vec<AccessProbe>, Failure> {
     let rule = &cache.lock;
     let lock = rule.name.of(key)?;
     let mut probes = Vec::from(FOR_READING.map(|name| AccessProbe::command(name, key, &[])));
@@ -76,7 +90,7 @@ fn probes(key: &[u8], cache: &Cache) -> Result<Vec<AccessProbe>, Failure> {
         AccessProbe::command("pexpire", &lock, &["1"]),
     ]);
     if let Some(redis_type) = cache.format.redis_type() {
-        probes.extend(collection_probes(key, redis_type));
+        probes.extend(collection_probes(key, redis_type, is_proxy));
     }
     if rule.kind == LockKind::Redisson {
         let publish = |name| {
@@ -95,7 +109,7 @@ fn probes(key: &[u8], cache: &Cache) -> Result<Vec<AccessProbe>, Failure> {
     Ok(probes)
 }
 
-fn collection_probes(key: &[u8], redis_type: RedisType) -> Vec<AccessProbe> {
+fn collection_probes(key: &[u8], redis_type: RedisType, is_proxy: bool) -> Vec<AccessProbe> {
     let on_absent_key: &[(&str, &[&str])] = match redis_type {
         RedisType::Hash => &[
             ("hscan", &["0"]),
@@ -132,6 +146,21 @@ fn collection_probes(key: &[u8], redis_type: RedisType) -> Vec<AccessProbe> {
     let probe =
         |(name, arguments): &(&'static str, &[&str])| AccessProbe::command(name, key, arguments);
     probes.extend(on_absent_key.iter().map(probe));
+    if redis_type == RedisType::List {
+        probes.push(AccessProbe::on_absent_key("lset", key, "0,'a'"));
+        probes.push(AccessProbe::undone("lpush", key, "'a'"));
+    }
+    if !is_proxy {
+        let alone = |name: &'static str| AccessProbe {
+            words: vec![name.into()],
+            ..AccessProbe::command(name, key, &[])
+        };
+        probes.extend([
+            AccessProbe::on_absent_key("rename", key, "KEYS[1]"),
+            AccessProbe::command("watch", key, &[]),
+            alone("unwatch"),
+        ]);
+    }
     probes
 }
 
@@ -191,7 +220,7 @@ pub fn check(
     let mut lacks: Vec<(Lack, String)> = Vec::new();
     let mut is_readable = true;
     let mut can_script = true;
-    for probe in probes(key, cache)? {
+    for probe in probes(key, cache, store.is_proxy())? {
         // A script cannot speak for the command inside it when it is refused itself.
         if probe.is_inside_script() && !can_script {
             continue;
@@ -220,6 +249,12 @@ pub fn check(
         if lack != Lack::Unknown("spublish") && lacks.iter().all(|(known, _)| *known != lack) {
             lacks.push((lack, objection));
         }
+    }
+    if cache.format.collection.is_some()
+        && !store.is_proxy()
+        && let Err(failure) = store.require_transactions(key)
+    {
+        lacks.extend(["multi", "exec"].map(|name| (Lack::Command(name), failure.message.clone())));
     }
     findings.extend(verdicts(&lacks));
     let can_scan = store.deployment() != Deployment::Proxy

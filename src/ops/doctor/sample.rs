@@ -141,7 +141,10 @@ fn layout(cache: &Cache, sample: &[Inspected], findings: &mut Vec<Diagnosis>) {
     if findings.len() == before {
         findings.push(Diagnosis::ok(
             "layout",
-            format!("{sampled} agree with {}", cache.format.layout),
+            match cache.format.layout.is_none() {
+                true => format!("{sampled} agree with the cache's type, and have no envelope"),
+                false => format!("{sampled} agree with {}", cache.format.layout),
+            },
         ));
     }
 }

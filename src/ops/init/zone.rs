@@ -65,7 +65,7 @@ pub fn settle(
             run.warn(format!(
                 "{}: the expiry is a clock time, and nothing shows its zone; correct the guess \
                  of {zone} if the application runs in another",
-                printable(draft.name.clone())
+                printable(&draft.name)
             ));
         }
         draft.zone = Some(choice);

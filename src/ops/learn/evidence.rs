@@ -91,8 +91,8 @@ impl Search<'_> {
                 Err(failure) => {
                     self.run.cancel.check()?;
                     self.run.warn(format!(
-                "the format rests on the first samples alone, since the search for rarer rows failed: {failure}"
-            ));
+                        "the format rests on the first samples alone, since the search for rarer rows failed: {failure}"
+                    ));
                     break;
                 }
             };

@@ -94,7 +94,12 @@ fn with_type(cache: &mut Cache, store: &mut Store, run: &Run) -> Result<Option<L
     let redis_type = RedisType::ALL.into_iter().find(|one| is_all(one.name()));
     let named = cache.format.layout_is_named.then_some(&cache.format.layout);
     let array = Holder::shown_by(&live, &Grouping::default(), named);
-    if redis_type == Some(RedisType::Hash) {
+    if redis_type == Some(RedisType::Zset) {
+        return Err(Failure::usage(
+            "the live keys are sorted sets, and --learn does not find their scores",
+        )
+        .fix("add --as zset --score COLUMN, or --as geo --position LON,LAT"));
+    } else if redis_type == Some(RedisType::Hash) {
         cache.adopt_type(KeyType::Hash, false, None);
     } else if let Some(grouping) = redis_type.and_then(grouping_of) {
         cache.adopt_type(grouping.key_type, false, Some(grouping));
@@ -140,7 +145,13 @@ pub fn of_cache(cache: &Cache, store: &mut Store, run: &Run) -> Result<Option<Le
         }
     };
     if !learned.is_convincing() {
-        return Err(unconvincing(&learned, source));
+        let mut failure = unconvincing(&learned, source);
+        if given.is_hash {
+            failure.fix = failure.fix.map(|fix| {
+                fix + "\nif each row is one field of the hash, add --as hash --field COLUMN"
+            });
+        }
+        return Err(failure);
     }
     if let Some(pairs) = pairs.filter(|_| source.can_list_rows()) {
         let search = Search {

@@ -1,4 +1,6 @@
 //! `preheat`: writes every row of a source.
+//!
+//! `steps` has the order of the work, `checks` what is looked at first, and `load` the writing.
 
 mod baseline;
 mod checks;

@@ -43,7 +43,7 @@ pub struct CheckedLoads<'a> {
     early: Option<(Store, Servers)>,
 }
 
-/// Leave to write.
+/// The guards have passed, so writing may begin.
 pub struct Ready {
     store: Store,
     writer: Writer,
@@ -149,8 +149,10 @@ impl<'a> Preheat<'a> {
         for load in loads.iter_mut() {
             store.locate(load.rows.sample.iter().map(Vec::as_slice));
             if self.needs_baseline(load.cache) && (load.baseline.is_none() || store.is_proxy()) {
-                self.run.note("the keys cannot be listed before the source is read, so only what is written or \
-                 deleted after the source's check is kept");
+                self.run.note(
+                    "the keys cannot be listed before the source is read, so only what is written \
+                     or deleted after the source's check is kept",
+                );
                 load.baseline = Some(Baseline::of_rows(&mut store, &load.rows)?);
             }
             if self.layout_guard == LayoutGuard::On {

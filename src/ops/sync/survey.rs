@@ -73,8 +73,7 @@ fn stream(origin: &Origin, run: &Run) -> Result<Checked, Failure> {
     let rows = source::check_even_if_empty(source, &origin.shape, run)?;
     require_rows(origin, source, rows.source_rows())?;
     for row in rows.bad.faulty() {
-        let failure = row.failure.clone();
-        run.warn(format!("skipped {}", failure.message));
+        run.warn(format!("skipped {}", row.failure.message));
     }
     if let Some(failure) = rows.bad.unsettled() {
         run.warn(format!(

@@ -143,7 +143,7 @@ impl Rebuilds {
             if started.elapsed() >= wait {
                 work.run.warn(format!(
                     "{} still held after {} ({}), so a rebuild may yet bring an old value back\n\
-                 run the command again later, or raise --wait",
+                     run the command again later, or raise --wait",
                     count(locks.len() as u64, "lock"),
                     duration::show(duration::millis(wait)),
                     list(locks)

@@ -73,13 +73,13 @@ impl Restore {
         let age = time::now().saturating_sub(self.header.created_at_ms);
         work.run.note(format!(
             "undoing the {} of {} ago",
-            printable(self.header.command.clone()),
+            printable(&self.header.command),
             time::duration::show(age)
         ));
         if self.header.server != work.store.name() {
             work.run.warn(format!(
                 "the backup was made on {}",
-                printable(self.header.server.clone())
+                printable(&self.header.server)
             ));
         }
         if self.has_collections {

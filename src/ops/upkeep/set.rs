@@ -12,6 +12,7 @@ use crate::time;
 use crate::value::envelope::Value;
 use crate::write::LayoutGuard;
 use crate::write::drift::Judge;
+use crate::write::guard;
 use crate::write::replace::{self, NewValue};
 
 /// `price=19.90`.
@@ -103,6 +104,9 @@ impl SetMembers {
     pub(super) fn new_value(&self, judge: Judge, found: &Found) -> Result<NewValue, Failure> {
         let cache = judge.cache;
         let format = &cache.format;
+        if judge.guard == LayoutGuard::On && format.layout.is_none() {
+            guard::same_quoting(cache, found)?;
+        }
         let old = cache.payload(&found.stored).unwrap_or_default();
         let template = cache.origin.shape.payload.as_ref();
         let is_known = |path: &str| {

@@ -13,6 +13,7 @@ use crate::source::Source;
 use crate::source::bad_rows::BadRow;
 use crate::source::group::{Grouping, Groups, split_label};
 use crate::source::spool::{self, Spool};
+use crate::text::{count, printable};
 
 /// Of the checked rows, which take up to several times as much in memory.
 const BYTES_A_FILE: u64 = 4 << 20;
@@ -35,6 +36,7 @@ pub fn group(
     };
     let mut bad_rows = Vec::new();
     let mut records = Vec::new();
+    let (mut empty_keys, mut first_empty) = (0, None);
     for file in files {
         run.cancel.check()?;
         let mut groups = Groups::default();
@@ -49,6 +51,10 @@ pub fn group(
         for group in groups.finish(grouping) {
             let bad = group.bad.into_iter();
             bad_rows.extend(bad.map(|(line, failure)| BadRow::new(line, &group.key, failure)));
+            if group.payload.is_none() {
+                empty_keys += 1;
+                first_empty.get_or_insert_with(|| printable(&group.key));
+            }
             if let Some(payload) = group.payload {
                 let start = records.len();
                 spool::write_record(&group.key, None, &payload, &mut records);
@@ -58,7 +64,14 @@ pub fn group(
         }
         keys.spool.append(&std::mem::take(&mut records))?;
     }
-    keys.grouped_rows = Some(rows.rows - bad_rows.len() as u64);
+    if let Some(key) = first_empty {
+        run.warn(format!(
+            "nothing is written for {} whose rows hold only nulls, such as {key}; \
+             sync --on-gone delete removes such keys",
+            count(empty_keys, "key")
+        ));
+    }
+    keys.rows_before_grouping = Some(rows.rows - bad_rows.len() as u64);
     bad_rows.sort_by_key(|row| row.line);
     for row in bad_rows {
         keys.bad.add(row, |line| source.place(line));
@@ -68,13 +81,13 @@ pub fn group(
 
 /// Each record's body is its row's line, and then its payload.
 fn deal(rows: &Checked, run: &Run) -> Result<Vec<Spool>, Failure> {
-    let count = rows
+    let file_count = rows
         .spool
         .length()
         .div_ceil(BYTES_A_FILE)
         .clamp(1, MOST_FILES);
     let mut files = Vec::new();
-    for _ in 0..count {
+    for _ in 0..file_count {
         files.push((Spool::new()?, Vec::new()));
     }
     let mut cursor = rows.cursor();
@@ -84,7 +97,7 @@ fn deal(rows: &Checked, run: &Run) -> Result<Vec<Spool>, Failure> {
         body.clear();
         body.extend(rows.line_of(number).to_le_bytes());
         body.extend_from_slice(row.payload);
-        let (file, buffer) = &mut files[(xxh3_64(split_label(row.key).0) % count) as usize];
+        let (file, buffer) = &mut files[(xxh3_64(split_label(row.key).0) % file_count) as usize];
         spool::write_record(row.key, None, &body, buffer);
         if buffer.len() >= BUFFER_BYTES {
             run.cancel.check()?;

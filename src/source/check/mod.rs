@@ -21,8 +21,8 @@ pub struct Checked {
     pub(super) spool: Spool,
     /// Good rows. Those that share a key count as one.
     pub rows: u64,
-    /// How many there were before they were grouped by key.
-    grouped_rows: Option<u64>,
+    /// Known only where rows share keys.
+    rows_before_grouping: Option<u64>,
     /// Known for a CSV file alone.
     pub decimal_commas: Option<bool>,
     pub bad: BadRows,
@@ -43,7 +43,7 @@ impl Checked {
         Ok(Checked {
             spool: Spool::new()?,
             rows: 0,
-            grouped_rows: None,
+            rows_before_grouping: None,
             decimal_commas: None,
             bad: BadRows::default(),
             lines: Vec::new(),
@@ -57,7 +57,7 @@ impl Checked {
 
     /// The good rows as the source has them.
     pub fn source_rows(&self) -> u64 {
-        self.grouped_rows.unwrap_or(self.rows)
+        self.rows_before_grouping.unwrap_or(self.rows)
     }
 
     /// Frees the set of keys, which is most of the memory.

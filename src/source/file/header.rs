@@ -247,11 +247,8 @@ fn own_header(
     if shape.finds_key_in(&line.cells) {
         refuse_lost_rows(input, &sample.lines[..index], line, shape)?;
         if index > 0 {
-            let rows = index as u64;
-            run.note({
-                let rows = count(rows, "row");
-                format!("{place} is the header; skipped {rows} above it")
-            });
+            let rows = count(index as u64, "row");
+            run.note(format!("{place} is the header; skipped {rows} above it"));
         }
     } else if shape.key_fields().is_empty() {
         return Err(Failure::usage("this looks like a row, not a header")

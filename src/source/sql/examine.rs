@@ -12,6 +12,7 @@ use crate::error::Failure;
 use crate::run::Run;
 use crate::source::finding::CheckLevel::{self, Problem, Skipped, Warning};
 use crate::source::finding::SourceCheck;
+use crate::source::group::split_label;
 use crate::source::prepare::Preparer;
 use crate::source::shape::Shape;
 use crate::source::spool;
@@ -72,7 +73,10 @@ impl Examination<'_> {
         lookup.rehearse(tick).map_err(unusable)?;
         checks.push(self.load(&lookup, listed.as_deref(), tick));
         let keys = listed.map_or_else(|| self.stand_in_keys(), |key| vec![key]);
-        checks.push(self.index(&lookup, &keys, tick));
+        // A key with no field has all the rows, so no index would spare any.
+        if !self.shape.key_fields().is_empty() {
+            checks.push(self.index(&lookup, &keys, tick));
+        }
         Ok(())
     }
 
@@ -90,7 +94,7 @@ impl Examination<'_> {
             }
             if let Some(good) = prepared.good.first() {
                 let row = spool::read_record(&prepared.spool[good.bytes.clone()]);
-                key = Some(row.key.to_vec());
+                key = Some(split_label(row.key).0.to_vec());
             }
             Ok(())
         })?;

@@ -46,9 +46,8 @@ pub fn narrowed(
             joined(keys.iter().filter_map(of_key), " OR ")?
         }
     };
-    // MySQL and MariaDB ignore a subquery's ORDER BY, so there it is moved outside.
     let names: Vec<&str> = plan.columns.iter().map(|column| &*column.name).collect();
-    let order = (keeps_order && dialect == Dialect::MySql).then(|| query.lifted_order(&names));
+    let order = (keeps_order && dialect == Dialect::MySql).then(|| query.kept_order(&names));
     let (mut statement, order_by) = match order.flatten() {
         Some(order) => {
             let quoted: Vec<String> = names.iter().map(|name| dialect.quote(name)).collect();

@@ -1,25 +1,35 @@
-//! Takes the ORDER BY out of a MySQL query, so that it can follow a condition put around the query.
+//! Keeps the order of a MySQL query's rows when a condition is put around it. MySQL and MariaDB
+//! ignore the ORDER BY of a subquery, unless that has a LIMIT.
 
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan};
 
 use super::dialect::Dialect;
 
-pub struct LiftedOrder {
-    /// The query without its order, and with a further column for each term that was not one.
+/// A further column would change the rows of a query that has one of these.
+const MERGING: [Keyword; 5] = [
+    Keyword::DISTINCT,
+    Keyword::DISTINCTROW,
+    Keyword::UNION,
+    Keyword::EXCEPT,
+    Keyword::INTERSECT,
+];
+
+pub struct KeptOrder {
+    /// What to take as the subquery.
     pub query: String,
-    /// ` ORDER BY ..`, over that query's columns.
+    /// The ` ORDER BY ..` that follows the condition, if any does.
     pub clause: String,
 }
 
 /// `columns` are the query's own, and `offset` finds a token's place in `text`. `None` if the query
 /// has no order.
-pub fn lift(
+pub fn keep(
     text: &str,
     tokens: &[TokenWithSpan],
     columns: &[&str],
     offset: impl Fn(Location) -> usize,
-) -> Option<LiftedOrder> {
+) -> Option<KeptOrder> {
     let mut depth = 0;
     let is_outermost = |token: &&TokenWithSpan| {
         depth -= i32::from(token.token == Token::RParen);
@@ -27,14 +37,46 @@ pub fn lift(
         depth += i32::from(token.token == Token::LParen);
         is_outermost
     };
-    let outermost: Vec<&TokenWithSpan> = tokens.iter().filter(is_outermost).collect();
+    let mut outermost: Vec<&TokenWithSpan> = tokens.iter().filter(is_outermost).collect();
     let order = outermost
         .iter()
-        .rposition(|token| is(token, Keyword::ORDER))?;
-    let from = outermost[..order]
-        .iter()
-        .position(|token| is(token, Keyword::FROM));
+        .rposition(|token| is(token, Keyword::ORDER));
+    let is_in_brackets = tokens.first()?.token == Token::LParen
+        && tokens.iter().any(|token| is(token, Keyword::ORDER));
+    if order.is_none() && !is_in_brackets {
+        return None;
+    }
+    // A locking read has no use here, and would be in the way.
+    let is_locking = |token: &&TokenWithSpan| is(token, Keyword::LOCK) || is(token, Keyword::FOR);
+    if let Some(order) = order
+        && let Some(locking) = outermost[order..].iter().position(is_locking)
+    {
+        outermost.truncate(order + locking);
+    }
+    let text = &text[..offset(outermost.last()?.span.end)];
+    let lifted = order.and_then(|order| lift(text, tokens, &outermost, order, columns, &offset));
+    // The server then reads all the rows, and not just those of the keys.
+    Some(lifted.unwrap_or_else(|| KeptOrder {
+        query: format!("{text} LIMIT {}", u64::MAX),
+        clause: String::new(),
+    }))
+}
 
+/// Moves the ORDER BY outside, with a further column for each term that is not one. `None` where
+/// that could give other rows.
+fn lift(
+    text: &str,
+    tokens: &[TokenWithSpan],
+    outermost: &[&TokenWithSpan],
+    order: usize,
+    columns: &[&str],
+    offset: &impl Fn(Location) -> usize,
+) -> Option<KeptOrder> {
+    let before = &outermost[..order];
+    let from = before.iter().position(|token| is(token, Keyword::FROM))?;
+    let is_merging = before
+        .iter()
+        .any(|token| MERGING.iter().any(|word| is(token, *word)));
     let mut added = String::new();
     let mut terms = Vec::new();
     for mut term in outermost
@@ -45,21 +87,25 @@ pub fn lift(
         if is_descending || is(term.last()?, Keyword::ASC) {
             term = &term[..term.len() - 1];
         }
+        let (start, end) = (term.first()?.span.start, term.last()?.span.end);
+        let mut inside = tokens
+            .iter()
+            .filter(|token| (start..end).contains(&token.span.start));
         let name = match own_column(term, columns) {
             Some(name) => Dialect::MySql.quote(name),
+            None if is_merging || inside.any(|token| is_alias(token, &outermost[..=from])) => {
+                return None;
+            }
             None => {
-                let expression =
-                    &text[offset(term.first()?.span.start)..offset(term.last()?.span.end)];
                 let name = format!("cachectl_order_{}", terms.len());
-                added += &format!(", {expression} AS {name}");
+                added += &format!(", {} AS {name}", &text[offset(start)..offset(end)]);
                 name
             }
         };
         terms.push(name + if is_descending { " DESC" } else { "" });
     }
-    let end = offset(outermost[order].span.start);
-    let end_of_columns = from.map_or(end, |from| offset(outermost[from].span.start));
-    Some(LiftedOrder {
+    let [end_of_columns, end] = [from, order].map(|index| offset(outermost[index].span.start));
+    Some(KeptOrder {
         query: format!(
             "{}{added} {}\n",
             &text[..end_of_columns],
@@ -73,15 +119,28 @@ fn is(token: &TokenWithSpan, keyword: Keyword) -> bool {
     matches!(&token.token, Token::Word(word) if word.keyword == keyword)
 }
 
+/// Whether the `list` of columns, which ends with its FROM, gives one of them this name.
+fn is_alias(name: &TokenWithSpan, list: &[&TokenWithSpan]) -> bool {
+    let Token::Word(name) = &name.token else {
+        return false;
+    };
+    list.windows(3).any(|three| {
+        let follows_a_value = !matches!(three[0].token, Token::Comma | Token::Period) && !is(three[0], Keyword::SELECT);
+        let is_last = three[2].token == Token::Comma || is(three[2], Keyword::FROM);
+        let is_it = matches!(&three[1].token, Token::Word(word) if word.value.eq_ignore_ascii_case(&name.value));
+        follows_a_value && is_it && is_last
+    })
+}
+
 /// The column that a term names, or gives the position of.
 fn own_column<'c>(term: &[&TokenWithSpan], columns: &[&'c str]) -> Option<&'c str> {
     let [only] = term else { return None };
-    match &only.token {
+    let column = match &only.token {
         Token::Number(position, _) => columns.get(position.parse::<usize>().ok()?.checked_sub(1)?),
         Token::Word(word) => columns
             .iter()
             .find(|name| name.eq_ignore_ascii_case(&word.value)),
         _ => None,
-    }
-    .copied()
+    };
+    column.copied()
 }

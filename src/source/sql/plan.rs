@@ -73,14 +73,14 @@ impl QueryPlan {
             if self.columns[*index].kind == ColumnKind::Bool {
                 run.warn(format!(
                     "column {} is declared as a boolean but holds other numbers too; \
-                 pass {} to keep its 0 and 1 as numbers",
+                     pass {} to keep its 0 and 1 as numbers",
                     excerpt(column, 64),
                     type_flag(column, "number")
                 ));
             } else {
                 run.warn(format!(
                     "column {} holds JSON, but MariaDB does not give its type through a view or an \
-                 expression, so it becomes a string; pass {} to nest it, or {} to keep it so",
+                     expression, so it becomes a string; pass {} to nest it, or {} to keep it so",
                     excerpt(column, 64),
                     type_flag(column, "json"),
                     type_flag(column, "string")

@@ -12,7 +12,7 @@ use super::declared::DeclaredTables;
 use super::dialect::Dialect;
 use super::limits;
 use super::lineage::{self, TableUse};
-use super::order::{self, LiftedOrder};
+use super::order::{self, KeptOrder};
 use super::statement::{Parameter, Statement};
 use crate::error::Failure;
 use crate::source::shape::Shape;
@@ -83,9 +83,9 @@ impl Query {
     }
 
     /// For MySQL. `columns` are the query's own.
-    pub fn lifted_order(&self, columns: &[&str]) -> Option<LiftedOrder> {
+    pub fn kept_order(&self, columns: &[&str]) -> Option<KeptOrder> {
         let tokens = tokenize(&self.text, Dialect::MySql).ok()?;
-        order::lift(&self.text, &tokens, columns, |at| offset(&self.text, at))
+        order::keep(&self.text, &tokens, columns, |at| offset(&self.text, at))
     }
 
     pub fn has_holes(&self) -> bool {

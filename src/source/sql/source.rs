@@ -124,7 +124,7 @@ impl SqlSource {
         tick: &mut Tick,
     ) -> Result<Session, Failure> {
         if let SqlUrl::Server(server) = &self.url {
-            for name in server.unused_options.iter().cloned() {
+            for name in &server.unused_options {
                 run.warn(format!(
                     "the option {} in the database URL has no effect; \
                  docs/databases.md lists those that do",

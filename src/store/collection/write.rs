@@ -131,6 +131,17 @@ enum Readiness {
 }
 
 impl Store {
+    /// Tries an empty transaction, once. Were MULTI refused, the commands after it would run singly.
+    pub fn require_transactions(&mut self, key: &[u8]) -> Result<(), Failure> {
+        if !self.has_transactions {
+            let mut batch = self.batch();
+            batch.transaction(key, |_| {});
+            self.run(batch)?;
+            self.has_transactions = true;
+        }
+        Ok(())
+    }
+
     /// Does all but the last step of a large change, and gives that step: a transaction, then a
     /// command that only tidies up. `None` if the key no longer holds what was `expected`.
     pub(in crate::store) fn prepare_large(
@@ -142,6 +153,7 @@ impl Store {
         if self.is_proxy() {
             return Err(too_large_for_a_proxy(key));
         }
+        self.require_transactions(key)?;
         for _ in 0..MOST_TRIES {
             let temporary = self.temporary_name(key);
             let readiness = self.get_ready(key, &temporary, expected, action);

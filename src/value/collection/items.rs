@@ -101,15 +101,18 @@ impl<'a> Item<'a> {
     }
 }
 
-/// Appends one of Redis's strings as JSON. A number, a boolean, an object or an array stands as it
-/// is, and anything else in quotes.
-pub fn write_word(word: &[u8], out: &mut Vec<u8>) {
-    let stands_bare = match word {
+/// Whether one of Redis's strings is a JSON number, boolean, object or array.
+pub fn stands_bare(word: &[u8]) -> bool {
+    match word {
         b"true" | b"false" => true,
         [b'{', .., b'}'] | [b'[', .., b']'] => json::is_strict(word),
         _ => json::is_number(word),
-    };
-    if stands_bare {
+    }
+}
+
+/// Appends such a string as it is, and any other in quotes.
+pub fn write_word(word: &[u8], out: &mut Vec<u8>) {
+    if stands_bare(word) {
         out.extend_from_slice(word);
     } else {
         json::quote(word, out);

@@ -7,9 +7,13 @@ mod items;
 mod place;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::LazyLock;
 
-use items::write_word;
+use memchr::memmem::Finder;
+
 pub use items::{Item, RedisType, score, spelled_score};
+use items::{stands_bare, write_word};
 pub use place::Geohash;
 
 use crate::error::Failure;
@@ -18,6 +22,7 @@ use crate::text::excerpt;
 
 /// A report on a large key names no more than these.
 const MOST_DIFFERENCES: usize = 100;
+static NULL: LazyLock<Finder> = LazyLock::new(|| Finder::new("null"));
 
 /// `--as`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -81,6 +86,9 @@ pub fn word(value: &[u8], is_quoted: bool) -> Cow<'_, [u8]> {
 
 /// Refuses a payload that cannot be the fields of a hash.
 pub fn check_fields(payload: &[u8]) -> Result<(), Failure> {
+    if payload.starts_with(b"{\"") && NULL.find(payload).is_none() {
+        return Ok(());
+    }
     let members = json::members(payload, json::trim(payload));
     let members = members.ok_or_else(|| unlike(payload, RedisType::Hash))?;
     let is_null = |member: &json::Member| payload[member.value.clone()] == *b"null";
@@ -112,10 +120,10 @@ fn unlike(payload: &[u8], redis_type: RedisType) -> Failure {
 
 fn empty(redis_type: RedisType) -> Failure {
     Failure::usage(format!(
-        "the payload has nothing but nulls, and Redis has no empty {}",
+        "the payload is empty or has nothing but nulls, and Redis has no empty {}",
         redis_type.name()
     ))
-    .fix("give it something that is never null, such as the id")
+    .fix("give it something that is never null, such as the id; to remove a key, use cachectl delete")
 }
 
 impl Collection {
@@ -163,7 +171,11 @@ impl Collection {
     fn score_of(self, value: &[u8]) -> Result<Vec<u8>, Failure> {
         let wrong = |what: &str| Failure::usage(format!("{} is not {what}", excerpt(value, 40)));
         if !self.is_geo {
-            return score(&json::text(value)).ok_or_else(|| wrong("a score"));
+            // Infinity must be asked for by name, and not come from a number that is too large.
+            let is_meant = |score: &Vec<u8>| json::is_number(score) || !json::is_number(value);
+            return score(&json::text(value))
+                .filter(is_meant)
+                .ok_or_else(|| wrong("a score"));
         }
         let [longitude, latitude]: [f64; 2] =
             serde_json::from_slice(value).map_err(|_| wrong("a place, such as [120.1,30.2]"))?;
@@ -180,7 +192,7 @@ impl Collection {
         if self.is_geo && !items.iter().all(is_place) {
             return Some("a Redis zset whose scores are no places".to_owned());
         }
-        let is_json = |item: &Item| json::is_lenient(element_of(self.redis_type, item));
+        let is_json = |item: &Item| is_json_or_null(element_of(self.redis_type, item));
         (self.is_quoted && !items.iter().all(is_json)).then(|| {
             format!(
                 "a Redis {} whose text has no quotes",
@@ -235,11 +247,17 @@ impl Collection {
         let (Ok(old_items), Ok(new_items)) = (self.items_of(old), self.items_of(new)) else {
             return compare(old, new);
         };
-        let shown = |item: Option<&Item>| item.map_or(b"null".to_vec(), |item| self.shown(item));
+        let texts = self.texts_like_json(new);
         let mut found = Vec::new();
         for (index, (old, new)) in self.side_by_side(&old_items, &new_items).enumerate() {
             let Some(either) = old.or(new).filter(|_| old != new) else {
                 continue;
+            };
+            let is_text = new.is_some_and(|new| texts.contains(element_of(self.redis_type, new)));
+            let shown = |item: Option<&Item>| match item {
+                None => b"null".to_vec(),
+                Some(item) if is_text => quoted(element_of(self.redis_type, item)),
+                Some(item) => self.shown(item),
             };
             let differences = match self.redis_type {
                 RedisType::List => {
@@ -260,6 +278,20 @@ impl Collection {
             }
         }
         found
+    }
+
+    /// The bare texts in a payload that read as JSON. `1.10` is another text than `1.1`.
+    fn texts_like_json(self, payload: &[u8]) -> HashSet<Cow<'_, [u8]>> {
+        let values = match self.redis_type {
+            _ if self.is_quoted => None,
+            RedisType::Hash => json::fields(payload)
+                .map(|fields| fields.into_iter().map(|field| field.1).collect()),
+            RedisType::List => json::elements(payload),
+            // Their elements are told apart by their bytes anyway.
+            RedisType::Set | RedisType::Zset => None,
+        };
+        let texts = values.into_iter().flatten().filter_map(json::unquote);
+        texts.filter(|text| stands_bare(text)).collect()
     }
 
     /// Pairs the items of a list by position, and the others by name.
@@ -298,7 +330,7 @@ pub fn shows_quotes<'t>(
     let mut has_quotes = None;
     for item in texts.into_iter().flat_map(|text| redis_type.items(text)) {
         let word = element_of(redis_type, &item);
-        if !json::is_lenient(word) {
+        if !is_json_or_null(word) {
             return Some(false);
         }
         has_quotes = has_quotes.or(word.starts_with(b"\"").then_some(true));
@@ -314,22 +346,29 @@ fn element_of<'i>(redis_type: RedisType, item: &'i Item) -> &'i [u8] {
     }
 }
 
+/// Spring's JSON serializers write null as no bytes at all.
+fn is_json_or_null(word: &[u8]) -> bool {
+    word.is_empty() || json::is_lenient(word)
+}
+
 fn as_json(word: &[u8], is_quoted: bool) -> Vec<u8> {
     if is_quoted {
-        return word.to_vec();
+        return if word.is_empty() { b"null" } else { word }.to_vec();
     }
     let mut value = Vec::new();
     write_word(word, &mut value);
     value
 }
 
+fn quoted(text: &[u8]) -> Vec<u8> {
+    let mut quoted = Vec::new();
+    json::quote(text, &mut quoted);
+    quoted
+}
+
 /// `"name":value`
 fn member(name: &[u8], value: &[u8]) -> Vec<u8> {
-    let mut member = Vec::new();
-    json::quote(name, &mut member);
-    member.push(b':');
-    member.extend_from_slice(value);
-    member
+    [&quoted(name)[..], b":", value].concat()
 }
 
 #[cfg(test)]
@@ -349,6 +388,11 @@ mod tests {
         let (old, new) = (r#"{"id":7,"p":19.9}"#, r#"{"p":19.90,"id":"7","x":null}"#);
         assert!(paths(KeyType::Hash, false, old, new).is_empty());
         assert_eq!(paths(KeyType::Hash, true, old, new), ["id"]);
+        assert_eq!(
+            paths(KeyType::Hash, false, r#"{"v":1.10}"#, r#"{"v":"1.1"}"#),
+            ["v"]
+        );
+        assert_eq!(paths(KeyType::List, false, "[1e3]", r#"["1000"]"#), ["[0]"]);
         assert!(paths(KeyType::Set, false, "[1,2]", "[2,1,2]").is_empty());
     }
 

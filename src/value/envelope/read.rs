@@ -37,8 +37,15 @@ impl Value<'_> {
             Value::Foreign(what) if what == foreign::KEYV => Some(
                 "to write as Keyv does, Redis TTL included, pass --learn, or --like with one of its keys",
             ),
+            Value::Foreign(what) if what.ends_with("has no quotes") => {
+                Some("leave out --raw=false")
+            }
+            Value::Foreign(what) if what.ends_with("are no places") => Some("pass --as zset"),
+            Value::Foreign(what) if what.ends_with("of binary data") => {
+                Some(foreign::FOREIGN_ADVICE)
+            }
             Value::Foreign(what) if what.starts_with("a Redis ") => Some(
-                "check --key; if the application keeps such keys, name their type with --as, and pass --raw=false if its text has quotes",
+                "check the key; if the application keeps such keys, name their type, as in --as hash",
             ),
             Value::Foreign(_) => Some(foreign::FOREIGN_ADVICE),
             _ => None,

@@ -54,7 +54,7 @@ fn check_counts(found: &[(Span, Placeholder)]) -> Result<(), Failure> {
         return Err(
             bad(&format!("it needs exactly one of {}", names.join(", "))).fix(format!(
                 "a template looks like '{DEFAULT}'; a second deadline is <millis+10m>, \
-             and <now:millis> with <ttl-seconds> can stand for the expiry"
+                 and <now:millis> with <ttl-seconds> can stand for the expiry"
             )),
         );
     }

@@ -72,7 +72,7 @@ impl Finding {
         match self {
             Finding::Unexplained { path } => format!(
                 "no column gives {}, which differs between live values, so new values lack it; \
-             select it in the query under that name",
+                 select it in the query under that name",
                 name(path)
             ),
             Finding::Constant { path, value } => format!(
@@ -85,7 +85,7 @@ impl Finding {
             ),
             Finding::AlwaysNull { column } => format!(
                 "undecided: the column {} is null or empty in every sample, so its member is a guess; \
-             if the application does not cache it, take that out of the payload's template",
+                 if the application does not cache it, take that out of the payload's template",
                 name(column)
             ),
             Finding::NeverFilled { path } => format!(
@@ -113,7 +113,7 @@ impl Finding {
             ),
             Finding::Exception { path } => format!(
                 "undecided: for some rows {} is never cached as its column has it; the application may \
-             compute it, or those values may all be out of date",
+                 compute it, or those values may all be out of date",
                 name(path)
             ),
             Finding::NeverEmpty { path } => format!(
@@ -134,21 +134,21 @@ impl Finding {
             ),
             Finding::NoNulls { omitted: true } => {
                 "undecided: no sample has a null, so null members are left out; \
-             to write them, take the ? off each placeholder"
+                 to write them, take the ? off each placeholder"
                     .to_owned()
             }
             Finding::NoNulls { omitted: false } => {
                 "undecided: no sample has a null, so null members are written; \
-             to leave them out, end each placeholder with ?"
+                 to leave them out, end each placeholder with ?"
                     .to_owned()
             }
             Finding::ZoneGuessed { zone } => format!(
                 "the samples fit the zone {zone}, and others with the same offsets; \
-             pass --zone if the application's is another"
+                 pass --zone if the application's is another"
             ),
             Finding::MayBeEntity => {
                 "the values are taken for envelopes because of their rows, not their names; \
-             pass --envelope none if their expiry is the item's own"
+                 pass --envelope none if their expiry is the item's own"
                     .to_owned()
             }
         }
