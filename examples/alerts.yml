@@ -28,7 +28,7 @@ groups:
         expr: time() - (cachectl_last_pass_timestamp_seconds > 0) > 1800
         for: 5m
         annotations:
-          summary: A cache has had no whole pass for 30 minutes. See cachectl's log.
+          summary: A cache has had no full scan for 30 minutes. See cachectl's log.
       - alert: CachectlDrift
         expr: increase(cachectl_drift_total[1h]) > 0
         annotations:

@@ -1,4 +1,4 @@
-//! Help, completions, manual pages, and the commands that the documents show.
+//! Help, completions, manual pages, and what fits on a screen.
 
 use crate::support::*;
 
@@ -168,43 +168,24 @@ fn a_bad_command_line_is_still_one_json_document() {
         .says("cannot write the output");
 }
 
-/// The commands in a page's `sh` and `console` blocks, less those that build or test.
-fn commands_in(page: &str) -> String {
-    let blocks = page
-        .split("```")
-        .skip(1)
-        .step_by(2)
-        .filter_map(|block| block.split_once('\n'));
-    let lines = blocks.flat_map(|(language, body)| {
-        body.lines().filter_map(move |line| match language {
-            "sh" => Some(line),
-            "console" => line.strip_prefix("$ "),
-            _ => None,
-        })
-    });
-    let builds = |line: &&str| {
-        ["cargo ", "examples/demo", "tests/run"]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    lines
-        .filter(|line| !builds(line))
-        .map(|line| format!("{line}\n"))
-        .collect()
-}
-
 #[test]
-fn the_commands_in_the_readmes_and_the_runbooks_work() {
-    for page in [
-        "README.md",
-        "docs/README.zh-CN.md",
-        "docs/runbooks.md",
-        "docs/simulation.md",
+fn a_large_cache_fills_one_screen_and_a_pipe_gets_fifty_keys() {
+    let (redis, cli) = setup();
+    cli.write("shops.csv", shops(300));
+    cli.run("preheat shops.csv $K --jitter 50%").ok();
+    for family in 'a'..='t' {
+        redis.fill(&format!("other{family}:"), 3, |_| "{}".to_owned());
+    }
+    let verify = "verify shops.csv --key cache:shop:{id} --fresh-for 2h";
+    for (line, exit, advice) in [
+        ("inspect", 0, "--limit N lists more"),
+        ("inspect --key cache:shop:{id}", 0, "--limit N lists more"),
+        (verify, 1, "--json lists them all"),
     ] {
-        let (_redis, cli) = setup();
-        let script = commands_in(&project_file(page));
-        assert!(script.matches("cachectl ").count() >= 3, "{page}");
-        cli.shell(&format!("cp -r '{ROOT}/examples' .\nset -x\n{script}"))
-            .ok();
+        let on_a_terminal =
+            format!("script -qec 'stty cols 100 rows 40; cachectl -q {line}' /dev/null");
+        let shown = cli.shell(&on_a_terminal).exits(exit).prints(advice).stdout;
+        assert!(shown.lines().count() <= 40, "{shown}");
+        cli.run(line).exits(exit).prints("... and 250 more");
     }
 }

@@ -21,6 +21,7 @@ mod init;
 mod inspect;
 mod interface;
 mod layers;
+mod manual;
 mod payloads;
 mod preheat;
 mod put;

@@ -27,8 +27,8 @@ pub struct Args {
     /// Go stale this long from now, instead of at once
     #[arg(long = "in", alias = "ttl", value_name = "DURATION", value_parser = duration::parse, group = "when")]
     after: Option<Duration>,
-    /// Go stale at this moment, such as '2030-01-02 10:00'
-    #[arg(long, value_name = "MOMENT", value_parser = time::parse_moment, group = "when")]
+    /// Go stale at this time, such as '2030-01-02 10:00'
+    #[arg(long, value_name = "TIME", value_parser = time::parse_moment, group = "when")]
     at: Option<Stamp>,
     /// Never bring an expiry forward
     #[arg(long, requires = "when")]

@@ -14,7 +14,7 @@ pub const MOST_ROWS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct SampleFlag {
-    /// Group at most about this many keys into families [default: 500000]
+    /// Scan about this many keys to find families, such as cache:shop:{id} [default: 500000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     sample: Option<u64>,
 }

@@ -88,15 +88,57 @@ const JOBS: [(&str, &[CommandHelp]); 4] = [
 ];
 
 /// The order of headings in `--help`, after the command's own.
-const SHARED_HEADINGS: [&str; 7] = [
+const SHARED_HEADINGS: [&str; 8] = [
     "Source",
     "Lifetime",
     "Rebuilding",
     "Keys and locks",
-    "Values",
-    "Payload",
+    "Value format",
+    "From a row to a payload",
+    "Hashes and collections",
     "Files",
 ];
+
+/// `sync` has too many flags for one list, so `--help` leads with what the user is trying to do.
+/// The flags that are not here describe the cache, and keep their shared headings.
+const SYNC_TASKS: [(&str, &[&str]); 7] = [
+    ("To preview or undo", &["dry-run", "backup"]),
+    (
+        "To keep running and follow changes",
+        &[
+            "follow",
+            "watch",
+            "changed-column",
+            "changes",
+            "every",
+            "listen",
+        ],
+    ),
+    (
+        "To remove the keys of deleted rows",
+        &["on-gone", "yes", "max-gone", "null-ttl", "null-marker"],
+    ),
+    (
+        "To choose which keys are written",
+        &["ignore-field", "existing-only", "within"],
+    ),
+    (
+        "To adjust how changes are followed",
+        &["on-change", "table", "publication", "recheck", "poll"],
+    ),
+    (
+        "To limit the load and the waits",
+        &["rate", "concurrency", "load-timeout", "wait"],
+    ),
+    (
+        "To tighten or override the safety checks",
+        &["strict", "reader", "min-rows", "allow"],
+    ),
+];
+
+const TERMS: &str = "With logical expiry, a key has no Redis TTL. Its value is an envelope, such as \
+{\"data\":{\"id\":1},\"expireTime\":1893524645678}, and the data inside is the payload. Past that time \
+the value is stale: the application still serves it, while one request reloads it.";
 /// Of the flags that every command has, `-h` explains this one.
 const MAIN_GLOBAL_FLAG: &str = "url";
 const AFTER_MAIN_FLAGS: usize = 100;
@@ -111,10 +153,14 @@ pub enum Length {
 
 pub fn tree(length: Length) -> Command {
     let parser = Cli::command();
+    let examples = parser.get_after_help().cloned().unwrap_or_default();
     let mut tree = Command::new("cachectl")
         .version(env!("CARGO_PKG_VERSION"))
         .about(parser.get_about().cloned().unwrap_or_default())
-        .after_help(parser.get_after_help().cloned().unwrap_or_default())
+        .after_help(match length {
+            Length::Short => examples.to_string(),
+            Length::Full => format!("{TERMS}\n\n{examples}"),
+        })
         .help_template(top_template(&parser))
         .subcommand_required(true)
         .arg_required_else_help(true)
@@ -167,17 +213,39 @@ fn arranged(name: &'static str, stub: &Command, main_flags: &[&str], length: Len
         .about(stub.get_about().cloned().unwrap_or_default())
         .groups(built.get_groups().cloned());
     match length {
-        Length::Full => with_own_flags_first(command, args).after_help(notes),
+        Length::Full => with_notes(with_own_flags_first(command, args), &notes.to_string()),
         Length::Short => with_main_flags(command, args, main_flags, &notes.to_string()),
     }
 }
 
+/// What the command does comes before its flags, and the examples after them.
+fn with_notes(command: Command, notes: &str) -> Command {
+    let (explanation, examples) = notes.split_once(EXAMPLES_HEADING).unwrap_or((notes, ""));
+    let about = command.get_about().cloned().unwrap_or_default();
+    command
+        .long_about(format!("{about}\n\n{explanation}").trim_end().to_owned())
+        .after_help(format!("{EXAMPLES_HEADING}{examples}"))
+}
+
 fn with_own_flags_first(command: Command, mut args: Vec<Arg>) -> Command {
+    let tasks: &[_] = match command.get_name() {
+        "sync" => &SYNC_TASKS,
+        _ => &[],
+    };
+    let by_task = tasks
+        .iter()
+        .flat_map(|(task, flags)| flags.iter().map(move |flag| (*task, *flag)));
+    let mut ordered = Vec::new();
+    for (task, flag) in by_task {
+        if let Some(place) = args.iter().position(|arg| arg.get_long() == Some(flag)) {
+            ordered.push(args.remove(place).help_heading(task));
+        }
+    }
     args.sort_by_key(|arg| {
         let heading = arg.get_help_heading()?;
         SHARED_HEADINGS.iter().position(|shared| *shared == heading)
     });
-    let args = args.into_iter().enumerate();
+    let args = ordered.into_iter().chain(args).enumerate();
     command.args(args.map(|(place, arg)| arg.display_order(place)))
 }
 
@@ -295,6 +363,18 @@ mod tests {
                     "{name} --{flag}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn every_flag_of_sync_is_under_a_task_or_a_shared_heading() {
+        let tree = tree(Length::Full);
+        let sync = tree.find_subcommand("sync").unwrap();
+        let flags = || sync.get_arguments().filter(|arg| !arg.is_positional());
+        assert!(flags().all(|arg| arg.get_help_heading().is_some()));
+        for (task, named) in SYNC_TASKS {
+            let found = flags().filter(|arg| arg.get_help_heading() == Some(task));
+            assert_eq!(found.count(), named.len(), "{task}");
         }
     }
 }

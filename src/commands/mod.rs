@@ -86,17 +86,17 @@ enum Command {
     Sync(Box<sync::Args>),
     /// Check that every row of a source is in the cache
     Verify(Box<verify::Args>),
-    /// Print a key's payload, loading it if a source is given
+    /// Print a key's data, loading it if a source is given
     Get(Box<get::Args>),
     /// Write new data for a key after a database update
     Put(Box<put::Args>),
     /// Delete named keys now
     Delete(Box<delete::Args>),
-    /// Mark envelopes stale, or move and spread their expiries
+    /// Mark values stale, or move and spread their expiries
     Expire(Box<expire::Args>),
-    /// Wrap plain JSON entries in envelopes
+    /// Convert plain JSON values to logical expiry
     Promote(Box<promote::Args>),
-    /// Delete envelopes that nobody has refreshed for a long time
+    /// Delete values that have been stale for a long time
     Sweep(Box<sweep::Args>),
     /// Remove a key's stuck lock
     Unlock(Box<unlock::Args>),

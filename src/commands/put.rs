@@ -39,10 +39,10 @@ pub struct Args {
         required_unless_present = "set"
     )]
     payload: Option<String>,
-    /// Change only this member, as in price=19.90 or 'skus[0].name="Tea"'; repeatable
+    /// Change only this field, as in price=19.90 or 'skus[0].name="Tea"'; repeatable
     ///
     /// Every other byte stays, and so does the expiry unless --ttl or --expire-at is given.
-    #[arg(long, value_name = "MEMBER=JSON", value_parser = Assignment::parse, conflicts_with = "payload")]
+    #[arg(long, value_name = "FIELD=JSON", value_parser = Assignment::parse, conflicts_with = "payload")]
     set: Vec<Assignment>,
     /// The key is not a pattern, although it holds *, ? or [
     #[arg(long)]

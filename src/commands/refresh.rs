@@ -56,7 +56,7 @@ pub struct Args {
     /// Keep the keys warm: start a round this often, until stopped
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
     every: Option<Duration>,
-    /// Let --on-gone delete or null keys that a pattern matched
+    /// Confirm --on-gone delete or --on-gone null for a pattern
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]

@@ -22,7 +22,7 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     bulk: BulkFlags,
-    /// Spare what the configured query or command still has
+    /// Keep the keys that the configured query or command still has
     #[arg(long)]
     load: bool,
     #[command(flatten)]

@@ -41,8 +41,8 @@ pub struct Args {
     /// Each key must stay fresh, and in Redis, for this long
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     fresh_for: Option<Duration>,
-    /// Each key must stay fresh, and in Redis, until this moment
-    #[arg(long, value_name = "MOMENT", value_parser = time::parse_moment, conflicts_with = "fresh_for")]
+    /// Each key must stay fresh, and in Redis, until this time
+    #[arg(long, value_name = "TIME", value_parser = time::parse_moment, conflicts_with = "fresh_for")]
     fresh_until: Option<Stamp>,
     /// Each payload must equal its row
     #[arg(long)]
@@ -71,7 +71,8 @@ impl Args {
         }
         let mut store = context.store_for(&caches)?;
 
-        let mut outcomes = Outcomes::listed(&OUTCOMES, context.output);
+        let mut outcomes =
+            Outcomes::listed(&OUTCOMES, context.output).fitting_a_screen(context.output);
         let mut passed = 0;
         let after = self
             .fresh_for
@@ -91,7 +92,7 @@ impl Args {
             })
         });
         outcomes.tally.add_many(None, Outcome::Ok, passed);
-        if !self.compare_data && context.output.width.is_some() {
+        if !self.compare_data && context.output.is_terminal() {
             context
                 .run
                 .note("payloads were not compared with their rows; --compare-data does that");

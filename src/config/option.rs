@@ -41,12 +41,12 @@ const RELOADING: &[&str] = &["refresh", "sync", "get"];
 
 const SERVER: Option<&str> = Some("Server");
 const KEYS: Option<&str> = Some("Keys and locks");
-const VALUES: Option<&str> = Some("Values");
+const VALUES: Option<&str> = Some("Value format");
 const COLLECTIONS: Option<&str> = Some("Hashes and collections");
 const LIFETIME: Option<&str> = Some("Lifetime");
 const SOURCE: Option<&str> = Some("Source");
 const FILES: Option<&str> = Some("Files");
-const PAYLOADS: Option<&str> = Some("Payload");
+const PAYLOADS: Option<&str> = Some("From a row to a payload");
 const REBUILDING: Option<&str> = Some("Rebuilding");
 
 /// Each of these gives the rows anew, so what described the configured ones no longer holds.
@@ -84,19 +84,19 @@ options! {
 
     /// The key template, such as 'cache:shop:{id}'; {{ and }} are literal braces
     KEY: Template = "key" by Template::parse, { commands: ON_A_CACHE, heading: KEYS, form: One("TEMPLATE") }
-    /// The lock's name, over {key} and the key's fields [default: lock:shop:1 for cache:shop:1]
+    /// The lock's name, made from {key} or the key's fields [default: lock:shop:1 for cache:shop:1]
     LOCK: Template = "lock" by Template::parse, { commands: ON_A_CACHE, heading: KEYS, form: One("TEMPLATE") }
     /// How the application keeps its locks
     LOCK_KIND: LockKind = "lock-kind" by choice, {
         commands: ON_A_CACHE, heading: KEYS, form: One("KIND"), choices: Some(choices::<LockKind>),
         default: Some("string"),
     }
-    /// The lock's lease, which is renewed during a load
+    /// The lock's TTL, which is renewed during a load
     LOCK_TTL: Duration = "lock-ttl" by duration::parse_positive, {
         commands: ON_A_CACHE, heading: KEYS, form: One("DURATION"), default: Some("10s"),
     }
 
-    /// The envelope's layout, or none [default: {"data":<data>,"expireTime":<millis>}]
+    /// The JSON that wraps the data and its expiry, or none [default: {"data":<data>,"expireTime":<millis>}]
     ///
     /// It holds <data> or <data-string>, and the expiry in any spelling of a date and time, such as
     /// <millis>, <seconds>, <rfc3339>, <local>, <jackson-array> or <gson>. <millis+10m> is a second
@@ -115,7 +115,7 @@ options! {
         commands: ON_A_CACHE, heading: VALUES, form: Toggle, excludes: &["double-encoded"],
         displaced_by: &["envelope"],
     }
-    /// Take the layout from this live key
+    /// Copy the envelope's layout from this existing key
     LIKE: String = "like" by text, {
         commands: ON_A_CACHE, heading: VALUES, form: One("KEY"), excludes: &["envelope", "double-encoded", "raw"],
     }
@@ -123,7 +123,7 @@ options! {
     ZONE: Zone = "zone" by Zone::parse, { commands: ON_A_CACHE, heading: VALUES, form: One("ZONE") }
     /// Refuse, rather than warn, when the application may not read a new value
     STRICT: bool = "strict" by switch, { commands: ON_A_CACHE, heading: VALUES }
-    /// The application's own deserializer, as the judge of each value
+    /// Check each value with the application's own deserializer
     ///
     /// It is started once with sh, gets one whole value a line, and answers each with a line: ok, or
     /// the reason why it cannot read that value. examples/JacksonReader.java is one.
@@ -153,13 +153,13 @@ options! {
         commands: WITH_ROWS, heading: COLLECTIONS, form: SwitchOr("TEMPLATE", "<rows>"),
     }
 
-    /// The logical lifetime; with --envelope none the Redis TTL, or never
+    /// How long a value stays fresh; with --envelope none the Redis TTL, or never
     TTL: Term = "ttl" by parse::term, {
         commands: WRITING_DATA, heading: LIFETIME, form: One("DURATION"), default: Some("30m"),
     }
-    /// Go stale at this moment, such as '2030-01-02 10:00'
+    /// Go stale at this time, such as '2030-01-02 10:00'
     EXPIRE_AT: Stamp = "expire-at" by time::parse_moment, {
-        commands: WRITING_DATA, heading: LIFETIME, form: One("MOMENT"), excludes: &["ttl"],
+        commands: WRITING_DATA, heading: LIFETIME, form: One("TIME"), excludes: &["ttl"],
         displaced_by: &["ttl-field"],
     }
     /// Add up to this much to each key's lifetime: 10% or 5m
@@ -192,9 +192,9 @@ options! {
     SQL_PASSWORD_FILE: PathBuf = "sql-password-file" by text, {
         commands: WITH_A_DATABASE, heading: SOURCE, form: Path, is_idle: without_a_database_server,
     }
-    /// The SELECT that gives every row; it is narrowed by the key's fields to load one
+    /// The SELECT for all rows; cachectl adds a WHERE to load single keys
     QUERY: String = "query" by text, { commands: WITH_ROWS, heading: SOURCE, form: One("SQL"), displaced_by: NEW_ROWS }
-    /// The SELECT for one key, if --query cannot be narrowed: 'select ... where id = {id}'
+    /// The SELECT for one key, if a WHERE cannot be added to --query: 'select ... where id = {id}'
     QUERY_ONE: String = "query-one" by text, {
         commands: WITH_ROWS, heading: SOURCE, form: One("SQL"), displaced_by: NEW_ROWS,
     }
@@ -254,7 +254,7 @@ options! {
     }
     /// How a row becomes a payload, as in '{"id":<id:string>,"at":<create_time:millis>}'
     ///
-    /// A placeholder is <COLUMN> or <COLUMN:FORMAT>, and <COLUMN?> leaves a null member out. The
+    /// A placeholder is <COLUMN> or <COLUMN:FORMAT>, and <COLUMN?> leaves a null field out. The
     /// formats are string, number, bool, json, millis, seconds, local, local-space, rfc3339, date,
     /// jackson-array, gson, date(PATTERN) and more. <COLUMN:[..]> holds the template of a list's
     /// items. The rest is literal. --learn prints a template to start from.
@@ -273,11 +273,11 @@ options! {
     }
     /// The payload is these fields
     COLUMNS: String = "columns" by parse::name, { commands: WITH_ROWS, heading: PAYLOADS, form: List("A,B") }
-    /// Respell the payload's member names
+    /// Convert the column names to this case
     RENAME: Rename = "rename" by choice, {
         commands: WITH_ROWS, heading: PAYLOADS, form: One("CASE"), choices: Some(choices::<Rename>),
         is_idle: |cache| (cache.format.learn || cache.format.tags == Tags::Required)
-            .then_some("the payload's template names its members"),
+            .then_some("the payload's template names its fields"),
     }
     /// Give a column a type: string, number, bool or json
     TYPE: (String, Type) = "type" by parse::column_type, {
@@ -285,19 +285,19 @@ options! {
     }
     /// A CSV cell with this text is null in text columns too; alone, it means NULL
     NULL_TEXT: String = "null-text" by text, { commands: WITH_ROWS, heading: PAYLOADS, form: OneOr("TEXT", "NULL") }
-    /// Leave these members out of the comparison, by name or by dotted path
+    /// Leave these fields out of the comparison, by name or by dotted path
     IGNORE_FIELD: String = "ignore-field" by text, { commands: &["sync", "verify"], form: List("A,B") }
 
-    /// What to do with a key that the source no longer has
+    /// What to do with a key whose row was deleted
     ON_GONE: OnGone = "on-gone" by choice, {
         commands: &["refresh", "sync"], heading: REBUILDING, form: One("ACTION"),
         choices: Some(choices::<OnGone>), default: Some("keep"),
     }
-    /// Loads at once
+    /// How many loads may run at once
     CONCURRENCY: usize = "concurrency" by parse::concurrency, {
         commands: &["refresh", "sync"], heading: REBUILDING, form: One("N"), default: Some("10"),
     }
-    /// How long a null marker lasts
+    /// How long a "no such item" marker lasts
     NULL_TTL: Duration = "null-ttl" by duration::parse_positive, {
         commands: RELOADING, heading: REBUILDING, form: One("DURATION"), default: Some("2m"),
     }
@@ -317,7 +317,7 @@ options! {
         ],
         form: One("N"),
     }
-    /// How long an envelope must have been stale
+    /// How long a value must have been stale
     STALE_FOR: Duration = "stale-for" by duration::parse, {
         commands: &["sweep"], form: One("DURATION"), default: Some("24h"),
     }
@@ -328,7 +328,7 @@ options! {
     MAX_GONE: MaxGone = "max-gone" by parse::max_gone, { commands: &["sync"], form: One("AMOUNT") }
     /// Create no keys; the default for strings with --envelope none, unless --existing-only=false
     EXISTING_ONLY: bool = "existing-only" by switch, { commands: &["sync"], form: Toggle }
-    /// Between passes, poll for rows in which this column has grown, such as update_time
+    /// Keep running, and poll a column such as update_time
     CHANGED_COLUMN: String = "changed-column" by text, { commands: &["sync"], form: One("COL") }
     /// What to do with a key whose row has changed
     ON_CHANGE: OnChange = "on-change" by choice, {
@@ -337,11 +337,11 @@ options! {
     /// A table to follow, and its column for each key field: sku:id=product_id [default: from --query]
     ///
     /// Repeatable. A * in the name stands for any characters, as in 'order_*'. With TABLE:all, any
-    /// change in it leads to a pass or, under --on-change delete or expire, to every key.
+    /// change in it leads to a full scan or, under --on-change delete or expire, to every key.
     TABLE: TableRule = "table" by text, { commands: &["sync", "doctor"], form: Repeated("TABLE") }
-    /// Between passes, look at each key that someone else writes or deletes in Redis
+    /// Keep running, and correct each key that someone else writes or deletes in Redis
     ///
-    /// It needs client tracking, which Redis has from version 6 and a proxy has not.
+    /// It needs client tracking, so Redis 6 or later with no proxy in front.
     WATCH: bool = "watch" by switch, { commands: &["sync"], form: Toggle }
     /// The PostgreSQL publication that --follow reads
     PUBLICATION: String = "publication" by text, {

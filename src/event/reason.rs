@@ -133,7 +133,7 @@ impl fmt::Display for Reason {
             DeletedSinceScan => "it has been deleted",
             NotDue => "not due",
             OwnedByApplication => "it exists, and its cache has only = \"missing\"",
-            RowVanished => "its row vanished during the pass",
+            RowVanished => "its row vanished during the full scan",
             NoRoom => "the missing keys would not fit in memory",
             TooManyGone => {
                 "the source no longer has it; it was kept, since more are gone than --max-gone"
@@ -189,7 +189,7 @@ impl fmt::Display for Reason {
             LastsLonger => "it already lasts longer",
             AlreadyEnvelope => "already an envelope",
             MayBeEnvelope => {
-                "it has data and expiry members of its own, so it may already be an envelope"
+                "it has data and expiry fields of its own, so it may already be an envelope"
             }
             NotAnObject => "it is not a JSON object",
             RefersToRoot => {
@@ -199,7 +199,7 @@ impl fmt::Display for Reason {
             NotCoveredBySource => "the source does not cover this key",
             StillInSource => "the source still has it",
 
-            IsALock => "this is itself a lock; name the key that it guards",
+            IsALock => "this is itself a lock; name the key that it locks",
             LockNotHeld { lock } => &format!("{} is not held", printable(lock)),
             LockIsEnvelope { lock } => &format!(
                 "{} holds an envelope, not a lock; check --lock",

@@ -158,7 +158,7 @@ impl Get<'_> {
             },
             Some(Value::Envelope(envelope)) => {
                 if envelope.extra_members().len() > 0 {
-                    self.run.warn("a value has members beyond data and expiry, so it may not be an envelope; see \
+                    self.run.warn("a value has fields beyond data and expiry, so it may not be an envelope; see \
                  cachectl inspect");
                 }
                 let at = cache.expiry_of(&envelope, self.run);

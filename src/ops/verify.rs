@@ -134,7 +134,7 @@ impl Verify<'_> {
         };
         if envelope.is_some_and(|envelope| envelope.extra_members().len() > 0) {
             self.run.warn(
-                "a value has members beyond data and expiry, so it may not be an envelope; see \
+                "a value has fields beyond data and expiry, so it may not be an envelope; see \
                  cachectl inspect",
             );
         }

@@ -59,6 +59,10 @@ impl Output {
         self.format == OutputFormat::Table
     }
 
+    pub fn is_terminal(&self) -> bool {
+        self.width.is_some()
+    }
+
     /// Nobody is reading any more. A listing stops; a write or a check goes on to its true result.
     pub fn is_closed(&self) -> bool {
         self.error.is_some()

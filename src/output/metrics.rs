@@ -56,7 +56,7 @@ impl Metrics {
         if has_passes {
             others.register(
                 "last_pass_timestamp_seconds",
-                "When every cache had last got through a pass",
+                "When every cache had last completed a full scan",
                 last_pass.clone(),
             );
         }
@@ -65,12 +65,12 @@ impl Metrics {
             missed: add(
                 &mut counters,
                 "missed",
-                "Times that changes were lost to a cache with no passes",
+                "Times that changes were lost to a cache with no full scans",
             ),
             drift: add(
                 &mut counters,
                 "drift",
-                "Keys that a pass found wrong and no change had announced",
+                "Keys that a full scan found wrong and for which no change was reported",
             ),
             unreadable_lines: add(
                 &mut counters,
@@ -80,7 +80,7 @@ impl Metrics {
             states: add(
                 &mut others,
                 "keys",
-                "Keys of the source's rows, by the state that the last pass found",
+                "Keys of the source's rows, by the state that the last full scan found",
             ),
             feed_up: add(
                 &mut others,

@@ -111,6 +111,6 @@ fn not_allowed(node: &Node, why: &str) -> Failure {
     .fix(format!(
         "it takes Redis 6 or later with no proxy in front, and a user with \
          +client|id +client|tracking +subscribe +ping &{CHANNEL}\n\
-         or pass --watch=false, and leave such keys to the next pass"
+         or pass --watch=false, and leave such keys to the next full scan"
     ))
 }

@@ -131,7 +131,7 @@ pub fn parse_moment(text: &str) -> Result<Stamp, Failure> {
     let moment = Moment::parse(text.as_bytes(), DayOrder::Unknown).ok();
     let moment = moment.filter(|moment| (1980..9970).contains(&moment.fields[0]));
     moment.map(|moment| moment.stamp()).ok_or_else(|| {
-        Failure::usage("not a moment after 1980")
+        Failure::usage("not a time after 1980")
             .fix("write it as '2030-01-02 10:00' or 2030-01-02T10:00:00+08:00")
     })
 }

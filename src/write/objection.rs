@@ -82,7 +82,7 @@ impl Objection {
                 "the payload is unlike the cache's template:\n{}",
                 mismatch_lines(mismatches, "template's").join("\n")
             ))
-            .fix("give the whole payload as the application writes it, or change single members with put --set"),
+            .fix("give the whole payload as the application writes it, or change single fields with put --set"),
             Objection::WrappedTwice => {
                 Failure::refused("the payload is itself an envelope, and gets a second one around it")
                     .fix("give only its data")
@@ -173,7 +173,7 @@ fn mismatch_lines(mismatches: &[Mismatch], whose: &str) -> Vec<String> {
     }
     if !added.is_empty() {
         lines.push(format!(
-            "the {whose} values have no {}, and Jackson throws on a member that it does not know",
+            "the {whose} values have no {}, and Jackson throws on a field that it does not know",
             list(added)
         ));
     }

@@ -22,7 +22,7 @@ pub fn may_change(format: &Format, envelope: &Envelope) -> Result<(), Failure> {
     if envelope.extra_members().len() > 0 {
         let members = list(envelope.extra_members());
         return Err(Failure::usage(format!(
-            "it has other members ({members}), so it may not be an envelope"
+            "it has other fields ({members}), so it may not be an envelope"
         ))
         .fix("if it is one, name its layout with --envelope or --like"));
     }

@@ -69,7 +69,7 @@ fn mysql_family(site: &Site) {
     ] {
         let service = site.follow(CACHE);
         site.change(CACHE, change);
-        service.logs(&format!("this pass because {cause}"));
+        service.logs(&format!("full scan because {cause}"));
     }
 
     site.database.run(
@@ -122,7 +122,7 @@ fn postgres_family(database: Database) {
         of_view,
         "create or replace view inner_view as select id, t.v + u.v + 1 as v from t join u using (id)",
     );
-    service.logs("this pass because offer was altered");
+    service.logs("full scan because offer was altered");
     service.logs("the view offer reads u, whose changes are not followed");
     drop(service);
 
@@ -144,7 +144,7 @@ fn postgres_family(database: Database) {
     let service = site.follow(of_leaf);
     site.change(of_leaf, "insert into sale values (1, 1)");
     site.change(of_leaf, "delete from early");
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 
     std::fs::write(site.database.folder.path().join("far.csv"), "").unwrap();
     site.database.run(&format!(

@@ -119,7 +119,7 @@ fn without_faults_nothing_drifts(shop: &Shop, workload: &mut Workload) {
     let drift = || metric(service.port, "drift_total");
     wait_until("the planted drift is counted", || drift() > 0.0);
     assert_eq!(drift(), 1.0);
-    service.stop().says("no change announced");
+    service.stop().says("no change was reported");
 }
 
 /// No pass is timed, so each fault must be noticed.
@@ -166,7 +166,7 @@ fn a_silent_connection_is_given_up(shop: &Shop, sender: fn(&Shop) -> u32) {
     kill_process(sender, Signal::STOP).unwrap();
     service.logs("has not answered for 8s");
     kill_process(sender, Signal::CONT).unwrap();
-    service.logs("this pass because the connection to the database was lost");
+    service.logs("full scan because the connection to the database was lost");
     shop.change("update product set price = price + 1");
 }
 
@@ -185,14 +185,14 @@ fn a_failover_and_a_flushed_shard_are_noticed() {
     let to_cluster = cli(&cluster.url());
     let service = Service::start(&to_cluster, flags);
     cluster.0[1].tell("FLUSHALL");
-    service.logs("this pass because Redis was flushed");
+    service.logs("full scan because Redis was flushed");
     assert_eq!(cluster.size(), 50);
 
     let watched = Watched::start();
     let to_sentinel = cli(&watched.url());
     let service = Service::start(&to_sentinel, flags);
     watched.sentinel.tell("SENTINEL FAILOVER main");
-    service.logs("this pass because Redis may have restarted or failed over");
+    service.logs("full scan because Redis may have restarted or failed over");
     database.run("update t set version = 1 where id = 7");
     wait_until("the new primary has the change", || {
         data(&watched.replica, "k:7") == r#"{"id":7,"version":1}"#

@@ -162,7 +162,7 @@ fn passes_stand_in_while_a_slot_cannot_be_made() {
     }
     service
         .stop()
-        .prints("this pass because its changes cannot be read");
+        .prints("full scan because its changes cannot be read");
 }
 
 #[test]
@@ -190,7 +190,7 @@ fn a_url_may_list_several_nodes_and_a_reshard_is_no_failover() {
     }
     service
         .stop()
-        .never("this pass because")
+        .never("full scan because")
         .never("restart")
         .never("failover");
 }

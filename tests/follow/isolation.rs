@@ -23,7 +23,7 @@ fn bb_goes_on(pair: &Pair, service: &Service, fault: &str, cure: &dyn Fn()) {
     let log = service.running.stdout();
     let mut passes = log
         .lines()
-        .filter(|line| line.contains("this pass because"));
+        .filter(|line| line.contains("full scan because"));
     assert!(passes.all(|line| line.contains(" aa: ")), "{log}");
 }
 
@@ -215,7 +215,7 @@ fn announced_deletions_raise_the_limit_and_a_truncation_does_not() {
     wait_until("a pass is owed", || service.behind("") == 60_000.0);
     drop(lock);
     wait_until("they are removed", || service.behind("") == 0.0);
-    service.logs("this pass because more keys changed than can be held");
+    service.logs("full scan because more keys changed than can be held");
     assert_eq!(pair.redis.size(), 100);
     assert_eq!(metric(service.port, "refused"), 0.0);
 

@@ -106,7 +106,7 @@ fn each_change_reaches_its_keys(site: &Site) {
     assert_eq!(site.redis.ask::<Vec<String>>("KEYS p:*"), [""; 0]);
     let ran = service
         .stop()
-        .never("this pass because")
+        .never("full scan because")
         .never("put an index");
     ran.says("a change in tag leads to the keys that its id finds in brand_tag, brand, product");
 
@@ -143,7 +143,7 @@ fn unlike_types_name_the_right_key(site: &Site, cases: &[(&str, &str, &str, &str
         let service = site.follow(cache);
         site.change(cache, &format!("insert into child values ({child}, 1)"));
         site.change(cache, "delete from child");
-        service.stop().never("this pass because");
+        service.stop().never("full scan because");
     }
 }
 
@@ -156,7 +156,7 @@ fn a_computed_key_is_made_by_the_database(site: &Site, id_type: &str, id: &str, 
     site.change(cache, &format!("insert into account values ({id}, 1)"));
     site.change(cache, "update account set n = 2");
     site.change(cache, "delete from account");
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 }
 
 fn sixteen_bytes_are_a_uuid_to_a_rule(site: &Site, id: &str) {
@@ -195,7 +195,7 @@ fn a_join_column_outside_the_identity_leads_to_a_pass(site: &Site) {
         'select p.id, (select max(off) from offer o where o.brand_id = p.brand_id) as off from product p'";
     let service = site.follow(cache);
     site.change(cache, "update offer set brand_id = 3");
-    service.logs("this pass because a change in offer does not name its key");
+    service.logs("full scan because a change in offer does not name its key");
     service.logs("run: ALTER TABLE offer REPLICA IDENTITY FULL;");
 }
 
@@ -230,7 +230,7 @@ fn lines_of_changes_are_asked_about_too() {
         wait_until(change, || site.is_equal(CACHE));
     }
     drop(pipe);
-    service.running.wait().ok().never("this pass because");
+    service.running.wait().ok().never("full scan because");
 }
 
 #[test]
@@ -244,5 +244,5 @@ fn a_question_that_fails_is_asked_again() {
     assert!(service.behind("") > 0.0);
     drop(lock);
     wait_until("it is right", || site.is_equal(CACHE));
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 }

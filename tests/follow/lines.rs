@@ -58,7 +58,7 @@ fn a_pipe_is_followed_until_it_ends() {
     drop(pipe);
     let ran = service.running.wait().ok();
     ran.says("changes in shop.orders are passed over")
-        .never("this pass because");
+        .never("full scan because");
     assert_eq!(shop.redis.get("p:3"), None);
 }
 

@@ -114,7 +114,7 @@ fn each_change_reaches_its_keys(shop: &Shop) {
         service
             .stop()
             .says("sku leads to p:{product_id}")
-            .never("this pass because");
+            .never("full scan because");
     }
 }
 
@@ -140,7 +140,7 @@ fn what_names_no_key_leads_to_a_pass(shop: &Shop, cases: &[(&str, &str)]) {
     for (change, cause) in cases {
         let service = shop.follow("--recheck 100ms");
         shop.change(change);
-        service.logs(&format!("this pass because {cause}"));
+        service.logs(&format!("full scan because {cause}"));
     }
 }
 
@@ -199,7 +199,7 @@ fn keys_are_spelled_as_the_query_spells_them(shop: &Shop, columns: &str, values:
     wait_until("the row has its key", || {
         cached(&shop.redis, "odd|*").len() == 1
     });
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
     shop.cli.run(&format!("verify {cache} --compare-data")).ok();
 }
 
@@ -256,7 +256,7 @@ fn a_change_that_is_announced_before_it_is_visible_is_mended(shop: &Shop) {
         } else {
             shop.becomes_equal("the commit became visible");
         }
-        service.stop().never("this pass because");
+        service.stop().never("full scan because");
     }
 }
 
@@ -323,5 +323,5 @@ fn a_poll_sees_a_late_commit(shop: &Shop, time: &str) {
     service
         .stop()
         .says("put an index on changed")
-        .never("this pass because");
+        .never("full scan because");
 }

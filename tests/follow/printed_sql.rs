@@ -165,7 +165,7 @@ fn is_followed(site: &Site, cache: &str, publication: &str) {
     ] {
         site.change(cache, change);
     }
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 }
 
 #[test]

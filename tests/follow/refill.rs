@@ -22,7 +22,7 @@ fn it_takes_no_lock_and_loads_nothing_by_key() {
     let service = site.follow(CACHE);
     site.redis.tell("CONFIG RESETSTAT");
     site.redis.tell("FLUSHALL");
-    service.logs("this pass because Redis was flushed");
+    service.logs("full scan because Redis was flushed");
     assert_eq!(site.redis.size(), u64::from(ROWS));
     assert_eq!(site.redis.command_stat("del", "calls"), 0.0);
     let by_key = "select count(*) from mysql.general_log \
@@ -56,8 +56,8 @@ fn rows_that_change_meanwhile_are_not_brought_back() {
     site.redis.tell(&format!("DEL t:2 t:{}", ROWS - 1));
     gate.open(Then::PassItOn);
 
-    service.logs("this pass because Redis was flushed");
+    service.logs("full scan because Redis was flushed");
     wait_until("nothing is behind", || service.behind("") == 0.0);
     assert!(site.is_equal(CACHE));
-    assert_eq!(service.count("this pass because"), 1);
+    assert_eq!(service.count("full scan because"), 1);
 }

@@ -63,7 +63,7 @@ fn a_deleted_marked_or_rewritten_key_is_mended_with_no_pass() {
     wait_until("nothing waits", || service.behind("") == 0.0);
     assert!(site.redis.get("t:other:1").is_some());
     assert_eq!(site.redis.ask::<String>("TYPE t:index"), "hash");
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn a_lost_connection_leads_to_a_pass() {
     let service = Service::start(&site.cli, &format!("--watch {CACHE}"));
     site.redis.tell("CLIENT KILL TYPE pubsub");
     site.redis.tell("DEL t:1");
-    service.logs("this pass because writes by others to Redis may have been missed");
+    service.logs("full scan because writes by others to Redis may have been missed");
     becomes_right(&site.redis, 1);
     site.redis.tell("DEL t:2");
     becomes_right(&site.redis, 2);
@@ -158,7 +158,7 @@ fn every_primary_of_a_cluster_is_watched() {
         node.tell(&format!("DEL {}", keys[0]));
         wait_until(&keys[0], || node.get(&keys[0]).is_some());
     }
-    service.stop().never("this pass because");
+    service.stop().never("full scan because");
 }
 
 #[test]
@@ -168,7 +168,7 @@ fn sentinels_new_primary_is_watched() {
     group.primary.tell("DEL t:1");
     becomes_right(&group.primary, 1);
     group.fail_over();
-    service.logs("this pass because");
+    service.logs("full scan because");
     wait_until("it listens there", || {
         group
             .replica

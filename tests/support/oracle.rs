@@ -107,7 +107,7 @@ impl Oracle {
         }
         let log = self.running.stdout();
         let is_timed =
-            |line: &&str| !line.contains("changes to") && !line.contains("this pass because");
+            |line: &&str| !line.contains("changes to") && !line.contains("full scan because");
         assert_eq!(
             log.lines().filter(is_timed).count(),
             TABLES.len(),
@@ -252,7 +252,7 @@ impl Oracle {
     fn losses_noticed(&self) -> usize {
         self.running
             .stdout()
-            .matches("this pass because Redis")
+            .matches("full scan because Redis")
             .count()
     }
 

@@ -107,7 +107,7 @@ fn top(findings: &Discovery, lines: &mut TomlLines) {
         lines.remarked(
             "watch",
             true,
-            "sync --follow also mends keys that others delete",
+            "sync --follow also restores keys that others delete",
         );
     }
 }

@@ -36,7 +36,7 @@ const EXAMPLES: &str = "Examples:
 pub struct Args {
     #[command(flatten)]
     options: Options,
-    /// Learn again for the config file: settle what is unproven, and add new members and caches
+    /// Update the existing config file: replace unproven guesses, and add new fields and caches
     ///
     /// Your own lines and comments stay. With --output - it only prints the new file.
     #[arg(long)]

@@ -34,7 +34,7 @@ fn proof(draft: &Draft) -> Option<String> {
     let learned = &found.learned;
     let values = count(learned.pairs as u64, "live value");
     let mut text = match draft.gap {
-        Some(Gap::Unexplained(_)) => format!("Table {table} has the other members of {values}"),
+        Some(Gap::Unexplained(_)) => format!("Table {table} has the other fields of {values}"),
         _ => format!(
             "Table {table} reproduces {} of {values}",
             learned.reproduced
@@ -58,7 +58,7 @@ pub fn gap(draft: &Draft) -> Option<String> {
             "Its template also covers the keys of {}. Use only one of the two.",
             covered(draft)
         ),
-        Gap::TooFewValues => "One live value proves no table. Let the application cache more and \
+        Gap::TooFewValues => "One live value is too few to identify a table. Let the application cache more and \
              run init again, or add the query."
             .to_owned(),
         Gap::NoTable => format!("No table's rows reproduce its values. Add the query that does. {LEARN}"),

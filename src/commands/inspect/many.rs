@@ -100,10 +100,13 @@ impl Listing {
         self.rows.into_iter().for_each(|(_, row)| table.row(row));
         table.print(output);
         if offered > shown {
-            output.line(format!(
-                "... and {} more; see --limit and --state",
-                number((offered - shown) as u64)
-            ));
+            let advice = if output.is_terminal() {
+                "--limit N lists more, and --state picks which"
+            } else {
+                "see --limit and --state"
+            };
+            let more = number((offered - shown) as u64);
+            output.line(format!("... and {more} more; {advice}"));
         }
         if offered > 0 {
             output.line("");

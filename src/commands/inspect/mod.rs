@@ -34,12 +34,18 @@ Examples:
   cachectl inspect --hottest 20
   cachectl inspect --summary --fail-on malformed,has-ttl,stuck-lock";
 
+/// With the counts and the histogram, this many keys fill a screen.
+const KEYS_ON_A_SCREEN: usize = 12;
+/// Of families and of keys, where a bare `inspect` shows both.
+const ROWS_ON_HALF_A_SCREEN: usize = 5;
+const KEYS_IN_A_PIPE: usize = 50;
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     selectors: Selectors,
-    /// Group the keys by their shape, and describe each family
+    /// Group keys with similar names, such as cache:shop:{id}
     #[arg(long, conflicts_with_all = ["keys_from", "summary", "state", "data", "fail_on", "rate", "hottest"])]
     families: bool,
     #[command(flatten)]
@@ -61,7 +67,7 @@ pub struct Args {
     /// Also show each key's payload
     #[arg(long)]
     data: bool,
-    /// List at most this many keys [default: 50 in a table, all in JSON]
+    /// List at most this many keys [default: 12 on a terminal, 50 in a pipe, all in JSON]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     /// Exit 1 if any key has these states or findings, or if none matched
@@ -188,9 +194,16 @@ impl Args {
             zone: &caches.all()?[0].format.zone,
             drafts: &[],
         };
-        listing.print(MOST_ROWS, context.output);
-        let advice = "Only envelopes are listed below. Give a pattern to see other keys, or run \
-                      cachectl init to describe the caches.";
+        let (rows, advice) = if context.output.is_terminal() {
+            let advice = "Only values with a logical expiry are listed below. Give a pattern to see \
+                          other keys, or --families to see more families.";
+            (ROWS_ON_HALF_A_SCREEN, advice)
+        } else {
+            let advice = "Only envelopes are listed below. Give a pattern to see other keys, or run \
+                          cachectl init to describe the caches.";
+            (MOST_ROWS, advice)
+        };
+        listing.print(rows, context.output);
         context.output.line("");
         context.output.paragraph("", advice);
         context.output.line("");
@@ -206,15 +219,19 @@ impl Args {
         context: &mut Context,
     ) -> Result<Exit> {
         let mut states = &self.state[..];
-        if context.output.is_table() && self.is_bare(caches)? {
+        let leads_with_families = context.output.is_table() && self.is_bare(caches)?;
+        if leads_with_families {
             self.lead_with_families(store, caches, context)?;
             states = &[Mark::Fresh, Mark::Stale, Mark::Malformed];
         }
         let output = &mut *context.output;
         let in_full = selection.is_one_key() && !self.summary;
-        let limit = self
-            .limit
-            .unwrap_or(if output.is_table() { 50 } else { usize::MAX });
+        let limit = self.limit.unwrap_or(match output.is_terminal() {
+            _ if !output.is_table() => usize::MAX,
+            true if leads_with_families => ROWS_ON_HALF_A_SCREEN,
+            true => KEYS_ON_A_SCREEN,
+            false => KEYS_IN_A_PIPE,
+        });
         let mut census = Census::default();
         let mut listing = many::Listing::new(limit);
         let mut listed = 0;

@@ -43,7 +43,7 @@ pub fn print(key: &Inspected, details: &KeyDetails, now: i64, output: &mut Outpu
     if let Some(Value::Envelope(envelope)) = &key.value
         && key.has_any(&[Mark::ExtraMembers])
     {
-        fact("members", list(envelope.extra_members()));
+        fact("fields", list(envelope.extra_members()));
     }
     if let Some(at) = key.expires_at {
         let moment =

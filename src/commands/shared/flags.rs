@@ -9,18 +9,18 @@ use crate::write::{Intent, LayoutGuard, MemoryGuard};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Guard {
-    /// Replace values of another layout or type
+    /// Replace values that have another format or Redis type
     Layout,
     /// Load more than fits in the server's memory
     Memory,
-    /// Keep refreshing from a file
+    /// Keep refreshing from a file, although its rows grow old
     Snapshot,
 }
 
 #[derive(clap::Args)]
 pub struct AllowFlag {
-    /// Override these guards
-    #[arg(long, value_name = "GUARD", value_delimiter = ',')]
+    /// Write even if these safety checks object
+    #[arg(long, value_name = "CHECK", value_delimiter = ',')]
     allow: Vec<Guard>,
 }
 

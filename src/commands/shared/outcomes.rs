@@ -16,6 +16,7 @@ use crate::time::{self, Zone, duration};
 use crate::write::Intent;
 
 const MOST_ROWS: usize = 50;
+const ROWS_ON_A_SCREEN: usize = 15;
 
 pub struct Outcomes {
     /// The outcomes that the summary always lists.
@@ -23,6 +24,7 @@ pub struct Outcomes {
     pub tally: Tally,
     /// The first reports of each outcome, for the table.
     shown: Vec<Report>,
+    most_rows: usize,
 }
 
 /// `3 keys: 2 refreshed, 1 skipped`.
@@ -68,7 +70,16 @@ impl Outcomes {
             usual: usual.to_vec(),
             tally: Tally::default(),
             shown: Vec::new(),
+            most_rows: MOST_ROWS,
         }
+    }
+
+    /// For a command that changes nothing, and so can be run again to see the rest.
+    pub fn fitting_a_screen(mut self, output: &Output) -> Outcomes {
+        if output.is_terminal() {
+            self.most_rows = ROWS_ON_A_SCREEN;
+        }
+        self
     }
 
     pub fn add(&mut self, report: Report, output: &mut Output) {
@@ -149,7 +160,7 @@ impl Outcomes {
             listable -= tally.count(Outcome::Skipped);
         }
         shown.sort_by_key(|report| (Reverse(report.exit.gravity()), tally.count(report.outcome)));
-        shown.truncate(MOST_ROWS);
+        shown.truncate(self.most_rows);
         shown.sort_by(|a, b| key::natural_order(&a.key).cmp(&key::natural_order(&b.key)));
 
         let mut table = TextTable::new(["KEY", "OUTCOME", "EXPIRY", "DETAIL"]);

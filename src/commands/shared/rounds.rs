@@ -157,7 +157,7 @@ impl<'a> Monitor<'a> {
         let elapsed = duration::show_length(round.elapsed);
         line += &format!("{} in {elapsed}", sentence(tally, self.usual));
         if let Trigger::Pass(Some(cause)) = &round.trigger {
-            line += &format!("; this pass because {}", printable(cause.to_string()));
+            line += &format!("; full scan because {}", printable(cause.to_string()));
         }
         if let Some(reason) = &round.missed {
             line += &format!(

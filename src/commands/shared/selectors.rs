@@ -18,7 +18,7 @@ pub struct Selectors {
     /// Also take keys from this file, one a line, or - for stdin
     #[arg(long, value_name = "FILE")]
     keys_from: Option<PathBuf>,
-    /// No selector is a pattern, and spaces in --keys-from count
+    /// Treat *, ? and [ as part of the key, and keep spaces in --keys-from
     #[arg(long)]
     literal: bool,
 }

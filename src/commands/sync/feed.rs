@@ -19,13 +19,16 @@ const GRACE: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub struct FeedFlags {
-    /// Between passes, read the database's log, and reload each key as its row changes
+    /// Keep running, and reload each key when its row changes
+    ///
+    /// It reads MySQL's binlog or PostgreSQL's logical replication, and also makes a full scan at
+    /// the start and every 10m. cachectl doctor --follow checks that the database is set up for it.
     #[arg(long, conflicts_with_all = ["changes", "changed-column"])]
     follow: bool,
-    /// The same from Debezium, Canal or Maxwell JSON lines in this file, or - for stdin
+    /// Follow the Debezium, Canal or Maxwell JSON lines in this file, or - for stdin
     #[arg(long, value_name = "FILE", conflicts_with = "changed-column")]
     changes: Option<PathBuf>,
-    /// Look at each changed key once more, this much later; 0s for never [default: 2s]
+    /// Recheck each changed key this much later, in case a replica lagged; 0s for never [default: 2s]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, hide_short_help = true)]
     recheck: Option<Duration>,
     /// How often --changed-column is polled [default: 1s]

@@ -27,7 +27,8 @@ use plan::SyncPlan;
 
 const EXAMPLES: &str =
     "It compares every row with its key, and reloads those that differ or are missing, under the \
-application's lock and by compare-and-set. A value that is equal by meaning is not rewritten.
+application's lock and by compare-and-set. That is one full scan. With a cachectl.toml from \
+cachectl init, it needs no flags.
 
 Examples:
   cachectl sync --dry-run
@@ -55,13 +56,13 @@ pub struct Args {
     file: FileArgument,
     #[command(flatten)]
     write: WriteFlags,
-    /// Make a pass this often, until stopped
+    /// Keep running, and compare all rows and keys this often
     #[arg(long, value_name = "DURATION", value_parser = duration::parse_positive)]
     every: Option<Duration>,
     /// Also renew equal values that go stale within this time
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     within: Option<Duration>,
-    /// Let --on-gone delete or null the keys that have no row
+    /// Confirm --on-gone delete or --on-gone null
     #[arg(long, short)]
     yes: bool,
     #[command(flatten)]

@@ -108,7 +108,7 @@ impl SyncPlan {
         }
         let members = self.members();
         if !members.is_empty() {
-            let mut table = TextTable::new(["MEMBER", "KEYS THAT CHANGE"]);
+            let mut table = TextTable::new(["FIELD", "KEYS THAT CHANGE"]);
             for member in members.iter().take(MEMBERS_SHOWN) {
                 table.row(vec![excerpt(member.member, 60), number(member.keys)]);
             }

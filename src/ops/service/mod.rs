@@ -101,7 +101,7 @@ impl<'a> Service<'a> {
             return Err(Failure::usage(
                 "--expire-at has passed, so every round would reload every key",
             )
-            .fix("give a later moment, or --ttl"));
+            .fix("give a later time, or --ttl"));
         }
         for source in self.sources {
             // By then a login has timed out, so what still waits is a table that someone has locked.

@@ -169,7 +169,7 @@ impl<'c, 'a> Watcher<'c, 'a> {
                 if let (false, Some(template)) = (left.is_empty(), cache.template()) {
                     run.warn_each_time(format!(
                         "someone keeps writing other values to keys of {}, so those wait for the \
-                         next pass; check that every writer has the same query and format",
+                         next full scan; check that every writer has the same query and format",
                         printable(template.to_string())
                     ));
                 }
@@ -198,7 +198,7 @@ impl<'c, 'a> Watcher<'c, 'a> {
         let is_absent = |stored: &Stored| *stored == Stored::Absent;
         if is_evicting && cache.creates_keys() && found.iter().any(|one| is_absent(&one.stored)) {
             self.crew.service.run.warn_each_time(
-                "Redis is evicting keys, so those that vanish are left to the next pass; \
+                "Redis is evicting keys, so those that vanish are left to the next full scan; \
                  give it more memory",
             );
         }

@@ -76,7 +76,7 @@ impl<'c, 'a> Worker<'c, 'a> {
             }
             if due.drift > 0 {
                 run.warn_each_time(
-                    "a pass has mended keys that no change announced; \
+                    "a full scan corrected keys for which no change was reported; \
                      docs/following.md lists the causes",
                 );
                 self.round.drift += due.drift;

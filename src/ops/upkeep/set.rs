@@ -27,7 +27,7 @@ impl Assignment {
             .split_once('=')
             .filter(|(path, _)| path.contains(|c| !" .[".contains(c)));
         let Some((path, value)) = named else {
-            return Err(Failure::usage("it must be MEMBER=JSON").fix("write it as price=19.90"));
+            return Err(Failure::usage("it must be FIELD=JSON").fix("write it as price=19.90"));
         };
         let value = value.trim().as_bytes();
         if !json::is_lenient(value) {

@@ -161,7 +161,7 @@ impl Route {
                     return Err(self.lacks_a_column(columns, names));
                 }
                 _ if self.has_passes => run.note(format!(
-                    "a change in {table} names no key, so it leads to a whole pass"
+                    "a change in {table} names no key, so it leads to a full scan"
                 )),
                 _ => run.warn(format!(
                     "a change in {table} names no key, so it is missed; to act on every key then, \
@@ -215,7 +215,7 @@ impl Route {
     /// What becomes of a change that leads to no keys. It completes "it ...".
     pub fn fallback(&self) -> &'static str {
         match self.has_passes {
-            true => "leads to a whole pass",
+            true => "leads to a full scan",
             false => "is missed",
         }
     }

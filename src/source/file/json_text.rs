@@ -105,7 +105,7 @@ impl Container {
         }
         let length = value_length(input)?;
         let name = json::unquote(&input.rest()[..length]).map(|name| name.into_owned());
-        let name = name.ok_or_else(|| expected(input, "a member name in double quotes"))?;
+        let name = name.ok_or_else(|| expected(input, "a field name in double quotes"))?;
         input.consume(length);
         if peek(input)? != Some(b':') {
             return Err(expected(input, ":"));

@@ -25,7 +25,7 @@ pub enum KeyType {
     /// One value
     #[default]
     String,
-    /// A field for each member of the payload or, with --field, for each row
+    /// A hash field for each field of the payload or, with --field, for each row
     Hash,
     /// An element for each row, in the source's order
     List,

@@ -392,7 +392,7 @@ impl StoredObject<'_> {
             return Other::Plain;
         }
         Other::Malformed(format!(
-            "no single moment of expiry is in {}; name the layout with --envelope",
+            "no single expiry time is in {}; name the layout with --envelope",
             list(others)
         ))
     }

@@ -18,7 +18,7 @@ fn bad(what: &str) -> Failure {
 }
 
 fn misplaced() -> Failure {
-    bad("each placeholder must be the value of a member")
+    bad("each placeholder must be the value of a field")
 }
 
 fn squeezed(text: &str) -> String {
@@ -141,7 +141,7 @@ impl Layout {
             let value = &template[member.value];
             if name == "@type" && index > 0 {
                 return Err(Failure::usage(
-                    "fastjson reads @type only as the first member",
+                    "fastjson reads @type only as the first field",
                 ));
             }
             if json::is_class_tag(name.as_bytes()) {

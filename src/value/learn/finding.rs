@@ -84,7 +84,7 @@ impl Finding {
                 name(path)
             ),
             Finding::AlwaysNull { column } => format!(
-                "undecided: the column {} is null or empty in every sample, so its member is a guess; \
+                "undecided: the column {} is null or empty in every sample, so its field is a guess; \
              if the application does not cache it, take that out of the payload's template",
                 name(column)
             ),
@@ -133,12 +133,12 @@ impl Finding {
                 name(path)
             ),
             Finding::NoNulls { omitted: true } => {
-                "undecided: no sample has a null, so null members are left out; \
+                "undecided: no sample has a null, so null fields are left out; \
              to write them, take the ? off each placeholder"
                     .to_owned()
             }
             Finding::NoNulls { omitted: false } => {
-                "undecided: no sample has a null, so null members are written; \
+                "undecided: no sample has a null, so null fields are written; \
              to leave them out, end each placeholder with ?"
                     .to_owned()
             }

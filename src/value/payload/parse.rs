@@ -173,7 +173,7 @@ impl<'a> Parser<'a> {
         self.entries("}", |parser| {
             if parser.take("...") {
                 if parser.scopes == 0 {
-                    return Err(parser.error("... stands only for the members of a JSON column"));
+                    return Err(parser.error("... stands only for the fields of a JSON column"));
                 }
                 object.takes_rest = true;
                 return Ok(());
@@ -181,7 +181,7 @@ impl<'a> Parser<'a> {
             let start = parser.at;
             let label = parser.label()?;
             if object.members.iter().any(|member| member.label == label) {
-                return Err(parser.error("this member is there twice"));
+                return Err(parser.error("this field is there twice"));
             }
             parser.skip_space();
             let value_start = parser.at;
@@ -202,7 +202,7 @@ impl<'a> Parser<'a> {
         let mut name = self.take_while(|c| c.is_ascii_digit() || c == '-');
         if name.is_empty() {
             if !self.rest().starts_with('"') {
-                return Err(self.error_ahead("expected a member's name in double quotes"));
+                return Err(self.error_ahead("expected a field's name in double quotes"));
             }
             name = self.quoted()?;
         }

@@ -216,7 +216,7 @@ impl<'a> Checkup<'a> {
             if member.is_filtered {
                 self.run.warn(format!(
                     "the publication has a WHERE for {name}, so a change to a row outside it waits \
-                     for the next pass; publish every row that the query reads"
+                     for the next full scan; publish every row that the query reads"
                 ));
             }
             let what = match member.kind {
@@ -225,7 +225,7 @@ impl<'a> Checkup<'a> {
                 _ => continue,
             };
             self.run.warn(format!(
-                "{name} is {what}, so the log has no changes for that part of {}; only a pass \
+                "{name} is {what}, so the log has no changes for that part of {}; only a full scan \
                  finds them",
                 printable(&family.root.name)
             ));
