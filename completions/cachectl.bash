@@ -261,7 +261,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__delete)
-            opts="-q -h --keys-from --literal --dry-run --backup --as --rate --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --keys-from --literal --dry-run --backup --rate --as --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -275,12 +275,12 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
                 --rate)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --url)
@@ -339,32 +339,12 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__doctor)
-            opts="-q -h --follow --as --field --score --position --group --table --publication --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --follow --table --publication --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --table)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -461,6 +441,26 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --input-format)
                     COMPREPLY=($(compgen -W "csv tsv json jsonl object" -- "${cur}"))
                     return 0
@@ -545,7 +545,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__expire)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --in --at --extend-only --as --wait --rate --hard-ttl --jitter --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --in --at --extend-only --wait --rate --hard-ttl --jitter --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --as --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -565,10 +565,6 @@ _cachectl() {
                     ;;
                 --at)
                     COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -617,6 +613,10 @@ _cachectl() {
                     ;;
                 --zone)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --url)
@@ -675,7 +675,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__get)
-            opts="-q -h --load --background --literal --dry-run --backup --allow --as --field --score --position --group --wait --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --load --background --literal --dry-run --backup --allow --wait --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -687,26 +687,6 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -834,6 +814,26 @@ _cachectl() {
                     return 0
                     ;;
                 --null-text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1287,7 +1287,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__inspect)
-            opts="-q -h --keys-from --literal --families --sample --hottest --summary --state --data --limit --fail-on --as --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --keys-from --literal --families --sample --hottest --summary --state --data --limit --fail-on --rate --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --as --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1315,10 +1315,6 @@ _cachectl() {
                     ;;
                 --fail-on)
                     COMPREPLY=($(compgen -W "fresh stale missing null plain malformed foreign has-ttl no-data locked stuck-lock far-future extra-members" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --rate)
@@ -1355,6 +1351,10 @@ _cachectl() {
                     ;;
                 --zone)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --url)
@@ -1475,7 +1475,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__preheat)
-            opts="-q -h --only --skip-bad --keep-newer --dry-run --backup --allow --as --field --score --position --group --min-rows --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --only --skip-bad --keep-newer --dry-run --backup --allow --min-rows --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1491,26 +1491,6 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-rows)
@@ -1637,6 +1617,26 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --input-format)
                     COMPREPLY=($(compgen -W "csv tsv json jsonl object" -- "${cur}"))
                     return 0
@@ -1721,7 +1721,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__promote)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --hottest --allow --as --rate --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --hottest --allow --rate --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --as --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1741,10 +1741,6 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --rate)
@@ -1803,6 +1799,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
                 --url)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1859,7 +1859,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__put)
-            opts="-q -h --set --literal --dry-run --backup --allow --as --wait --max-row-size --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --set --literal --dry-run --backup --allow --wait --max-row-size --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --as --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1875,10 +1875,6 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
                     return 0
                     ;;
                 --wait)
@@ -1941,6 +1937,10 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
                 --url)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1997,7 +1997,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__refresh)
-            opts="-y -q -h --keys-from --literal --stale --within --every --yes --listen --dry-run --backup --allow --as --field --score --position --group --min-rows --wait --rate --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --stale --within --every --yes --listen --dry-run --backup --allow --min-rows --wait --rate --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2025,26 +2025,6 @@ _cachectl() {
                     ;;
                 --allow)
                     COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 --min-rows)
@@ -2188,6 +2168,26 @@ _cachectl() {
                     return 0
                     ;;
                 --null-text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2619,7 +2619,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sweep)
-            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --load --as --field --score --position --group --min-rows --rate --stale-for --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --keys-from --literal --yes --dry-run --backup --load --min-rows --rate --stale-for --from --exec --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2630,26 +2630,6 @@ _cachectl() {
                     return 0
                     ;;
                 --backup)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2761,6 +2741,26 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --input-format)
                     COMPREPLY=($(compgen -W "csv tsv json jsonl object" -- "${cur}"))
                     return 0
@@ -2845,7 +2845,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__sync)
-            opts="-y -q -h --dry-run --backup --every --within --yes --follow --changes --recheck --poll --listen --allow --as --field --score --position --group --min-rows --ignore-field --wait --rate --max-gone --existing-only --changed-column --on-change --table --watch --publication --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --ttl --expire-at --jitter --hard-ttl --on-gone --concurrency --null-ttl --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-y -q -h --dry-run --backup --follow --watch --changed-column --changes --every --listen --on-gone --yes --max-gone --null-ttl --null-marker --ignore-field --existing-only --within --on-change --table --publication --recheck --poll --rate --concurrency --load-timeout --wait --strict --reader --min-rows --allow --from --sql-url --sql-password-file --query --query-one --sql-zone --max-row-size --ttl --expire-at --jitter --hard-ttl --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -2855,11 +2855,11 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --every)
+                --watch)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --within)
+                --changed-column)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2867,11 +2867,7 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --recheck)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --poll)
+                --every)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2879,31 +2875,19 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --allow)
-                    COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
+                --on-gone)
+                    COMPREPLY=($(compgen -W "keep delete null" -- "${cur}"))
                     return 0
                     ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
+                --max-gone)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --score)
+                --null-ttl)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --min-rows)
+                --null-marker)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2911,23 +2895,11 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --wait)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --rate)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --max-gone)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --existing-only)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --changed-column)
+                --within)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -2939,12 +2911,44 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --watch)
+                --publication)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --publication)
+                --recheck)
                     COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --poll)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --rate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --concurrency)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --load-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --wait)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --reader)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --min-rows)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow)
+                    COMPREPLY=($(compgen -W "layout memory snapshot" -- "${cur}"))
                     return 0
                     ;;
                 --from)
@@ -2971,10 +2975,6 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --load-timeout)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --max-row-size)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -2992,22 +2992,6 @@ _cachectl() {
                     return 0
                     ;;
                 --hard-ttl)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --on-gone)
-                    COMPREPLY=($(compgen -W "keep delete null" -- "${cur}"))
-                    return 0
-                    ;;
-                --concurrency)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --null-ttl)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --null-marker)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3043,10 +3027,6 @@ _cachectl() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --reader)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
                 --payload)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -3072,6 +3052,26 @@ _cachectl() {
                     return 0
                     ;;
                 --null-text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3265,7 +3265,7 @@ _cachectl() {
             return 0
             ;;
         cachectl__subcmd__verify)
-            opts="-q -h --fresh-for --fresh-until --compare-data --as --field --score --position --group --min-rows --ignore-field --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
+            opts="-q -h --fresh-for --fresh-until --compare-data --min-rows --ignore-field --rate --from --sql-url --sql-password-file --query --query-one --sql-zone --load-timeout --max-row-size --null-marker --key --lock --lock-kind --lock-ttl --envelope --double-encoded --raw --like --zone --strict --reader --learn --payload --ttl-field --value --columns --rename --type --null-text --as --field --score --position --group --input-format --delimiter --escape --quote --header --encoding --root --url --password-file --user --tls-ca --tls-cert --tls-key --tls-insecure --timeout --retry-for --wait-replicas --format --json --quiet --config --cache --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -3276,26 +3276,6 @@ _cachectl() {
                     return 0
                     ;;
                 --fresh-until)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --as)
-                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
-                    return 0
-                    ;;
-                --field)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --score)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --position)
-                    COMPREPLY=($(compgen -f "${cur}"))
-                    return 0
-                    ;;
-                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -3408,6 +3388,26 @@ _cachectl() {
                     return 0
                     ;;
                 --null-text)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --as)
+                    COMPREPLY=($(compgen -W "string hash list set zset geo" -- "${cur}"))
+                    return 0
+                    ;;
+                --field)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --score)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --position)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --group)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
