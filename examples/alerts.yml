@@ -7,7 +7,7 @@ groups:
         for: 2m
         annotations:
           summary: cachectl is not running, so changed rows stay wrong until their keys expire.
-      # The one to page on. If a pass over a cache takes longer than a minute, raise the 60.
+      # The one to page on. If a full scan of a cache takes longer than a minute, raise the 60.
       - alert: CachectlBehind
         expr: cachectl_behind_seconds > 60
         for: 1m
@@ -23,7 +23,7 @@ groups:
         expr: increase(cachectl_missed_total[30m]) > 0
         annotations:
           summary: Changes to {{ $labels.cache }} were missed, so keys may be wrong until they expire.
-      # This suits --every 10m. A service that makes no passes does not have the metric.
+      # This suits --every 10m. A service that makes no full scans does not have the metric.
       - alert: CachectlPassOverdue
         expr: time() - (cachectl_last_pass_timestamp_seconds > 0) > 1800
         for: 5m
@@ -32,4 +32,4 @@ groups:
       - alert: CachectlDrift
         expr: increase(cachectl_drift_total[1h]) > 0
         annotations:
-          summary: A pass found wrong keys that no change had announced. Something else writes or evicts them.
+          summary: A full scan found wrong keys for which no change was reported. Something else writes or evicts them.

@@ -126,7 +126,7 @@ impl FamilyListing<'_> {
             );
             output.paragraph("", &text);
         } else if keyspace.families.is_empty() {
-            output.line("the database has no keys");
+            output.line("Redis has no keys");
         }
     }
 

@@ -196,7 +196,7 @@ impl Args {
         };
         let (rows, advice) = if context.output.is_terminal() {
             let advice = "Only values with a logical expiry are listed below. Give a pattern to see \
-                          other keys, or --families to see more families.";
+                          other keys, or --families for more families. Next, run cachectl init.";
             (ROWS_ON_HALF_A_SCREEN, advice)
         } else {
             let advice = "Only envelopes are listed below. Give a pattern to see other keys, or run \
