@@ -6,6 +6,7 @@
 //! `pipeline` sends again only what went unanswered, and of writes only what surely did not run.
 
 mod batch;
+mod create;
 mod fault;
 mod info;
 mod lease;

@@ -171,7 +171,7 @@ impl Store {
         }
     }
 
-    fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
+    pub(super) fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
         Writing {
             is_optional: batch.optional,
             ticket: self.send(batch),
@@ -222,7 +222,8 @@ impl Store {
                 Some(Reply::Error(_)) if writing.is_optional => {
                     answers.each.resize(end, Some(false))
                 }
-                Some(Reply::Int(flag)) if keys == 1 => answers.each.push(Some(flag > 0)),
+                Some(Reply::Int(flag)) => answers.each.resize(end, Some(flag > 0)),
+                Some(Reply::Nil) if keys == 1 => answers.each.push(Some(false)),
                 Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
                     let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
                     answers.each.extend(flags);

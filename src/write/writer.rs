@@ -51,6 +51,8 @@ pub struct Writer {
     journal: Option<Journal>,
     in_flight: VecDeque<(Writing, Vec<Change>)>,
     has_sent: bool,
+    /// Only during [`Writer::submit_creations`].
+    creates_in_bulk: bool,
     /// Some key was passed over, and the audit has no record of it.
     relies_on_reads: bool,
 }
@@ -65,6 +67,7 @@ impl Writer {
             journal: Some(Journal::new()),
             in_flight: VecDeque::new(),
             has_sent: false,
+            creates_in_bulk: false,
             relies_on_reads: false,
         }
     }
@@ -176,6 +179,20 @@ impl Writer {
         ended
     }
 
+    /// The same for keys that were absent, and quicker. One that has appeared may leave its
+    /// neighbours unwritten too, and all of them are reported as superseded.
+    pub fn submit_creations(
+        &mut self,
+        store: &mut Store,
+        plans: Vec<Plan>,
+        sink: &mut Sink,
+    ) -> Result<(), Failure> {
+        self.creates_in_bulk = true;
+        let submitted = self.submit(store, plans, sink);
+        self.creates_in_bulk = false;
+        submitted
+    }
+
     /// Waits for all that was sent, after a failure too, so that the reports are true.
     pub fn flush(&mut self, store: &mut Store, sink: &mut Sink) -> Result<(), Failure> {
         let mut ended = Ok(());
@@ -254,7 +271,10 @@ impl Writer {
             store.held(std::slice::from_ref(&creation.found.key))?;
         }
         let swaps: Vec<Swap> = batch.iter().map(Change::swap).collect();
-        let writing = store.begin_swap(&swaps);
+        let in_bulk = self.creates_in_bulk.then(|| store.begin_creating(&swaps));
+        let writing = in_bulk
+            .flatten()
+            .unwrap_or_else(|| store.begin_swap(&swaps));
         self.has_sent = true;
         self.in_flight
             .push_back((writing, changes.drain(..keys).collect()));

@@ -38,6 +38,7 @@ fn mysql() {
 fn mysql_family(database: Database, uuid: &str) {
     let site = Site::new(database);
     each_change_reaches_its_keys(&site);
+    subqueries_are_seen_through(&site);
     unlike_types_name_the_right_key(
         &site,
         &[
@@ -63,6 +64,7 @@ fn mysql_family(database: Database, uuid: &str) {
 fn postgres() {
     let site = Site::new(Database::postgres_with_log());
     each_change_reaches_its_keys(&site);
+    subqueries_are_seen_through(&site);
     unlike_types_name_the_right_key(
         &site,
         &[
@@ -128,6 +130,28 @@ fn each_change_reaches_its_keys(site: &Site) {
     wait_until("nothing waits", || service.behind("") == 0.0);
     assert_eq!(site.redis.size(), 3);
     site.redis.tell("FLUSHALL");
+}
+
+fn subqueries_are_seen_through(site: &Site) {
+    site.database.run("insert into maker values (2, 'b'); insert into tag values (1, 1); insert into brand_tag values (2, 1)");
+    let cache = "--key s:{id} --query 'select p.id, w.total, (select name from brand where brand.id = brand_id) as name \
+        from product p left join (select bt.brand_id as owner, sum(weight) as total \
+          from brand_tag bt join tag t on t.id = bt.tag_id group by bt.brand_id) w on w.owner = p.brand_id \
+        where p.brand_id in (select b.id from brand b join maker m on m.id = b.maker_id)'";
+    let service = site.follow(cache);
+    for change in [
+        "update tag set weight = 5",
+        "insert into maker values (3, 'c')",
+        "update brand set name = 'tre' where id = 3",
+        "update brand_tag set brand_id = 3",
+        "delete from maker",
+    ] {
+        site.change(cache, change);
+    }
+    service
+        .stop()
+        .never("names no key")
+        .never("this pass because");
 }
 
 /// Each is the type and the value of a parent's key, and of its child's equal column.

@@ -46,18 +46,6 @@ fn later_tables_are_followed(database: Database, like: &str) {
         site.database.run(&change);
         wait_until(key, || site.redis.get(key).is_none());
     }
-    service.logs(
-        "a change in order_2 leads to o:{id}"
-            .replace(
-                "order_2",
-                if site.is_postgres() {
-                    "order_*"
-                } else {
-                    "shop.order_2"
-                },
-            )
-            .as_str(),
-    );
     site.redis.set("o:2", "cached");
     site.database.run("update order_2 set id = 3");
     wait_until("both its keys are gone", || site.redis.size() == 1);

@@ -82,7 +82,7 @@ const CASES: [Case; 14] = [
         schema: "create table t (id int, code int, v int) partition by range (id); \
                  create table t1 partition of t default",
         cache: BY_ID,
-        advice: ["ALTER TABLE t1 REPLICA IDENTITY FULL"; 2],
+        advice: ["each new partition refuses updates"; 2],
     },
     Case {
         schema: "create table t (id int primary key, code int, v int); \

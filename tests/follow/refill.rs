@@ -15,6 +15,20 @@ fn site() -> Site {
 }
 
 #[test]
+fn a_cluster_is_refilled_with_redis_ttls() {
+    let (site, cluster) = (site(), Cluster::start());
+    let cache = format!("{CACHE} --hard-ttl 2h --url {}", cluster.url());
+    let service = site.follow(&cache);
+    assert_eq!(cluster.size(), u64::from(ROWS));
+    assert!(site.is_equal(&cache));
+    let key: String = cluster.0[0].ask("RANDOMKEY");
+    assert!(cluster.0[0].pttl(&key) > HOUR);
+    // Only the trial lock at the start is released.
+    assert!(cluster.0[0].command_stat("del", "calls") <= 1.0);
+    service.stop().prints("3,000 created");
+}
+
+#[test]
 fn it_takes_no_lock_and_loads_nothing_by_key() {
     let site = site();
     site.database

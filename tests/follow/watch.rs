@@ -193,6 +193,19 @@ fn a_server_without_tracking_is_refused_and_init_knows() {
         .ok()
         .never("watch");
 
+    site.cli.write(
+        "watched.toml",
+        format!("watch = true\n{}", caches_of(&["t"])),
+    );
+    let doctor = |flags: &str| {
+        site.cli
+            .run(&format!("doctor --config watched.toml {flags}"))
+    };
+    doctor("").ok().prints("client tracking is allowed");
+    doctor(&format!("--url {url}"))
+        .exits(1)
+        .prints("--watch needs client tracking");
+
     let proxy = Twemproxy::start();
     for (url, cause) in [(url, "NOPERM"), (proxy.url(), "it is a proxy")] {
         let ran = site.cli.run(&format!("sync --watch --url {url} {CACHE}"));

@@ -12,7 +12,7 @@ pub use sources::{examine_logs, examine_sources};
 use crate::cache::Caches;
 use crate::error::Failure;
 use crate::run::Run;
-use crate::store::Store;
+use crate::store::{Store, Tracking};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -97,6 +97,18 @@ pub fn examine(
             families::check(store, cache, caches, run, findings)?;
         } else if readable {
             sample::check(store, cache, caches, run, findings)?;
+        }
+        if let Some(template) = cache.template().filter(|_| cache.policy.watch) {
+            findings.push(
+                match Tracking::open(store, vec![template.prefix().to_owned()]) {
+                    Ok(_) => Diagnosis::ok("watch", "client tracking is allowed"),
+                    Err(failure) => Diagnosis::problem(
+                        "watch",
+                        failure.message,
+                        failure.fix.unwrap_or_default(),
+                    ),
+                },
+            );
         }
         findings[from..]
             .iter_mut()

@@ -129,7 +129,7 @@ impl<'r, 'a> Reloader<'r, 'a> {
         }
         let mut reports = Vec::with_capacity(plans.len());
         let Work { writer, store, .. } = &mut *self.work;
-        let submitted = writer.submit(store, plans, &mut |report| reports.push(report));
+        let submitted = writer.submit_creations(store, plans, &mut |report| reports.push(report));
         reports.into_iter().for_each(|report| self.report(report));
         submitted
     }

@@ -88,6 +88,34 @@ fn the_query_says_which_column_names_a_key() {
         ("select p.* from t left join p on t.p_id = p.id", "pass"),
         (
             "select p.* from p join (select p_id from t) m on m.p_id = p.id",
+            "k:2",
+        ),
+        (
+            "select * from (select p_id as id from (select * from t) a) b",
+            "k:2",
+        ),
+        (
+            "select p.* from p where p.id in (select p_id from t)",
+            "k:2",
+        ),
+        (
+            "select p.* from p where p.id not in (select p_id from t)",
+            "pass",
+        ),
+        (
+            "select p.* from p join (select p_id from t limit 3) m on m.p_id = p.id",
+            "pass",
+        ),
+        (
+            "select p.* from p join (select max(p_id) as p_id from t) m on m.p_id = p.id",
+            "pass",
+        ),
+        (
+            "select p.* from p join (select p_id, rank() over (order by n) from t) m on m.p_id = p.id",
+            "pass",
+        ),
+        (
+            "select p.* from p join (select p_id from t group by p_id with rollup) m on m.p_id = p.id",
             "pass",
         ),
         ("with m as (select * from t) select p.* from p, m", "pass"),
@@ -122,7 +150,7 @@ fn the_query_says_which_column_names_a_key() {
 
 #[test]
 fn a_rule_outranks_the_query() {
-    let grouped = "select p.* from p join (select p_id from t) m on m.p_id = p.id";
+    let grouped = "select p.* from p join (select p_id from t limit 3) m on m.p_id = p.id";
     for (query, rules, expected) in [
         (grouped, &["t:id=p_id"][..], "k:2"),
         ("select * from a_view", &["shop.t"], "k:1"),

@@ -6,8 +6,8 @@
 //! From the top: `source` streams a query and `lookup` loads by key; `plan`, `narrow` and `query`
 //! make their statements; a `session` runs those on one of the three drivers.
 //!
-//! For following changes, `lineage` reads which tables a query has and how they are joined,
-//! `declared` gives their columns, and `joins` finds the `key_query` from a changed row to its keys.
+//! For following changes, `structure` reads a query's tables and joins, and `declared` their columns.
+//! `lineage` finds which hold the key, and `joins` the `key_query` from any other row to its keys.
 
 pub mod catalog;
 mod declared;
@@ -32,6 +32,7 @@ mod session;
 mod source;
 mod sqlite;
 mod statement;
+mod structure;
 mod target;
 #[cfg(test)]
 mod tests;

@@ -212,7 +212,7 @@ impl BinlogReader {
                 return self.tables.take_row_change(is_named, inbox);
             }
             StatementEffect::DropsDatabase => self.tables.take_statement(|_| true, inbox),
-            StatementEffect::CreatesTable => self.tables.take_creation(is_named, inbox),
+            StatementEffect::CreatesTable => self.tables.take_definition(is_named),
             StatementEffect::MayChangeTables => self.tables.take_statement(is_named, inbox),
         };
         if names_a_table || !self.tables.unfollowed.is_empty() {

@@ -95,6 +95,7 @@ impl Tables {
     pub fn replace_with(&mut self, newer: Tables, event: Option<&TableMapEvent>) {
         self.followed = newer.followed;
         self.unfollowed = newer.unfollowed;
+        self.strangers.clear();
         if let Some(event) = event {
             self.may_lack_parents = false;
             let is_followed = self.named(&name_in(event)).next().is_some();
@@ -130,31 +131,28 @@ impl Tables {
 
     /// Whether it may have changed a followed table.
     pub fn take_statement(&mut self, is_named: impl Fn(&str) -> bool, inbox: &dyn Inbox) -> bool {
-        let mut names_any = self.take_creation(&is_named, inbox);
+        let tables = self
+            .followed
+            .iter()
+            .filter(|one| is_named(&one.definition.name.name));
         // A table may have been renamed to fit.
-        for pattern in self.patterns.iter().filter(|one| is_named(&one.table.name)) {
-            pattern.ask_for_pass(PassReason::Statement, inbox);
-            names_any = true;
+        let patterns = self.patterns.iter().filter(|one| is_named(&one.table.name));
+        for route in tables.map(|table| &table.route).chain(patterns) {
+            route.ask_for_pass(PassReason::Statement, inbox);
         }
-        names_any
+        self.take_definition(is_named)
     }
 
-    /// The same for a statement that brings no rows into a new table.
-    pub fn take_creation(&mut self, is_named: impl Fn(&str) -> bool, inbox: &dyn Inbox) -> bool {
-        let mut names_any = false;
+    /// The same for a statement that changes no rows.
+    pub fn take_definition(&mut self, is_named: impl Fn(&str) -> bool) -> bool {
+        let mut names_any = self.patterns.iter().any(|one| is_named(&one.table.name));
         for table in &self.followed {
             let is_own = is_named(&table.definition.name.name);
-            // `CREATE TABLE order_2 LIKE order_1` only reads the one that exists.
-            let is_model = is_named("create") && is_named("like") && !is_named("replace");
-            if is_own && !is_model {
-                table.route.ask_for_pass(PassReason::Statement, inbox);
-                names_any = true;
-            }
             // A parent may have been renamed, or have got a parent of its own.
             let is_parents = table.parents.iter().any(|one| is_named(&one.table.name));
             self.may_lack_parents |= is_parents || is_own && is_named("references");
+            names_any |= is_own;
         }
-        self.strangers.clear();
         if names_any {
             self.is_outdated = true;
             self.maps.clear();

@@ -35,7 +35,9 @@ pub fn statements(
             let quoted: Vec<String> = columns.iter().map(|one| printable(&one.quoted)).collect();
             let columns = quoted.join(", ");
             Ok(vec![
-                format!("CREATE UNIQUE INDEX CONCURRENTLY {index} ON {name} ({columns});"),
+                format!(
+                    "CREATE UNIQUE INDEX CONCURRENTLY IF NOT EXISTS {index} ON {name} ({columns});"
+                ),
                 format!("ALTER TABLE {name} REPLICA IDENTITY USING INDEX {index};"),
             ])
         }

@@ -177,6 +177,13 @@ impl<'a> Checkup<'a> {
         let is_published = self.server.publishes_all == Some(true);
         let is_published = |table: &FamilyTable| is_published && table.is_published;
         if root.kind == 'p' {
+            if !root.is_published && !root.columns.iter().any(|one| one.is_in_unique_key) {
+                self.run.warn(format!(
+                    "{} has no primary key, so once it is published, each new partition refuses \
+                     updates and deletes until it is given a replica identity",
+                    printable(&root.name)
+                ));
+            }
             let is_whole = root.is_published || !tables.is_empty();
             self.publish(
                 &root.name,
