@@ -1,6 +1,7 @@
 //! `sync` with a feed of changes. The cases for one kind of database share a server.
 
 mod blind_spots;
+mod collections;
 mod faults;
 mod healing;
 mod isolation;

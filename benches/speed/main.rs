@@ -6,6 +6,7 @@
 
 mod bare_refresh;
 mod changes;
+mod collections;
 mod data;
 mod follow;
 mod healing;
@@ -45,6 +46,8 @@ fn main() {
         ("preheat", preheat),
         ("payload", payloads::run),
         ("cluster", cluster),
+        ("collections", collections::run),
+        ("large-key", collections::large_key),
         ("read", read),
         ("delay", delay),
         ("sql", sql),

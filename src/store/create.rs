@@ -23,7 +23,10 @@ impl Store {
             }
             return Some(self.begin_writing(batch, keys));
         }
-        for Overwrite { key, value, ttl } in writes {
+        for Overwrite {
+            key, value, ttl, ..
+        } in writes
+        {
             let mut digits = itoa::Buffer::new();
             let mut words = vec![&b"SET"[..], key, value, b"NX"];
             if let Some(ms) = ttl {
@@ -42,6 +45,7 @@ fn creation<'a>(swap: &Swap<'a>) -> Option<Overwrite<'a>> {
     };
     Some(Overwrite {
         key: &swap.found.key,
+        redis_type: None,
         value,
         ttl: match ttl {
             Ttl::Millis(ms) => Some(*ms),

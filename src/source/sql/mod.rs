@@ -21,6 +21,7 @@ mod lineage;
 mod lookup;
 mod mysql;
 mod narrow;
+mod order;
 mod plan;
 mod pool;
 mod postgres;

@@ -12,6 +12,7 @@ use super::declared::DeclaredTables;
 use super::dialect::Dialect;
 use super::limits;
 use super::lineage::{self, TableUse};
+use super::order::{self, LiftedOrder};
 use super::statement::{Parameter, Statement};
 use crate::error::Failure;
 use crate::source::shape::Shape;
@@ -79,6 +80,12 @@ impl Query {
             Some(query) => lineage::readings(&query, dialect, shape, declared),
             None => Vec::new(),
         }
+    }
+
+    /// For MySQL. `columns` are the query's own.
+    pub fn lifted_order(&self, columns: &[&str]) -> Option<LiftedOrder> {
+        let tokens = tokenize(&self.text, Dialect::MySql).ok()?;
+        order::lift(&self.text, &tokens, columns, |at| offset(&self.text, at))
     }
 
     pub fn has_holes(&self) -> bool {
