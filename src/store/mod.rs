@@ -7,6 +7,7 @@
 
 mod batch;
 mod collection;
+mod create;
 mod fault;
 mod info;
 mod lease;
