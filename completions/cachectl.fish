@@ -73,7 +73,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l rate -d 'A
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand preheat" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
@@ -233,7 +233,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l from -d 'T
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand refresh" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
@@ -427,7 +427,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l table -d 'A
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l publication -d 'The PostgreSQL publication that --follow reads [default: cachectl]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand doctor" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
@@ -502,7 +502,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l rate -d 'At
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand verify" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
@@ -641,7 +641,7 @@ snapshot\t'Keep refreshing from a file, although its rows grow old'"
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l from -d 'Take rows from this CSV or JSON file, or - for stdin' -r -F
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sync" -l max-row-size -d 'The largest row, or payload on stdin [default: 16MiB]' -r
@@ -722,7 +722,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l from -d 'Take 
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand get" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r
@@ -983,7 +983,7 @@ complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l from -d 'Tak
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l exec -d 'Run this with sh for each key; it prints the payload as JSON, or null if the item is gone' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-url -d 'The database: mysql://, postgres://, jdbc: or sqlite:PATH; else CACHECTL_SQL_URL' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-password-file -d 'A file that holds the database\'s password; else MYSQL_PWD or PGPASSWORD' -r -F
-complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query -d 'The SELECT for all rows; cachectl adds a WHERE to load single keys' -r
+complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query -d 'The SELECT for all rows; a WHERE is added to it to load single keys' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l query-one -d 'The SELECT for one key, if a WHERE cannot be added to --query: \'select ... where id = {id}\'' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l sql-zone -d 'The zone that the database shows times in [default: its own]' -r
 complete -c cachectl -n "__fish_cachectl_using_subcommand sweep" -l load-timeout -d 'The longest wait for one key\'s load, or for a query\'s next row [default: 30s]' -r

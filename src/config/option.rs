@@ -192,7 +192,7 @@ options! {
     SQL_PASSWORD_FILE: PathBuf = "sql-password-file" by text, {
         commands: WITH_A_DATABASE, heading: SOURCE, form: Path, is_idle: without_a_database_server,
     }
-    /// The SELECT for all rows; cachectl adds a WHERE to load single keys
+    /// The SELECT for all rows; a WHERE is added to it to load single keys
     QUERY: String = "query" by text, { commands: WITH_ROWS, heading: SOURCE, form: One("SQL"), displaced_by: NEW_ROWS }
     /// The SELECT for one key, if a WHERE cannot be added to --query: 'select ... where id = {id}'
     QUERY_ONE: String = "query-one" by text, {

@@ -22,7 +22,7 @@ pub struct FeedFlags {
     /// Keep running, and reload each key when its row changes
     ///
     /// It reads MySQL's binlog or PostgreSQL's logical replication, and also makes a full scan at
-    /// the start and every 10m. cachectl doctor --follow checks that the database is set up for it.
+    /// the start and every 10m. To check the database's setup, run cachectl doctor --follow.
     #[arg(long, conflicts_with_all = ["changes", "changed-column"])]
     follow: bool,
     /// Follow the Debezium, Canal or Maxwell JSON lines in this file, or - for stdin
