@@ -88,7 +88,7 @@ pub fn watch(_: &Files) {
         compare(
             &work,
             "Without it",
-            5,
+            3,
             || bench.burst(&["--watch"]),
             || bench.burst(&[]),
         );

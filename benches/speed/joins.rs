@@ -10,15 +10,19 @@ use crate::healing::Following;
 use crate::support::{Database, PATIENCE, caches_of, metric};
 
 const ROWS: u64 = 1_000_000;
-/// Half of the products are of these brands, so each has 1% of all.
-const LARGE_BRANDS: u64 = 50;
-const SMALL_BRAND_KEYS: u64 = 100;
+/// So each brand has 1% of the products, and each shop 100 of them.
+const BRANDS: u64 = 100;
+const SHOP_KEYS: u64 = 100;
 const LARGE_CHANGES: u64 = 20;
 const SMALL_CHANGES: u64 = 200;
 const SMALL_GAP: Duration = Duration::from_millis(100);
 
-const CACHE: &str = "[cache.product]\nkey = 'product:{id}'\n\
-    query = 'select p.*, b.name as brand from product p join brand b on b.id = p.brand_id'\n";
+fn config(joined: &str) -> String {
+    let query = format!(
+        "select p.*, j.name as {joined} from product p join {joined} j on j.id = p.{joined}_id"
+    );
+    caches_of(&["bb"]) + &format!("[cache.product]\nkey = 'product:{{id}}'\nquery = '{query}'\n")
+}
 
 pub fn run(_: &Files) {
     let mariadb = Database::mariadb_with_log("--innodb-log-file-size=1G --userstat=1");
@@ -31,32 +35,36 @@ pub fn run(_: &Files) {
 }
 
 fn measure(name: &str, database: Database, numbers: fn(u64) -> String) {
-    let small_brands = ROWS / 2 / SMALL_BRAND_KEYS;
+    let shops = ROWS / SHOP_KEYS;
+    for (table, rows) in [("brand", BRANDS), ("shop", shops)] {
+        database.run(&format!(
+            "create table {table} (id int primary key, name varchar(40)); \
+             insert into {table} select n, concat('Name ', n) from {}",
+            numbers(rows)
+        ));
+    }
     database.run(&format!(
-        "create table brand (id int primary key, name varchar(40)); \
-         insert into brand select n, concat('Brand ', n) from {}; \
-         create table product (id int primary key, brand_id int, name varchar(40), price decimal(8,2)); \
-         insert into product select n, case when n % 2 = 0 \
-           then 1 + cast(floor(n / 2) as integer) % {LARGE_BRANDS} \
-           else 1 + {LARGE_BRANDS} + cast(floor(n / 2) as integer) % {small_brands} end, \
-           concat('Product ', n), 10.9 + n % 90 from {}; \
-         create index by_brand on product (brand_id)",
-        numbers(LARGE_BRANDS + small_brands),
+        "create table product (id int primary key, brand_id int, shop_id int, name varchar(40), price decimal(8,2)); \
+         insert into product select n, 1 + n % {BRANDS}, 1 + n % {shops}, concat('Product ', n), 10.9 + n % 90 from {}; \
+         create index by_brand on product (brand_id); create index by_shop on product (shop_id)",
         numbers(ROWS)
     ));
     database.add_table("bb", 10_000);
     database.run(if name == "MariaDB" {
-        "analyze table product, brand"
+        "analyze table product, brand, shop"
     } else {
         "vacuum analyze"
     });
-    let mut following = Following::of(&database, &(caches_of(&["bb"]) + CACHE));
-    cost_of_large_changes(name, &database, &mut following);
-    lag_of_small_changes(name, &database, &following);
+    cost_of_large_changes(
+        name,
+        &database,
+        &mut Following::of(&database, &config("brand")),
+    );
+    lag_of_small_changes(name, &database, &Following::of(&database, &config("shop")));
 }
 
-fn rename(brand: u64) -> String {
-    format!("update brand set name = concat(name, '!') where id = {brand};\n")
+fn rename(table: &str, id: u64) -> String {
+    format!("update {table} set name = concat(name, '!') where id = {id};\n")
 }
 
 /// By the server's own count. In PostgreSQL, an index entry that is read counts as a row.
@@ -91,14 +99,14 @@ fn cost_of_large_changes(name: &str, database: &Database, following: &mut Follow
             .stdin
             .as_mut()
             .unwrap()
-            .write_all(rename(brand).as_bytes())
+            .write_all(rename("brand", brand).as_bytes())
             .unwrap();
         while started.elapsed().as_secs() < brand {
             most_behind = most_behind.max(metric(port, "behind_seconds"));
             thread::sleep(Duration::from_millis(50));
         }
     }
-    let changed = (LARGE_CHANGES * ROWS / 100) as f64;
+    let changed = (LARGE_CHANGES * ROWS / BRANDS) as f64;
     wait_on(&mut following.service, || {
         metric(port, "outcome=\"updated") == changed
     });
@@ -125,7 +133,7 @@ fn lag_of_small_changes(name: &str, database: &Database, following: &Following) 
     let mut lags = Vec::new();
     for number in 1..=SMALL_CHANGES {
         let sent = Instant::now();
-        let statement = rename(LARGE_BRANDS + number);
+        let statement = rename("shop", number);
         session
             .0
             .stdin
@@ -133,7 +141,7 @@ fn lag_of_small_changes(name: &str, database: &Database, following: &Following) 
             .unwrap()
             .write_all(statement.as_bytes())
             .unwrap();
-        (0..SMALL_BRAND_KEYS).for_each(|_| drop(writes.get_message().unwrap()));
+        (0..SHOP_KEYS).for_each(|_| drop(writes.get_message().unwrap()));
         lags.push(sent.elapsed());
         thread::sleep(SMALL_GAP.saturating_sub(sent.elapsed()));
     }

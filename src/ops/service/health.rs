@@ -14,6 +14,8 @@ use crate::run::Run;
 use crate::store::{Info, Store};
 
 const EVERY: Duration = Duration::from_secs(1);
+/// Redis is glanced at this often in that time, since after a flush readers find nothing.
+const STEPS: u32 = 5;
 /// A probe that takes longer counts as failed, long before its own timeout.
 const LONGEST_PROBE: Duration = Duration::from_secs(2);
 /// A primary that was a replica for a while has another history under the same process. Its first
@@ -97,23 +99,55 @@ impl<'c, 'a> RedisWatch<'c, 'a> {
 
     pub fn run(mut self) {
         let run = self.crew.service.run;
-        while run.cancel.sleep(EVERY).is_ok() {
-            match self.health {
-                Some(health) => health
+        for step in (0..STEPS).cycle() {
+            if run.cancel.sleep(EVERY / STEPS).is_err() {
+                return;
+            }
+            let is_between = step + 1 < STEPS;
+            // After a failure there is no connection, and only a whole look may end the doubt.
+            if is_between && self.store.is_none() {
+                continue;
+            }
+            match (self.health, is_between) {
+                (Some(health), true) => health.redis.probe(run, || self.glance()),
+                (Some(health), false) => health
                     .redis
                     .probe(run, || self.look().and_then(|()| self.try_writes())),
-                None => _ = self.look(),
+                (None, true) => _ = self.glance(),
+                (None, false) => _ = self.look(),
             }
         }
+    }
+
+    /// Looks at once if the primaries that it knows show anything new.
+    fn glance(&mut self) -> Result<(), Failure> {
+        let Some(store) = &mut self.store else {
+            return Ok(());
+        };
+        let disconnections = store.disconnections();
+        let signs = read_signs(store);
+        self.was_cut_off |= store.disconnections() != disconnections;
+        match signs {
+            Ok(signs) if signs == self.signs => Ok(()),
+            Ok(_) => self.look(),
+            Err(failure) => {
+                self.store = None;
+                self.note_silence();
+                Err(failure)
+            }
+        }
+    }
+
+    fn note_silence(&mut self) {
+        self.was_cut_off = true;
+        let queues = &self.crew.service.queues.each;
+        queues.iter().for_each(|queue| queue.note_redis(false));
     }
 
     /// Asks for passes if data was lost.
     fn look(&mut self) -> Result<(), Failure> {
         let queues = &self.crew.service.queues.each;
-        let signs = self.ask().inspect_err(|_| {
-            self.was_cut_off = true;
-            queues.iter().for_each(|queue| queue.note_redis(false));
-        })?;
+        let signs = self.ask().inspect_err(|_| self.note_silence())?;
         let was_cut_off = std::mem::take(&mut self.was_cut_off);
         if let Some(reason) = loss(&self.signs, &signs, was_cut_off) {
             self.crew.redis_losses.fetch_add(1, Ordering::Relaxed);
