@@ -17,6 +17,7 @@ const BURST_ROWS: u64 = 200_000;
 const STEADY_CHANGES: u64 = 10_000;
 const STEADY_GAP: Duration = Duration::from_millis(1);
 const REFILL_ROWS: u64 = 1_000_000;
+const WATCHED_ROWS: u64 = 100_000;
 const SPOILED_KEYS: u64 = 20;
 const HUGE_ROWS: u64 = 5_000_000;
 
@@ -79,7 +80,7 @@ pub fn refill(_: &Files) {
 }
 
 pub fn watch(_: &Files) {
-    each_database(BURST_ROWS, |bench| {
+    each_database(WATCHED_ROWS, |bench| {
         bench.preheat();
         let work = format!(
             "A burst of {} rows under `--watch` in {}",
@@ -92,8 +93,11 @@ pub fn watch(_: &Files) {
             || bench.burst(&["--watch"]),
             || bench.burst(&[]),
         );
-        bench.mend_beside_a_copy();
     });
+}
+
+pub fn mending(_: &Files) {
+    each_database(WATCHED_ROWS, Bench::mend_beside_a_copy);
 }
 
 impl Bench {

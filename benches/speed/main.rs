@@ -55,6 +55,7 @@ fn main() {
         ("joins", joins::run),
         ("refill", follow::refill),
         ("watch", follow::watch),
+        ("mending", follow::mending),
         ("isolation", healing::isolation),
         ("caches", healing::many_caches),
         ("changes", changes::run),
