@@ -5,7 +5,7 @@ use super::toml_text::TomlLines;
 use super::update::FileEdit;
 use crate::commands::families::{FamilyListing, MOST_ROWS};
 use crate::config::{ConfigText, Remembered};
-use crate::key::{Template, words};
+use crate::key::{LockName, Template, words};
 use crate::ops::init::{Database, Draft, Gap, LifetimeGuess, TtlGuess};
 use crate::source::catalog::Table;
 use crate::store::LockKind;
@@ -138,6 +138,12 @@ fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {
         if lock.kind == LockKind::Redisson {
             lines.option("lock-kind", "redisson");
         }
+    } else if draft.is_active() && !draft.layout.is_none() {
+        let usual = LockName::usual(draft.key().as_bytes());
+        lines.comment(&format!(
+            "guess: the application locks {} while it reloads a key. If not, set lock.",
+            String::from_utf8_lossy(&usual)
+        ));
     }
     if draft.is_active() && !draft.covered.is_empty() {
         lines.comment(&format!(

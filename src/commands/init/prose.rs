@@ -155,7 +155,7 @@ fn guess(finding: &Finding) -> String {
 pub fn zone_remark(basis: ZoneBasis) -> Option<&'static str> {
     match basis {
         ZoneBasis::Given => None,
-        ZoneBasis::Values => Some("guess: the values show only its offset"),
+        ZoneBasis::Values => Some("guess: the application's zone; the values show only its offset"),
         ZoneBasis::OtherCache => Some("guess: another cache's; these values do not show it"),
         ZoneBasis::Database => Some("guess: the database's; the values do not show it"),
         ZoneBasis::Machine => Some("guess: this machine's; the values do not show it"),

@@ -124,7 +124,11 @@ fn payload(
         && let Some(zone) = learned.zone.as_ref().and_then(|zone| zone.name())
     {
         let mut line = TomlLines::default();
-        line.remarked("zone", zone, "guess: the values show only its offset");
+        line.remarked(
+            "zone",
+            zone,
+            "guess: the application's zone; the values show only its offset",
+        );
         text.insert(name, "payload", line.finish().trim_end());
         changes.push(FileEdit::of_cache(name, "added", format!("zone = {zone}")));
     }

@@ -50,7 +50,7 @@ impl Mark {
         ),
         (
             "plain",
-            "no envelope: logical-expiry code finds no expiry in it, and usually throws",
+            "no envelope, which is a fault only if its readers expect logical expiry",
         ),
         (
             "malformed",

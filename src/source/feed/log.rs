@@ -104,7 +104,8 @@ impl Lacks {
 
     pub fn failure(mut self, log: &Log) -> Failure {
         let faults = self.faults.join("; ");
-        let way_round = "or poll with --changed-column in place of --follow, which needs no setup";
+        let way_round =
+            "or, with no setup, poll a timestamp: cachectl sync --changed-column COLUMN";
         self.fixes.push(way_round.to_owned());
         let message = format!("{} cannot be followed: {faults}", log.source.url);
         Failure::usage(message).fix(self.fixes.join("\n"))

@@ -133,8 +133,8 @@ impl Finding {
                 name(path)
             ),
             Finding::NoNulls { omitted: true } => {
-                "undecided: no sample has a null, so null fields are left out; \
-                 to write them, take the ? off each placeholder"
+                "undecided: no sample has a null, so the payload leaves out a field whose column \
+                 is NULL. If the application writes \"field\":null, remove each ? from the payload"
                     .to_owned()
             }
             Finding::NoNulls { omitted: false } => {

@@ -187,7 +187,7 @@ impl LogSettings {
             .unwrap_or((&self.account, "%"));
         let quoted = |text: &str| printable(format!("'{}'", text.replace('\'', "''")));
         lacks.add(
-            "the user may not read the log",
+            "the user lacks the right to read the log",
             format!(
                 "run: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {}@{};",
                 quoted(user),

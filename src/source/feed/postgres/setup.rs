@@ -386,7 +386,7 @@ impl WalSettings {
         if !self.may_replicate {
             let role = printable(&self.role);
             lacks.add(
-                "the user may not read the log",
+                "the user lacks the right to read the log",
                 format!("run: ALTER ROLE {role} REPLICATION;"),
             );
         }
