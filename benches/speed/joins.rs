@@ -25,12 +25,12 @@ fn config(joined: &str) -> String {
 }
 
 pub fn run(_: &Files) {
+    measure("PostgreSQL", Database::postgres_with_log(), |last| {
+        format!("generate_series(1, {last}) as n")
+    });
     let mariadb = Database::mariadb_with_log("--innodb-log-file-size=1G --userstat=1");
     measure("MariaDB", mariadb, |last| {
         format!("(select seq as n from seq_1_to_{last}) as numbers")
-    });
-    measure("PostgreSQL", Database::postgres_with_log(), |last| {
-        format!("generate_series(1, {last}) as n")
     });
 }
 
