@@ -208,7 +208,13 @@ fn replay_0_2(after_init: impl Fn(&Cli)) {
 
 #[test]
 fn a_session_of_0_2_gives_the_same_exit_codes_and_values() {
-    replay_0_2(|_| {});
+    // Today's `init` also turns on `watch`, for which `doctor` has checks that 0.2 did not count.
+    replay_0_2(|cli| {
+        _ = cli.write(
+            "cachectl.toml",
+            cli.read("cachectl.toml").replace("watch = true", ""),
+        )
+    });
 }
 
 #[test]

@@ -86,7 +86,7 @@ enum Command {
     Sync(Box<sync::Args>),
     /// Check that every row of a source is in the cache
     Verify(Box<verify::Args>),
-    /// Print a key's data; with --load, reload it if it is stale or missing
+    /// Print a key's data; with --load, also reload it if it is due
     Get(Box<get::Args>),
     /// Write new data for a key after a database update
     Put(Box<put::Args>),

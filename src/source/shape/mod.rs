@@ -4,7 +4,7 @@ mod binding;
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
-pub use binding::{Binding, KeyPart, Keying, PayloadField};
+pub use binding::{Binding, KeyPart, Keying};
 
 use super::Type;
 use super::group::Grouping;
