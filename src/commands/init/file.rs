@@ -140,10 +140,10 @@ fn cache(draft: &Draft, listing: &FamilyListing, lines: &mut TomlLines) {
         }
     } else if draft.is_active() && !draft.layout.is_none() {
         let usual = LockName::usual(draft.key().as_bytes());
-        lines.comment(&format!(
-            "guess: the application locks {} while it reloads a key. If not, set lock.",
-            String::from_utf8_lossy(&usual)
-        ));
+        lines.comment(
+            "guess: the key that the application locks while it reloads, if it takes a lock",
+        );
+        lines.example("lock", String::from_utf8_lossy(&usual).into_owned());
     }
     if draft.is_active() && !draft.covered.is_empty() {
         lines.comment(&format!(

@@ -166,7 +166,7 @@ impl Poller {
             let failure = unknown_field(wanted, &names).at("--changed-column: the query");
             let fields = failure.fix.clone().unwrap_or_default();
             failure.fix(format!(
-                "{fields}; --columns keeps a selected one out of the payload"
+                "{fields}\nthe query must select the column, though the cached value need not hold it"
             ))
         })
     }

@@ -189,7 +189,7 @@ impl LogSettings {
         lacks.add(
             "the user lacks the right to read the log",
             format!(
-                "run: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {}@{};",
+                "as an administrator, run: GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {}@{};",
                 quoted(user),
                 quoted(host)
             ),

@@ -316,7 +316,9 @@ impl<'a> Checkup<'a> {
         let (fault, fix) = match self.server.publishes_all {
             None => (
                 format!("it has no publication {publication}"),
-                format!("run: CREATE PUBLICATION {publication}{for_tables};"),
+                format!(
+                    "in this database, as the tables' owner, run: CREATE PUBLICATION {publication}{for_tables};"
+                ),
             ),
             Some(false) => {
                 let name = self.server.unused_publication();
@@ -371,7 +373,7 @@ impl WalSettings {
         if self.wal_level != "logical" {
             lacks.add(
                 format!("its wal_level is {}", printable(&self.wal_level)),
-                "run this, and restart it: ALTER SYSTEM SET wal_level = logical;",
+                "run this as a superuser, and restart PostgreSQL for it to take effect: ALTER SYSTEM SET wal_level = logical;",
             );
         }
         if self.most_slots == 0 {
@@ -387,7 +389,7 @@ impl WalSettings {
             let role = printable(&self.role);
             lacks.add(
                 "the user lacks the right to read the log",
-                format!("run: ALTER ROLE {role} REPLICATION;"),
+                format!("as a superuser, run: ALTER ROLE {role} REPLICATION;"),
             );
         }
     }
