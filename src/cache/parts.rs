@@ -353,7 +353,7 @@ pub fn note_assumed_zone(envelope: &Envelope, zone: &Zone, run: &Run) {
 pub fn warn_of_extra_members(envelope: &Envelope, run: &Run) {
     if envelope.extra_members().len() > 0 {
         run.warn(
-            "a value has members beyond data and expiry, so it may not be an envelope; see \
+            "a value has fields beyond data and expiry, so it may not be an envelope; see \
              cachectl inspect",
         );
     }

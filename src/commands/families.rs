@@ -14,7 +14,7 @@ pub const MOST_ROWS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct SampleFlag {
-    /// Group at most about this many keys into families [default: 500000]
+    /// Scan about this many keys to find families, such as cache:shop:{id} [default: 500000]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     sample: Option<u64>,
 }
@@ -126,7 +126,7 @@ impl FamilyListing<'_> {
             );
             output.paragraph("", &text);
         } else if keyspace.families.is_empty() {
-            output.line("the database has no keys");
+            output.line("Redis has no keys");
         }
     }
 

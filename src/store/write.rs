@@ -275,7 +275,7 @@ impl Store {
         1
     }
 
-    fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
+    pub(super) fn begin_writing(&mut self, batch: Batch, keys: Vec<usize>) -> Writing {
         let sent = WritingPart::Sent {
             is_optional: batch.optional,
             ticket: self.send(batch),
@@ -370,10 +370,10 @@ impl Answers {
             _ if keys == 0 => {}
             None => self.each.resize(end, None),
             Some(Reply::Ok) => self.each.resize(end, Some(true)),
-            // A transaction that did not run.
+            // A transaction that did not run, or a SET NX that found the key.
             Some(Reply::Nil) => self.each.resize(end, Some(false)),
             Some(Reply::Error(_)) if is_optional => self.each.resize(end, Some(false)),
-            Some(Reply::Int(flag)) if keys == 1 => self.each.push(Some(flag > 0)),
+            Some(Reply::Int(flag)) => self.each.resize(end, Some(flag > 0)),
             Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
                 let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
                 self.each.extend(flags);

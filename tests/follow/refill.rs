@@ -15,6 +15,20 @@ fn site() -> Site {
 }
 
 #[test]
+fn a_cluster_is_refilled_with_redis_ttls() {
+    let (site, cluster) = (site(), Cluster::start());
+    let cache = format!("{CACHE} --hard-ttl 2h --url {}", cluster.url());
+    let service = site.follow(&cache);
+    assert_eq!(cluster.size(), u64::from(ROWS));
+    assert!(site.is_equal(&cache));
+    let key: String = cluster.0[0].ask("RANDOMKEY");
+    assert!(cluster.0[0].pttl(&key) > HOUR);
+    // Only the trial lock at the start is released.
+    assert!(cluster.0[0].command_stat("del", "calls") <= 1.0);
+    service.stop().prints("3,000 created");
+}
+
+#[test]
 fn it_takes_no_lock_and_loads_nothing_by_key() {
     let site = site();
     site.database
@@ -22,7 +36,7 @@ fn it_takes_no_lock_and_loads_nothing_by_key() {
     let service = site.follow(CACHE);
     site.redis.tell("CONFIG RESETSTAT");
     site.redis.tell("FLUSHALL");
-    service.logs("this pass because Redis was flushed");
+    service.logs("full scan because Redis was flushed");
     assert_eq!(site.redis.size(), u64::from(ROWS));
     assert_eq!(site.redis.command_stat("del", "calls"), 0.0);
     let by_key = "select count(*) from mysql.general_log \
@@ -56,8 +70,8 @@ fn rows_that_change_meanwhile_are_not_brought_back() {
     site.redis.tell(&format!("DEL t:2 t:{}", ROWS - 1));
     gate.open(Then::PassItOn);
 
-    service.logs("this pass because Redis was flushed");
+    service.logs("full scan because Redis was flushed");
     wait_until("nothing is behind", || service.behind("") == 0.0);
     assert!(site.is_equal(CACHE));
-    assert_eq!(service.count("this pass because"), 1);
+    assert_eq!(service.count("full scan because"), 1);
 }

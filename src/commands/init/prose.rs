@@ -34,7 +34,7 @@ fn proof(draft: &Draft) -> Option<String> {
     let learned = &found.learned;
     let values = count(learned.pairs as u64, "live value");
     let mut text = match draft.gap {
-        Some(Gap::Unexplained(_)) => format!("Table {table} has the other members of {values}"),
+        Some(Gap::Unexplained(_)) => format!("Table {table} has the other fields of {values}"),
         _ => format!(
             "Table {table} reproduces {} of {values}",
             learned.reproduced
@@ -58,7 +58,7 @@ pub fn gap(draft: &Draft) -> Option<String> {
             "Its template also covers the keys of {}. Use only one of the two.",
             covered(draft)
         ),
-        Gap::TooFewValues => "One live value proves no table. Let the application cache more and \
+        Gap::TooFewValues => "One live value is too few to identify a table. Let the application cache more and \
              run init again, or add the query."
             .to_owned(),
         Gap::NoTable => format!("No table's rows reproduce its values. Add the query that does. {LEARN}"),
@@ -155,7 +155,7 @@ fn guess(finding: &Finding) -> String {
 pub fn zone_remark(basis: ZoneBasis) -> Option<&'static str> {
     match basis {
         ZoneBasis::Given => None,
-        ZoneBasis::Values => Some("guess: the values show only its offset"),
+        ZoneBasis::Values => Some("guess: the application's zone; the values show only its offset"),
         ZoneBasis::OtherCache => Some("guess: another cache's; these values do not show it"),
         ZoneBasis::Database => Some("guess: the database's; the values do not show it"),
         ZoneBasis::Machine => Some("guess: this machine's; the values do not show it"),

@@ -177,6 +177,13 @@ impl<'a> Checkup<'a> {
         let is_published = self.server.publishes_all == Some(true);
         let is_published = |table: &FamilyTable| is_published && table.is_published;
         if root.kind == 'p' {
+            if !root.is_published && !root.columns.iter().any(|one| one.is_in_unique_key) {
+                self.run.warn(format!(
+                    "{} has no primary key, so once it is published, each new partition refuses \
+                     updates and deletes until it is given a replica identity",
+                    printable(&root.name)
+                ));
+            }
             let is_whole = root.is_published || !tables.is_empty();
             self.publish(
                 &root.name,
@@ -216,7 +223,7 @@ impl<'a> Checkup<'a> {
             if member.is_filtered {
                 self.run.warn(format!(
                     "the publication has a WHERE for {name}, so a change to a row outside it waits \
-                     for the next pass; publish every row that the query reads"
+                     for the next full scan; publish every row that the query reads"
                 ));
             }
             let what = match member.kind {
@@ -225,7 +232,7 @@ impl<'a> Checkup<'a> {
                 _ => continue,
             };
             self.run.warn(format!(
-                "{name} is {what}, so the log has no changes for that part of {}; only a pass \
+                "{name} is {what}, so the log has no changes for that part of {}; only a full scan \
                  finds them",
                 printable(&family.root.name)
             ));
@@ -309,7 +316,9 @@ impl<'a> Checkup<'a> {
         let (fault, fix) = match self.server.publishes_all {
             None => (
                 format!("it has no publication {publication}"),
-                format!("run: CREATE PUBLICATION {publication}{for_tables};"),
+                format!(
+                    "in this database, as the tables' owner, run: CREATE PUBLICATION {publication}{for_tables};"
+                ),
             ),
             Some(false) => {
                 let name = self.server.unused_publication();
@@ -364,7 +373,7 @@ impl WalSettings {
         if self.wal_level != "logical" {
             lacks.add(
                 format!("its wal_level is {}", printable(&self.wal_level)),
-                "run this, and restart it: ALTER SYSTEM SET wal_level = logical;",
+                "run this as a superuser, and restart PostgreSQL for it to take effect: ALTER SYSTEM SET wal_level = logical;",
             );
         }
         if self.most_slots == 0 {
@@ -379,8 +388,8 @@ impl WalSettings {
         if !self.may_replicate {
             let role = printable(&self.role);
             lacks.add(
-                "the user may not read the log",
-                format!("run: ALTER ROLE {role} REPLICATION;"),
+                "the user lacks the right to read the log",
+                format!("as a superuser, run: ALTER ROLE {role} REPLICATION;"),
             );
         }
     }
