@@ -81,7 +81,11 @@ pub fn refill(_: &Files) {
 
 pub fn watch(_: &Files) {
     each_database(WATCHED_ROWS, |bench| {
-        bench.preheat();
+        // A service that is killed leaves locks, which the next would wait for.
+        let burst = |flags: &[&str]| {
+            bench.preheat();
+            bench.burst(flags)
+        };
         let work = format!(
             "A burst of {} rows under `--watch` in {}",
             bench.rows, bench.name
@@ -90,8 +94,8 @@ pub fn watch(_: &Files) {
             &work,
             "Without it",
             3,
-            || bench.burst(&["--watch"]),
-            || bench.burst(&[]),
+            || burst(&["--watch"]),
+            || burst(&[]),
         );
     });
 }
