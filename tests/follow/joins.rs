@@ -228,7 +228,7 @@ fn lines_of_changes_are_asked_about_too() {
     let site = Site::new(Database::sqlite());
     site.database.run(SCHEMA);
     site.cli.shell("mkfifo changes").ok();
-    let flags = format!("{CACHE} --changes changes --on-gone delete --yes --recheck 100ms");
+    let flags = format!("{CACHE} --changes changes --on-gone delete --yes --recheck 0s");
     let service = Service::start(&site.cli, &flags);
     let mut pipe = File::options()
         .write(true)
