@@ -175,7 +175,7 @@ impl Writer {
     fn marker(&self) -> &'static str {
         match (self.is_blind(), self.collection) {
             (true, None) => "MSET",
-            (true, Some(_)) => "MULTI",
+            (true, Some(_)) => "UNLINK",
             (false, None) => SWAP,
             (false, Some(_)) => "cmsgpack",
         }

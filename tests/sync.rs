@@ -98,7 +98,7 @@ fn the_plan_shows_members_and_examples_and_writes_nothing() {
         "to change: 10\n  cache:shop:91\n",
         "    price: 20 -> 25\n",
         "to remove: 1\n",
-        "price   10\nname    1\n",
+        "price  10\nname   1\n",
         "... and 5 more",
     ] {
         assert!(plan.contains(line), "{line:?} in {plan}");
