@@ -59,7 +59,8 @@ fn verify_refresh_inspect_and_doctor_go_by_the_redis_ttl() {
     cli.run("inspect --fail-on plain,has-ttl,stale")
         .ok()
         .prints("3 fresh");
-    cli.run("doctor").prints("3 sampled keys agree with the cache's type");
+    cli.run("doctor")
+        .prints("3 sampled keys agree with the cache's type");
     redis.tell("EXPIRE cache:shop:1 600");
     redis.set("cache:shop:2", shop(2).replace("19.90", "5"));
     let verify = "verify --compare-data --fresh-for 20m --json";
