@@ -76,7 +76,10 @@ pub struct Failure {
     pub fix: Option<String>,
 }
 
+// A call of a cold function marks its whole branch as rare. The compiler then inlines little there,
+// which shortens the build, and keeps it out of the way of the work on each row.
 impl Failure {
+    #[cold]
     pub fn new(kind: FailureKind, message: impl Into<String>) -> Self {
         Failure {
             kind,
@@ -85,14 +88,17 @@ impl Failure {
         }
     }
 
+    #[cold]
     pub fn usage(message: impl Into<String>) -> Self {
         Failure::new(FailureKind::Usage, message)
     }
 
+    #[cold]
     pub fn refused(message: impl Into<String>) -> Self {
         Failure::new(FailureKind::Refused, message)
     }
 
+    #[cold]
     pub fn failed(message: impl Into<String>) -> Self {
         Failure::new(FailureKind::Failed, message)
     }
@@ -113,12 +119,14 @@ impl Failure {
         }
     }
 
+    #[cold]
     pub fn fix(mut self, fix: impl Into<String>) -> Self {
         self.fix = Some(fix.into());
         self
     }
 
     /// Puts the place where it happened in front of the message.
+    #[cold]
     pub fn at(mut self, place: impl fmt::Display) -> Self {
         self.message = format!("{place}: {}", self.message);
         self

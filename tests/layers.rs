@@ -1,4 +1,4 @@
-//! Imports point down the map in src/lib.rs, and never run in a circle.
+//! Imports point down the map in src/main.rs, and never run in a circle.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -33,7 +33,7 @@ fn imports() -> BTreeMap<String, BTreeSet<String>> {
 
 #[test]
 fn no_module_imports_one_above_it() {
-    let map = std::fs::read_to_string(Path::new(ROOT).join("src/lib.rs")).unwrap();
+    let map = std::fs::read_to_string(Path::new(ROOT).join("src/main.rs")).unwrap();
     let rows = map
         .lines()
         .filter_map(|line| line.strip_prefix("//! | `")?.split_once("` |"));

@@ -15,7 +15,7 @@ use crate::text::printable;
 use crate::time::{SECOND, Zone, duration};
 use crate::value::collection::{Collection, KeyType, RedisType};
 use crate::value::drift::{How, Mismatch, Outline};
-use crate::value::envelope::{Envelope, Value};
+use crate::value::envelope::{Envelope, Foreign, ForeignKind, Value};
 use crate::value::format::Format;
 use crate::value::payload::Payload;
 
@@ -228,17 +228,27 @@ impl Cache {
 
     /// `None` for an absent key.
     pub fn read<'a>(&self, stored: &'a Stored) -> Option<Value<'a>> {
+        let foreign = |kind, what: String| Some(Value::Foreign(Foreign::new(kind, what)));
         match stored {
             Stored::Absent => None,
             Stored::Bytes(raw) | Stored::Collection(_, raw) => match stored.redis_type() {
                 found if found == self.format.redis_type() => Some(self.format.read(raw)),
                 other => {
                     let name = other.map_or("string", RedisType::name);
-                    Some(Value::Foreign(format!("a Redis {name}")))
+                    foreign(ForeignKind::OtherType, format!("a Redis {name}"))
                 }
             },
-            Stored::Other(kind) => Some(Value::Foreign(format!("a Redis {}", printable(kind)))),
-            Stored::Unreadable(error) => Some(Value::Foreign(format!("unreadable ({error})"))),
+            Stored::Other(name) => {
+                let kind = if stored.is_binary_collection() {
+                    ForeignKind::Format
+                } else {
+                    ForeignKind::OtherType
+                };
+                foreign(kind, format!("a Redis {}", printable(name)))
+            }
+            Stored::Unreadable(error) => {
+                foreign(ForeignKind::Format, format!("unreadable ({error})"))
+            }
         }
     }
 
@@ -367,6 +377,6 @@ pub fn describe(value: Option<&Value>) -> String {
         Some(Value::Null) => "is a null marker".to_owned(),
         Some(Value::Plain) => "is a plain value with no envelope".to_owned(),
         Some(Value::Malformed(why)) => format!("is a malformed envelope: {why}"),
-        Some(Value::Foreign(what)) => format!("is {what}"),
+        Some(Value::Foreign(foreign)) => format!("is {}", foreign.what),
     }
 }

@@ -10,6 +10,7 @@ use crate::cache::Selection;
 use crate::cache::{Cache, Outcome};
 use crate::config::{Options, SourceNeed};
 use crate::error::{Exit, Failure};
+use crate::event::reason::Reason;
 use crate::ops::get::{Answer, Get, Loading};
 use crate::ops::{complete_formats, learn_only};
 use crate::output::Output;
@@ -115,7 +116,7 @@ impl Args {
                          or load it: pass --load with a configured source, or --exec or --query",
                     );
                 }
-                if why.starts_with(": it is a Redis ") {
+                if matches!(report.reason, Some(Reason::HoldsOtherType(_))) {
                     failure = failure
                         .fix("to read a hash or a collection, name its type, as in --as hash");
                 }

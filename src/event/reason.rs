@@ -11,6 +11,8 @@ pub enum Reason {
     Error(Box<Failure>),
     /// Completes "it ...", as in "is a null marker".
     Holds(String),
+    /// The same, for a key of another Redis type than its cache.
+    HoldsOtherType(String),
 
     // Any write.
     ChangedSinceRead,
@@ -116,7 +118,7 @@ impl fmt::Display for Reason {
             Error(failure) | ReaderRefused(failure) => {
                 &failure.line().replace(":\n", ": ").replace('\n', "; ")
             }
-            Holds(what) => &format!("it {what}"),
+            Holds(what) | HoldsOtherType(what) => &format!("it {what}"),
 
             ChangedSinceRead => {
                 "someone changed or deleted it after it was read, and that was kept"

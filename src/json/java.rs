@@ -32,8 +32,10 @@ pub fn is_class_name(name: &[u8]) -> bool {
 
 /// The value inside Jackson's `["java.lang.Long",1]`.
 pub fn class_wrapped(text: &[u8], span: Span) -> Option<Span> {
-    let after_bracket = text[span.clone()].strip_prefix(b"[")?.trim_ascii_start();
-    let name = after_bracket.strip_prefix(b"\"")?;
+    let [b'[', after_bracket @ ..] = &text[span.clone()] else {
+        return None;
+    };
+    let name = after_bracket.trim_ascii_start().strip_prefix(b"\"")?;
     let name = &name[..memchr::memchr(b'"', name)?];
     if !is_class_name(name) {
         return None;
@@ -58,6 +60,9 @@ pub fn without_suffix(value: &[u8]) -> &[u8] {
 /// The value inside a class wrapper and fastjson's forms: `1L`, `new Date(1)` and `Set[1]`.
 pub fn unwrapped(value: &[u8]) -> Span {
     let whole = 0..value.len();
+    if value.last().is_some_and(u8::is_ascii_digit) {
+        return whole;
+    }
     let Span { start, end } = class_wrapped(value, whole.clone()).unwrap_or(whole);
     let inside = &value[start..end];
     if inside.starts_with(b"new Date(") && inside.ends_with(b")") {
@@ -100,6 +105,10 @@ pub fn refers_to_root(text: &[u8]) -> bool {
 /// Whether a payload names its Java class.
 pub fn is_typed(payload: &[u8]) -> bool {
     let payload = &payload[trim(payload)];
+    // Every tag's name has one of these, if only to escape another.
+    if payload.starts_with(b"{") && memchr::memchr3(b'@', b'$', b'\\', payload).is_none() {
+        return false;
+    }
     match fields(payload) {
         Some(members) => members.iter().any(|member| is_class_tag(&member.0)),
         None => class_wrapped(payload, 0..payload.len()).is_some(),

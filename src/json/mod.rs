@@ -21,7 +21,7 @@ pub use scan::{
     Field, Kind, Member, Span, elements, fields, is_number, is_strict, items, members, text, trim,
     unquote,
 };
-pub use write::{Edit, compact, edits_in_string, escape, pretty, quote, splice};
+pub use write::{Edit, compact, edits_in_string, escape, pretty, quote, quoted, splice};
 
 /// The deepest nesting that a payload may have.
 pub const MAX_DEPTH: usize = 128;

@@ -48,12 +48,12 @@ pub fn from_decimal_comma(cell: &[u8]) -> Option<Vec<u8>> {
 pub fn from_boolean_word(cell: &[u8]) -> Option<bool> {
     let is = |word: &str| cell.eq_ignore_ascii_case(word.as_bytes());
     // MySQL exports a BIT(1) as the byte itself.
-    if ["1", "true", "t", "yes", "y", "\x01"].into_iter().any(is) {
-        Some(true)
-    } else if ["0", "false", "f", "no", "n", "\0"].into_iter().any(is) {
-        Some(false)
-    } else {
-        None
+    match cell {
+        [b'1' | b't' | b'T' | b'y' | b'Y' | 1] => Some(true),
+        [b'0' | b'f' | b'F' | b'n' | b'N' | 0] => Some(false),
+        _ if is("true") || is("yes") => Some(true),
+        _ if is("false") || is("no") => Some(false),
+        _ => None,
     }
 }
 

@@ -74,25 +74,65 @@ pub(super) fn string_end(text: &[u8], mut at: usize) -> Option<usize> {
 }
 
 /// Just past the value that starts at `start`. A bare word runs to the next separator.
+#[inline]
 fn value_end(text: &[u8], start: usize) -> Option<usize> {
     let mut at = start;
-    let mut depth = 0usize;
     loop {
         match *text.get(at)? {
             b'"' if at == start => return string_end(text, at),
-            b'"' if depth == 0 => return None,
-            b'"' => at = string_end(text, at)? - 1,
-            b'{' | b'[' | b'(' => depth += 1,
-            b',' | b':' | b'}' | b']' | b')' if depth == 0 => {
+            b'"' => return None,
+            b'{' | b'[' | b'(' => return brackets_end(text, at),
+            b',' | b':' | b'}' | b']' | b')' => {
                 let length = text[start..at].trim_ascii_end().len();
                 return (length > 0).then_some(start + length);
             }
-            b'}' | b']' | b')' if depth == 1 => return Some(at + 1),
-            b'}' | b']' | b')' => depth -= 1,
-            _ => {}
+            _ => at += 1,
         }
-        at += 1;
     }
+}
+
+/// Just past the bracket that closes the one at `open`.
+fn brackets_end(text: &[u8], open: usize) -> Option<usize> {
+    let mut at = open + 1;
+    let mut depth = 1usize;
+    let mut is_in_string = false;
+    loop {
+        while let Some(quotes) = quotes_in_plain_run(text.get(at..)?) {
+            is_in_string ^= quotes % 2 == 1;
+            at += RUN;
+        }
+        let run_end = at + RUN;
+        while at < run_end {
+            match *text.get(at)? {
+                b'"' => is_in_string = !is_in_string,
+                b'\\' if is_in_string => at += 1,
+                _ if is_in_string => {}
+                b'{' | b'[' | b'(' => depth += 1,
+                b'}' | b']' | b')' if depth == 1 => return Some(at + 1),
+                b'}' | b']' | b')' => depth -= 1,
+                _ => {}
+            }
+            at += 1;
+        }
+    }
+}
+
+/// So many bytes are looked at together.
+const RUN: usize = 16;
+
+/// The number of quotes in the run that starts `text`, if it has no bracket and no backslash.
+#[inline]
+fn quotes_in_plain_run(text: &[u8]) -> Option<u8> {
+    // With no early exit, the loop is vectorised.
+    let mut quotes = 0;
+    let mut is_plain = true;
+    for byte in text.first_chunk::<RUN>()? {
+        quotes += u8::from(*byte == b'"');
+        is_plain &= !matches!(byte, b'[' | b'\\' | b']');
+        is_plain &= !matches!(byte, b'{'..=b'}');
+        is_plain &= !matches!(byte, b'(' | b')');
+    }
+    is_plain.then_some(quotes)
 }
 
 /// Walks a bracketed, comma-separated list that fills `span`. `one` returns where an entry ends.
@@ -166,8 +206,12 @@ pub type Field<'a> = (Cow<'a, [u8]>, &'a [u8]);
 pub fn fields(object: &[u8]) -> Option<Vec<Field<'_>>> {
     let named = members(object, 0..object.len())?.into_iter().map(|member| {
         let quoted = &object[member.name.start - 1..member.name.end + 1];
-        let name = unquote(quoted).unwrap_or(Cow::Borrowed(&object[member.name]));
-        (name, &object[member.value])
+        let name = &object[member.name];
+        let unescaped = first_of([b'\\'], name).and_then(|_| unquote(quoted));
+        (
+            unescaped.unwrap_or(Cow::Borrowed(name)),
+            &object[member.value],
+        )
     });
     Some(named.collect())
 }
@@ -187,7 +231,9 @@ pub fn is_strict(text: &[u8]) -> bool {
 
 /// The text of a JSON string, given with its quotes.
 pub fn unquote(quoted: &[u8]) -> Option<Cow<'_, [u8]>> {
-    let inside = quoted.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let [b'"', inside @ .., b'"'] = quoted else {
+        return None;
+    };
     if memchr::memchr2(b'\\', b'"', inside).is_none() {
         return Some(Cow::Borrowed(inside));
     }
@@ -208,9 +254,9 @@ pub fn is_number(text: &[u8]) -> bool {
         let run = text.iter().take_while(|b| b.is_ascii_digit()).count();
         (run > 0).then(|| &text[run..])
     }
-    let rest = match text.strip_prefix(b"-").unwrap_or(text) {
-        [b'0', rest @ ..] => Some(rest),
-        whole => digits(whole),
+    let rest = match text {
+        [b'-', b'0', rest @ ..] | [b'0', rest @ ..] => Some(rest),
+        [b'-', whole @ ..] | whole => digits(whole),
     };
     let rest = match rest {
         Some([b'.', fraction @ ..]) => digits(fraction),
@@ -244,6 +290,34 @@ mod tests {
             values(text).unwrap(),
             ["1L", "Set[1,2]", "new Date(1)", r#"{8:"}\""}"#]
         );
+    }
+
+    #[test]
+    fn a_value_ends_where_serde_json_ended_it() {
+        fn any(rng: &mut fastrand::Rng, depth: u8) -> serde_json::Value {
+            let pieces = ["some plain text", "a", "\"", "\\", "}", "[", "(", "茶"];
+            let text = |rng: &mut fastrand::Rng| -> String {
+                (0..rng.u8(..5))
+                    .map(|_| rng.choice(pieces).unwrap())
+                    .collect()
+            };
+            match rng.u8(..2 + depth.min(2)) {
+                0 => rng.i64(..).into(),
+                1 => text(rng).into(),
+                2 => (0..rng.u8(..4)).map(|_| any(rng, depth - 1)).collect(),
+                _ => (0..rng.u8(..4))
+                    .map(|_| (text(rng), any(rng, depth - 1)))
+                    .collect(),
+            }
+        }
+        let mut rng = fastrand::Rng::with_seed(2);
+        for _ in 0..10_000 {
+            let [one, other] = [(); 2].map(|()| any(&mut rng, 4).to_string());
+            let text = format!(r#"{{"a":{one},"b":{other}}}"#);
+            assert_eq!(values(&text).unwrap(), [one, other]);
+            let cut = text.floor_char_boundary(rng.usize(..text.len()));
+            assert_eq!(values(&text[..cut]), None, "{}", &text[..cut]);
+        }
     }
 
     #[test]

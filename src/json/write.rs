@@ -2,15 +2,19 @@
 
 use super::MAX_DEPTH;
 use super::scan::{Span, string_end, trim};
+use crate::search::first_to_escape;
 
 /// Appends `text` as the inside of a JSON string.
 #[inline]
 pub fn escape(text: &[u8], out: &mut Vec<u8>) {
-    let special = |byte: u8| byte < 0x20 || byte == b'"' || byte == b'\\';
-    // Nearly every cell is clean, and a fold without an early exit is vectorised.
-    if !text.iter().fold(false, |any, byte| any | special(*byte)) {
+    // Nearly every cell is clean.
+    if first_to_escape(text).is_none() {
         return out.extend_from_slice(text);
     }
+    escape_each(text, out);
+}
+
+fn escape_each(text: &[u8], out: &mut Vec<u8>) {
     for &byte in text {
         match byte {
             b'"' | b'\\' => out.extend([b'\\', byte]),
@@ -28,6 +32,12 @@ pub fn quote(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
     escape(text, out);
     out.push(b'"');
+}
+
+pub fn quoted(text: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut quoted = Vec::new();
+    quote(text.as_ref(), &mut quoted);
+    quoted
 }
 
 /// Bytes, and the span that they take the place of.

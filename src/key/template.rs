@@ -99,7 +99,9 @@ impl Template {
         out.extend_from_slice(self.prefix.as_bytes());
         for (index, after) in &self.parts {
             field(*index, out)?;
-            out.extend_from_slice(after.as_bytes());
+            if !after.is_empty() {
+                out.extend_from_slice(after.as_bytes());
+            }
         }
         Ok(())
     }

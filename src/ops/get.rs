@@ -15,7 +15,7 @@ use crate::run::Run;
 use crate::source::Loaded;
 use crate::store::{Found, Store};
 use crate::time;
-use crate::value::envelope::Value;
+use crate::value::envelope::{Foreign, ForeignKind, Value};
 use crate::write::{Intent, LayoutGuard};
 
 /// What a reader finds.
@@ -169,6 +169,12 @@ impl Get<'_> {
                 };
                 report.expiring(at)
             }
+            Some(
+                value @ Value::Foreign(Foreign {
+                    kind: ForeignKind::OtherType,
+                    ..
+                }),
+            ) => report(Outcome::Refused).because(Reason::HoldsOtherType(describe(Some(&value)))),
             other => report(Outcome::Refused).because(Reason::Holds(describe(other.as_ref()))),
         };
         Ok(Answer { report, payload })

@@ -37,6 +37,8 @@ pub struct Output {
     pub width: Option<u16>,
     pub colour: bool,
     out: BufWriter<Box<dyn Write + Send>>,
+    /// The last value, kept for its room.
+    json: Vec<u8>,
     state: DocumentState,
     last_members: Vec<(&'static str, serde_json::Value)>,
     error: Option<io::Error>,
@@ -49,6 +51,7 @@ impl Output {
             width: is_terminal.then(super::terminal_width),
             colour: is_terminal && super::colour_is_welcome(),
             out: BufWriter::with_capacity(64 * 1024, out),
+            json: Vec::new(),
             state: DocumentState::Unopened,
             last_members: Vec::new(),
             error: None,
@@ -103,13 +106,21 @@ impl Output {
         if self.error.is_some() {
             return;
         }
-        let written = match self.width {
-            None => serde_json::to_writer(&mut self.out, value).map_err(io::Error::from),
-            Some(_) => serde_json::to_string(value)
-                .map_err(io::Error::from)
-                .and_then(|json| self.out.write_all(safe_on_terminal(&json).as_bytes())),
-        };
-        self.error = written.err();
+        let mut json = std::mem::take(&mut self.json);
+        json.clear();
+        match serde_json::to_writer(&mut json, value) {
+            Ok(()) => self.write_json(&json),
+            Err(error) => self.error = Some(error.into()),
+        }
+        self.json = json;
+    }
+
+    fn write_json(&mut self, json: &[u8]) {
+        if self.is_terminal() {
+            self.raw(safe_on_terminal(&String::from_utf8_lossy(json)).as_bytes());
+        } else {
+            self.raw(json);
+        }
     }
 
     fn name(&mut self, name: &str) {

@@ -95,6 +95,7 @@ impl Block {
         self.literal.retain(|field| *field < count);
     }
 
+    #[inline]
     pub fn emit_if_full(&mut self, emit: &mut Emit) -> Result<(), Failure> {
         if self.bytes.len() + self.fields.len() < BLOCK_BYTES {
             return Ok(());

@@ -71,7 +71,9 @@ impl NullEmpties {
 /// The cell without the mark of a literal.
 #[inline]
 pub fn text(cell: &[u8]) -> &[u8] {
-    cell.strip_prefix(&[LITERAL]).unwrap_or(cell)
+    match cell {
+        [LITERAL, text @ ..] | text => text,
+    }
 }
 
 /// Null in any column but one of text.

@@ -27,16 +27,19 @@ pub type Rank = fn(&[u8]) -> u16;
 
 #[inline]
 pub fn write_record(key: &[u8], ttl: Option<i64>, body: &[u8], out: &mut Vec<u8>) {
-    out.extend_from_slice(&(key.len() as u16).to_le_bytes());
-    out.extend_from_slice(&(body.len() as u32).to_le_bytes());
-    out.extend_from_slice(&ttl.unwrap_or(-1).to_le_bytes());
+    let mut head = [0; HEAD];
+    head[..2].copy_from_slice(&(key.len() as u16).to_le_bytes());
+    head[2..6].copy_from_slice(&(body.len() as u32).to_le_bytes());
+    head[6..].copy_from_slice(&ttl.unwrap_or(-1).to_le_bytes());
+    out.extend_from_slice(&head);
     out.extend_from_slice(key);
     out.extend_from_slice(body);
 }
 
 /// Of the key and of the body.
 #[inline]
-fn lengths(head: &[u8]) -> (usize, usize) {
+fn lengths(record: &[u8]) -> (usize, usize) {
+    let head = &record[..HEAD];
     let key = u16::from_le_bytes([head[0], head[1]]);
     let body = u32::from_le_bytes([head[2], head[3], head[4], head[5]]);
     (usize::from(key), body as usize)

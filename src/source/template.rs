@@ -30,9 +30,7 @@ pub fn unwrapped_scalar(value: &[u8]) -> Option<Vec<u8>> {
     if !name.starts_with(b"\"$") {
         return None;
     }
-    let mut quoted = Vec::new();
-    json::quote(&mongo::unwrap(value)?, &mut quoted);
-    Some(quoted)
+    mongo::unwrap(value).map(json::quoted)
 }
 
 /// The row behind the payload of a verbatim shape. `decimal_commas` is known for a CSV file alone.

@@ -93,10 +93,18 @@ impl Batch {
     }
 
     fn header(&mut self, kind: u8, length: usize) {
-        self.bytes.push(kind);
-        self.bytes
-            .extend_from_slice(itoa::Buffer::new().format(length).as_bytes());
-        self.bytes.extend_from_slice(b"\r\n");
+        // Most lengths are short, and one copy of a fixed size is the quickest.
+        let digit = |unit: usize| b'0' + (length / unit % 10) as u8;
+        let bytes = &mut self.bytes;
+        match length {
+            0..10 => bytes.extend_from_slice(&[kind, digit(1), b'\r', b'\n']),
+            10..100 => bytes.extend_from_slice(&[kind, digit(10), digit(1), b'\r', b'\n']),
+            _ => {
+                bytes.push(kind);
+                bytes.extend_from_slice(itoa::Buffer::new().format(length).as_bytes());
+                bytes.extend_from_slice(b"\r\n");
+            }
+        }
     }
 
     /// The name of a command, for an error message.

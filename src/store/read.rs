@@ -23,7 +23,18 @@ pub enum Stored {
     Unreadable(String),
 }
 
+const OF_BINARY_DATA: &str = " of binary data";
+
 impl Stored {
+    /// A collection that has no text to stand for it.
+    pub(super) fn binary_collection(redis_type: RedisType) -> Stored {
+        Stored::Other(format!("{}{OF_BINARY_DATA}", redis_type.name()))
+    }
+
+    pub fn is_binary_collection(&self) -> bool {
+        matches!(self, Stored::Other(name) if name.ends_with(OF_BINARY_DATA))
+    }
+
     /// A string, or the text of a collection.
     pub fn bytes(&self) -> Option<&[u8]> {
         match self {

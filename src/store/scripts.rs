@@ -14,7 +14,7 @@ const KEYS_A_SCRIPT: usize = 100;
 pub(super) struct Script<const N: usize> {
     /// Names its key literally as `KEYS[1]`, so that it runs on a cluster and behind any proxy.
     for_one_key: String,
-    /// Answered with a list.
+    /// Answered with the places, from 1, of the keys that have a 0. Those are usually none.
     for_many_keys: String,
     /// No more keys join a script whose arguments have this many bytes.
     most_bytes: usize,
@@ -31,7 +31,9 @@ impl<const N: usize> Script<N> {
             for_one_key: format!("local a=0 {}", body.replace("KEYS[i]", "KEYS[1]")),
             for_many_keys: format!(
                 "local KEYS,ARGV,redis=KEYS,ARGV,redis local function one(i,a) {body} end \
-                 local each={{}} for i=1,#KEYS do each[i]=one(i,(i-1)*{N}) end return each"
+                 local missed={{}} \
+                 for i=1,#KEYS do if one(i,(i-1)*{N})~=1 then missed[#missed+1]=i end end \
+                 return missed"
             ),
             most_bytes: BATCH_BYTES,
         }
@@ -141,13 +143,12 @@ pub(super) static RELEASE: LazyLock<Script<3>> = LazyLock::new(|| {
 /// [`RELEASE`] of string locks, whose one argument is the token. It takes two calls for all its keys
 /// in place of two for each.
 pub(super) static RELEASE_STRINGS: LazyLock<Script<1>> = LazyLock::new(|| Script {
-    for_many_keys: "local held,ours,each=redis.call('MGET',unpack(KEYS)),{},{}
+    for_many_keys: "local held,ours,missed=redis.call('MGET',unpack(KEYS)),{},{}
 for i=1,#KEYS do
- each[i]=held[i]==ARGV[i] and 1 or 0
- if each[i]==1 then ours[#ours+1]=KEYS[i] end
+ if held[i]==ARGV[i] then ours[#ours+1]=KEYS[i] else missed[#missed+1]=i end
 end
 if #ours>0 then redis.call('DEL',unpack(ours)) end
-return each"
+return missed"
         .to_owned(),
     ..Script::new("return redis.pcall('GET',KEYS[i])==ARGV[a+1] and redis.call('DEL',KEYS[i]) or 0")
 });

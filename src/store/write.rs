@@ -364,8 +364,9 @@ impl Store {
 impl Answers {
     /// Takes the reply to a command that wrote so many `keys`.
     fn add(&mut self, reply: Option<Reply>, keys: usize, is_optional: bool) {
-        let end = self.each.len() + keys;
-        let is_flag = |reply: &Reply| reply.int().is_some();
+        let start = self.each.len();
+        let end = start + keys;
+        let is_place = |reply: &Reply| reply.int().is_some_and(|n| (1..=keys as i64).contains(&n));
         match reply {
             _ if keys == 0 => {}
             None => self.each.resize(end, None),
@@ -374,9 +375,12 @@ impl Answers {
             Some(Reply::Nil) => self.each.resize(end, Some(false)),
             Some(Reply::Error(_)) if is_optional => self.each.resize(end, Some(false)),
             Some(Reply::Int(flag)) => self.each.resize(end, Some(flag > 0)),
-            Some(Reply::List(flags)) if flags.len() == keys && flags.iter().all(is_flag) => {
-                let flags = flags.iter().map(|flag| Some(flag.int() > Some(0)));
-                self.each.extend(flags);
+            // A script for many keys, with the places of those that it left alone.
+            Some(Reply::List(missed)) if missed.iter().all(is_place) => {
+                self.each.resize(end, Some(true));
+                for place in missed.iter().filter_map(Reply::int) {
+                    self.each[start + place as usize - 1] = Some(false);
+                }
             }
             Some(_) => {
                 self.each.resize(end, None);

@@ -43,28 +43,23 @@ impl Stamp {
 pub type DateFields = [i64; 7];
 
 pub fn wall_from_fields(fields: DateFields) -> Option<i64> {
-    let [year, month, day, hour, minute, second, nano] = fields.map(|n| u32::try_from(n).ok());
-    let date = NaiveDate::from_ymd_opt(i32::try_from(year?).ok()?, month?, day?)?;
-    Some(
-        date.and_hms_nano_opt(hour?, minute?, second?, nano?)?
-            .and_utc()
-            .timestamp_millis(),
-    )
+    let field = |index: usize| u32::try_from(fields[index]).ok();
+    let date = NaiveDate::from_ymd_opt(i32::try_from(field(0)?).ok()?, field(1)?, field(2)?)?;
+    let time = date.and_hms_nano_opt(field(3)?, field(4)?, field(5)?, field(6)?)?;
+    Some(time.and_utc().timestamp_millis())
 }
 
 pub fn fields(wall: i64) -> DateFields {
     let t = naive(wall);
-    let year = t.year().unsigned_abs();
     [
-        year,
-        t.month(),
-        t.day(),
-        t.hour(),
-        t.minute(),
-        t.second(),
-        t.nanosecond(),
+        t.year().unsigned_abs().into(),
+        t.month().into(),
+        t.day().into(),
+        t.hour().into(),
+        t.minute().into(),
+        t.second().into(),
+        t.nanosecond().into(),
     ]
-    .map(i64::from)
 }
 
 fn naive(wall: i64) -> NaiveDateTime {

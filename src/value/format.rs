@@ -58,8 +58,8 @@ impl Format {
             return Value::Null;
         }
         if let Some(collection) = self.collection {
-            if let Some(what) = collection.objection(raw) {
-                return Value::Foreign(what);
+            if let Some(foreign) = collection.objection(raw) {
+                return Value::Foreign(foreign);
             }
             if self.layout.is_none() {
                 return Value::Plain;

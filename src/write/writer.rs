@@ -202,16 +202,6 @@ impl Writer {
         ended
     }
 
-    pub fn apply(
-        &mut self,
-        store: &mut Store,
-        plans: Vec<Plan>,
-        sink: &mut Sink,
-    ) -> Result<(), Failure> {
-        let submitted = self.submit(store, plans, sink);
-        submitted.and(self.flush(store, sink))
-    }
-
     /// Audits the writes, and waits for replicas. `Ok` means that they are on the present primaries.
     pub fn finish(mut self, store: &mut Store) -> Result<(), Failure> {
         match self.journal.take() {

@@ -148,7 +148,7 @@ impl Sampled {
     pub fn foreign_format(&self) -> Option<String> {
         self.strings()
             .find_map(|bytes| match envelope::discover(bytes, None) {
-                Value::Foreign(name) => Some(name),
+                Value::Foreign(foreign) => Some(foreign.what),
                 _ => None,
             })
     }

@@ -173,7 +173,8 @@ impl<'a> Inspected<'a> {
     /// What a foreign value is, or what is wrong with a malformed one.
     pub fn detail(&self) -> Option<&str> {
         match &self.value {
-            Some(Value::Foreign(detail) | Value::Malformed(detail)) => Some(detail),
+            Some(Value::Foreign(foreign)) => Some(&foreign.what),
+            Some(Value::Malformed(why)) => Some(why),
             _ => None,
         }
     }

@@ -2,7 +2,9 @@
 //!
 //! It is pure. Times are milliseconds on any clock that does not go back.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 use crate::backoff::Backoff;
 use crate::cache::Outcome;

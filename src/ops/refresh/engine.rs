@@ -21,6 +21,9 @@ use crate::source::{Entry, Loaded};
 use crate::store::{Details, Found, Store};
 use crate::write::{Plan, Replacer};
 
+/// A batch is written in equal parts of at least this many keys.
+const KEYS_A_PART: usize = 100;
+
 pub struct Reloader<'r, 'a> {
     work: &'r mut Work<'a>,
     sources: &'r [Loadable<'a>],
@@ -343,29 +346,41 @@ impl<'r, 'a> Reloader<'r, 'a> {
         ended
     }
 
+    /// Redis writes each part of the batch while the next is planned.
     fn write(
         &mut self,
         keys: Vec<(Queued, Found, Entry)>,
         reports: &mut Vec<Report>,
     ) -> Result<(), Failure> {
-        let mut plans = Vec::with_capacity(keys.len());
+        let parts = match self.work.writer.mode().has_backup() {
+            // Each part would wait for the disk.
+            true => 1,
+            false => (keys.len() / KEYS_A_PART).max(1),
+        };
+        let keys_a_part = keys.len().div_ceil(parts).max(1);
         let (queued, loads): (Vec<_>, Vec<_>) = keys
             .into_iter()
             .map(|(queued, found, entry)| (queued, (found, entry)))
             .unzip();
-        for (one, (found, entry)) in queued.iter().zip(loads) {
-            let plan = self.plan(one, found, entry).inspect_err(|failure| {
-                reports.extend(queued.iter().map(|queued| queued.failed(failure)));
+        let mut loads = loads.into_iter();
+        let mut ended = Ok(());
+        for part in queued.chunks(keys_a_part) {
+            let planned = ended.and_then(|()| {
+                let keys = part.iter().zip(&mut loads);
+                keys.map(|(queued, (found, entry))| self.plan(queued, found, entry))
+                    .collect()
             });
-            plans.push(match plan? {
-                Plan::Leave(report) if matches!(report.reason, Some(Reason::ReaderRefused(_))) => {
-                    Plan::Leave(self.rule.bad_row(report))
+            let Work { writer, store, .. } = &mut *self.work;
+            ended = match planned {
+                Ok(plans) => writer.submit(store, plans, &mut |report| reports.push(report)),
+                Err(failure) => {
+                    reports.extend(part.iter().map(|queued| queued.failed(&failure)));
+                    Err(failure)
                 }
-                plan => plan,
-            });
+            };
         }
         let Work { writer, store, .. } = &mut *self.work;
-        writer.apply(store, plans, &mut |report| reports.push(report))
+        ended.and(writer.flush(store, &mut |report| reports.push(report)))
     }
 
     /// Fails only when Redis or `--reader` does. The origin's failure is an outcome.
@@ -382,13 +397,16 @@ impl<'r, 'a> Reloader<'r, 'a> {
             (Decision::Write(report), Some(loaded)) => {
                 let new = || Replacer::new(work.caches, self.rule.guard(), work.run);
                 let replacer = work.replacer.get_or_insert_with(new);
-                replacer.plan(
-                    &mut work.store,
-                    queued.job.cache,
-                    found,
-                    loaded,
-                    queued.naming_lock(report),
-                )
+                let report = queued.naming_lock(report);
+                let plan = replacer.plan(&mut work.store, queued.job.cache, found, loaded, report);
+                Ok(match plan? {
+                    Plan::Leave(report)
+                        if matches!(report.reason, Some(Reason::ReaderRefused(_))) =>
+                    {
+                        Plan::Leave(self.rule.bad_row(report))
+                    }
+                    plan => plan,
+                })
             }
             (Decision::Remove(action, report), _) => {
                 Ok(Plan::change(found, action, queued.naming_lock(report)))

@@ -3,8 +3,9 @@
 //! Keys may share a lock, which is then held until the last batch that needs it is done.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
+
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use crate::cache::LockRule;
 use crate::error::Failure;

@@ -2,9 +2,10 @@
 //!
 //! What the batches of one second have done is one round, which is audited and logged.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
 
 use super::crew::Crew;
 use super::round::{Round, Trigger};

@@ -191,7 +191,7 @@ impl Engine for LiveEngine<'_> {
     fn advance(
         &mut self,
         until: Nanos,
-        answers: &mut Vec<(TaskId, Resumption)>,
+        mut resume: impl FnMut(TaskId, Resumption),
     ) -> Result<(), Failure> {
         if self.asked.is_empty() {
             let idle = (until - self.now()).max(0).unsigned_abs();
@@ -215,7 +215,7 @@ impl Engine for LiveEngine<'_> {
                     self.leases.remove(&(id, token));
                 }
             }
-            answers.push((task, answer));
+            resume(task, answer);
         }
         Ok(())
     }

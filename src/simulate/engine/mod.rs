@@ -49,6 +49,6 @@ pub trait Engine {
     fn advance(
         &mut self,
         until: Nanos,
-        answers: &mut Vec<(TaskId, Resumption)>,
+        resume: impl FnMut(TaskId, Resumption),
     ) -> Result<(), Failure>;
 }

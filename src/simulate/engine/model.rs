@@ -1,6 +1,8 @@
 //! The engine with virtual time. Every operation takes one round trip, and takes effect at its end.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
 
 use super::{CachedItem, Engine, Op, Resumption, TaskId};
 use crate::error::Failure;
@@ -29,7 +31,7 @@ impl ModelEngine {
             lock_ttl: nanos(setup.lock_ttl),
             in_flight: VecDeque::new(),
             entries: vec![None; (setup.keys + setup.absent_keys) as usize],
-            locks: HashMap::new(),
+            locks: HashMap::default(),
         }
     }
 
@@ -79,20 +81,22 @@ impl Engine for ModelEngine {
         self.now
     }
 
+    #[inline]
     fn submit(&mut self, task: TaskId, op: Op) {
         self.in_flight
             .push_back((self.now + self.round_trip, task, op));
     }
 
+    #[inline]
     fn advance(
         &mut self,
         until: Nanos,
-        answers: &mut Vec<(TaskId, Resumption)>,
+        mut resume: impl FnMut(TaskId, Resumption),
     ) -> Result<(), Failure> {
         match self.in_flight.pop_front_if(|(due, ..)| *due <= until) {
             Some((due, task, op)) => {
                 self.now = due;
-                answers.push((task, self.perform(op)));
+                resume(task, self.perform(op));
             }
             None => self.now = self.now.max(until),
         }

@@ -129,7 +129,8 @@ fn drive(
     let setup = world.setup;
     let mut arrivals = workload.arrivals(setup);
     let mut upcoming = arrivals.next()?;
-    let mut updates = Updates::new(setup).peekable();
+    let mut updates = Updates::new(setup);
+    let mut next_update = updates.next();
     let mut entries = first_entries(world, workload, strategy).into_iter();
     world.engine.borrow_mut().start(&mut entries)?;
     drop(entries);
@@ -144,7 +145,6 @@ fn drive(
     let step = ((nanos(setup.duration) - setup.start()) / STEPS as Nanos).max(1);
     let mut steps_shown = 0;
     let mut is_warming = !setup.warm_up.is_zero();
-    let mut answers = Vec::new();
     for turn in 0u64.. {
         let now = world.now();
         if turn % 256 == 0 {
@@ -158,7 +158,8 @@ fn drive(
             let queued = world.pools.borrow().queued_rebuilds;
             world.recorder.borrow_mut().end_warm_up(queued);
         }
-        while let Some(update) = updates.next_if(|update| update.at <= now) {
+        while let Some(update) = next_update.take_if(|update| update.at <= now) {
+            next_update = updates.next();
             world.origin.borrow_mut().versions[update.id as usize] += 1;
             if setup.write_through {
                 tasks.spawn(background::write_through(world, strategy, update.id));
@@ -185,24 +186,20 @@ fn drive(
         if (all_answered && !is_warming) || now >= last {
             break;
         }
-        let events = [
-            is_warming.then_some(0),
-            upcoming.map(|next| next.at),
-            updates.peek().map(|next| next.at),
-            world.signals.next_timer(),
+        let mut next_event = last;
+        let mut expect = |event: Option<Nanos>| next_event = next_event.min(event.unwrap_or(last));
+        expect(is_warming.then_some(0));
+        expect(upcoming.map(|next| next.at));
+        expect(next_update.as_ref().map(|next| next.at));
+        expect(world.signals.next_timer());
+        expect(
             world
                 .cores
                 .as_ref()
                 .and_then(|cores| cores.borrow().next_end()),
-        ];
-        let next_event = events.into_iter().flatten().fold(last, Nanos::min);
-        world
-            .engine
-            .borrow_mut()
-            .advance(next_event, &mut answers)?;
-        for (task, answer) in answers.drain(..) {
-            world.signals.resume(task, answer);
-        }
+        );
+        let resume = |task, answer| world.signals.resume(task, answer);
+        world.engine.borrow_mut().advance(next_event, resume)?;
     }
     run.advance(STEPS - steps_shown as u64);
     world.recorder.borrow_mut().metrics.rebuilds_left = world.pools.borrow().queued_rebuilds;

@@ -50,6 +50,7 @@ impl<'a> Pools<'a> {
     }
 
     /// Whether a thread is free for the request. If not, it waits in the instance's backlog.
+    #[inline]
     pub fn admit(&mut self, request: Arrival, recorder: &mut Recorder) -> bool {
         let setup = self.setup;
         let instance = &mut self.instances[request.instance as usize];
@@ -71,6 +72,7 @@ impl<'a> Pools<'a> {
     }
 
     /// The next request for a thread that has finished one, which is otherwise set free.
+    #[inline]
     pub fn next_request(
         &mut self,
         instance: u32,
@@ -120,6 +122,7 @@ impl<'a> Pools<'a> {
     }
 
     /// A job that needs a new rebuild thread, with its instance.
+    #[inline]
     pub fn job_to_start(&mut self) -> Option<(u32, RebuildJob)> {
         self.to_start.pop()
     }

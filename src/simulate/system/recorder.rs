@@ -29,6 +29,7 @@ impl Durations {
         Durations(Histogram::new_with_max(1 << 42, 3).expect("the bounds are valid"))
     }
 
+    #[inline]
     pub fn add(&mut self, time: Nanos, count: u64) {
         self.0
             .saturating_record_n((time / MICRO).max(0) as u64, count);
@@ -91,6 +92,7 @@ impl Recorder {
         }
     }
 
+    #[inline]
     fn index(&self, at: Nanos) -> usize {
         ((at.max(0) / self.slice) as usize).min(SLICES - 1)
     }
@@ -102,6 +104,7 @@ impl Recorder {
         self.metrics.rebuild_queue_peak = queued_rebuilds;
     }
 
+    #[inline]
     pub fn arrive(&mut self, at: Nanos) {
         if at < 0 {
             return;
@@ -113,6 +116,7 @@ impl Recorder {
     }
 
     /// `current` is the row's version when the request began.
+    #[inline]
     pub fn answer(&mut self, arrived: Nanos, now: Nanos, served: Served, current: Option<u32>) {
         if arrived < 0 {
             return;
@@ -154,6 +158,7 @@ impl Recorder {
         self.metrics.timed_out += count;
     }
 
+    #[inline]
     fn end(&mut self, index: usize, latency: Nanos, count: u64) {
         self.open[index] -= count;
         self.unanswered -= count;

@@ -30,19 +30,18 @@ impl Signals {
     }
 
     /// Waits until someone resumes the current task.
-    pub async fn parked(&self) -> Resumption {
+    pub fn parked(&self) -> impl Future<Output = Resumption> {
         let mut waited = false;
-        std::future::poll_fn(|_| {
+        std::future::poll_fn(move |_| {
             if std::mem::replace(&mut waited, true) {
-                Poll::Ready(())
+                Poll::Ready(self.answer.get())
             } else {
                 Poll::Pending
             }
         })
-        .await;
-        self.answer.get()
     }
 
+    #[inline]
     pub fn resume(&self, task: TaskId, answer: Resumption) {
         self.ready.borrow_mut().push_back((task, answer));
     }
@@ -54,10 +53,12 @@ impl Signals {
         self.parked().await;
     }
 
+    #[inline]
     pub fn next_timer(&self) -> Option<Nanos> {
         self.timers.borrow().peek().map(|Reverse((time, _))| *time)
     }
 
+    #[inline]
     pub fn fire_timers(&self, now: Nanos) {
         let mut timers = self.timers.borrow_mut();
         while let Some(&Reverse((time, task))) = timers.peek()
@@ -95,6 +96,7 @@ impl<'a> Tasks<'a> {
     }
 
     /// Runs one task that is ready, if there is one.
+    #[inline]
     pub fn step(&mut self) -> bool {
         let Some((id, answer)) = self.signals.ready.borrow_mut().pop_front() else {
             return false;

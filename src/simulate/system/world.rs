@@ -89,9 +89,10 @@ impl<'a, E: Engine> World<'a, E> {
         self.origin.borrow().versions.get(id as usize).copied()
     }
 
-    async fn ask(&self, op: Op) -> Resumption {
+    #[inline]
+    fn ask(&self, op: Op) -> impl Future<Output = Resumption> {
         self.engine.borrow_mut().submit(self.signals.current(), op);
-        self.signals.parked().await
+        self.signals.parked()
     }
 
     /// A pipeline: all the operations take one round trip.

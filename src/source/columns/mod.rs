@@ -55,9 +55,14 @@ impl ColumnTally {
         self.counts[class] += 1;
         self.last_line[class] = line;
         if self.counts[class] == 1 {
-            let text = excerpt(cell::text(cell), 40);
-            self.first[class] = Some(Example { line, text });
+            self.keep_first(class, cell, line);
         }
+    }
+
+    #[cold]
+    fn keep_first(&mut self, class: usize, cell: &[u8], line: u64) {
+        let text = excerpt(cell::text(cell), 40);
+        self.first[class] = Some(Example { line, text });
     }
 
     pub fn merge(&mut self, later: ColumnTally) {

@@ -22,10 +22,9 @@ pub fn fields(text: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) 
 }
 
 /// Notes where each cell will be once the line is in the block.
-#[inline]
+#[inline(never)]
 fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Option<()> {
     let base = block.bytes.len();
-    let is_blank = |byte: &u8| matches!(byte, b' ' | b'\t');
     let mut start = 0;
     loop {
         let rest = &line[start..];
@@ -42,8 +41,7 @@ fn cut(line: &[u8], delimiter: u8, has_quoting: bool, block: &mut Block) -> Opti
                 .push(base + start + 1..base + start + 1 + inside);
         } else {
             length = first_of([delimiter], rest).unwrap_or(rest.len());
-            let cell = &rest[..length];
-            if cell.first().is_some_and(is_blank) || cell.last().is_some_and(is_blank) {
+            if let [0..=b' ', ..] | [.., 0..=b' '] = rest[..length] {
                 return None;
             }
             block.fields.push(base + start..base + start + length);

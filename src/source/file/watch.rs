@@ -40,6 +40,7 @@ impl QuoteWatch {
     }
 
     /// Looks at the record just read, which began on `line` and took `length` bytes.
+    #[inline]
     pub fn see(
         &mut self,
         input: &Input,

@@ -4,6 +4,7 @@ mod cells;
 mod key;
 pub(super) mod mongo;
 mod object;
+mod row;
 
 use std::ops::Range;
 
@@ -19,7 +20,8 @@ use crate::json::MAX_DEPTH;
 use crate::key::Fingerprint;
 use crate::text::{excerpt, list, shell_word};
 use crate::value::payload::{Misfit, TakenAs, Unsettled};
-use cells::{CsvRow, is_filler};
+use cells::is_filler;
+use row::RawRow;
 
 pub struct Good {
     pub line: u64,
@@ -54,7 +56,9 @@ impl Lacking {
             self.names = Some(names.to_vec());
             self.fields = lacking.to_vec();
         }
-        self.fields.retain(|field| lacking.contains(field));
+        if !self.fields.is_empty() {
+            self.fields.retain(|field| lacking.contains(field));
+        }
     }
 
     pub fn merge(&mut self, later: &Lacking) {
@@ -157,37 +161,32 @@ impl<'a> Preparer<'a> {
             out.tallies = vec![ColumnTally::default(); slots];
         }
         let text = self.as_text(block)?;
-        let mut fields = Vec::new();
+        let mut template_cells = Vec::new();
         let mut literal = Vec::new();
         let mut literal_fields = block.literal.iter().peekable();
         for record in &block.records {
-            fields.clear();
-            for field in &block.fields[record.fields.clone()] {
-                let Some(field) = text.get(field.clone()) else {
-                    return Err((record.line, cell::not_text()));
-                };
-                fields.push(field);
-            }
             literal.clear();
             while let Some(field) = literal_fields.next_if(|field| record.fields.contains(field)) {
                 literal.push(field - record.fields.start);
             }
             let mut line = record.line;
             self.key.clear();
+            let row = RawRow {
+                line,
+                text,
+                fields: &block.fields[record.fields.clone()],
+                literal: &literal,
+                null_text: self.shape.null_text.as_deref(),
+            };
             let ttl = match (&record.fault, &block.form) {
                 (Some(fault), _) => Err((**fault).clone()),
-                (None, RecordForm::Cells(header)) if is_filler(&fields, header) => continue,
+                (None, RecordForm::Cells(header)) if is_filler(&row, header) => continue,
                 (None, RecordForm::Cells(header)) => {
-                    let row = CsvRow {
-                        line,
-                        cells: &fields,
-                        literal: &literal,
-                    };
-                    self.cells(&row, header, &mut out)
+                    self.cells(&row, header, &mut template_cells, &mut out)
                 }
-                (None, RecordForm::Json) => self.json(fields[0], Keying::Fields, "", &mut line),
+                (None, RecordForm::Json) => self.json(row.text(0), Keying::Fields, "", &mut line),
                 (None, RecordForm::Keyed) => {
-                    self.json(fields[1], Keying::Members, fields[0], &mut line)
+                    self.json(row.text(1), Keying::Members, row.text(0), &mut line)
                 }
             };
             match ttl {
@@ -283,11 +282,18 @@ impl<'a> Preparer<'a> {
 
     fn as_text<'b>(&self, block: &'b Block) -> Result<&'b str, (u64, Failure)> {
         let bad_byte = match simdutf8::compat::from_utf8(&block.bytes) {
-            Ok(text) if !self.decoded => return Ok(text),
-            Ok(text) => match text.find(char::REPLACEMENT_CHARACTER) {
-                None => return Ok(text),
-                Some(at) => at,
-            },
+            Ok(text) => {
+                let undecoded = self.decoded.then(|| text.find(char::REPLACEMENT_CHARACTER));
+                // The end of one field and the start of the next may pass for one character.
+                let split = || {
+                    let mut starts = block.fields.iter().map(|field| field.start);
+                    Some(starts.find(|start| !text.is_char_boundary(*start))? - 1)
+                };
+                match undecoded.flatten().or_else(split) {
+                    None => return Ok(text),
+                    Some(at) => at,
+                }
+            }
             Err(error) => error.valid_up_to(),
         };
         let field = block.fields.partition_point(|field| field.end <= bad_byte);

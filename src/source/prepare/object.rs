@@ -10,6 +10,7 @@ use super::key::{fill_key, lifetime};
 use super::{Preparer, misfit, mongo};
 use crate::error::Failure;
 use crate::json::{self, Kind, MAX_DEPTH};
+use crate::search::first_to_escape;
 use crate::source::cell::{self, Type};
 use crate::source::shape::Keying;
 use crate::source::template::unwrapped_scalar;
@@ -156,7 +157,7 @@ impl Preparer<'_> {
                 .iter()
                 .map(|member| String::from_utf8_lossy(&member.0).into_owned())
                 .collect();
-            self.spelled = self.names.iter().map(|name| quoted(name)).collect();
+            self.spelled = self.names.iter().map(json::quoted).collect();
             self.binding = Some(self.shape.bind(&self.names, keying)?);
         }
         Ok(is_object.then(|| members.into_iter().map(|(_, value)| value).collect()))
@@ -200,29 +201,24 @@ fn scalar_text(value: &[u8]) -> Option<Cow<'_, [u8]>> {
     }
 }
 
-fn quoted(name: &str) -> Vec<u8> {
-    let mut quoted = Vec::new();
-    json::quote(name.as_bytes(), &mut quoted);
-    quoted
-}
-
 /// The values of the usual row: one with the same quoted `names` as the last, no nesting and no escapes.
 /// Such rows are checked much faster than serde_json can; it is the judge of all others.
 fn flat_values<'t>(text: &'t [u8], names: &[Vec<u8>]) -> Option<Vec<&'t [u8]>> {
     fn after(text: &[u8], byte: u8) -> Option<&[u8]> {
-        let spaces = |text: &[u8]| {
-            text.iter()
-                .take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r' | b'\n'))
-                .count()
-        };
-        let rest = text[spaces(text)..].strip_prefix(&[byte])?;
-        Some(&rest[spaces(rest)..])
+        let (first, rest) = without_spaces(text).split_first()?;
+        (*first == byte).then(|| without_spaces(rest))
+    }
+    fn without_spaces(mut text: &[u8]) -> &[u8] {
+        while let [b' ' | b'\t' | b'\r' | b'\n', rest @ ..] = text {
+            text = rest;
+        }
+        text
     }
     fn string_length(text: &[u8]) -> Option<usize> {
-        let inside = text.strip_prefix(b"\"")?;
-        let length = inside
-            .iter()
-            .position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        let [b'"', inside @ ..] = text else {
+            return None;
+        };
+        let length = first_to_escape(inside)?;
         (inside[length] == b'"').then_some(length + 2)
     }
     let mut rest = text;
@@ -279,7 +275,7 @@ mod tests {
 
     #[test]
     fn the_quick_path_accepts_only_what_serde_json_reads_the_same() {
-        let names = ["id", "n", "on"].map(quoted);
+        let names = ["id", "n", "on"].map(json::quoted);
         let mut rng = fastrand::Rng::with_seed(7);
         let mut accepted = 0;
         for _ in 0..50_000 {

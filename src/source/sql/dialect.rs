@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
+
 use crate::text::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +15,14 @@ pub enum Dialect {
 }
 
 impl Dialect {
+    pub(super) fn grammar(self) -> &'static dyn sqlparser::dialect::Dialect {
+        match self {
+            Dialect::MySql => &MySqlDialect {},
+            Dialect::Postgres => &PostgreSqlDialect {},
+            Dialect::Sqlite => &SQLiteDialect {},
+        }
+    }
+
     /// The name of a table or column as SQL, whatever it holds.
     pub fn quote(self, name: &str) -> String {
         let quote = match self {

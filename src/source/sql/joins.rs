@@ -7,11 +7,13 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::ops::ControlFlow;
 
-use sqlparser::ast::{Expr, Ident, Query, Visit, Visitor, visit_expressions_mut};
+use sqlparser::ast::{Expr, Ident, visit_expressions_mut};
+use sqlparser::parser::{Parser, ParserOptions};
 
 use super::declared::{DeclaredColumn, DeclaredTables};
 use super::dialect::{Dialect, TableName};
 use super::key_query::{JoinStep, KeyQuery};
+use super::walk::{QueryNode, any_node};
 
 /// A key that one of these makes depends on more than one row.
 const AGGREGATES: [&str; 10] = [
@@ -64,14 +66,16 @@ impl FieldSource {
 
     /// `None` unless it is made of nothing but columns that `trace` knows, from one row of each.
     pub fn computed(
-        expression: &Expr,
+        expression: &str,
         dialect: Dialect,
         trace: impl Fn(&Expr) -> Option<TracedColumn>,
     ) -> Option<FieldSource> {
-        if expression.visit(&mut SubqueryFinder).is_break() {
+        let parser =
+            Parser::new(dialect.grammar()).with_options(ParserOptions::new().with_unescape(false));
+        let mut expression = parser.try_with_sql(expression).ok()?.parse_expr().ok()?;
+        if any_node(&expression, |node| matches!(node, QueryNode::Query(_))) {
             return None;
         }
-        let mut expression = expression.clone();
         let mut columns = Vec::new();
         let visited = visit_expressions_mut(&mut expression, |part| {
             match part {
@@ -96,16 +100,6 @@ impl FieldSource {
             sql: expression.to_string(),
             columns,
         })
-    }
-}
-
-struct SubqueryFinder;
-
-impl Visitor for SubqueryFinder {
-    type Break = ();
-
-    fn pre_visit_query(&mut self, _: &Query) -> ControlFlow<()> {
-        ControlFlow::Break(())
     }
 }
 

@@ -2,15 +2,13 @@
 //!
 //! An item that such a query leaves out may well exist, so its absence must not be taken for gone.
 
-use std::ops::ControlFlow;
-
-use sqlparser::ast::{
-    Expr, LimitClause, Query, Select, SetExpr, Statement, TableFactor, Visit, Visitor,
-};
+use sqlparser::ast::{Expr, LimitClause, Query, Select, SetExpr, Statement, TableFactor, Visit};
 use sqlparser::dialect::Dialect;
 use sqlparser::keywords::Keyword;
 use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::walk::{QueryNode, any_node};
 
 /// The tree is built and walked by recursion, so its size is bounded for the stack's sake.
 const MOST_TOKENS: usize = 2000;
@@ -90,11 +88,8 @@ fn body_is_cut<'a>(body: &'a SetExpr, named: &[NamedQuery<'a>]) -> bool {
 
 /// A limit among the selected columns only shapes a value, so those are not looked at.
 fn select_is_cut<'a>(select: &'a Select, named: &[NamedQuery<'a>]) -> bool {
-    let mut finder = LimitFinder::default();
     let conditions = [&select.selection, &select.having];
-    if select.from.visit(&mut finder).is_break()
-        || conditions.iter().any(|c| c.visit(&mut finder).is_break())
-    {
+    if limits_several_rows(&select.from) || conditions.into_iter().any(limits_several_rows) {
         return true;
     }
     // Even one row is a cut where it is the item, and not something joined to the item.
@@ -127,34 +122,20 @@ fn is_one_row(query: &Query) -> bool {
     matches!(count, Some(Expr::Value(count)) if count.to_string() == "1")
 }
 
-/// Stops at a limit of several rows, unless it applies to each item on its own.
-#[derive(Default)]
-struct LimitFinder {
-    lateral_depth: usize,
-}
-
-fn is_lateral(table: &TableFactor) -> bool {
-    matches!(table, TableFactor::Derived { lateral: true, .. })
-}
-
-impl Visitor for LimitFinder {
-    type Break = ();
-
-    fn pre_visit_table_factor(&mut self, table: &TableFactor) -> ControlFlow<()> {
-        self.lateral_depth += usize::from(is_lateral(table));
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_table_factor(&mut self, table: &TableFactor) -> ControlFlow<()> {
-        self.lateral_depth -= usize::from(is_lateral(table));
-        ControlFlow::Continue(())
-    }
-
-    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
-        if self.lateral_depth == 0 && has_limit(query) && !is_one_row(query) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
+/// Whether it has a limit of several rows that does not apply to each item on its own.
+fn limits_several_rows(tree: &impl Visit) -> bool {
+    let is_lateral =
+        |table: &TableFactor| matches!(table, TableFactor::Derived { lateral: true, .. });
+    let mut lateral_depth = 0;
+    any_node(tree, |node| {
+        match node {
+            QueryNode::Table(table) if is_lateral(table) => lateral_depth += 1,
+            QueryNode::EndOfTable(table) if is_lateral(table) => lateral_depth -= 1,
+            QueryNode::Query(query) => {
+                return lateral_depth == 0 && has_limit(query) && !is_one_row(query);
+            }
+            _ => {}
         }
-    }
+        false
+    })
 }

@@ -168,8 +168,11 @@ impl Lineage<'_> {
         let mut under_a_star = Vec::new();
         for column in columns {
             match column {
-                SelectedColumn::Named(own, expression) if is_it(own) => {
-                    let reference = Reference::of(expression, select, relations, self.dialect);
+                SelectedColumn::Named {
+                    name: own,
+                    column: reference,
+                    ..
+                } if is_it(own) => {
                     let is_it = |name: &str| {
                         reference
                             .as_ref()
@@ -180,7 +183,7 @@ impl Lineage<'_> {
                         .flat_map(|one| self.in_scope(one, &is_it))
                         .collect();
                 }
-                SelectedColumn::Named(..) => {}
+                SelectedColumn::Named { .. } => {}
                 SelectedColumn::All(qualifier) => {
                     let reference = Reference {
                         select,
@@ -303,7 +306,9 @@ impl Lineage<'_> {
             relations, columns, ..
         } = &self.query.selects[select];
         let expression = columns.iter().find_map(|column| match column {
-            SelectedColumn::Named(name, expression) => self
+            SelectedColumn::Named {
+                name, expression, ..
+            } => self
                 .shape
                 .find(std::slice::from_ref(name), field)
                 .map(|_| expression),

@@ -1,6 +1,6 @@
 //! The rows of some keys, in one query where it can be done.
 
-use std::collections::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::error::Error;
 use super::narrow::{self, KeyFields};

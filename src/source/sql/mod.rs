@@ -40,6 +40,7 @@ mod tests;
 mod tls;
 mod url;
 mod value;
+mod walk;
 
 pub use examine::examine;
 pub use lookup::Lookup;

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
 use sqlparser::tokenizer::{Location, Token, TokenWithSpan, Tokenizer, TokenizerError};
 
 use super::declared::DeclaredTables;
@@ -44,7 +43,7 @@ impl Query {
         Ok(Query {
             text: text.to_owned(),
             holes: Vec::new(),
-            limited: limits::cuts_rows(tokens, grammar(dialect)),
+            limited: limits::cuts_rows(tokens, dialect.grammar()),
         })
     }
 
@@ -76,7 +75,7 @@ impl Query {
         declared: &DeclaredTables,
     ) -> Vec<TableUse> {
         let tokens = tokenize(&self.text, dialect).unwrap_or_default();
-        match limits::parse(&tokens, grammar(dialect)) {
+        match limits::parse(&tokens, dialect.grammar()) {
             Some(query) => lineage::readings(&query, dialect, shape, declared),
             None => Vec::new(),
         }
@@ -117,17 +116,9 @@ impl Query {
     }
 }
 
-fn grammar(dialect: Dialect) -> &'static dyn sqlparser::dialect::Dialect {
-    match dialect {
-        Dialect::MySql => &MySqlDialect {},
-        Dialect::Postgres => &PostgreSqlDialect {},
-        Dialect::Sqlite => &SQLiteDialect {},
-    }
-}
-
 /// Without spaces and comments.
 fn tokenize(text: &str, dialect: Dialect) -> Result<Vec<TokenWithSpan>, TokenizerError> {
-    let mut tokenizer = Tokenizer::new(grammar(dialect), text).with_unescape(false);
+    let mut tokenizer = Tokenizer::new(dialect.grammar(), text).with_unescape(false);
     let mut tokens = tokenizer.tokenize_with_location()?;
     tokens.retain(|token| !matches!(token.token, Token::Whitespace(_)));
     Ok(tokens)

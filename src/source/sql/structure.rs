@@ -1,14 +1,15 @@
 //! What a query's text shows: its `SELECT`s, the tables in each, and the equalities among them.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 
 use sqlparser::ast::{
     BinaryOperator, Distinct, Expr, GroupByExpr, Ident, InTarget, JoinConstraint, JoinOperator,
     ObjectName, Query, Select, SelectItem, SelectItemQualifiedWildcardKind, SetExpr, TableFactor,
-    TableWithJoins, Visit, Visitor, visit_expressions,
+    TableWithJoins,
 };
 
 use super::dialect::{Dialect, TableName};
+use super::walk::{QueryNode, any_node, each_node};
 
 #[derive(Default)]
 pub struct QueryStructure {
@@ -38,7 +39,13 @@ pub struct SelectPart {
 }
 
 pub enum SelectedColumn {
-    Named(String, Box<Expr>),
+    Named {
+        name: String,
+        /// As text, since copying sqlparser's tree takes a tenth of this program's code.
+        expression: String,
+        /// If the expression is just a column.
+        column: Option<Reference>,
+    },
     /// A `*`, with the name before it.
     All(Option<String>),
 }
@@ -97,7 +104,13 @@ impl QueryStructure {
         if let SetExpr::Select(select) = &*query.body {
             tracer.expected.push((&**select, SubqueryUse::Outermost));
         }
-        let _ = query.visit(&mut tracer);
+        each_node(query, |node| match node {
+            QueryNode::Query(query) => tracer.enter_query(query),
+            QueryNode::EndOfQuery(query) => tracer.leave_query(query),
+            QueryNode::Select(select) => tracer.enter_select(select),
+            QueryNode::EndOfSelect => _ = tracer.open_selects.pop(),
+            _ => {}
+        });
         tracer.found
     }
 }
@@ -138,22 +151,20 @@ fn name_of(ident: &Ident, dialect: Dialect) -> String {
 /// Whether a row that it reads can change only result rows that have that row's plain columns.
 /// A limit, a window or a total lets it change others.
 fn keeps_rows_apart(query: &Query, select: &Select) -> bool {
-    let mixes_rows = |part: &Expr| match part {
-        Expr::Function(function) if function.over.is_some() => ControlFlow::Break(()),
-        Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_) => ControlFlow::Break(()),
-        _ => ControlFlow::Continue(()),
+    let mixes_rows = |node: QueryNode| match node {
+        QueryNode::Expression(Expr::Function(function)) => function.over.is_some(),
+        QueryNode::Expression(Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_)) => true,
+        _ => false,
     };
     query.limit_clause.is_none()
         && query.fetch.is_none()
         && !matches!(select.distinct, Some(Distinct::On(_)))
         && matches!(&select.group_by, GroupByExpr::Expressions(_, totals) if totals.is_empty())
-        && visit_expressions(select, mixes_rows).is_continue()
+        && !any_node(select, mixes_rows)
 }
 
-impl Visitor for Tracer {
-    type Break = ();
-
-    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
+impl Tracer {
+    fn enter_query(&mut self, query: &Query) {
         if let Some(with) = &query.with {
             for named in &with.cte_tables {
                 self.named_queries.push(NamedQuery {
@@ -163,19 +174,17 @@ impl Visitor for Tracer {
                 });
             }
         }
-        ControlFlow::Continue(())
     }
 
-    fn post_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
+    fn leave_query(&mut self, query: &Query) {
         let own = query.with.as_ref().map_or(0, |with| with.cte_tables.len());
         self.named_queries.truncate(self.named_queries.len() - own);
         for named in &mut self.named_queries {
             named.is_in_force |= std::ptr::eq(named.body, query);
         }
-        ControlFlow::Continue(())
     }
 
-    fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+    fn enter_select(&mut self, select: &Select) {
         let start = self.found.relations.len();
         let mut joins = Vec::new();
         for tables in &select.from {
@@ -207,12 +216,16 @@ impl Visitor for Tracer {
             Some(SubqueryUse::Outermost) => self.found.outermost = Some(number),
             Some(SubqueryUse::Relation(relation)) => part.stands_as = Some(relation),
             Some(SubqueryUse::In(sought)) => {
-                if let [SelectedColumn::Named(_, listed)] = &part.columns[..]
-                    && let Some(listed) = self.reference(listed, &scope)
+                if let [
+                    SelectedColumn::Named {
+                        column: Some(listed),
+                        ..
+                    },
+                ] = &part.columns[..]
                 {
                     self.found.equalities.push(Equality {
                         binds: scope,
-                        sides: [sought, listed],
+                        sides: [sought, listed.clone()],
                     });
                 }
             }
@@ -220,16 +233,8 @@ impl Visitor for Tracer {
         }
         self.found.selects.push(part);
         self.open_selects.push(number);
-        ControlFlow::Continue(())
     }
 
-    fn post_visit_select(&mut self, _: &Select) -> ControlFlow<()> {
-        self.open_selects.pop();
-        ControlFlow::Continue(())
-    }
-}
-
-impl Tracer {
     fn name(&self, ident: &Ident) -> String {
         name_of(ident, self.dialect)
     }
@@ -256,13 +261,14 @@ impl Tracer {
     }
 
     fn selected(&self, item: &SelectItem, scope: &Range<usize>) -> Option<SelectedColumn> {
+        let named = |name, expression: &Expr| SelectedColumn::Named {
+            name,
+            expression: expression.to_string(),
+            column: self.reference(expression, scope),
+        };
         Some(match item {
-            SelectItem::ExprWithAlias { expr, alias } => {
-                SelectedColumn::Named(self.name(alias), expr.clone().into())
-            }
-            SelectItem::UnnamedExpr(expr) => {
-                SelectedColumn::Named(self.reference(expr, scope)?.name, expr.clone().into())
-            }
+            SelectItem::ExprWithAlias { expr, alias } => named(self.name(alias), expr),
+            SelectItem::UnnamedExpr(expr) => named(self.reference(expr, scope)?.name, expr),
             SelectItem::Wildcard(_) => SelectedColumn::All(None),
             SelectItem::QualifiedWildcard(SelectItemQualifiedWildcardKind::ObjectName(name), _) => {
                 SelectedColumn::All(Some(self.table_name(name).name))

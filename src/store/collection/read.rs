@@ -141,7 +141,7 @@ impl Store {
         of.write_text(items, &mut text);
         Ok(match simdutf8::basic::from_utf8(&text) {
             Ok(_) => Stored::Collection(of, text),
-            Err(_) => Stored::Other(format!("{} of binary data", of.name())),
+            Err(_) => Stored::binary_collection(of),
         })
     }
 

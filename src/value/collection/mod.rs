@@ -16,6 +16,7 @@ pub use items::{Item, RedisType, score, spelled_score};
 use items::{stands_bare, write_word};
 pub use place::Geohash;
 
+use super::envelope::{Foreign, ForeignKind};
 use crate::error::Failure;
 use crate::json::{self, Difference, Kind};
 use crate::text::excerpt;
@@ -183,21 +184,23 @@ impl Collection {
     }
 
     /// What a key's text is, if this application could not have written it.
-    pub fn objection(self, text: &[u8]) -> Option<String> {
+    pub fn objection(self, text: &[u8]) -> Option<Foreign> {
         if !self.is_geo && !self.is_quoted {
             return None;
         }
         let items = self.redis_type.items(text);
         let is_place = |item: &Item| Geohash::of_score(&item.value).is_some();
         if self.is_geo && !items.iter().all(is_place) {
-            return Some("a Redis zset whose scores are no places".to_owned());
+            let what = "a Redis zset whose scores are no places";
+            return Some(Foreign::new(ForeignKind::NoPlaces, what));
         }
         let is_json = |item: &Item| is_json_or_null(element_of(self.redis_type, item));
         (self.is_quoted && !items.iter().all(is_json)).then(|| {
-            format!(
+            let what = format!(
                 "a Redis {} whose text has no quotes",
                 self.redis_type.name()
-            )
+            );
+            Foreign::new(ForeignKind::Unquoted, what)
         })
     }
 
@@ -256,7 +259,7 @@ impl Collection {
             let is_text = new.is_some_and(|new| texts.contains(element_of(self.redis_type, new)));
             let shown = |item: Option<&Item>| match item {
                 None => b"null".to_vec(),
-                Some(item) if is_text => quoted(element_of(self.redis_type, item)),
+                Some(item) if is_text => json::quoted(element_of(self.redis_type, item)),
                 Some(item) => self.shown(item),
             };
             let differences = match self.redis_type {
@@ -360,15 +363,9 @@ fn as_json(word: &[u8], is_quoted: bool) -> Vec<u8> {
     value
 }
 
-fn quoted(text: &[u8]) -> Vec<u8> {
-    let mut quoted = Vec::new();
-    json::quote(text, &mut quoted);
-    quoted
-}
-
 /// `"name":value`
 fn member(name: &[u8], value: &[u8]) -> Vec<u8> {
-    [&quoted(name)[..], b":", value].concat()
+    [&json::quoted(name)[..], b":", value].concat()
 }
 
 #[cfg(test)]

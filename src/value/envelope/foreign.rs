@@ -7,7 +7,49 @@ use crate::text::excerpt;
 pub const FOREIGN_ADVICE: &str = "cachectl cannot write such values, but it can delete the key of a \
     row that changes, for the application to rebuild: cachectl sync --follow --on-change delete";
 
-pub const KEYV: &str = "a Keyv entry, whose expiry is a hard one";
+/// A value that cachectl names, and does not read.
+pub struct Foreign {
+    pub kind: ForeignKind,
+    /// Completes "it is ...".
+    pub what: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ForeignKind {
+    /// Binary, or another library's format.
+    Format,
+    Keyv,
+    /// The key has another Redis type than its cache.
+    OtherType,
+    /// A collection whose text lacks the quotes that its cache has.
+    Unquoted,
+    /// A sorted set in a cache of places.
+    NoPlaces,
+}
+
+impl Foreign {
+    pub fn new(kind: ForeignKind, what: impl Into<String>) -> Foreign {
+        Foreign {
+            kind,
+            what: what.into(),
+        }
+    }
+
+    /// What to do about a cache of such values.
+    pub fn advice(&self) -> &'static str {
+        match self.kind {
+            ForeignKind::Format => FOREIGN_ADVICE,
+            ForeignKind::Keyv => {
+                "to write as Keyv does, Redis TTL included, pass --learn, or --like with one of its keys"
+            }
+            ForeignKind::OtherType => {
+                "check the key; if the application keeps such keys, name their type, as in --as hash"
+            }
+            ForeignKind::Unquoted => "leave out --raw=false",
+            ForeignKind::NoPlaces => "pass --as zset",
+        }
+    }
+}
 
 /// What `raw` is, if it is a language's own serialization or is not text.
 pub fn serialized(raw: &[u8]) -> Option<String> {
@@ -53,18 +95,21 @@ fn is_php(raw: &[u8]) -> bool {
 }
 
 /// Which library an object belongs to, if it only resembles an envelope.
-pub fn library(text: &[u8], members: &[Member]) -> Option<&'static str> {
+pub fn library(text: &[u8], members: &[Member]) -> Option<Foreign> {
     let has = |name: &str| {
         members
             .iter()
             .any(|m| text[m.name.clone()] == *name.as_bytes())
     };
     if members.len() == 2 && has("value") && has("expires") {
-        Some(KEYV)
+        Some(Foreign::new(
+            ForeignKind::Keyv,
+            "a Keyv entry, whose expiry is a hard one",
+        ))
     } else if has("Value")
         && (has("LogicalExpirationTimestamp") || has("Metadata") && has("Timestamp"))
     {
-        Some("a FusionCache entry")
+        Some(Foreign::new(ForeignKind::Format, "a FusionCache entry"))
     } else {
         None
     }

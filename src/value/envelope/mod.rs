@@ -14,7 +14,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
-pub use foreign::FOREIGN_ADVICE;
+pub use foreign::{FOREIGN_ADVICE, Foreign, ForeignKind};
 pub use layout::Layout;
 pub use lifetime::{Expiry, HardTtl, Jitter, Lifetime, LiveLifetime, Term};
 pub use read::{LONGEST_NULL_MARKER, Value, discover, read, suspected};

@@ -30,11 +30,14 @@ pub fn is_usual_expiry(name: &[u8]) -> bool {
         let letters = name.iter().filter(|byte| **byte != b'_');
         letters.map(u8::to_ascii_lowercase)
     };
-    matches!(name.first(), Some(b'e' | b'E' | b'l' | b'L'))
-        && (is_any(name, &USUAL_EXPIRIES)
-            || USUAL_EXPIRIES
-                .iter()
-                .any(|known| folded().eq(known.bytes())))
+    match name {
+        b"expireTime" => true,
+        [b'e' | b'E' | b'l' | b'L', ..] => {
+            let is_spelled = |known: &&str| folded().eq(known.bytes());
+            is_any(name, &USUAL_EXPIRIES) || USUAL_EXPIRIES.iter().any(is_spelled)
+        }
+        _ => false,
+    }
 }
 
 pub fn speaks_of_expiry(name: &[u8]) -> bool {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::placeholder::{Role, Time};
 use super::spelling::{self, Spelled};
-use super::{Envelope, Layout, foreign, names};
+use super::{Envelope, Foreign, ForeignKind, Layout, foreign, names};
 use crate::json::{self, Kind, Member, Span};
 use crate::text::{excerpt, list};
 
@@ -26,28 +26,14 @@ pub enum Value<'a> {
     Plain,
     /// Meant as an envelope, but unreadable for the reason given.
     Malformed(String),
-    /// Binary, or another library's format, as named.
-    Foreign(String),
+    Foreign(Foreign),
 }
 
 impl Value<'_> {
     /// What to do about a cache of such values, if they are another library's.
     pub fn advice(&self) -> Option<&'static str> {
         match self {
-            Value::Foreign(what) if what == foreign::KEYV => Some(
-                "to write as Keyv does, Redis TTL included, pass --learn, or --like with one of its keys",
-            ),
-            Value::Foreign(what) if what.ends_with("has no quotes") => {
-                Some("leave out --raw=false")
-            }
-            Value::Foreign(what) if what.ends_with("are no places") => Some("pass --as zset"),
-            Value::Foreign(what) if what.ends_with("of binary data") => {
-                Some(foreign::FOREIGN_ADVICE)
-            }
-            Value::Foreign(what) if what.starts_with("a Redis ") => Some(
-                "check the key; if the application keeps such keys, name their type, as in --as hash",
-            ),
-            Value::Foreign(_) => Some(foreign::FOREIGN_ADVICE),
+            Value::Foreign(foreign) => Some(foreign.advice()),
             _ => None,
         }
     }
@@ -77,7 +63,9 @@ pub fn read<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
 /// learned with it.
 pub fn discover<'a>(raw: &'a [u8], named: Option<&Layout>) -> Value<'a> {
     match read(raw, named) {
-        Value::Foreign(what) if what == foreign::KEYV => read_as(raw, None, Stance::Willing),
+        Value::Foreign(foreign) if foreign.kind == ForeignKind::Keyv => {
+            read_as(raw, None, Stance::Willing)
+        }
         other => other,
     }
 }
@@ -96,7 +84,7 @@ fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'
         if raw.len() < 100 && names_spring_null(raw) {
             return Value::Null;
         }
-        return Value::Foreign(name);
+        return Value::Foreign(Foreign::new(ForeignKind::Format, name));
     }
     if matches!(raw, b"" | b"\"\"") {
         return Value::Null;
@@ -141,7 +129,7 @@ fn read_as<'a>(raw: &'a [u8], named: Option<&Layout>, stance: Stance) -> Value<'
 enum Other {
     Plain,
     Malformed(String),
-    Foreign(&'static str),
+    Foreign(Foreign),
 }
 
 impl From<Other> for Value<'_> {
@@ -149,7 +137,7 @@ impl From<Other> for Value<'_> {
         match other {
             Other::Plain => Value::Plain,
             Other::Malformed(why) => Value::Malformed(why),
-            Other::Foreign(library) => Value::Foreign(library.to_owned()),
+            Other::Foreign(library) => Value::Foreign(library),
         }
     }
 }
@@ -201,7 +189,7 @@ impl StoredObject<'_> {
             Some((span, _)) => span.clone(),
             None => {
                 if let Some(library) = foreign::library(self.text, &self.members)
-                    && (library != foreign::KEYV || stance == Stance::Careful)
+                    && (library.kind != ForeignKind::Keyv || stance == Stance::Careful)
                 {
                     return Err(Other::Foreign(library));
                 }

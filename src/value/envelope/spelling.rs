@@ -318,6 +318,11 @@ fn number(digits: &[u8]) -> Option<(Spelling, i64)> {
     if !json::is_number(digits) || digits.starts_with(b"-") {
         return None;
     }
+    // Nearly every expiry is the 13 digits of today's milliseconds.
+    if digits.len() == 13 && digits.iter().all(u8::is_ascii_digit) {
+        let add = |ms, digit: &u8| 10 * ms + i64::from(digit - b'0');
+        return Some((Spelling::Millis, digits.iter().fold(0, add)));
+    }
     let text = str::from_utf8(digits).ok()?;
     let expanded;
     let text = if text.contains(['e', 'E']) {

@@ -120,7 +120,7 @@ fn too_few(pairs: &[Pair]) -> Failure {
     let foreign = pairs
         .iter()
         .find_map(|pair| match envelope::discover(&pair.live, None) {
-            Value::Foreign(what) => Some(what),
+            Value::Foreign(foreign) => Some(foreign.what),
             _ => None,
         });
     if let Some(what) = foreign {
