@@ -50,34 +50,41 @@ fn slot(key: &str) -> usize {
     usize::from(crc16::State::<crc16::XMODEM>::calculate(key.as_bytes()) % SLOTS as u16)
 }
 
-/// Writes the keys of `redis` as MSETs: for one server, and by slot for each of three primaries.
-///
+fn write_mset(reader: &mut redis::Connection, keys: &[String], file: &mut impl Write) {
+    let values: Vec<Vec<u8>> = redis::cmd("MGET").arg(keys).query(reader).unwrap();
+    assert!(values.iter().all(|value| !value.is_empty()));
+    let pairs: Vec<_> = keys.iter().zip(values).collect();
+    let command = redis::cmd("MSET").arg(&pairs).get_packed_command();
+    file.write_all(&command).unwrap();
+}
+
 /// They are in the file's order. In SCAN's they would fall into neighbouring buckets, and be far
 /// cheaper for the server than any client could make them.
-fn write_commands(redis: &Redis, files: &Files) {
+fn keys(files: &Files) -> Vec<String> {
+    let ids = 1..=files.rows;
+    ids.map(|id| format!("cache:shop:{id}")).collect()
+}
+
+/// Writes what `redis` holds to a file, as MSETs for one server.
+pub fn write_msets(redis: &Redis, files: &Files, name: &str) {
+    let mut file = BufWriter::new(File::create(files.path(name)).unwrap());
+    let mut reader = redis.connect();
+    for keys in keys(files).chunks(250) {
+        write_mset(&mut reader, keys, &mut file);
+    }
+}
+
+/// The same by slot, with a file for each of three primaries.
+fn write_msets_by_slot(redis: &Redis, files: &Files) {
     let create = |name: &str| BufWriter::new(File::create(files.path(name)).unwrap());
     let mut reader = redis.connect();
-    let mut write_mset = |keys: &[String], file: &mut BufWriter<File>| {
-        let values: Vec<Vec<u8>> = redis::cmd("MGET").arg(keys).query(&mut reader).unwrap();
-        assert!(values.iter().all(|value| !value.is_empty()));
-        let pairs: Vec<_> = keys.iter().zip(values).collect();
-        let command = redis::cmd("MSET").arg(&pairs).get_packed_command();
-        file.write_all(&command).unwrap();
-    };
-    let keys = (1..=files.rows).map(|id| format!("cache:shop:{id}"));
-    let mut keys: Vec<String> = keys.collect();
-
-    let mut msets = create("msets.resp");
-    for keys in keys.chunks(250) {
-        write_mset(keys, &mut msets);
-    }
     let mut shards = ["0.resp", "1.resp", "2.resp"].map(create);
-    for window in keys.chunks_mut(ROWS_SORTED_AT_ONCE) {
+    for window in keys(files).chunks_mut(ROWS_SORTED_AT_ONCE) {
         window.sort_by_cached_key(|key| slot(key));
         for keys in window.chunk_by(|one, next| slot(one) == slot(next)) {
             let slot = slot(&keys[0]);
             let shard = (1..3).filter(|shard| slot >= shard * SLOTS / 3).count();
-            write_mset(keys, &mut shards[shard]);
+            write_mset(&mut reader, keys, &mut shards[shard]);
         }
     }
 }
@@ -101,21 +108,31 @@ fn bare_copy(files: &Files) -> Sample {
     })
 }
 
+fn write_shuffled(files: &Files) {
+    let text = std::fs::read_to_string(files.path("rows.csv")).unwrap();
+    let mut lines: Vec<&str> = text.lines().collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut lines[1..]);
+    let mut file = File::create(files.path("shuffled.csv")).unwrap();
+    file.write_all(lines.join("\n").as_bytes()).unwrap();
+    file.sync_all().unwrap();
+}
+
 pub fn check(files: &Files) {
+    write_shuffled(files);
     let redis = Redis::start();
-    let check = || {
-        let nowhere = format!("unix://{}", files.path("no-server").display());
-        timed(
-            cachectl(&nowhere)
-                .arg("preheat")
-                .arg(files.path("rows.csv"))
-                .args(KEY)
-                .arg("--dry-run"),
-            None,
-        )
-    };
+    let nowhere = format!("unix://{}", files.path("no-server").display());
     let peer = || pipe(&redis, files);
-    compare("Checking the CSV, and no more", PIPE, ROUNDS, check, peer);
+    for (work, name) in [
+        ("Checking the CSV, and no more", "rows.csv"),
+        ("Checking its rows in random order", "shuffled.csv"),
+    ] {
+        let check = || {
+            let mut command = cachectl(&nowhere);
+            command.arg("preheat").arg(files.path(name)).args(KEY);
+            timed(command.arg("--dry-run"), None)
+        };
+        compare(work, PIPE, ROUNDS, check, peer);
+    }
     let work = "Copying the CSV, and no more";
     compare(work, PIPE, ROUNDS, || bare_copy(files), peer);
 }
@@ -130,7 +147,8 @@ pub fn run(files: &Files) {
         || census(&redis.url()),
         || bare_census(&redis),
     );
-    write_commands(&redis, files);
+    write_msets(&redis, files, "msets.resp");
+    write_msets_by_slot(&redis, files);
 
     let msets = || {
         redis.tell("FLUSHALL SYNC");

@@ -44,6 +44,7 @@ fn main() {
         .collect();
     let parts: &[Part] = &[
         ("preheat", preheat),
+        ("again", preheat_again),
         ("payload", payloads::run),
         ("cluster", cluster),
         ("collections", collections::run),
@@ -134,6 +135,18 @@ fn preheat(files: &Files) {
             || pipe(&redis, files),
         );
     }
+}
+
+fn preheat_again(files: &Files) {
+    let (full, empty) = (Redis::start(), Redis::start());
+    load(&full, &full.url(), files, "rows.csv");
+    compare(
+        "`preheat` over keys that exist",
+        "into an empty Redis",
+        ROUNDS,
+        || warm(&full.url(), files, "rows.csv"),
+        || load(&empty, &empty.url(), files, "rows.csv"),
+    );
 }
 
 fn cluster(files: &Files) {

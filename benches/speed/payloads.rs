@@ -6,9 +6,10 @@ use std::io::{BufWriter, Write};
 use chrono::{DateTime, Datelike, Timelike};
 
 use crate::data::{Files, KEY};
+use crate::limits::{pipe_file, write_msets};
+use crate::load;
 use crate::measure::{cachectl, compare, redis_cli, timed};
 use crate::support::{HOUR, Redis, now};
-use crate::{load, pipe};
 
 const ENVELOPE: &str = r#"{"@class":"com.shop.RedisData","data":<data>,"expireTime":<millis>}"#;
 const PAYLOAD: &str = r#"{"@class":"com.shop.Shop","id":<id>,"name":<name:string>,"typeId":<type_id>,
@@ -108,8 +109,18 @@ pub fn run(files: &Files) {
     compare(work, "`redis-cli --pipe`", crate::ROUNDS, ours, peer);
     let plain = || load(&redis, &redis.url(), files, "rows.csv");
     compare(work, "from plain rows", crate::ROUNDS, ours, plain);
-    let work = "`redis-cli --pipe` of those payloads";
-    compare(work, "of plain rows", crate::ROUNDS, peer, || {
-        pipe(&redis, files)
+
+    ours();
+    write_msets(&redis, files, "payload-msets.resp");
+    plain();
+    write_msets(&redis, files, "msets.resp");
+    let [of_payloads, of_rows] = ["payload-msets.resp", "msets.resp"].map(|name| {
+        let redis = &redis;
+        move || {
+            redis.tell("FLUSHALL SYNC");
+            pipe_file(redis, files, name)
+        }
     });
+    let work = "Ready-made `MSET`s of those payloads";
+    compare(work, "of plain rows", crate::ROUNDS, of_payloads, of_rows);
 }

@@ -67,7 +67,7 @@ impl Args {
         let mut sources = Vec::new();
         for cache in caches.usable(context.run)? {
             let rows = check_rows(&cache.origin, OnBadRows::Refuse, context.run)?;
-            sources.push((cache, rows.without_keys()));
+            sources.push((cache, rows));
         }
         let mut store = context.store_for(&caches)?;
 

@@ -197,7 +197,6 @@ impl Indexed {
     fn new(source: &Source, shape: &Shape, run: &Run) -> Result<Indexed, Failure> {
         let checked = check(source, shape, run)?;
         checked.all_good(false)?;
-        let checked = checked.without_keys();
         let mut offsets = Vec::with_capacity(checked.rows as usize);
         let mut cursor = checked.spool.rows();
         loop {

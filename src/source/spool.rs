@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 use std::fs::File;
-use std::io::{self, Write};
+use std::hint::black_box;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::cell::{self, NullEmpties, Type};
 use super::template;
 use crate::error::Failure;
 use crate::json;
+use crate::key::{Fingerprint, Seen};
 use crate::platform::{self, TEMP_VARIABLE};
 use crate::search::first_of;
 use crate::time::Zone;
@@ -21,6 +23,7 @@ const HEAD: usize = 2 + 4 + 8;
 const READ_AHEAD: usize = 256 * 1024;
 /// About 8 rows of 100 bytes for each slot of a cluster.
 const SORTED_AT_ONCE: usize = 16 * 1024 * 1024;
+const FETCHED_AT_ONCE: usize = 32;
 
 /// Gives a key its place in an order.
 pub type Rank = fn(&[u8]) -> u16;
@@ -157,8 +160,19 @@ impl Spool {
     }
 
     pub fn append(&mut self, records: &[u8]) -> Result<(), Failure> {
+        // On Windows, a read has moved the file's position.
+        self.file.seek(SeekFrom::Start(self.length)).map_err(disk)?;
         self.length += records.len() as u64;
         self.file.write_all(records).map_err(disk)
+    }
+
+    pub fn keys(&self) -> Result<Seen, Failure> {
+        let mut keys = Seen::default();
+        let mut cursor = self.rows();
+        while let Some(row) = cursor.next_key()? {
+            keys.insert(Fingerprint::of(row.key));
+        }
+        Ok(keys)
     }
 
     /// Drops the rows with these numbers, which count from 0 and are in order.
@@ -288,8 +302,26 @@ impl Cursor<'_> {
                 None => return Ok(Some(self.take_record())),
             }
         }
+        if self.sorted.len().is_multiple_of(FETCHED_AT_ONCE) {
+            self.fetch_ahead();
+        }
         let next = self.sorted.pop();
         Ok(next.map(|(_, start)| self.record_at(start as usize)))
+    }
+
+    /// Sorted records lie far apart in memory. The processor fetches many at once in about the time
+    /// that it waits for one.
+    fn fetch_ahead(&self) {
+        const CACHE_LINE: usize = 64;
+        for (_, start) in self.sorted.iter().rev().take(FETCHED_AT_ONCE) {
+            for line in 0..3 {
+                black_box(
+                    self.buffer
+                        .get(*start as usize + line * CACHE_LINE)
+                        .copied(),
+                );
+            }
+        }
     }
 
     fn record_at(&self, start: usize) -> Range<usize> {

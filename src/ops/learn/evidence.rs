@@ -124,8 +124,7 @@ impl Search<'_> {
             wish: Some(RowWish { filters, limit }),
             ..self.shape.clone()
         };
-        let rows = source::check_even_if_empty(self.source, &shape, &self.run.muted())?;
-        Ok(rows.without_keys())
+        source::check_even_if_empty(self.source, &shape, &self.run.muted())
     }
 
     /// Adds to `pairs` the telling rows that are cached, and to the hints some that are not.

@@ -137,7 +137,7 @@ fn by_rows(
     source: &Source,
     run: &Run,
 ) -> Result<Vec<LiveAndRow>, Failure> {
-    let checked = source::check(source, &cache.origin.shape.verbatim(), run)?.without_keys();
+    let checked = source::check(source, &cache.origin.shape.verbatim(), run)?;
     run.stage("sampling", Some(checked.rows));
     let mut cursor = checked.cursor();
     let mut pairs = Vec::new();

@@ -122,7 +122,7 @@ impl<'a> Preheat<'a> {
                 ));
             }
         }
-        let rows = check_rows(&cache.origin, self.bad_rows, self.run)?.without_keys();
+        let rows = check_rows(&cache.origin, self.bad_rows, self.run)?;
         let mut only = self.only;
         if cache.policy.only_missing && only.replace(Only::Missing) == Some(Only::Stale) {
             self.run

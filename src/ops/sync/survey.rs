@@ -3,7 +3,7 @@
 use super::gone::Rowless;
 use crate::cache::{Names, Origin};
 use crate::error::Failure;
-use crate::key::{Fingerprint, Seen};
+use crate::key::Fingerprint;
 use crate::ops::Work;
 use crate::ops::sources::{Loadable, require_rows};
 use crate::run::Run;
@@ -26,10 +26,10 @@ impl<'s> Survey<'s> {
     pub fn of(work: &mut Work, source: &'s Loadable) -> Result<Survey<'s>, Failure> {
         let mut bad_keys = Names::default();
         let (rows, keys) = match source.loader.file_rows() {
-            Some(rows) => (SurveyedRows::OfFile(rows), keys_of(rows)?),
+            Some(rows) => (SurveyedRows::OfFile(rows), rows.keys()?),
             None => {
-                let mut rows = stream(&source.cache.origin, work.run)?;
-                let mut keys = std::mem::take(&mut rows.keys);
+                let rows = stream(&source.cache.origin, work.run)?;
+                let mut keys = rows.keys()?;
                 let own = rows
                     .bad
                     .keys
@@ -56,15 +56,6 @@ impl<'s> Survey<'s> {
             SurveyedRows::Streamed(rows) => rows,
         }
     }
-}
-
-fn keys_of(rows: &Checked) -> Result<Seen, Failure> {
-    let mut keys = Seen::default();
-    let mut cursor = rows.cursor();
-    while let Some(row) = cursor.next_key()? {
-        keys.insert(Fingerprint::of(row.key));
-    }
-    Ok(keys)
 }
 
 /// A live table may be empty, and one bad row in it does not stop the others.

@@ -37,7 +37,7 @@ impl<'a> Sweep<'a> {
         let mut sources = Vec::new();
         for cache in selection.caches(caches)? {
             if cache.origin.source()?.is_some_and(Source::lists_all) {
-                let keys = check_rows(&cache.origin, OnBadRows::Refuse, run)?.keys;
+                let keys = check_rows(&cache.origin, OnBadRows::Refuse, run)?.keys()?;
                 sources.push((cache, LiveItems::Listed(Box::new(keys))));
             } else if let Some(source) = Loadable::open(cache, run)? {
                 if min_rows.applies(&source, selection, true) {

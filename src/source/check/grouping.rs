@@ -7,7 +7,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Checked;
 use crate::error::Failure;
-use crate::key::Fingerprint;
 use crate::run::Run;
 use crate::source::Source;
 use crate::source::bad_rows::BadRow;
@@ -58,7 +57,6 @@ pub fn group(
             if let Some(payload) = group.payload {
                 let start = records.len();
                 spool::write_record(&group.key, None, &payload, &mut records);
-                keys.keys.insert(Fingerprint::of(&group.key));
                 keys.count_row(&spool::read_record(&records[start..]), group.first_line);
             }
         }

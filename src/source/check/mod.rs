@@ -1,12 +1,13 @@
 //! The checking pass: reads a whole source before anything is written.
 
+mod duplicates;
 mod grouping;
 mod threads;
 mod typing;
 
 use super::bad_rows::{BadRow, BadRows};
 use super::block::RecordForm;
-use super::prepare::{Lacking, Prepared};
+use super::prepare::{Good, Lacking, Prepared};
 use super::spool::{self, Cursor, Rank, Spool, SpooledRow};
 use super::{Shape, Source, Type, template};
 use crate::error::Failure;
@@ -14,6 +15,7 @@ use crate::key::{Key, Seen};
 use crate::run::Run;
 use crate::text::{count, printable};
 use crate::value::{collection, learn};
+use duplicates::EarlierKeys;
 use threads::Blocks;
 use typing::CellsSeen;
 
@@ -33,7 +35,6 @@ pub struct Checked {
     /// The shortest and the longest of the rows' own lifetimes.
     pub own_ttls: Option<(i64, i64)>,
     pub rows_with_ttl: u64,
-    pub keys: Seen,
     /// The first keys, then ever fewer from the rest of the source.
     pub sample: Vec<Key>,
 }
@@ -50,7 +51,6 @@ impl Checked {
             columns: Vec::new(),
             own_ttls: None,
             rows_with_ttl: 0,
-            keys: Seen::default(),
             sample: Vec::new(),
         })
     }
@@ -60,12 +60,8 @@ impl Checked {
         self.rows_before_grouping.unwrap_or(self.rows)
     }
 
-    /// Frees the set of keys, which is most of the memory.
-    pub fn without_keys(self) -> Checked {
-        Checked {
-            keys: Seen::default(),
-            ..self
-        }
+    pub fn keys(&self) -> Result<Seen, Failure> {
+        self.spool.keys()
     }
 
     pub fn cursor(&self) -> Cursor<'_> {
@@ -165,6 +161,7 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
     let mut header = None;
     let mut cells = CellsSeen::default();
     let mut lacking = Lacking::default();
+    let mut earlier = EarlierKeys::default();
     let mut blocks = Blocks::start(source, shape, run);
     while let Some((form, mut prepared)) = blocks.next(run)? {
         run.advance((prepared.good.len() + prepared.bad.len()) as u64);
@@ -173,8 +170,9 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
             cells.add(&mut prepared);
         }
         lacking.merge(&prepared.lacking);
-        collect(&mut checked, prepared, source, shape)?;
+        collect(&mut checked, &mut earlier, prepared, source, shape)?;
     }
+    drop(earlier);
 
     lacking
         .check(shape)
@@ -208,6 +206,7 @@ pub fn check_even_if_empty(source: &Source, shape: &Shape, run: &Run) -> Result<
 /// Spools a block's good rows, less those whose key came earlier and is not to be shared.
 fn collect(
     checked: &mut Checked,
+    earlier: &mut EarlierKeys,
     prepared: Prepared,
     source: &Source,
     shape: &Shape,
@@ -219,13 +218,15 @@ fn collect(
         ..
     } = prepared;
     let mut kept_from = 0;
-    // In a loop of their own, the table's cache misses overlap.
-    let firsts: Vec<bool> = good
-        .iter()
-        .map(|row| shape.grouping.is_some() || checked.keys.insert(row.key))
-        .collect();
-    for (row, is_first) in good.into_iter().zip(firsts) {
-        let record = spool::read_record(&records[row.bytes.clone()]);
+    let record_of = |row: &Good| spool::read_record(&records[row.bytes.clone()]);
+    let firsts = if shape.grouping.is_some() {
+        vec![true; good.len()]
+    } else {
+        let keys: Vec<&[u8]> = good.iter().map(|row| record_of(row).key).collect();
+        earlier.are_new(&keys, &checked.spool)?
+    };
+    for (row, is_first) in good.iter().zip(firsts) {
+        let record = record_of(row);
         if is_first {
             checked.count_row(&record, row.line);
         } else {

@@ -9,7 +9,7 @@ use crate::error::Failure;
 use crate::source::block::Header;
 use crate::source::cell::{self, Type};
 use crate::source::columns::{ColumnTally, Setting};
-use crate::source::shape::{Binding, KeyPart, Shape};
+use crate::source::shape::{Binding, KeyPart};
 use crate::source::{spool, template};
 use crate::text::{count, excerpt};
 use crate::value::payload::Cell;
@@ -27,7 +27,7 @@ impl Preparer<'_> {
     ) -> Result<Option<i64>, Failure> {
         let shape = self.shape;
         let binding = self.binding.as_ref().expect("bound by `block`");
-        check_against_header(row, header, shape)?;
+        check_against_header(row, header, &self.unnamed_columns)?;
         let key_cell = |column: usize| {
             if row.marked(column) == cell::NULL_MARK {
                 return None;
@@ -104,7 +104,11 @@ fn keep_cells(
 }
 
 #[inline]
-fn check_against_header(row: &RawRow, header: &Header, shape: &Shape) -> Result<(), Failure> {
+fn check_against_header(
+    row: &RawRow,
+    header: &Header,
+    unnamed_columns: &[usize],
+) -> Result<(), Failure> {
     if row.width() != header.width {
         let found = count(row.width() as u64, "cell");
         let names = if header.is_given {
@@ -117,11 +121,8 @@ fn check_against_header(row: &RawRow, header: &Header, shape: &Shape) -> Result<
             .fix("add the missing cells, or quote a cell that holds the delimiter"));
     }
     let names = &header.names[..header.names.len().min(row.width())];
-    let lacks_heading =
-        |column: &usize| names[*column].is_empty() && !row.bytes(*column).is_empty();
-    if shape.takes_every_column()
-        && let Some(column) = (0..names.len()).find(lacks_heading)
-    {
+    let holds_text = |column: &&usize| **column < row.width() && !row.bytes(**column).is_empty();
+    if let Some(&column) = unnamed_columns.iter().find(holds_text) {
         let cell = excerpt(row.bytes(column), 40);
         let message = format!("column {} holds {cell} but has no heading", column + 1);
         return Err(Failure::usage(message).fix("give it one, or choose the others with --columns"));

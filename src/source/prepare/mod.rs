@@ -17,7 +17,6 @@ use super::shape::{Binding, Keying, Shape, unknown_field};
 use super::spool;
 use crate::error::Failure;
 use crate::json::MAX_DEPTH;
-use crate::key::Fingerprint;
 use crate::text::{excerpt, list, shell_word};
 use crate::value::payload::{Misfit, TakenAs, Unsettled};
 use cells::is_filler;
@@ -25,7 +24,6 @@ use row::RawRow;
 
 pub struct Good {
     pub line: u64,
-    pub key: Fingerprint,
     /// Where its spool record is in `Prepared::spool`.
     pub bytes: Range<usize>,
 }
@@ -89,6 +87,8 @@ pub struct Preparer<'a> {
     /// The same names as JSON strings.
     spelled: Vec<Vec<u8>>,
     binding: Option<Binding>,
+    /// The columns of a CSV file that would be in the payload, but have no heading.
+    unnamed_columns: Vec<usize>,
     key: Vec<u8>,
     /// The last row's field, score or place.
     label: Vec<u8>,
@@ -134,6 +134,7 @@ impl<'a> Preparer<'a> {
             names: Vec::new(),
             spelled: Vec::new(),
             binding: None,
+            unnamed_columns: Vec::new(),
             key: Vec::new(),
             label: Vec::new(),
             payload: Vec::new(),
@@ -146,6 +147,7 @@ impl<'a> Preparer<'a> {
     pub fn block(&mut self, block: &Block) -> Result<Prepared, (u64, Failure)> {
         let mut out = Prepared {
             spool: Vec::with_capacity(block.bytes.len() * 3 / 2),
+            good: Vec::with_capacity(block.records.len()),
             ..Prepared::default()
         };
         if let RecordForm::Cells(header) = &block.form {
@@ -153,6 +155,10 @@ impl<'a> Preparer<'a> {
                 let binding =
                     bind_header(self.shape, header).map_err(|failure| (header.line, failure))?;
                 self.binding = Some(binding);
+                if self.shape.takes_every_column() {
+                    let is_unnamed = |column: &usize| header.names[*column].is_empty();
+                    self.unnamed_columns = (0..header.names.len()).filter(is_unnamed).collect();
+                }
             }
             let slots = self
                 .binding
@@ -199,7 +205,6 @@ impl<'a> Preparer<'a> {
                     spool::write_record(&self.key, ttl, &self.payload, &mut out.spool);
                     out.good.push(Good {
                         line,
-                        key: Fingerprint::of(&self.key),
                         bytes: start..out.spool.len(),
                     });
                     if let Some(binding) = &self.binding {
