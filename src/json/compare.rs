@@ -56,6 +56,11 @@ pub fn same_scalar(a: &[u8], b: &[u8]) -> bool {
     if a == b {
         return true;
     }
+    // A whole number has no other spelling in digits alone.
+    let is_digits = |value: &[u8]| value.iter().all(u8::is_ascii_digit);
+    if is_digits(a) && is_digits(b) {
+        return false;
+    }
     match unquote(a) {
         Some(text) => Some(text) == unquote(b),
         None => Decimal::of(a).is_some_and(|value| Some(value) == Decimal::of(b)),
@@ -77,6 +82,13 @@ struct Comparer<'a> {
 impl Comparer<'_> {
     fn compare(&mut self, old: &[u8], new: &[u8], depth: usize) {
         if same_scalar(old, new) {
+            return;
+        }
+        let is_scalar = |value: &[u8]| !matches!(value.last(), Some(b']' | b'}'));
+        if is_scalar(old) && is_scalar(new) {
+            if !same_iso_time(old, new) {
+                self.differ(old, new);
+            }
             return;
         }
         let old_inside = untagged(old);
@@ -244,6 +256,16 @@ mod tests {
             r#"{"@class":"a.B","p":["java.math.BigDecimal",19.90],"id":100L,"n":"\u8336"}"#;
         let row = r#"{"n":"茶","id":1e2,"p":19.9,"tags":null,"seen":1}"#;
         assert!(paths(stored, row).is_empty());
+    }
+
+    #[test]
+    fn scalars_are_compared_by_value() {
+        for (old, new) in [("10", "1e1"), ("0", "-0"), ("7", "7L"), ("10", "10.0")] {
+            assert!(paths(old, new).is_empty(), "{old} {new}");
+        }
+        for (old, new) in [("10", "100"), ("7", "07"), ("1", "\"1\""), ("1", "[1]")] {
+            assert_eq!(paths(old, new), [""], "{old} {new}");
+        }
     }
 
     #[test]

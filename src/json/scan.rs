@@ -54,8 +54,11 @@ pub fn trim(text: &[u8]) -> Span {
     start..start + text[start..].trim_ascii_end().len()
 }
 
+#[inline]
 fn skip_space(text: &[u8], mut at: usize) -> usize {
-    while text.get(at).is_some_and(u8::is_ascii_whitespace) {
+    while let Some(byte @ ..=b' ') = text.get(at)
+        && byte.is_ascii_whitespace()
+    {
         at += 1;
     }
     at
@@ -162,15 +165,19 @@ fn entries(
 
 /// The members of the object that fills `span`. fastjson's bare integer names are accepted.
 pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
+    members_as(text, span, |member| member)
+}
+
+#[inline]
+fn members_as<T>(text: &[u8], span: Span, made: impl Fn(Member) -> T) -> Option<Vec<T>> {
     if text.get(span.start) != Some(&b'{') {
         return None;
     }
     let mut found = Vec::with_capacity(16);
     entries(text, span, *b"{}", |text, at| {
-        let name_end = value_end(text, at)?;
-        let name = match text[at] {
-            b'"' => at + 1..name_end - 1,
-            b'-' | b'0'..=b'9' => at..name_end,
+        let (name, name_end) = match text.get(at)? {
+            b'"' => string_end(text, at).map(|end| (at + 1..end - 1, end))?,
+            b'-' | b'0'..=b'9' => value_end(text, at).map(|end| (at..end, end))?,
             _ => return None,
         };
         let colon = skip_space(text, name_end);
@@ -179,10 +186,10 @@ pub fn members(text: &[u8], span: Span) -> Option<Vec<Member>> {
         }
         let start = skip_space(text, colon + 1);
         let end = value_end(text, start)?;
-        found.push(Member {
+        found.push(made(Member {
             name,
             value: start..end,
-        });
+        }));
         Some(end)
     })?;
     Some(found)
@@ -204,7 +211,7 @@ pub type Field<'a> = (Cow<'a, [u8]>, &'a [u8]);
 
 /// The members of `object`, by name.
 pub fn fields(object: &[u8]) -> Option<Vec<Field<'_>>> {
-    let named = members(object, 0..object.len())?.into_iter().map(|member| {
+    members_as(object, 0..object.len(), |member| {
         let quoted = &object[member.name.start - 1..member.name.end + 1];
         let name = &object[member.name];
         let unescaped = first_of([b'\\'], name).and_then(|_| unquote(quoted));
@@ -212,8 +219,7 @@ pub fn fields(object: &[u8]) -> Option<Vec<Field<'_>>> {
             unescaped.unwrap_or(Cow::Borrowed(name)),
             &object[member.value],
         )
-    });
-    Some(named.collect())
+    })
 }
 
 /// The items of an array, or of one of fastjson's sets.

@@ -1,6 +1,7 @@
 //! The application's locks, as the server sees them: taken, renewed and released by token.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use super::batch::{Batch, Resend};
 use super::scripts::{Call, RELEASE, RELEASE_STRINGS, RENEW, Script, TAKE};
@@ -30,7 +31,9 @@ pub struct Lease {
 impl Lease {
     pub fn new(name: Key, kind: LockKind, ttl: i64) -> Lease {
         // Redisson's own form is `<client id>:<thread id>`.
-        let token = format!("{TOKEN_PREFIX}{:032x}:1", fastrand::u128(..));
+        let mut token = String::with_capacity(TOKEN_PREFIX.len() + 34);
+        // With the top bit set, it always has 32 digits.
+        let _ = write!(token, "{TOKEN_PREFIX}{:x}:1", fastrand::u128(1 << 127..));
         Lease {
             name,
             ttl,

@@ -115,13 +115,14 @@ impl Moment {
     fn from_sql(text: &[u8]) -> Option<Moment> {
         let text: &[u8; 19] = text.try_into().ok()?;
         let marks = [text[4], text[7], text[10], text[13], text[16]];
-        let mut are_digits = true;
-        let mut two_digits = |at: usize| {
-            let tens = text[at].wrapping_sub(b'0');
-            let ones = text[at + 1].wrapping_sub(b'0');
-            are_digits &= tens < 10 && ones < 10;
-            i64::from(tens) * 10 + i64::from(ones)
-        };
+        let digits: u8 = text
+            .iter()
+            .map(|byte| u8::from(byte.is_ascii_digit()))
+            .sum();
+        if digits != 14 || !matches!(&marks, b"-- ::" | b"--T::") {
+            return None;
+        }
+        let two_digits = |at: usize| i64::from((text[at] - b'0') * 10 + (text[at + 1] - b'0'));
         let year = two_digits(0) * 100 + two_digits(2);
         let fields = [
             year,
@@ -132,7 +133,7 @@ impl Moment {
             two_digits(17),
             0,
         ];
-        if !are_digits || year == 0 || !matches!(&marks, b"-- ::" | b"--T::") {
+        if year == 0 {
             return None;
         }
         Moment::new(fields, None, Parts::DateAndTime)
