@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::batch::{Batch, Resend};
 use super::scripts::{Call, RELEASE, RELEASE_STRINGS, RENEW, Script, TAKE};
-use super::{Answers, Store};
+use super::{Answers, Store, Writing};
 use crate::key::Key;
 
 const TOKEN_PREFIX: &str = "cachectl-";
@@ -92,25 +92,30 @@ impl Batch {
 
 impl Store {
     pub fn take_locks(&mut self, leases: &[Lease]) -> Answers {
-        self.on_leases(&TAKE, leases)
+        let writing = self.on_leases(&TAKE, leases);
+        self.end_write(writing)
     }
 
     pub fn renew_locks(&mut self, leases: &[Lease]) -> Answers {
-        self.on_leases(&RENEW, leases)
+        let writing = self.on_leases(&RENEW, leases);
+        self.end_write(writing)
     }
 
     pub fn release_locks(&mut self, leases: &[Lease]) -> Answers {
+        let writing = self.begin_release(leases);
+        self.end_write(writing)
+    }
+
+    pub fn begin_release(&mut self, leases: &[Lease]) -> Writing {
         if leases.iter().any(|lease| lease.kind != LockKind::String) {
             return self.on_leases(&RELEASE, leases);
         }
         let calls: Vec<Call<1>> = leases.iter().map(Lease::token_call).collect();
-        let writing = self.begin_calls(&RELEASE_STRINGS, &calls, Resend::Always);
-        self.end_write(writing)
+        self.begin_calls(&RELEASE_STRINGS, &calls, Resend::Always)
     }
 
-    fn on_leases(&mut self, script: &Script<3>, leases: &[Lease]) -> Answers {
+    fn on_leases(&mut self, script: &Script<3>, leases: &[Lease]) -> Writing {
         let calls: Vec<Call<3>> = leases.iter().map(Lease::call).collect();
-        let writing = self.begin_calls(script, &calls, Resend::Always);
-        self.end_write(writing)
+        self.begin_calls(script, &calls, Resend::Always)
     }
 }

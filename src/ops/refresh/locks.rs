@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet, HashSetExt};
 use crate::cache::LockRule;
 use crate::error::Failure;
 use crate::key::Key;
-use crate::store::{Lease, Store};
+use crate::store::{Lease, Store, Writing};
 
 struct OwnLock {
     lease: Lease,
@@ -91,8 +91,7 @@ impl HeldLocks {
         answers.failure.map_or(Ok(()), Err)
     }
 
-    /// Gives the names of the batch's locks that were not ours all along.
-    pub fn release(&mut self, store: &mut Store, batch: u64) -> Result<HashSet<Key>, Failure> {
+    pub fn begin_release(&mut self, store: &mut Store, batch: u64) -> Release {
         let mut lost = HashSet::new();
         let mut leases = Vec::new();
         let mut is_sure = true;
@@ -110,25 +109,44 @@ impl HeldLocks {
                 leases.push(entry.remove().lease);
             }
         }
-        let faults = store.faults();
-        let mut answers = store.release_locks(&leases);
-        if answers.failure.is_some() {
-            // The store has now given up on the node that failed, so this reaches the others.
-            answers = store.release_locks(&leases);
-        } else if store.faults() == faults && is_sure {
-            // After a fault this shows nothing: a release that is sent twice finds no lock.
-            let missing = leases
-                .into_iter()
-                .zip(answers.each)
-                .filter(|(_, answer)| *answer == Some(false));
-            lost.extend(missing.map(|(lease, _)| lease.name));
+        Release {
+            faults: is_sure.then(|| store.faults()),
+            writing: store.begin_release(&leases),
+            leases,
+            lost,
         }
-        answers.failure.map_or(Ok(lost), Err)
     }
 
     pub fn release_all(&mut self, store: &mut Store) {
         let leases: Vec<Lease> = self.by_name.drain().map(|(_, held)| held.lease).collect();
         store.release_locks(&leases);
+    }
+}
+
+/// A release that is on its way.
+#[must_use]
+pub(super) struct Release {
+    leases: Vec<Lease>,
+    writing: Writing,
+    lost: HashSet<Key>,
+    /// The store's count when it began. `None` if some lock may never have been taken.
+    faults: Option<u64>,
+}
+
+impl Release {
+    /// Gives the names of the batch's locks that were not ours all along.
+    pub fn end(mut self, store: &mut Store) -> Result<HashSet<Key>, Failure> {
+        let mut answers = store.end_write(self.writing);
+        if answers.failure.is_some() {
+            // The store has now given up on the node that failed, so this reaches the others.
+            answers = store.release_locks(&self.leases);
+        } else if self.faults == Some(store.faults()) {
+            // After a fault this shows nothing: a release that is sent twice finds no lock.
+            let answered = self.leases.into_iter().zip(answers.each);
+            let missing = answered.filter(|(_, answer)| *answer == Some(false));
+            self.lost.extend(missing.map(|(lease, _)| lease.name));
+        }
+        answers.failure.map_or(Ok(self.lost), Err)
     }
 }
 

@@ -1,14 +1,17 @@
 //! Reloads keys in batches: lock, read, load, compare-and-set, release.
 //!
 //! Each load has a thread, and all talk with Redis stays on the caller's. A key whose lock is held
-//! waits on its own, and a bad row fails on its own, so neither holds up its batch.
+//! waits on its own, and a bad row fails on its own, so neither holds up its batch. This file
+//! takes a batch as far as its load, and `loaded` from there.
+
+mod loaded;
 
 use std::time::Duration;
 
 use super::batches::{Batches, Queued};
-use super::loads::{FinishedLoad, Loads};
+use super::loads::Loads;
 use super::locks::HeldLocks;
-use super::rule::{Decision, Job, Rule};
+use super::rule::{Job, Rule};
 use crate::cache::{Cache, Outcome, Report, Sink};
 use crate::cancel::POLL;
 use crate::error::{Exit, Failure, FailureKind};
@@ -17,12 +20,9 @@ use crate::key::Key;
 use crate::ops::Work;
 use crate::ops::sources::Loadable;
 use crate::ops::turns::Turn;
-use crate::source::{Entry, Loaded};
+use crate::source::Loaded;
 use crate::store::{Details, Found, Store};
 use crate::write::{Plan, Replacer};
-
-/// A batch is written in equal parts of at least this many keys.
-const KEYS_A_PART: usize = 100;
 
 pub struct Reloader<'r, 'a> {
     work: &'r mut Work<'a>,
@@ -305,137 +305,6 @@ impl<'r, 'a> Reloader<'r, 'a> {
             None => Reason::LockKeptChangingHands { lock },
         };
         self.report(queued.naming_lock(queued.job.report(Outcome::Locked).because(reason)));
-    }
-
-    /// Waits up to `timeout` for a load to end, and does the chores.
-    fn attend(&mut self, mut timeout: Duration) -> Result<(), Failure> {
-        let mut ended = Ok(());
-        while let Some((batch, loaded)) = self.loads.next(timeout) {
-            ended = ended.and(self.complete(batch, loaded));
-            ended = ended.and(self.renew_locks());
-            timeout = Duration::ZERO;
-        }
-        self.batches.retry_locks();
-        ended
-            .and(self.renew_locks())
-            .and(self.work.run.cancel.check())
-    }
-
-    fn renew_locks(&mut self) -> Result<(), Failure> {
-        let renewed = self.locks.keep(&mut self.work.store);
-        renewed.inspect_err(|failure| self.loads.stop(failure))
-    }
-
-    fn complete(&mut self, batch: u64, loaded: FinishedLoad<'a>) -> Result<(), Failure> {
-        let mut reports = Vec::new();
-        let mut ended = self.work.run.cancel.check();
-        match loaded {
-            FinishedLoad::TooSlow(keys) => self.batches.split(keys),
-            FinishedLoad::Failed(keys, failure) if ended.is_ok() => {
-                reports.extend(keys.iter().map(|queued| queued.failed(&failure)))
-            }
-            FinishedLoad::Failed(keys, _) => keys
-                .into_iter()
-                .for_each(|queued| self.batches.push(queued)),
-            FinishedLoad::Each(keys) if ended.is_ok() => ended = self.write(keys, &mut reports),
-            FinishedLoad::Each(keys) => keys
-                .into_iter()
-                .for_each(|(queued, ..)| self.batches.push(queued)),
-        }
-        self.release(batch, reports);
-        ended
-    }
-
-    /// Redis writes each part of the batch while the next is planned.
-    fn write(
-        &mut self,
-        keys: Vec<(Queued, Found, Entry)>,
-        reports: &mut Vec<Report>,
-    ) -> Result<(), Failure> {
-        let parts = match self.work.writer.mode().has_backup() {
-            // Each part would wait for the disk.
-            true => 1,
-            false => (keys.len() / KEYS_A_PART).max(1),
-        };
-        let keys_a_part = keys.len().div_ceil(parts).max(1);
-        let (queued, loads): (Vec<_>, Vec<_>) = keys
-            .into_iter()
-            .map(|(queued, found, entry)| (queued, (found, entry)))
-            .unzip();
-        let mut loads = loads.into_iter();
-        let mut ended = Ok(());
-        for part in queued.chunks(keys_a_part) {
-            let planned = ended.and_then(|()| {
-                let keys = part.iter().zip(&mut loads);
-                keys.map(|(queued, (found, entry))| self.plan(queued, found, entry))
-                    .collect()
-            });
-            let Work { writer, store, .. } = &mut *self.work;
-            ended = match planned {
-                Ok(plans) => writer.submit(store, plans, &mut |report| reports.push(report)),
-                Err(failure) => {
-                    reports.extend(part.iter().map(|queued| queued.failed(&failure)));
-                    Err(failure)
-                }
-            };
-        }
-        let Work { writer, store, .. } = &mut *self.work;
-        ended.and(writer.flush(store, &mut |report| reports.push(report)))
-    }
-
-    /// Fails only when Redis or `--reader` does. The origin's failure is an outcome.
-    fn plan(&mut self, queued: &Queued, found: Found, entry: Entry) -> Result<Plan, Failure> {
-        let loaded = match entry {
-            Ok(loaded) => loaded,
-            Err(failure) => return Ok(Plan::Leave(self.rule.bad_row(queued.failed(&failure)))),
-        };
-        let work = &mut *self.work;
-        match (
-            self.rule.decide(&queued.job, &found, loaded.as_ref()),
-            &loaded,
-        ) {
-            (Decision::Write(report), Some(loaded)) => {
-                let new = || Replacer::new(work.caches, self.rule.guard(), work.run);
-                let replacer = work.replacer.get_or_insert_with(new);
-                let report = queued.naming_lock(report);
-                let plan = replacer.plan(&mut work.store, queued.job.cache, found, loaded, report);
-                Ok(match plan? {
-                    Plan::Leave(report)
-                        if matches!(report.reason, Some(Reason::ReaderRefused(_))) =>
-                    {
-                        Plan::Leave(self.rule.bad_row(report))
-                    }
-                    plan => plan,
-                })
-            }
-            (Decision::Remove(action, report), _) => {
-                Ok(Plan::change(found, action, queued.naming_lock(report)))
-            }
-            (Decision::Leave(report) | Decision::Write(report), _) => {
-                Ok(Plan::Leave(queued.naming_lock(report)))
-            }
-        }
-    }
-
-    /// Releases a batch's locks, and then sends its reports with what that showed.
-    fn release(&mut self, batch: u64, reports: Vec<Report>) {
-        let released = self.locks.release(&mut self.work.store, batch);
-        for mut report in reports {
-            match &released {
-                Ok(lost) => {
-                    report.lock_lost = report.lock.as_ref().is_some_and(|lock| lost.contains(lock))
-                }
-                Err(failure) if report.reason == Some(failure.clone().into()) => {}
-                Err(failure) => {
-                    report.exit = report.exit.worse(failure.exit());
-                    report.reason = Some(Reason::LockNotReleased {
-                        before: report.reason.take().map(Box::new),
-                        failure: Box::new(failure.clone()),
-                    });
-                }
-            }
-            self.report(report);
-        }
     }
 }
 
