@@ -307,3 +307,21 @@ fn rows_are_never_dropped_in_search_of_a_header() {
         .exits(2)
         .says("--root /rows");
 }
+
+#[test]
+fn halves_of_a_character_in_two_cells_or_rows_are_not_text() {
+    let [first, second, third] = *"茶".as_bytes().first_chunk().unwrap();
+    for between in [" , ", "\n"] {
+        let parts: [&[u8]; 5] = [
+            b"name,note,id\na,b,1\nc,",
+            &[first, second],
+            between.as_bytes(),
+            &[third],
+            b",2\n",
+        ];
+        dry_run(parts.concat(), "")
+            .exits(2)
+            .says("line 3")
+            .says("not UTF-8");
+    }
+}

@@ -107,6 +107,44 @@ fn a_change_during_the_load_is_left_as_it_was_made() {
 }
 
 #[test]
+fn among_many_keys_just_those_that_others_touched_are_named() {
+    const REWRITTEN: [u32; 4] = [1, 100, 101, 437];
+    let (redis, direct) = setup();
+    direct.write("a.csv", shops(3000));
+    direct.run("preheat a.csv $K --expire-at 2020-01-01").ok();
+    let relay = Relay::start(redis.port, Default::default());
+    let mut other = redis.connect();
+    relay.before("KEEPTTL", move || {
+        let mut commands = redis::pipe();
+        for id in REWRITTEN {
+            commands.set(format!("cache:shop:{id}"), envelope("0", PAST));
+        }
+        commands.del("lock:shop:250").exec(&mut other).unwrap();
+        Then::PassItOn
+    });
+    let cli = Cli::at(&relay.url());
+    let keys: Vec<String> = (1..=3000).map(|id| format!("cache:shop:{id}")).collect();
+    cli.write("a.csv", shops(3000))
+        .write("keys", keys.join("\n"));
+    let report = cli
+        .run("refresh --keys-from keys $K --from a.csv --concurrency 1 --json")
+        .exits(4)
+        .counts(&[("refreshed", 2996), ("superseded", 4), ("lock_lost", 1)])
+        .json();
+    for record in report["keys"].as_array().unwrap() {
+        let key = record["key"].as_str().unwrap();
+        let id: u32 = key["cache:shop:".len()..].parse().unwrap();
+        let is_theirs = REWRITTEN.contains(&id);
+        assert_eq!(record["outcome"] == "superseded", is_theirs, "{key}");
+        assert_eq!(record["lock_lost"], id == 250, "{key}");
+        if is_theirs {
+            assert_eq!(data(&redis, key), "0");
+        }
+    }
+    assert_eq!(redis.size(), 3000, "no lock is left");
+}
+
+#[test]
 fn someone_elses_lock_is_never_released() {
     let (redis, cli) = stale();
     let running = held(&cli, "");
