@@ -43,6 +43,26 @@ fn warm(rows: u32) -> (Redis, Database, Cli) {
 }
 
 #[test]
+fn creations_that_a_lost_connection_cut_off_are_sent_again() {
+    let redis = Redis::start();
+    let relay = Relay::start(redis.port, Default::default());
+    // The long rows put the cut well after the first script, which has 100 keys.
+    let name = |id| match id {
+        101..=103 => format!("{} end of {id}", "x".repeat(100_000)),
+        _ => "short".to_owned(),
+    };
+    let rows: Vec<String> = (1..=206).map(|id| format!("{id},{}", name(id))).collect();
+    relay.before("end of 103", || Then::HangUp);
+    Cli::at(&relay.url())
+        .write("a.csv", format!("id,name\n{}", rows.join("\n")))
+        .run("sync --from a.csv $K --json")
+        .ok()
+        .counts(&[("created", 206)]);
+    assert!(relay.has_fired());
+    assert_eq!(redis.size(), 206);
+}
+
+#[test]
 fn a_pass_mends_what_differs_and_rewrites_nothing_else() {
     for database in [
         Database::sqlite(),

@@ -1,7 +1,7 @@
 //! What becomes of a batch once it is loaded: it is planned, written, released and reported.
 //!
 //! Redis and cachectl work side by side. Redis writes a part of a batch while the next part is
-//! planned, and releases a batch's locks while the next batch is.
+//! planned. If another batch is already loaded, Redis releases this one's locks while that is planned.
 
 use std::time::Duration;
 
@@ -15,10 +15,10 @@ use crate::ops::refresh::loads::FinishedLoad;
 use crate::ops::refresh::locks::Release;
 use crate::ops::refresh::rule::Decision;
 use crate::source::Entry;
-use crate::store::Found;
+use crate::store::{Found, Stored};
 use crate::write::{Plan, Replacer};
 
-/// A batch is written in equal parts of at least this many keys.
+/// A larger batch is written in parts of about this many keys.
 const KEYS_A_PART: usize = 100;
 
 impl<'a> Reloader<'_, 'a> {
@@ -80,8 +80,13 @@ impl<'a> Reloader<'_, 'a> {
         keys: Vec<(Queued, Found, Entry)>,
         reports: &mut Vec<Report>,
     ) -> Result<(), Failure> {
-        let parts = match self.work.writer.mode().has_backup() {
-            // Each part would wait for the disk.
+        // With a backup, each part would wait for the disk. And if the reply to a key's creation is
+        // lost, only the keys sent along with it can show whether it ran.
+        let is_written_whole = self.work.writer.mode().has_backup()
+            || keys
+                .iter()
+                .any(|(_, found, _)| found.stored == Stored::Absent);
+        let parts = match is_written_whole {
             true => 1,
             false => (keys.len() / KEYS_A_PART).max(1),
         };
