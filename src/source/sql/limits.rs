@@ -2,40 +2,19 @@
 //!
 //! An item that such a query leaves out may well exist, so its absence must not be taken for gone.
 
-use sqlparser::ast::{Expr, LimitClause, Query, Select, SetExpr, Statement, TableFactor, Visit};
-use sqlparser::dialect::Dialect;
+use sqlparser::ast::{Expr, LimitClause, Query, Select, SetExpr, TableFactor, Visit};
 use sqlparser::keywords::Keyword;
-use sqlparser::parser::Parser;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use super::dialect::Dialect;
+use super::parse::with_tree;
 use super::walk::{QueryNode, any_node};
 
-/// The tree is built and walked by recursion, so its size is bounded for the stack's sake.
-const MOST_TOKENS: usize = 2000;
-const MOST_DEPTH: usize = 24;
-
-pub fn cuts_rows(tokens: &[TokenWithSpan], grammar: &dyn Dialect) -> bool {
+pub fn cuts_rows(tokens: &[TokenWithSpan], dialect: Dialect) -> bool {
     if !tokens.iter().any(is_limit_word) {
         return false;
     }
-    match parse(tokens, grammar) {
-        Some(query) => is_cut(&query, &[]),
-        None => may_cut_rows(tokens),
-    }
-}
-
-pub fn parse(tokens: &[TokenWithSpan], grammar: &dyn Dialect) -> Option<Box<Query>> {
-    if tokens.len() > MOST_TOKENS {
-        return None;
-    }
-    let mut parser = Parser::new(grammar)
-        .with_recursion_limit(MOST_DEPTH)
-        .with_tokens_with_locations(tokens.to_vec());
-    let statement = parser.parse_statement().ok()?;
-    match statement {
-        Statement::Query(query) if parser.peek_token().token == Token::EOF => Some(query),
-        _ => None,
-    }
+    with_tree(tokens, dialect, |query| is_cut(query, &[])).unwrap_or_else(|| may_cut_rows(tokens))
 }
 
 fn is_limit_word(token: &TokenWithSpan) -> bool {

@@ -22,6 +22,7 @@ mod lookup;
 mod mysql;
 mod narrow;
 mod order;
+mod parse;
 mod plan;
 mod pool;
 mod postgres;

@@ -12,6 +12,7 @@ use super::dialect::Dialect;
 use super::limits;
 use super::lineage::{self, TableUse};
 use super::order::{self, KeptOrder};
+use super::parse::with_tree;
 use super::statement::{Parameter, Statement};
 use crate::error::Failure;
 use crate::source::shape::Shape;
@@ -43,7 +44,7 @@ impl Query {
         Ok(Query {
             text: text.to_owned(),
             holes: Vec::new(),
-            limited: limits::cuts_rows(tokens, dialect.grammar()),
+            limited: limits::cuts_rows(tokens, dialect),
         })
     }
 
@@ -75,10 +76,10 @@ impl Query {
         declared: &DeclaredTables,
     ) -> Vec<TableUse> {
         let tokens = tokenize(&self.text, dialect).unwrap_or_default();
-        match limits::parse(&tokens, dialect.grammar()) {
-            Some(query) => lineage::readings(&query, dialect, shape, declared),
-            None => Vec::new(),
-        }
+        with_tree(&tokens, dialect, |query| {
+            lineage::readings(query, dialect, shape, declared)
+        })
+        .unwrap_or_default()
     }
 
     /// For MySQL. `columns` are the query's own.
@@ -294,6 +295,33 @@ mod tests {
             ),
         ] {
             assert!(!Query::whole(text, dialect).unwrap().is_limited(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_longest_and_deepest_queries_that_are_parsed_fit_on_the_stack() {
+        let shape = Shape {
+            key: crate::key::Template::parse("k:{id}").ok(),
+            ..Shape::default()
+        };
+        let within = |before: &str, inner: &str, after: &str, times| {
+            format!("{}{inner}{}", before.repeat(times), after.repeat(times))
+        };
+        let joined = within("(t join ", "t", " on true)", 18);
+        for text in [
+            format!("select id, a{} as x from t", "+1".repeat(980)),
+            format!("select id{} as id from t", "+0".repeat(980)),
+            format!("select id, a{} as x from t", " notnull".repeat(1960)),
+            format!("select id, {} as x from t", within("abs(", "a", ")", 18)),
+            within("select * from (", "select * from t", ") x", 10),
+            format!("select * from {joined}"),
+        ] {
+            // Only its tree shows that this limit cuts no rows.
+            let text = format!("{text} order by (select a from u limit 2)");
+            let query = Query::whole(&text, Postgres).unwrap();
+            assert!(!query.is_limited(), "{text}");
+            let tables = query.readings(Postgres, &shape, &DeclaredTables::default());
+            assert!(!tables.is_empty(), "{text}");
         }
     }
 
