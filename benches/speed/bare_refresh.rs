@@ -1,4 +1,4 @@
-//! What Redis alone needs to reload keys under their locks, with every command ready-made.
+//! What Redis and the database each need to reload keys, with every command ready-made.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -8,11 +8,12 @@ use redis::cmd;
 use crate::changes::{ROWS, Table};
 use crate::data::Files;
 use crate::limits::pipe_file;
-use crate::measure::compare;
+use crate::measure::{compare, timed};
 use crate::support::Redis;
 
 const ROUNDS: usize = 5;
 const KEYS_A_SCRIPT: usize = 100;
+const KEYS_A_QUERY: usize = 500;
 
 // The least that each step can be. They know only string locks, and values that exist.
 const TAKE: &str = "for i=1,#KEYS do assert(redis.call('SET',KEYS[i],ARGV[i],'NX','PX',10000)) end";
@@ -58,20 +59,37 @@ fn reload(keys: &[String], old: &[String]) -> Vec<u8> {
     steps.get_packed_pipeline()
 }
 
+/// The rows of the keys in `redis`, in the order of its hash table, as SCAN has them too.
+fn write_queries(redis: &Redis, files: &Files) {
+    let mut file = BufWriter::new(File::create(files.path("refresh.sql")).unwrap());
+    let keys: Vec<String> = cmd("KEYS").arg("*").query(&mut redis.connect()).unwrap();
+    for keys in keys.chunks(KEYS_A_QUERY) {
+        let ids = keys.join(",").replace("cache:shop:", "");
+        writeln!(file, "select * from shop where id in ({ids});").unwrap();
+    }
+    file.flush().unwrap();
+}
+
 pub fn run(files: &Files) {
     let (redis, other) = (Redis::start(), Redis::start());
-    let table = Table::on_each_server(ROWS).next().unwrap();
-    let bare = || {
-        table.preheat(&redis);
-        write_commands(&redis, files);
-        pipe_file(&redis, files, "refresh.resp")
-    };
-    compare(
-        "Ready-made locks, reads, compare-and-sets and releases of 200,000 keys",
-        "their `preheat` from MariaDB",
-        ROUNDS,
-        bare,
-        || table.preheat(&other),
-    );
-    assert_eq!(redis.size(), ROWS);
+    for table in Table::on_each_server(ROWS) {
+        let peer = format!("their `preheat` from {}", table.name);
+        let preheat = || table.preheat(&other);
+        let commands = || {
+            table.preheat(&redis);
+            write_commands(&redis, files);
+            pipe_file(&redis, files, "refresh.resp")
+        };
+        let work = "Ready-made locks, reads, compare-and-sets and releases of 200,000 keys";
+        compare(work, &peer, ROUNDS, commands, preheat);
+        assert_eq!(redis.size(), ROWS);
+
+        write_queries(&redis, files);
+        let queries = || {
+            let queries = File::open(files.path("refresh.sql")).unwrap();
+            timed(&mut table.database.session(), Some(queries))
+        };
+        let work = "Ready-made queries for their rows";
+        compare(work, &peer, ROUNDS, queries, preheat);
+    }
 }

@@ -269,8 +269,8 @@ impl Database {
         succeed(&mut self.client(sql)).trim().to_owned()
     }
 
-    /// Runs `sql` in a session that stays open, with its locks, until the result is dropped.
-    pub fn hold(&self, sql: &str) -> Daemon {
+    /// Its own client, which runs the statements on its standard input.
+    pub fn session(&self) -> Command {
         let (program, arguments) = &self.client;
         let mut command = Command::new(program);
         command.args(
@@ -281,6 +281,12 @@ impl Database {
         if arguments.iter().any(|word| word == "-e") {
             command.arg("--unbuffered");
         }
+        command
+    }
+
+    /// Runs `sql` in a session that stays open, with its locks, until the result is dropped.
+    pub fn hold(&self, sql: &str) -> Daemon {
+        let mut command = self.session();
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut client = Daemon(command.spawn().unwrap());
         writeln!(client.0.stdin.as_mut().unwrap(), "{sql}; select 'held';").unwrap();
