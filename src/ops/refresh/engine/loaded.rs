@@ -1,7 +1,7 @@
 //! What becomes of a batch once it is loaded: it is planned, written, released and reported.
 //!
-//! Redis and cachectl work side by side. Redis writes a part of a batch while the next part is
-//! planned. If another batch is already loaded, Redis releases this one's locks while that is planned.
+//! So that neither waits idle, Redis writes a part of a batch while the next part is planned. If
+//! another batch is already loaded, Redis releases this one's locks while that one is planned.
 
 use std::time::Duration;
 
