@@ -116,6 +116,11 @@ impl KeyQueue {
         firsts.into_iter().flatten().map(|(due, _)| *due).min()
     }
 
+    /// The same for the changed keys alone. `i64::MAX` if there are none.
+    pub fn next_change_due(&self) -> i64 {
+        self.changed.first().map_or(i64::MAX, |(due, _)| *due)
+    }
+
     /// For each key that is not known to be right: since when, and what has kept it so.
     pub fn waiting(&self) -> impl Iterator<Item = (i64, Option<Setback>)> {
         let tickets = self.tickets.values();

@@ -142,26 +142,30 @@ impl Queue {
     /// Keeps the count of bytes, and wakes whoever now has work sooner.
     pub(super) fn update<T>(&self, change: impl FnOnce(&mut Contents, i64) -> T) -> T {
         let contents = &mut *self.contents();
-        let dues = |contents: &Contents| {
-            let pass = contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
-            (contents.worker_due(), pass, contents.clues.next_due())
-        };
-        let (worker_due, pass_due, clues_due) = dues(contents);
+        let dues = self.dues(contents);
         let bytes = contents.bytes();
         let result = change(contents, self.now());
         let growth = contents.bytes().wrapping_sub(bytes);
         self.all_bytes.fetch_add(growth, Ordering::Relaxed);
-        let now_due = dues(contents);
-        if now_due.0 < worker_due {
-            self.keys_due.notify_all();
-        }
-        if now_due.1 < pass_due {
-            self.pass_due.notify_all();
-        }
-        if now_due.2 < clues_due {
-            self.clues_due.notify_all();
+        for ((before, _), (after, alarm)) in dues.into_iter().zip(self.dues(contents)) {
+            if after < before {
+                alarm.notify_all();
+            }
         }
         result
+    }
+
+    /// When each kind of work is next due, and who waits for it. Changes count apart, because a
+    /// thread may be asleep past the time of a repeat, and a change must still wake it.
+    pub(super) fn dues(&self, contents: &Contents) -> [(i64, &Condvar); 5] {
+        let pass = contents.passes.as_ref().map_or(i64::MAX, PassTimer::due);
+        [
+            (contents.worker_due(), &self.keys_due),
+            (contents.keys.next_change_due(), &self.keys_due),
+            (contents.clues.next_due(), &self.clues_due),
+            (contents.clues.tickets.next_change_due(), &self.clues_due),
+            (pass, &self.pass_due),
+        ]
     }
 
     pub(super) fn is_full(&self, contents: &Contents) -> bool {

@@ -1,5 +1,6 @@
 //! The queue's two clocks, with no server and no real time.
 
+use super::Queue;
 use super::keys::{KeyQueue, Setback};
 use super::passes::{PassEnd, PassTimer};
 use crate::cache::Outcome;
@@ -37,6 +38,17 @@ fn looks(
     }
     assert_eq!(queue.bytes(), 0);
     times
+}
+
+#[test]
+fn a_change_wakes_a_worker_that_is_asleep_past_the_time_of_a_repeat() {
+    let queue = Queue::new(None, None, None, Default::default());
+    let contents = &mut *queue.contents();
+    contents.keys.suspect(b"repeat", 100);
+    let before = queue.dues(contents);
+    contents.keys.announce(b"changed", 103, false, 103);
+    let mut pairs = before.into_iter().zip(queue.dues(contents));
+    assert!(pairs.any(|((before, _), (after, _))| after == 103 && after < before));
 }
 
 #[test]
