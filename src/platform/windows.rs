@@ -33,7 +33,7 @@ const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 /// The well-known SID of a file's owner, with full control. It is the same in every language.
 const OWNER_ONLY: &str = "*S-1-3-4:F";
 
-/// The main thread has only 1 MB of stack here. The tests, which run on Unix, give it 8 MB.
+/// The main thread has only 1 MB of stack here, against 8 MB on Unix.
 pub fn with_main_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     thread::scope(|scope| {
         let roomy = thread::Builder::new().stack_size(8 << 20);
