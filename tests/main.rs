@@ -26,6 +26,7 @@ mod payloads;
 mod preheat;
 mod put;
 mod refresh;
+mod refusals;
 mod released;
 mod restore;
 mod safety;
